@@ -1,0 +1,41 @@
+//! What every extractor is given, and what it gives back.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+
+use crate::paths::PathIndex;
+use crate::{Facts, Layer, Sources, Warning};
+
+pub struct Request<'a> {
+    pub sources: &'a Sources,
+    /// The layers to emit; the base is always one. A layer's facts do not depend on the others asked for.
+    pub layers: &'a BTreeSet<Layer>,
+    /// The crates whose public paths to index, by the name that roots their qnames; `None` for all.
+    pub path_roots: Option<&'a BTreeSet<String>>,
+    /// Forbids downloads.
+    pub offline: bool,
+    /// Where to keep work that any workspace can reuse. It may be deleted at any time.
+    pub shared_cache: Option<&'a Utf8Path>,
+    /// Where to keep work on this workspace's files between runs. It may be deleted at any time.
+    pub workspace_cache: Option<&'a Utf8Path>,
+    /// Takes a few words on the step that is starting.
+    pub progress: &'a (dyn Fn(&str) + Sync),
+}
+
+#[derive(Debug, Default)]
+pub struct Extraction {
+    /// All the layers together, in any order.
+    pub facts: Facts,
+    pub paths: PathIndex,
+    /// What is not already a `Gap`; the caller warns of those.
+    pub warnings: Vec<Warning>,
+    /// A dependency was unavailable, so that the same source may give more facts later.
+    pub lacks_dependencies: bool,
+}
+
+impl Request<'_> {
+    pub fn wants(&self, layer: Layer) -> bool {
+        layer == Layer::Base || self.layers.contains(&layer)
+    }
+}

@@ -1,0 +1,142 @@
+use std::collections::BTreeMap;
+
+use crate::{Edge, EdgeLabel, Id, Label, Layer, Node, schema};
+
+/// A set of nodes and edges: what an extractor or a pass produces, and what the store loads.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Facts {
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+}
+
+impl Facts {
+    /// Adds a node and returns its id.
+    pub fn add(&mut self, node: Node) -> Id {
+        let id = node.id;
+        self.nodes.push(node);
+        id
+    }
+
+    pub fn link(&mut self, src: Id, label: EdgeLabel, dst: Id) {
+        self.edges.push(Edge { label, src, dst });
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.nodes.append(&mut other.nodes);
+        self.edges.append(&mut other.edges);
+    }
+
+    pub fn nodes_of(&self, label: Label) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(move |node| node.label == label)
+    }
+
+    pub fn edges_of(&self, label: EdgeLabel) -> impl Iterator<Item = &Edge> {
+        self.edges.iter().filter(move |edge| edge.label == label)
+    }
+
+    pub fn by_id(&self) -> BTreeMap<Id, &Node> {
+        self.nodes.iter().map(|node| (node.id, node)).collect()
+    }
+
+    /// Joins nodes that share an id (a later one's attributes win), drops repeated edges, and
+    /// sorts: nodes by label, qname and id; edges by label, the qnames of their ends, and ids.
+    pub fn canonicalize(&mut self) {
+        self.merge_patches();
+        let ids: Vec<Id> = self.nodes.iter().map(|node| node.id).collect();
+        let ranks = qname_ranks(&self.nodes);
+        let rank = |id: Id| ids.binary_search(&id).map_or(0, |at| ranks[at]);
+        self.nodes.sort_by_cached_key(|node| (node.label, rank(node.id), node.id));
+        self.edges.sort_by_cached_key(|e| (e.label, rank(e.src), rank(e.dst), e.src, e.dst));
+        self.edges.dedup();
+    }
+
+    /// Joins nodes that share an id, and leaves the nodes sorted by id.
+    pub fn merge_patches(&mut self) {
+        self.nodes.sort_by_key(|node| node.id);
+        self.nodes.dedup_by(|later, earlier| {
+            let is_same = later.id == earlier.id;
+            if is_same {
+                for (name, value) in later.props.iter() {
+                    earlier.props.insert(name, value.clone());
+                }
+            }
+            is_same
+        });
+    }
+
+    /// Sorts each fact into the layer that the schema table gives it, keeping their order.
+    ///
+    /// # Errors
+    /// Names the first fact that the table does not allow, or an edge with a missing end.
+    pub fn into_layers(self) -> Result<BTreeMap<Layer, Self>, String> {
+        let table = schema::table();
+        let labels: BTreeMap<Id, Label> = self.nodes.iter().map(|n| (n.id, n.label)).collect();
+        let mut layers = BTreeMap::<Layer, Self>::new();
+        for edge in self.edges {
+            let (Some(&from), Some(&to)) = (labels.get(&edge.src), labels.get(&edge.dst)) else {
+                return Err(format!("{} from {} to {} lacks an end", edge.label, edge.src, edge.dst));
+            };
+            let pair = table.pair(edge.label, from, to);
+            let pair = pair.ok_or_else(|| format!("{} cannot go from {from} to {to}", edge.label))?;
+            layers.entry(pair.layer).or_default().edges.push(edge);
+        }
+        for mut node in self.nodes {
+            let kind = table.node(node.label).ok_or_else(|| format!("unknown label {}", node.label))?;
+            let mut patches = BTreeMap::<Layer, Node>::new();
+            node.props.retain(|name, value| match kind.attribute(name) {
+                Some(attribute) if attribute.layer != kind.layer => {
+                    let patch = patches.entry(attribute.layer);
+                    patch
+                        .or_insert_with(|| Node::patch(node.label, node.id))
+                        .props
+                        .insert(name, value.clone());
+                    false
+                }
+                _ => true,
+            });
+            for (layer, patch) in patches {
+                layers.entry(layer).or_default().nodes.push(patch);
+            }
+            layers.entry(kind.layer).or_default().nodes.push(node);
+        }
+        Ok(layers)
+    }
+
+    /// Everything in which these facts, taken as a whole graph, depart from the schema table.
+    pub fn violations(&self) -> Vec<String> {
+        let table = schema::table();
+        let nodes = self.by_id();
+        let mut found = Vec::new();
+        for node in &self.nodes {
+            let checks = node.props.iter().map(|(name, value)| table.check(node.label, name, value));
+            found.extend(checks.filter_map(Result::err));
+        }
+        for edge in &self.edges {
+            match (nodes.get(&edge.src), nodes.get(&edge.dst)) {
+                (Some(src), Some(dst)) if table.pair(edge.label, src.label, dst.label).is_some() => {}
+                (Some(src), Some(dst)) => {
+                    found.push(format!("{} cannot go from {} to {}", edge.label, src.label, dst.label));
+                }
+                (src, dst) => {
+                    let known = src.or(dst).map_or("", |node| node.str("qname"));
+                    found.push(format!("{} lacks an end (the other is `{known}`)", edge.label));
+                }
+            }
+        }
+        found
+    }
+}
+
+/// Each node's place among the distinct qnames; 0 for a node without one.
+fn qname_ranks(nodes: &[Node]) -> Vec<u32> {
+    let named = nodes.iter().map(|node| node.str("qname")).enumerate();
+    let mut named: Vec<(usize, &str)> = named.filter(|(_, qname)| !qname.is_empty()).collect();
+    named.sort_by_key(|&(_, qname)| qname);
+    let mut ranks = vec![0; nodes.len()];
+    for (rank, same) in (1..).zip(named.chunk_by(|a, b| a.1 == b.1)) {
+        for &(at, _) in same {
+            ranks[at] = rank;
+        }
+    }
+    ranks
+}

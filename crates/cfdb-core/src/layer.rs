@@ -1,0 +1,87 @@
+use serde::{Deserialize, Serialize};
+
+/// A part of a snapshot that is built, stored and loaded by itself.
+///
+/// Each label, each attribute and each pair of an edge belongs to exactly one layer. That is what
+/// makes a partial load answer as a full one does: no other layer can add a row to a table.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Layer {
+    /// Structure and calls, with every external item that any other layer points to.
+    Base,
+    References,
+    Arguments,
+    Literals,
+    Entries,
+    Flow,
+    Metrics,
+    Contexts,
+    Concepts,
+    Reachability,
+    /// What the `metrics` pass derives from the extractors' [`Layer::Metrics`].
+    Quality,
+    History,
+    Docs,
+    Sql,
+    Classify,
+    /// Added to one query by `--since`, and never stored.
+    Change,
+}
+
+impl Layer {
+    /// The layers that extractors write.
+    pub const EXTRACTED: [Self; 7] = [
+        Self::Base,
+        Self::References,
+        Self::Arguments,
+        Self::Literals,
+        Self::Entries,
+        Self::Flow,
+        Self::Metrics,
+    ];
+
+    pub fn is_extracted(self) -> bool {
+        Self::EXTRACTED.contains(&self)
+    }
+
+    /// The name that `cfdb enrich` knows the layer by, if a pass writes it.
+    pub fn pass(self) -> Option<&'static str> {
+        match self {
+            Self::Quality => Some("metrics"),
+            Self::Change => None,
+            layer => (!layer.is_extracted()).then(|| layer.name()),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Base => "base",
+            Self::References => "references",
+            Self::Arguments => "arguments",
+            Self::Literals => "literals",
+            Self::Entries => "entries",
+            Self::Flow => "flow",
+            Self::Metrics => "metrics",
+            Self::Contexts => "contexts",
+            Self::Concepts => "concepts",
+            Self::Reachability => "reachability",
+            Self::Quality => "quality",
+            Self::History => "history",
+            Self::Docs => "docs",
+            Self::Sql => "sql",
+            Self::Classify => "classify",
+            Self::Change => "change",
+        }
+    }
+
+    /// Who writes the layer, in words.
+    pub fn provenance(self) -> String {
+        match (self, self.pass()) {
+            (Self::Change, _) => "--since".to_owned(),
+            (_, Some(pass)) => format!("pass {pass}"),
+            (Self::Base, None) => "extractor".to_owned(),
+            (layer, None) => format!("extractor, {} layer", layer.name()),
+        }
+    }
+}

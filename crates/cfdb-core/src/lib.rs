@@ -1,0 +1,26 @@
+//! The vocabulary that extractors, passes and the store share.
+//!
+//! This crate knows no parser and no engine.
+
+pub mod comment;
+mod error;
+pub mod extract;
+mod fact;
+mod facts;
+mod id;
+pub mod jsonl;
+mod label;
+mod layer;
+pub mod paths;
+pub mod schema;
+mod sources;
+pub mod store;
+pub mod suggest;
+
+pub use error::{Error, ErrorKind, Result, Warning};
+pub use fact::{Edge, Node, PropValue, Props};
+pub use facts::Facts;
+pub use id::Id;
+pub use label::{EdgeLabel, Label};
+pub use layer::Layer;
+pub use sources::{Inputs, Sources};

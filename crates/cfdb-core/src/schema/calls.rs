@@ -1,0 +1,82 @@
+//! Calls, their arguments, and the ways into a program.
+
+use super::Schema;
+use crate::Layer::{Arguments, Base, Entries};
+use crate::{EdgeLabel as E, Label as L};
+
+labels!(L: CALL_SITE = "CallSite", ARGUMENT = "Argument", ENTRY_POINT = "EntryPoint");
+labels!(E: INVOKES_AT, CALLS, DISPATCHES_TO, RECEIVES_ARG, CHAINED_ON, EXPOSES, REGISTERS_PARAM);
+
+pub(super) fn declare(s: &mut Schema) {
+    let (item, site) = (&[L::ITEM], &[L::CALL_SITE]);
+
+    s.declare(
+        L::CALL_SITE,
+        Base,
+        "One call, or one mention of a function as a value. Its place is the callee's name.",
+    )
+    .one_of(
+        "kind",
+        &["call", "method", "macro", "fn_ptr", "serde_default", "new", "jsx"],
+        "How it is written.",
+    )
+    .string("callee_name", "The callee's last segment, as written.")
+    .string("callee_path", "The callee's whole path, as written.")
+    .flag("callee_resolved", "It is bound, and so has a `CALLS` edge.")
+    .flag("is_indirect", "It calls a closure or another value that a local, a parameter or a field holds.")
+    .string("receiver_type", "For a method call, the receiver's normalized type, where known.")
+    .int("arg_count", "Its arguments, not counting the receiver of a method call.")
+    .string("resolver", "Who bound it: `syn`, `hir` or `tree-sitter`; `''` if nobody did.")
+    .string("expanded_from", "The qname of the macro whose expansion holds it.")
+    .in_code();
+    s.connect(E::INVOKES_AT, Base, item, site, "From the nearest named item around a call site.");
+    s.connect(
+        E::CALLS,
+        Base,
+        &[L::ITEM, L::CALL_SITE],
+        item,
+        "To the callee: from a site once per `cfg` alternative, and from its item once per pair.",
+    );
+    s.connect(
+        E::DISPATCHES_TO,
+        Base,
+        item,
+        item,
+        "From a trait's or interface's method to each implementation in the workspace.",
+    );
+
+    s.declare(L::ARGUMENT, Arguments, "One argument of a call.")
+        .int("position", "Its 0-based place, not counting the receiver of a method call.")
+        .one_of(
+            "kind",
+            &["literal", "path", "local", "field", "call", "closure", "object", "array", "spread", "other"],
+            "The form of its expression, seen through borrows and parentheses.",
+        )
+        .string("text", "Its source, spaced in one standard way and cut at 200 characters.")
+        .in_code();
+    s.connect(E::RECEIVES_ARG, Arguments, site, &[L::ARGUMENT], "To each argument.");
+    s.connect(
+        E::CHAINED_ON,
+        Arguments,
+        site,
+        site,
+        "From a method call to the call whose result is its receiver.",
+    );
+
+    s.declare(L::ENTRY_POINT, Entries, "A way into the program from outside.")
+        .string("name", "The command, tool, job or test; for a route, its method and full path.")
+        .one_of(
+            "kind",
+            &["main", "cli_command", "http_route", "mcp_tool", "cron_job", "websocket", "test"],
+            "What starts it.",
+        )
+        .in_code();
+    s.connect(E::EXPOSES, Entries, &[L::ENTRY_POINT], item, "To its handler.");
+    s.connect(
+        E::REGISTERS_PARAM,
+        Entries,
+        &[L::ENTRY_POINT],
+        &[L::PARAM, L::FIELD],
+        "To each input that it accepts.",
+    );
+}

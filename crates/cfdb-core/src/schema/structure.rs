@@ -1,0 +1,223 @@
+//! Crates, modules, files, items and their parts.
+
+use super::Schema;
+use crate::Layer::Base;
+use crate::{EdgeLabel as E, Label as L};
+
+labels!(L: CRATE = "Crate", MODULE = "Module", FILE = "File", ITEM = "Item", FIELD = "Field",
+    VARIANT = "Variant", PARAM = "Param", ATTRIBUTE = "Attribute", COMMENT = "Comment", GAP = "Gap");
+labels!(E: IN_CRATE, IN_MODULE, IN_FILE, DEPENDS_ON, DEV_DEPENDS_ON, BUILD_DEPENDS_ON, HAS_FIELD,
+    HAS_VARIANT, HAS_PARAM, HAS_METHOD, HAS_ATTRIBUTE, HAS_COMMENT, IMPLEMENTS, IMPLEMENTS_FOR,
+    SUPERTRAIT, TYPE_OF, RETURNS);
+
+const ITEM_KINDS: &[&str] = &[
+    "Fn",
+    "Method",
+    "Struct",
+    "Enum",
+    "Union",
+    "Trait",
+    "Impl",
+    "TypeAlias",
+    "Const",
+    "Static",
+    "Macro",
+    "Class",
+    "Interface",
+    "Namespace",
+    "Primitive",
+    "Test",
+    "TopLevel",
+];
+
+pub(super) fn declare(s: &mut Schema) {
+    containers(s);
+    items(s);
+    notes(s);
+    edges(s);
+}
+
+fn containers(s: &mut Schema) {
+    s.declare(L::CRATE, Base, "A Cargo or npm package. Its place is its name in its manifest.")
+        .string("name", "As in its manifest.")
+        .string("version", "As in its manifest.")
+        .flag("is_extern", "It is a dependency, not part of the workspace.")
+        .flag("is_published", "Its manifest allows publishing, so others may use its public items.")
+        .position("loc", "Lines in its files.")
+        .language()
+        .placed();
+    s.declare(L::MODULE, Base, "A Rust module, a target's root included, or a TypeScript file's module.")
+        .string("qname", "Its path from the target's name; in TypeScript, its file.")
+        .string("name", "The last segment of `qname`.")
+        .string("visibility", "As for `Item`.")
+        .string("cfg", "As for `Item`.")
+        .string("doc_text", "Its documentation, without the comment marks.")
+        .one_of(
+            "target_kind",
+            &["lib", "bin", "test", "example", "bench", "build"],
+            "The kind of Cargo target that it is part of.",
+        )
+        .language()
+        .in_code();
+    s.declare(L::FILE, Base, "A source file that was read.")
+        .string("path", "Relative to the workspace, with `/`.")
+        .string("crate", "The package's name, as in its manifest.")
+        .flag("is_test", "All of it is compiled or run only for tests.")
+        .position("loc", "Its lines.")
+        .language();
+}
+
+fn items(s: &mut Schema) {
+    s.declare(L::ITEM, Base, "A definition. One from a dependency is present if it is used, and has no place.")
+        .string("qname", "Its definition path; for a dependency's item, its shortest public path. Twins under different `cfg`s share one.")
+        .string("name", "Its own name.")
+        .one_of("kind", ITEM_KINDS, "What it is. Every function in an `impl` or a trait is a `Method`.")
+        .string("module_qpath", "The qname of its module.")
+        .position("start_line", "Its first line, with its documentation and attributes.")
+        .position("body_line", "The line on which its body opens; 0 without one.")
+        .position("end_line", "Its last line.")
+        .position("loc", "The lines from `line` to `end_line`.")
+        .string("visibility", "`pub`, `pub(crate)`, `pub(super)`, `pub(in path)`, `protected` or `private`.")
+        .flag("is_exported", "Code outside its crate, or outside its TypeScript file, can name it.")
+        .string("signature", "Its declaration without the body, spaced in one standard way.")
+        .string("signature_hash", "A hash of the tokens of its declaration, without its name.")
+        .string("body_hash", "A hash of the tokens of its body or value; `''` without one.")
+        .string("return_type", "A function's return type, normalized like `Field.type_normalized`.")
+        .string("type_normalized", "The type of a constant or static, or what an alias stands for.")
+        .flag("has_self", "It takes a receiver, so that method syntax can call it.")
+        .int("param_count", "Its parameters, not counting the receiver.")
+        .flag("is_async", "It is declared `async`.")
+        .flag("is_unsafe", "It is declared `unsafe`.")
+        .string("doc_text", "Its documentation, without the comment marks.")
+        .list("paths", "Its other spellings: its definition path, re-exports, and facade crates.")
+        .string("cfg", "The condition under which it is compiled; `''` for always.")
+        .string("expanded_from", "The macro or derive that produced it.")
+        .flag("is_extern", "It belongs to a dependency or the standard library.")
+        .flag("is_deprecated", "It is marked as deprecated.")
+        .string("deprecation_since", "The version that the mark names.")
+        .language()
+        .in_code();
+    let parts = [
+        (L::FIELD, "A field of a struct, union, variant, class or interface."),
+        (L::VARIANT, "A member of an enum. Its type is that of its payload."),
+        (L::PARAM, "A parameter of a function, `self` included."),
+    ];
+    for (label, doc) in parts {
+        s.declare(label, Base, doc)
+            .string("qname", "Its owner's qname and its name.")
+            .string("name", "Its name; a tuple field's is its position.")
+            .int("position", "Its 0-based place among its siblings.")
+            .string("type_text", "Its type as written.")
+            .string(
+                "type_normalized",
+                "Its type with aliases expanded, paths and lifetimes dropped, and generics kept.",
+            )
+            .in_code();
+    }
+    s.extend(L::FIELD, Base)
+        .string("visibility", "As for `Item`.")
+        .string("doc_text", "Its documentation, without the comment marks.");
+    s.extend(L::VARIANT, Base).string("doc_text", "Its documentation, without the comment marks.");
+}
+
+fn notes(s: &mut Schema) {
+    s.declare(L::ATTRIBUTE, Base, "An attribute or decorator. Documentation is in `doc_text` instead.")
+        .string("name", "Its path as written, such as `derive` or `tokio::main`.")
+        .string("text", "All of it, without `#[` and `]` or `@`, spaced in one standard way.")
+        .in_code();
+    s.declare(L::COMMENT, Base, "A comment that carries meaning.")
+        .one_of("kind", &["suppression", "todo", "marker"], "`cfdb:allow(…)`; `TODO`, `FIXME`, `HACK` or `XXX`; any other `cfdb:…`.")
+        .string("text", "Without the comment marks.")
+        .position("target_line", "The line that it speaks of: its own after code, else the next with code that is not an attribute.")
+        .in_code();
+    s.declare(L::GAP, Base, "Something that an extractor could not read or expand.")
+        .one_of(
+            "kind",
+            &[
+                "parse_error",
+                "missing_file",
+                "unreadable_file",
+                "missing_dependency",
+                "unexpanded_macro",
+                "generated_file",
+                "skipped_file",
+                "limit",
+            ],
+            "What went wrong.",
+        )
+        .string("message", "The cause, in words.")
+        .flag(
+            "is_blocking",
+            "Source or a dependency is missing from the facts, so that no rule can be said to pass.",
+        )
+        .in_code();
+}
+
+fn edges(s: &mut Schema) {
+    let item = &[L::ITEM];
+    s.connect(
+        E::IN_CRATE,
+        Base,
+        &[L::ITEM, L::MODULE, L::FILE],
+        &[L::CRATE],
+        "To the package that holds it.",
+    );
+    s.connect(E::IN_MODULE, Base, &[L::ITEM, L::MODULE], &[L::MODULE], "To the nearest module around it.");
+    s.connect(E::IN_FILE, Base, &[L::ITEM, L::MODULE, L::GAP], &[L::FILE], "To the file that holds it.");
+    s.connect(
+        E::DEPENDS_ON,
+        Base,
+        &[L::CRATE],
+        &[L::CRATE],
+        "From a workspace package to each ordinary dependency in its manifest.",
+    );
+    s.connect(E::DEV_DEPENDS_ON, Base, &[L::CRATE], &[L::CRATE], "Likewise for development dependencies.");
+    s.connect(
+        E::BUILD_DEPENDS_ON,
+        Base,
+        &[L::CRATE],
+        &[L::CRATE],
+        "Likewise for a build script's dependencies.",
+    );
+    s.connect(E::HAS_FIELD, Base, &[L::ITEM, L::VARIANT], &[L::FIELD], "To each field.");
+    s.connect(E::HAS_VARIANT, Base, item, &[L::VARIANT], "From an enum to each member.");
+    s.connect(E::HAS_PARAM, Base, item, &[L::PARAM], "From a function to each parameter.");
+    s.connect(
+        E::HAS_METHOD,
+        Base,
+        item,
+        item,
+        "From an impl, its type, a trait, a class or an interface to each method.",
+    );
+    s.connect(
+        E::HAS_ATTRIBUTE,
+        Base,
+        &[L::ITEM, L::MODULE, L::FIELD, L::VARIANT, L::PARAM],
+        &[L::ATTRIBUTE],
+        "To each attribute or decorator on it.",
+    );
+    s.connect(
+        E::HAS_COMMENT,
+        Base,
+        item,
+        &[L::COMMENT],
+        "From the innermost item that holds a comment's `target_line`.",
+    );
+    s.connect(
+        E::IMPLEMENTS,
+        Base,
+        item,
+        item,
+        "From an impl, written or derived, to its trait; from a class to each interface that it implements.",
+    );
+    s.connect(E::IMPLEMENTS_FOR, Base, item, item, "From an impl to its type.");
+    s.connect(
+        E::SUPERTRAIT,
+        Base,
+        item,
+        item,
+        "From a trait, interface or class to each one that it extends.",
+    );
+    s.connect(E::TYPE_OF, Base, &[L::FIELD, L::VARIANT, L::PARAM, L::ITEM], item, "To every type named inside its type, through aliases, primitives included. The items are constants, statics and aliases.");
+    s.connect(E::RETURNS, Base, item, item, "Likewise for a function's return type.");
+}

@@ -1,0 +1,1 @@
+//! Turns a Cargo workspace into facts, without building it.

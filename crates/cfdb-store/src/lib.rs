@@ -1,0 +1,1 @@
+//! Loads facts into LadybugDB, then vets and runs Cypher on them.

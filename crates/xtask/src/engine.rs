@@ -1,0 +1,178 @@
+//! Gets a ready-built LadybugDB and points the `lbug` crate at it.
+//!
+//! Left alone, `lbug` downloads the engine from GitHub, and failing that compiles it for about an
+//! hour. This fetches the makers' shared library once per user instead: their GitHub release where
+//! that can be reached, else their npm package, whose Node add-on exports the same C++ API. It then
+//! writes `.cargo/engine.toml`, after which plain cargo commands work.
+
+use std::env::consts::{ARCH, OS};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+use sha2::{Digest, Sha512};
+
+use crate::shell::{self, output, run};
+
+/// From `.cargo/config.toml`. The library and the `lbug` crate must be of the same version.
+const VERSION: &str = env!("LBUG_VERSION");
+
+/// Rust's and npm's name for each processor, and the SHA-512 of that npm tarball.
+const NPM_BUILDS: [(&str, &str, &str); 2] = [
+    (
+        "x86_64",
+        "x64",
+        "6546e43664538cc6f5e9704f2520a474d096e2ea77d231e90f39fd7e7eaa89f839d179e4510dde8dedb4d04cab7488ddfcb2d88bd77f546ef698c456efe7104c",
+    ),
+    (
+        "aarch64",
+        "arm64",
+        "e782bebf15f1424a719d8eafea70533dd498e20f4e1282a35edd8fc7344b9e837267538c111c568b06852ebe2301ce471e0a40de31cb200be4698d914a70da58",
+    ),
+];
+
+/// The add-on's file name is also its soname, so it must keep it.
+const ADD_ON: &str = "lbugjs.node";
+
+pub struct Engine {
+    /// Holds the library and its headers.
+    folder: PathBuf,
+}
+
+impl Engine {
+    pub fn ensure() -> Result<Self> {
+        shell::require("c++")?;
+        let cache = shell::cache()?;
+        let folder = cache.join(format!("engine-{VERSION}-{OS}-{ARCH}"));
+        if !folder.join("lbug.hpp").exists() {
+            fs::create_dir_all(&cache).with_context(|| format!("cannot create {}", cache.display()))?;
+            // Built aside and renamed, so that an interrupted run leaves no half engine.
+            let staging = tempfile::tempdir_in(&cache)?;
+            eprintln!("Fetching LadybugDB {VERSION} into {}", folder.display());
+            if let Err(github) = from_github(staging.path()) {
+                eprintln!("The GitHub release cannot be had; using the makers' npm package");
+                from_npm(staging.path())
+                    .with_context(|| format!("no engine from GitHub ({github}) or npm"))?;
+            }
+            fs::write(staging.path().join("format"), include_str!("format.h"))?;
+            if fs::rename(staging.path(), &folder).is_err() {
+                ensure!(folder.join("lbug.hpp").exists(), "cannot replace {}; delete it", folder.display());
+            }
+        }
+        let engine = Self { folder };
+        engine.configure_cargo()?;
+        Ok(engine)
+    }
+
+    /// What `lbug`'s build script reads.
+    pub fn variables(&self) -> [(&'static str, String); 3] {
+        let folder = self.folder.display().to_string();
+        [("LBUG_SHARED", "1".to_owned()), ("LBUG_LIBRARY_DIR", folder.clone()), ("LBUG_INCLUDE_DIR", folder)]
+    }
+
+    /// The files that a built `cfdb` loads when it starts.
+    pub fn libraries(&self) -> Result<Vec<PathBuf>> {
+        if self.folder.join(ADD_ON).exists() {
+            return Ok(vec![self.folder.join(ADD_ON)]);
+        }
+        let paths = fs::read_dir(&self.folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        let is_library =
+            |path: &PathBuf| path.file_name().is_some_and(|n| n.to_string_lossy().starts_with("liblbug."));
+        Ok(paths.into_iter().filter(is_library).collect())
+    }
+
+    fn configure_cargo(&self) -> Result<()> {
+        let mut text = "# Written by `cargo xtask`.\n[env]\n".to_owned();
+        for (name, value) in self.variables() {
+            // A JSON string is also a TOML string.
+            text += &format!("{name} = {{ value = {}, force = true }}\n", serde_json::Value::from(value));
+        }
+        let path = shell::root().join(".cargo/engine.toml");
+        if fs::read_to_string(&path).ok().as_ref() != Some(&text) {
+            fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(())
+    }
+}
+
+fn from_github(folder: &Path) -> Result<()> {
+    let platform = match (OS, ARCH) {
+        ("macos", "aarch64") => "osx-arm64".to_owned(),
+        ("macos", _) => format!("osx-{ARCH}"),
+        _ => format!("{OS}-{ARCH}"),
+    };
+    let url = format!(
+        "https://github.com/LadybugDB/ladybug/releases/download/v{VERSION}/liblbug-{platform}.tar.gz"
+    );
+    let download = tempfile::tempdir()?;
+    let archive = download.path().join("engine.tar.gz");
+    let mut curl = Command::new("curl");
+    run(curl.args(["-fsL", "--connect-timeout", "5", &url, "-o"]).arg(&archive).stderr(Stdio::null()))?;
+    run(Command::new("tar").arg("-xzf").arg(&archive).arg("-C").arg(folder))?;
+    ensure!(folder.join("lbug.hpp").exists(), "the archive has no lbug.hpp");
+    Ok(())
+}
+
+fn from_npm(folder: &Path) -> Result<()> {
+    let Some((_, npm_arch, pinned)) = NPM_BUILDS.iter().find(|build| OS == "linux" && build.0 == ARCH) else {
+        bail!(
+            "the npm package can be linked only on Linux (x86_64, aarch64); here the GitHub release is needed"
+        );
+    };
+    let download = tempfile::tempdir()?;
+    let package = format!("@ladybugdb/core-linux-{npm_arch}@{VERSION}");
+    let name =
+        output(Command::new("npm").args(["pack", "--loglevel=error", &package]).current_dir(&download))?;
+    let tarball = download.path().join(name.trim());
+    let hash: String = Sha512::digest(fs::read(&tarball)?).iter().map(|byte| format!("{byte:02x}")).collect();
+    ensure!(hash == *pinned, "{package} has the SHA-512 {hash}, not the pinned {pinned}");
+    let mut tar = Command::new("tar");
+    run(tar
+        .arg("-xzf")
+        .arg(&tarball)
+        .arg("-C")
+        .arg(folder)
+        .args(["--strip-components=1", &format!("package/{ADD_ON}")]))?;
+    stand_in_for_node(folder)?;
+    write_headers(folder)
+}
+
+/// The add-on imports `napi_*` functions that only Node would make it call. Each is defined as a
+/// trap, in an object file: the linker would drop a shared library that nothing else needs.
+fn stand_in_for_node(folder: &Path) -> Result<()> {
+    let imports = output(Command::new("nm").args(["-D", "--undefined-only", ADD_ON]).current_dir(folder))?;
+    let names = imports.split_whitespace().filter(|word| word.starts_with("napi_"));
+    let traps: String = names.map(|name| format!("void {name}(void) {{ __builtin_trap(); }}\n")).collect();
+    fs::write(folder.join("napi_absent.c"), traps)?;
+    run(Command::new("cc").args(["-c", "-fPIC", "napi_absent.c"]).current_dir(folder))?;
+    Ok(fs::write(folder.join("liblbug.so"), format!("INPUT({ADD_ON} napi_absent.o)\n"))?)
+}
+
+/// The npm package has no headers, but the `lbug` crate carries the engine's source.
+fn write_headers(folder: &Path) -> Result<()> {
+    let metadata = output(&mut shell::cargo(&["metadata", "--locked", "--format-version=1"]))?;
+    let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
+    let lbug =
+        metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == "lbug");
+    let lbug = lbug.context("the workspace does not depend on lbug")?;
+    ensure!(lbug["version"] == VERSION, "lbug is {}, but LBUG_VERSION is {VERSION}", lbug["version"]);
+    let source = Path::new(lbug["manifest_path"].as_str().unwrap_or_default()).with_file_name("lbug-src");
+    for headers in ["src/include", "third_party/alp/include"] {
+        run(Command::new("cp").arg("-R").arg(source.join(headers).join(".")).arg(folder))?;
+    }
+    let mut config = fs::read_to_string(source.join("cmake/templates/system_config.h.in"))?;
+    // The defaults, which the makers' builds use.
+    for (setting, value) in [
+        ("VECTOR_CAPACITY_LOG2", "11"),
+        ("PAGE_SIZE_LOG2", "12"),
+        ("NODE_GROUP_SIZE_LOG2", "17"),
+        ("MAX_SEGMENT_SIZE_LOG2", "18"),
+        ("DEFAULT_REL_STORAGE_DIRECTION", "BOTH_REL_STORAGE"),
+    ] {
+        config = config.replace(&format!("@LBUG_{setting}@"), value);
+    }
+    fs::write(folder.join("common/system_config.h"), config)?;
+    fs::write(folder.join("lbug.h"), "#include \"c_api/lbug.h\"\n")?;
+    Ok(fs::write(folder.join("lbug.hpp"), "#include \"main/lbug.h\"\n")?)
+}

@@ -1,0 +1,46 @@
+//! Copies built programs, and the engine that they load, to where they work without the checkout.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::engine::Engine;
+use crate::shell;
+
+pub fn run(root: Option<PathBuf>) -> Result<()> {
+    let root = root
+        .or_else(|| shell::variable("CARGO_INSTALL_ROOT"))
+        .or_else(|| shell::variable("CARGO_HOME"))
+        .or_else(|| Some(shell::variable("HOME")?.join(".cargo")))
+        .context("HOME is not set; pass --root DIR")?;
+    lay_out(&root)?;
+    let bin = root.join("bin");
+    eprintln!("Installed {}", bin.join("cfdb").display());
+    if !std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder == bin) {
+        eprintln!("Add {} to PATH to run it by name", bin.display());
+    }
+    Ok(())
+}
+
+/// Writes `bin/cfdb` and `lib/cfdb/`, where the binary looks for the engine first.
+pub fn lay_out(root: &Path) -> Result<()> {
+    let engine = Engine::ensure()?;
+    let binary = shell::build("cfdb-cli", "release")?;
+    for library in engine.libraries()? {
+        place(&library, &root.join("lib/cfdb"))?;
+    }
+    place(&binary, &root.join("bin"))
+}
+
+/// Copies a file into a folder by renaming, so that a running copy is not overwritten.
+pub fn place(file: &Path, folder: &Path) -> Result<()> {
+    let copy = || -> Result<()> {
+        fs::create_dir_all(folder)?;
+        let staged = tempfile::NamedTempFile::new_in(folder)?;
+        fs::copy(file, staged.path())?;
+        staged.persist(folder.join(file.file_name().unwrap_or_default()))?;
+        Ok(())
+    };
+    copy().with_context(|| format!("cannot copy {} to {}", file.display(), folder.display()))
+}
