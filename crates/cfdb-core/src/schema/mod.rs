@@ -20,6 +20,8 @@ macro_rules! labels {
 mod builder;
 mod calls;
 mod change;
+mod flow;
+mod metrics;
 mod structure;
 mod uses;
 
@@ -32,6 +34,8 @@ pub fn table() -> &'static Schema {
         structure::declare(&mut schema);
         calls::declare(&mut schema);
         uses::declare(&mut schema);
+        flow::declare(&mut schema);
+        metrics::declare(&mut schema);
         change::declare(&mut schema);
         schema
     });
