@@ -1,5 +1,6 @@
 //! `cargo xtask`: everything about working on cfdb that is not a plain cargo command.
 
+mod corpus;
 mod engine;
 mod install;
 mod shell;
@@ -28,6 +29,11 @@ enum Task {
         #[arg(long, value_name = "DIR")]
         root: Option<PathBuf>,
     },
+    /// Lay out published code to measure cfdb on, and print where it is.
+    Corpus {
+        /// The corpora; all of them by default.
+        names: Vec<String>,
+    },
 }
 
 fn main() -> std::process::ExitCode {
@@ -54,5 +60,6 @@ fn run(task: Task) -> Result<()> {
             shell::run(&mut shell::cargo(&["test", "--locked"]))
         }
         Task::Install { root } => install::run(root),
+        Task::Corpus { names } => corpus::run(&names),
     }
 }
