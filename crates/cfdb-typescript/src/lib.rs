@@ -1,0 +1,1 @@
+//! Turns TypeScript and JavaScript into facts.
