@@ -1,1 +1,15 @@
 //! Loads facts into LadybugDB, then vets and runs Cypher on them.
+//!
+//! [`vet`] reads a query and says what is wrong with it and which facts it needs. A [`Store`] holds
+//! those facts and answers it. This crate knows no extractor and no snapshot.
+
+mod cache;
+mod engine;
+mod json;
+mod load;
+mod parquet_file;
+mod store;
+mod vet;
+
+pub use store::Store;
+pub use vet::{Filter, FilterOp, Level, Problem, Symbol, Vetted, vet};

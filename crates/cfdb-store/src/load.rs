@@ -1,0 +1,153 @@
+//! Turns facts into the engine's tables. Only the tables and columns that are needed exist.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use cfdb_core::schema::{self, Attribute, Type};
+use cfdb_core::store::Needs;
+use cfdb_core::{EdgeLabel, Error, ErrorKind, Facts, Id, Label, Node, PropValue, Result};
+use lbug::Database;
+use rustc_hash::FxHashMap;
+
+use crate::engine::{self, Place, ROW};
+use crate::parquet_file::{self, Column};
+
+/// Creates a database at `place`, by way of files in the folder `scratch`.
+pub(crate) fn load(place: Place<'_>, scratch: &Path, facts: &Facts, needs: &Needs) -> Result<Database> {
+    let mut script = Script { scratch, statements: Vec::new(), bytes: 0 };
+    // The index takes longer to build and to open than all that it would ever save.
+    script.statements.push("CALL enable_default_hash_index=false".to_owned());
+    let rows = script.nodes(facts, needs)?;
+    script.edges(facts, needs, &rows)?;
+    if matches!(place, Place::NewFile(_)) {
+        script.statements.push("CHECKPOINT".to_owned());
+    }
+
+    let database = engine::open(place, script.bytes).map_err(load_error)?;
+    let connection = engine::connect(&database).map_err(load_error)?;
+    for statement in &script.statements {
+        connection.query(statement).map_err(load_error)?;
+    }
+    drop(connection);
+    Ok(database)
+}
+
+/// The statements that fill a database, and the size of the files that they read.
+struct Script<'a> {
+    scratch: &'a Path,
+    statements: Vec<String>,
+    bytes: u64,
+}
+
+type RowsById = FxHashMap<Id, (Label, i64)>;
+
+impl Script<'_> {
+    /// Nodes go in by id, so that a table is the same whatever else is loaded.
+    fn nodes(&mut self, facts: &Facts, needs: &Needs) -> Result<RowsById> {
+        let mut rows = RowsById::default();
+        for (&label, names) in &needs.nodes {
+            let declared = schema::table().node(label).into_iter().flat_map(|node| &node.attributes);
+            let attributes: Vec<&Attribute> = declared.filter(|a| names.contains(a.name)).collect();
+            let columns: String =
+                attributes.iter().map(|a| format!(", `{}` {}", a.name, ddl(a.ty))).collect();
+            self.statements
+                .push(format!("CREATE NODE TABLE `{label}`({ROW} INT64 PRIMARY KEY, id STRING{columns})"));
+
+            let mut nodes: Vec<(Id, &Node)> = facts.nodes_of(label).map(|node| (node.id, node)).collect();
+            nodes.sort_by_key(|&(id, _)| id);
+            nodes.dedup_by_key(|&mut (id, _)| id);
+            if nodes.is_empty() {
+                continue;
+            }
+            let first = rows.values().map(|&(_, row)| row + 1).max().unwrap_or(0);
+            let numbers: Vec<i64> = (first..).take(nodes.len()).collect();
+            rows.extend(nodes.iter().zip(&numbers).map(|(&(id, _), &row)| (id, (label, row))));
+
+            let ids: Vec<[u8; 32]> = nodes.iter().map(|(id, _)| id.hex()).collect();
+            let ids = ids.iter().map(|hex| str::from_utf8(hex).unwrap_or_default()).collect();
+            let mut columns = vec![Column::Int(numbers), Column::Str(ids)];
+            columns.extend(attributes.iter().map(|attribute| column(attribute, &nodes)));
+            self.copy(label.as_str(), &columns, "")?;
+        }
+        Ok(rows)
+    }
+
+    fn edges(&mut self, facts: &Facts, needs: &Needs, rows: &RowsById) -> Result<()> {
+        let mut tables = BTreeMap::<EdgeLabel, BTreeMap<(Label, Label), Vec<(i64, i64)>>>::new();
+        for &(label, from, to) in &needs.edges {
+            tables.entry(label).or_default().insert((from, to), Vec::new());
+        }
+        for edges in facts.edges.chunk_by(|a, b| a.label == b.label) {
+            let Some(pairs) = tables.get_mut(&edges[0].label) else { continue };
+            for edge in edges {
+                if let (Some(&(from, src)), Some(&(to, dst))) = (rows.get(&edge.src), rows.get(&edge.dst))
+                    && let Some(pair) = pairs.get_mut(&(from, to))
+                {
+                    pair.push((src, dst));
+                }
+            }
+        }
+        for (label, pairs) in tables {
+            let ends: Vec<String> =
+                pairs.keys().map(|(from, to)| format!("FROM `{from}` TO `{to}`")).collect();
+            self.statements.push(format!("CREATE REL TABLE `{label}`({})", ends.join(", ")));
+            for ((from, to), mut edges) in pairs.into_iter().filter(|(_, edges)| !edges.is_empty()) {
+                edges.sort_unstable();
+                edges.dedup();
+                let (sources, targets) = edges.into_iter().unzip();
+                let columns = [Column::Int(sources), Column::Int(targets)];
+                self.copy(label.as_str(), &columns, &format!(" (from='{from}', to='{to}')"))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn copy(&mut self, table: &str, columns: &[Column<'_>], options: &str) -> Result<()> {
+        let path = self.scratch.join(format!("{}.parquet", self.statements.len()));
+        let written = parquet_file::write(&path, columns);
+        self.bytes += written.map_err(|cause| Error::io("write", path.display(), cause))?;
+        // The engine reads a path as a glob.
+        let mut glob = path.to_string_lossy().into_owned();
+        for special in ['[', '*', '?'].into_iter().filter(|_| cfg!(unix)) {
+            glob = glob.replace(special, &format!("[{special}]"));
+        }
+        let file = engine::quote(&glob);
+        self.statements.push(format!("COPY `{table}` FROM {file}{options}"));
+        Ok(())
+    }
+}
+
+fn column<'a>(attribute: &Attribute, nodes: &[(Id, &'a Node)]) -> Column<'a> {
+    let (name, nodes) = (attribute.name, nodes.iter().map(|&(_, node)| node));
+    let float = |node: &Node| match node.props.get(name) {
+        Some(PropValue::Float(number)) => *number,
+        _ => 0.0,
+    };
+    match attribute.ty {
+        Type::String => Column::Str(nodes.map(|node| node.str(name)).collect()),
+        Type::Int => Column::Int(nodes.map(|node| node.int(name)).collect()),
+        Type::Float => Column::Float(nodes.map(float).collect()),
+        Type::Bool => Column::Bool(nodes.map(|node| node.flag(name)).collect()),
+        Type::StringList => Column::List(nodes.map(|node| node.list(name)).collect()),
+    }
+}
+
+fn ddl(ty: Type) -> &'static str {
+    match ty {
+        Type::String => "STRING",
+        Type::Int => "INT64",
+        Type::Float => "DOUBLE",
+        Type::Bool => "BOOLEAN",
+        Type::StringList => "STRING[]",
+    }
+}
+
+fn load_error(error: lbug::Error) -> Error {
+    let text = engine::message(&error);
+    let kind = match error.to_string() {
+        all if all.contains("IO exception") => ErrorKind::Io,
+        all if all.contains("Buffer manager") || all.contains("bad_alloc") => ErrorKind::Limit,
+        _ => ErrorKind::Internal,
+    };
+    Error::new(kind, format!("cannot load the facts into the engine: {text}"))
+}
