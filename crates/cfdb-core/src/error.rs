@@ -2,6 +2,8 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Place;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why something could not run. It serialises as the `error` object of a reply.
@@ -13,6 +15,9 @@ pub struct Error {
     pub message: String,
     /// What to do about it; empty when there is nothing to add.
     pub hint: String,
+    /// The place that `message` names, for a reader that can show or mark it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Box<Place>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,12 +47,20 @@ pub enum ErrorKind {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), hint: String::new() }
+        Self { kind, message: message.into(), hint: String::new(), place: None }
     }
 
     /// A failed file operation, as in `Error::io("read", path, error)`.
     pub fn io(verb: &str, path: impl Display, cause: impl Display) -> Self {
         Self::new(ErrorKind::Io, format!("cannot {verb} {path}: {cause}"))
+    }
+
+    /// Starts the message with the place.
+    #[must_use]
+    pub fn at(mut self, place: Place) -> Self {
+        self.message = format!("{place}: {}", self.message);
+        self.place = Some(Box::new(place));
+        self
     }
 
     #[must_use]

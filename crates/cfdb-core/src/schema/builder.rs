@@ -73,8 +73,13 @@ impl Attributes<'_> {
         self.string("language", "`rust`, `typescript` or `javascript`, or what an outside extractor gives.")
     }
 
+    /// A hash of bytes, which any edit changes, so that it counts as positional.
+    pub(super) fn checksum(self, doc: Text) -> Self {
+        self.add("checksum", Type::String, doc, &[], true)
+    }
+
     pub(super) fn placed(self) -> Self {
-        self.string("file", "The path, relative to the workspace.")
+        self.add("file", Type::String, "The path, relative to the workspace.", &[], true)
             .position("line", "The 1-based line.")
             .position("col", "The 1-based column, in characters.")
     }

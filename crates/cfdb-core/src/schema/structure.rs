@@ -44,6 +44,7 @@ fn containers(s: &mut Schema) {
         .flag("is_extern", "It is a dependency, not part of the workspace.")
         .flag("is_published", "Its manifest allows publishing, so others may use its public items.")
         .position("loc", "Lines in its files.")
+        .checksum("For a workspace package, a hash of its manifest, the lock file, the settings and cfdb's version.")
         .language()
         .placed();
     s.declare(L::MODULE, Base, "A Rust module, a target's root included, or a TypeScript file's module.")
@@ -64,6 +65,7 @@ fn containers(s: &mut Schema) {
         .string("crate", "The package's name, as in its manifest.")
         .flag("is_test", "All of it is compiled or run only for tests.")
         .position("loc", "Its lines.")
+        .checksum("The blake3 hash of its bytes.")
         .language();
 }
 
