@@ -5,7 +5,7 @@ use crate::Layer::{Arguments, Base, Entries};
 use crate::{EdgeLabel as E, Label as L};
 
 labels!(L: CALL_SITE = "CallSite", ARGUMENT = "Argument", ENTRY_POINT = "EntryPoint");
-labels!(E: INVOKES_AT, CALLS, DISPATCHES_TO, RECEIVES_ARG, CHAINED_ON, EXPOSES, REGISTERS_PARAM);
+labels!(E: INVOKES_AT, CALLS, ALIAS_OF, DISPATCHES_TO, RECEIVES_ARG, CHAINED_ON, EXPOSES, REGISTERS_PARAM);
 
 pub(super) fn declare(s: &mut Schema) {
     let (item, site) = (&[L::ITEM], &[L::CALL_SITE]);
@@ -24,6 +24,11 @@ pub(super) fn declare(s: &mut Schema) {
     .string("callee_path", "The callee's whole path, as written.")
     .flag("callee_resolved", "It is bound, and so has a `CALLS` edge.")
     .flag("is_indirect", "It calls a closure or another value that a local, a parameter or a field holds.")
+    .one_of(
+        "reached",
+        &["direct", "aliased", "re_export", "destructured", "indirect"],
+        "In TypeScript, how the name leads to the callee.",
+    )
     .string("receiver_type", "For a method call, the receiver's normalized type, where known.")
     .int("arg_count", "Its arguments, not counting the receiver of a method call.")
     .string("resolver", "Who bound it: `syn`, `hir` or `tree-sitter`; `''` if nobody did.")
@@ -35,8 +40,9 @@ pub(super) fn declare(s: &mut Schema) {
         Base,
         &[L::ITEM, L::CALL_SITE],
         item,
-        "To the callee: from a site once per `cfg` alternative, and from its item once per pair.",
+        "To the callee: from a site once per `cfg` alternative, union member or constant alias on the way, and from its item once per pair.",
     );
+    s.connect(E::ALIAS_OF, Base, item, item, "From a TypeScript constant to the item that it merely names.");
     s.connect(
         E::DISPATCHES_TO,
         Base,
@@ -53,6 +59,8 @@ pub(super) fn declare(s: &mut Schema) {
             "The form of its expression, seen through borrows and parentheses.",
         )
         .string("text", "Its source, spaced in one standard way and cut at 200 characters.")
+        .list("keys", "In TypeScript, the keys of the object, or of the objects in the array, through constants and spreads.")
+        .flag("has_unknown_keys", "In TypeScript, it may be an object with keys that `keys` lacks.")
         .in_code();
     s.connect(E::RECEIVES_ARG, Arguments, site, &[L::ARGUMENT], "To each argument.");
     s.connect(

@@ -4,8 +4,39 @@ use super::Schema;
 use crate::Layer::{Arguments, Literals, References};
 use crate::{EdgeLabel as E, Label as L};
 
-labels!(L: REFERENCE = "Reference", IMPORT = "Import", LITERAL = "Literal");
-labels!(E: REFERENCES_AT, REFERS_TO, USES, HAS_IMPORT, IMPORTS, HAS_LITERAL);
+labels!(L: REFERENCE = "Reference", IMPORT = "Import", LITERAL = "Literal",
+    STAR_EXPORT = "StarExport", OBJECT_KEY = "ObjectKey");
+labels!(E: REFERENCES_AT, REFERS_TO, USES, HAS_IMPORT, IMPORTS, IMPORTED_FROM, HAS_LITERAL);
+
+const REFERENCE_CONTEXTS: &[&str] = &[
+    "annotation",
+    "return_type",
+    "generic",
+    "satisfies",
+    "cast",
+    "extends",
+    "implements",
+    "alias",
+    "intersection",
+    "property_access",
+    "destructuring",
+    "key",
+    "closing_tag",
+];
+
+const LITERAL_CONTEXTS: &[&str] = &[
+    "argument",
+    "mock_path",
+    "jsx_prop",
+    "sql_tag",
+    "tagged",
+    "key",
+    "value",
+    "element",
+    "comparison",
+    "type",
+    "other",
+];
 
 pub(super) fn declare(s: &mut Schema) {
     let item = &[L::ITEM];
@@ -17,6 +48,7 @@ pub(super) fn declare(s: &mut Schema) {
     )
     .one_of("kind", &["type", "type_only", "read", "write", "jsx", "re_export"], "How it is used.")
     .string("name", "The name, as written.")
+    .one_of("context", REFERENCE_CONTEXTS, "In TypeScript, the syntax around it.")
     .string("expanded_from", "The qname of the macro whose expansion holds it.")
     .in_code();
     s.connect(
@@ -57,6 +89,8 @@ pub(super) fn declare(s: &mut Schema) {
     .string("alias", "The name that it is given, if another.")
     .flag("is_reexport", "It is passed on to others.")
     .flag("is_used", "Something names it.")
+    .flag("is_type_only", "It is written with TypeScript's `type`.")
+    .int("distance", "In TypeScript, the re-exports that lie between it and the definition.")
     .in_code();
     s.connect(E::HAS_IMPORT, References, &[L::MODULE], &[L::IMPORT], "To each import written in it.");
     s.connect(E::REFERS_TO, References, &[L::IMPORT], &[L::ITEM, L::MODULE, L::VARIANT], "");
@@ -68,10 +102,40 @@ pub(super) fn declare(s: &mut Schema) {
         "To what its imports name; once per pair.",
     );
 
-    s.declare(L::LITERAL, Literals, "One string or number in code.")
-        .one_of("kind", &["string", "template", "number"], "Its form.")
-        .string("text", "A string's value, without quotes or escapes; a number as written.")
+    s.connect(
+        E::IMPORTED_FROM,
+        References,
+        &[L::IMPORT],
+        &[L::MODULE],
+        "From a TypeScript import to the workspace module that its specifier names.",
+    );
+
+    s.declare(L::STAR_EXPORT, References, "One name that an `export *` passes on. Its place is the star.")
+        .string("name", "The exported name.")
+        .string("path", "The module specifier, as written.")
+        .int("distance", "As for `Import`.")
         .in_code();
-    s.connect(E::HAS_LITERAL, Literals, item, &[L::LITERAL], "From the nearest named item around a literal.");
+    s.connect(E::REFERS_TO, References, &[L::STAR_EXPORT], item, "");
+
+    s.declare(L::LITERAL, Literals, "One string or number in code, or in a JSON fixture.")
+        .one_of("kind", &["string", "template", "number"], "Its form.")
+        .string("text", "A string's value, without quotes or escapes; a number as written. A template's substitutions read `${}`.")
+        .one_of("context", LITERAL_CONTEXTS, "In TypeScript and JSON, where it stands; `value` is a property's.")
+        .string("tag", "A tagged template's tag, as written.")
+        .in_code();
+    s.declare(
+        L::OBJECT_KEY,
+        Literals,
+        "A key of an object literal that has no quotes, and so is no `Literal`.",
+    )
+    .string("text", "The key.")
+    .in_code();
+    s.connect(
+        E::HAS_LITERAL,
+        Literals,
+        item,
+        &[L::LITERAL, L::OBJECT_KEY],
+        "From the nearest named item around a literal.",
+    );
     s.connect(E::REFERS_TO, Literals, &[L::ARGUMENT], &[L::LITERAL], "");
 }
