@@ -4,7 +4,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
@@ -63,6 +63,7 @@ const RA_AP_IDE: &[&str] = &["ide_assists", "ide_completion", "ide_diagnostics",
 
 /// Records what a folder was laid out from, so that a changed entry is laid out again.
 const STAMP: &str = ".corpus";
+const LOCK_ENTRY: &str = "[[package]]\n";
 
 /// Lays out the named corpora, or all, and prints where each is.
 pub fn run(names: &[String]) -> Result<()> {
@@ -140,7 +141,7 @@ fn join_crates(packages: &[String], lock: Option<PathBuf>, scratch: &Path) -> Re
     fs::create_dir(&workspace)?;
     let mut lock = lock;
     let (mut members, mut patches) = (String::new(), String::new());
-    for (name, version) in packages {
+    for &(name, version) in &packages {
         let member = workspace.join(name);
         fs::rename(scratch.join(format!("vendor/{name}-{version}")), &member)?;
         lock.get_or_insert(member.join("Cargo.lock"));
@@ -151,11 +152,20 @@ fn join_crates(packages: &[String], lock: Option<PathBuf>, scratch: &Path) -> Re
         format!("[workspace]\nresolver = \"3\"\nmembers = [\n{members}]\n\n[patch.crates-io]\n{patches}");
     fs::write(workspace.join("Cargo.toml"), manifest)?;
     if let Some(lock) = lock.filter(|lock| lock.exists()) {
-        fs::copy(lock, workspace.join("Cargo.lock"))?;
+        // A locked registry version of a member would win over its patch.
+        let is_member = |entry: &str| packages.iter().any(|(name, _)| entry.starts_with(&format!("name = \"{name}\"")));
+        let lock = fs::read_to_string(lock)?;
+        let kept: Vec<&str> = lock.split(LOCK_ENTRY).filter(|entry| !is_member(entry)).collect();
+        fs::write(workspace.join("Cargo.lock"), kept.join(LOCK_ENTRY))?;
     }
     // Completes the lock file, and downloads the dependencies so that no measurement includes that.
     let mut metadata = shell::cargo(&["metadata", "--quiet", "--all-features", "--format-version=1"]);
-    shell::run(metadata.current_dir(&workspace).stdout(Stdio::null()))?;
+    output(metadata.current_dir(&workspace))?;
+    let lock = fs::read_to_string(workspace.join("Cargo.lock"))?;
+    for (name, _) in packages {
+        let copies = lock.matches(&format!("name = \"{name}\"\n")).count();
+        ensure!(copies == 1, "a member needs another version of {name} than the one that the corpus pins");
+    }
     Ok(workspace)
 }
 
