@@ -1,0 +1,261 @@
+//! The packages of a workspace and of its dependencies, as cargo sees them.
+
+mod command;
+mod inputs;
+mod salvage;
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::{DependencyKind, Metadata};
+use cfdb_core::extract::Request;
+use cfdb_core::{Error, ErrorKind, Inputs, Result, Warning};
+use serde::{Deserialize, Serialize};
+
+use self::command::Cargo;
+use crate::cache;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Workspace {
+    pub packages: Vec<Package>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Package {
+    /// Cargo's id for a registry or git package; the manifest's path for a local one.
+    pub key: String,
+    pub name: String,
+    pub version: String,
+    pub manifest: Utf8PathBuf,
+    pub is_member: bool,
+    /// It lies in a folder that can change, not in cargo's store.
+    pub is_local: bool,
+    pub is_published: bool,
+    pub targets: Vec<Target>,
+    pub dependencies: Vec<Dependency>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Target {
+    /// As code spells it, with `_` for `-`.
+    pub name: String,
+    pub kind: TargetKind,
+    pub root: Utf8PathBuf,
+    pub edition: u16,
+    pub is_proc_macro: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum TargetKind {
+    Lib,
+    Bin,
+    Test,
+    Example,
+    Bench,
+    Build,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Dependency {
+    pub package_name: String,
+    pub rename: Option<String>,
+    pub role: Role,
+    /// Its place in [`Workspace::packages`], or why it is unavailable.
+    pub package: std::result::Result<usize, String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Role {
+    Normal,
+    Dev,
+    Build,
+}
+
+impl Workspace {
+    /// Loads the workspaces whose manifests are in these folders, as one graph.
+    pub fn load(request: &Request<'_>, folders: &[String]) -> Result<Self> {
+        type Entry = (Utf8PathBuf, Vec<String>, Inputs, Workspace);
+        let sources = request.sources;
+        let cached = request.workspace_cache.and_then(|cache| cache::load::<Entry>(cache, "packages"));
+        if let Some((root, cached_folders, inputs, workspace)) = cached
+            && root == sources.root()
+            && cached_folders == folders
+            && sources.matches(&inputs)
+            && workspace.packages.iter().all(|package| package.manifest.exists())
+        {
+            return Ok(workspace);
+        }
+
+        let mut workspace = Self::default();
+        let mut watcher = inputs::Watcher::new(sources);
+        for folder in folders {
+            let manifest = sources.root().join(folder).join("Cargo.toml").components().collect();
+            watcher.workspace(&sources.root().join(folder));
+            let part = Self::load_one(request, manifest)?;
+            workspace.absorb(part);
+        }
+        workspace.packages.iter().filter(|package| package.is_local).for_each(|p| watcher.package(p));
+        if let Some(cache) = request.workspace_cache.filter(|_| !workspace.lacks_dependencies()) {
+            cache::store(cache, "packages", &(sources.root(), folders, watcher.finish(), &workspace));
+        }
+        Ok(workspace)
+    }
+
+    pub fn lacks_dependencies(&self) -> bool {
+        let members = self.packages.iter().filter(|package| package.is_member);
+        members.flat_map(|package| &package.dependencies).any(|dependency| dependency.package.is_err())
+    }
+
+    fn load_one(request: &Request<'_>, manifest: Utf8PathBuf) -> Result<Self> {
+        let root = request.sources.root();
+        let shown = request.sources.relative(&manifest);
+        if let Err(cause) = request.sources.read(&manifest) {
+            return Err(Error::new(ErrorKind::Workspace, format!("cannot read {manifest}: {cause}"))
+                .with_hint("run cfdb in a Cargo workspace, or name one with --workspace"));
+        }
+        let cargo = Cargo { offline: request.offline };
+        let failure = match cargo.locked(&manifest)? {
+            Ok(metadata) => return Ok(Self::from_metadata(&metadata, root)),
+            Err(failure) => failure,
+        };
+        let members = cargo.without_dependencies(&manifest)?.map_err(|cause| {
+            Error::new(ErrorKind::Workspace, format!("cargo cannot read {shown}: {cause}"))
+                .with_hint("fix the manifest; `cargo metadata --no-deps` shows the same error")
+        })?;
+        let lock = members.workspace_root.join("Cargo.lock");
+        let has_lock = request.sources.read(&lock).is_ok();
+        let copy = match has_lock && !failure.contains("--locked") && !failure.contains("lock file") {
+            true => Err(failure),
+            false => cargo.on_a_copy(&members.workspace_root, &manifest)?,
+        };
+        let mut workspace = match copy {
+            Ok(metadata) => Self::from_metadata(&metadata, root),
+            Err(cause) => return Ok(salvage::workspace(&cargo, &members, request.sources, &cause)),
+        };
+        // With only local packages there are no versions to choose, so a missing lock changes nothing.
+        if has_lock || workspace.packages.iter().any(|package| !package.is_local) {
+            let (code, state) =
+                if has_lock { ("stale_lock", "out of date") } else { ("missing_lock", "missing") };
+            let lock = request.sources.relative(&lock);
+            let message = format!(
+                "{lock} is {state}, so dependencies were resolved on a copy; `cargo update --workspace` writes it"
+            );
+            workspace.warnings.push(Warning::new(code, message));
+        }
+        Ok(workspace)
+    }
+
+    fn from_metadata(metadata: &Metadata, root: &Utf8Path) -> Self {
+        let places: BTreeMap<_, _> = metadata.packages.iter().zip(0..).map(|(p, at)| (&p.id, at)).collect();
+        let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
+        let nodes: BTreeMap<_, _> = nodes.map(|node| (&node.id, node)).collect();
+        let packages = metadata.packages.iter().map(|package| {
+            let resolved = nodes.get(&package.id).into_iter().flat_map(|node| &node.dependencies);
+            let resolved: Vec<usize> = resolved.filter_map(|id| places.get(id).copied()).collect();
+            let is_member =
+                metadata.workspace_members.contains(&package.id) && package.manifest_path.starts_with(root);
+            let dependencies = package.dependencies.iter().filter_map(|wanted| {
+                let named = || resolved.iter().filter(|&&at| *metadata.packages[at].name == wanted.name);
+                let fitting = named().rfind(|&&at| wanted.req.matches(&metadata.packages[at].version));
+                Some(Dependency::new(wanted, Ok(*fitting.or(named().next())?)))
+            });
+            Package { dependencies: dependencies.collect(), ..Package::new(package, is_member) }
+        });
+        Self { packages: packages.collect(), warnings: Vec::new() }
+    }
+
+    /// Adds another workspace's packages; one that both have is kept once.
+    fn absorb(&mut self, other: Self) {
+        let mut places: BTreeMap<String, usize> =
+            self.packages.iter().zip(0..).map(|(package, at)| (package.key.clone(), at)).collect();
+        let mut moved = Vec::new();
+        for package in &other.packages {
+            let next = places.len();
+            moved.push(*places.entry(package.key.clone()).or_insert(next));
+        }
+        for (mut package, &at) in other.packages.into_iter().zip(&moved) {
+            for dependency in &mut package.dependencies {
+                dependency.package = dependency.package.clone().map(|old| moved[old]);
+            }
+            match self.packages.get_mut(at) {
+                Some(known) if package.is_member => *known = package,
+                Some(_) => {}
+                None => self.packages.push(package),
+            }
+        }
+        self.warnings.extend(other.warnings);
+    }
+}
+
+impl Package {
+    fn new(package: &cargo_metadata::Package, is_member: bool) -> Self {
+        let is_local = package.source.is_none();
+        let mut targets: Vec<Target> = package.targets.iter().map(Target::new).collect();
+        targets.retain(|target| is_member || target.kind == TargetKind::Lib);
+        targets.sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
+        Self {
+            key: if is_local { package.manifest_path.to_string() } else { package.id.repr.clone() },
+            name: package.name.to_string(),
+            version: package.version.to_string(),
+            manifest: package.manifest_path.clone(),
+            is_member,
+            is_local,
+            is_published: package.publish.as_ref().is_none_or(|registries| !registries.is_empty()),
+            targets,
+            dependencies: Vec::new(),
+        }
+    }
+
+    pub fn folder(&self) -> &Utf8Path {
+        self.manifest.parent().unwrap_or(&self.manifest)
+    }
+}
+
+impl Target {
+    fn new(target: &cargo_metadata::Target) -> Self {
+        let kinds = [
+            (target.is_bin(), TargetKind::Bin),
+            (target.is_test(), TargetKind::Test),
+            (target.is_example(), TargetKind::Example),
+            (target.is_bench(), TargetKind::Bench),
+            (target.is_custom_build(), TargetKind::Build),
+        ];
+        Self {
+            name: target.name.replace('-', "_"),
+            kind: kinds.into_iter().find(|(is, _)| *is).map_or(TargetKind::Lib, |(_, kind)| kind),
+            root: target.src_path.clone(),
+            edition: target.edition.as_str().parse().unwrap_or(2024),
+            is_proc_macro: target.is_proc_macro(),
+        }
+    }
+}
+
+impl TargetKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lib => "lib",
+            Self::Bin => "bin",
+            Self::Test => "test",
+            Self::Example => "example",
+            Self::Bench => "bench",
+            Self::Build => "build",
+        }
+    }
+}
+
+impl Dependency {
+    fn new(wanted: &cargo_metadata::Dependency, package: std::result::Result<usize, String>) -> Self {
+        let role = match wanted.kind {
+            DependencyKind::Development => Role::Dev,
+            DependencyKind::Build => Role::Build,
+            _ => Role::Normal,
+        };
+        Self { package_name: wanted.name.clone(), rename: wanted.rename.clone(), role, package }
+    }
+
+    /// Its key in the manifest.
+    pub fn manifest_key(&self) -> &str {
+        self.rename.as_ref().unwrap_or(&self.package_name)
+    }
+}
