@@ -21,6 +21,10 @@ pub enum Layer {
     Reachability,
     /// What the `metrics` pass derives from the extractors' [`Layer::Metrics`].
     Quality,
+    /// What the `metrics` pass reads from an lcov file.
+    Coverage,
+    /// What the `flow` pass derives from the extractors' [`Layer::Flow`].
+    Effects,
     History,
     Docs,
     Sql,
@@ -48,7 +52,8 @@ impl Layer {
     /// The name that `cfdb enrich` knows the layer by, if a pass writes it.
     pub fn pass(self) -> Option<&'static str> {
         match self {
-            Self::Quality => Some("metrics"),
+            Self::Quality | Self::Coverage => Some("metrics"),
+            Self::Effects => Some("flow"),
             Self::Change => None,
             layer => (!layer.is_extracted()).then(|| layer.name()),
         }
@@ -67,6 +72,8 @@ impl Layer {
             Self::Concepts => "concepts",
             Self::Reachability => "reachability",
             Self::Quality => "quality",
+            Self::Coverage => "coverage",
+            Self::Effects => "effects",
             Self::History => "history",
             Self::Docs => "docs",
             Self::Sql => "sql",

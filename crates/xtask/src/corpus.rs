@@ -153,7 +153,8 @@ fn join_crates(packages: &[String], lock: Option<PathBuf>, scratch: &Path) -> Re
     fs::write(workspace.join("Cargo.toml"), manifest)?;
     if let Some(lock) = lock.filter(|lock| lock.exists()) {
         // A locked registry version of a member would win over its patch.
-        let is_member = |entry: &str| packages.iter().any(|(name, _)| entry.starts_with(&format!("name = \"{name}\"")));
+        let is_member =
+            |entry: &str| packages.iter().any(|(name, _)| entry.starts_with(&format!("name = \"{name}\"")));
         let lock = fs::read_to_string(lock)?;
         let kept: Vec<&str> = lock.split(LOCK_ENTRY).filter(|entry| !is_member(entry)).collect();
         fs::write(workspace.join("Cargo.lock"), kept.join(LOCK_ENTRY))?;

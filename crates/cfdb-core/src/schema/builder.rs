@@ -61,6 +61,10 @@ impl Attributes<'_> {
         self.add(name, Type::Int, doc, &[], true)
     }
 
+    pub(super) fn float(self, name: Text, doc: Text) -> Self {
+        self.add(name, Type::Float, doc, &[], false)
+    }
+
     pub(super) fn flag(self, name: Text, doc: Text) -> Self {
         self.add(name, Type::Bool, doc, &[], false)
     }

@@ -29,7 +29,7 @@ pub(super) fn declare(s: &mut Schema) {
 
     s.declare(L::BINDING, Flow, "A named value in one function. Its place is its name where it is declared; for a field, its first read.")
         .string("name", "Its name.")
-        .one_of("kind", &["param", "local", "field"], "A name bound by a parameter, `self` included; any other variable; or a workspace `Field` that the function reads, by access or by pattern, once per field. A mention `x.f` counts for both `x` and `f`.")
+        .one_of("kind", &["param", "local", "field"], "A name bound by a parameter, `self` included; any other variable; or a workspace `Field` that the function reads, by access or by pattern, once per field. A mention `x.f` counts for both `x` and `f`. A field of a value of unknown type has a binding too, once per name, with no `PASSED_TO`.")
         .string("enclosing", "The qname of the item that holds it.")
         .flag("is_consumed", "It is used in some way that is no `Flow`: tested, compared, matched against, called, used as an index, formatted, or named in a macro that is not expanded.")
         .in_code();

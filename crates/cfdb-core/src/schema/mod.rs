@@ -17,10 +17,13 @@ macro_rules! labels {
     };
 }
 
+mod analysis;
 mod builder;
 mod calls;
 mod change;
 mod flow;
+mod history;
+mod meaning;
 mod metrics;
 mod structure;
 mod uses;
@@ -36,6 +39,9 @@ pub fn table() -> &'static Schema {
         uses::declare(&mut schema);
         flow::declare(&mut schema);
         metrics::declare(&mut schema);
+        meaning::declare(&mut schema);
+        history::declare(&mut schema);
+        analysis::declare(&mut schema);
         change::declare(&mut schema);
         schema
     });

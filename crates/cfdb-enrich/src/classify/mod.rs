@@ -1,0 +1,100 @@
+//! Gives each finding of the split-brain and bypass queries its likely cause.
+//!
+//! The patterns themselves are defined in the catalog alone; this pass reads their rows.
+
+mod cause;
+mod rows;
+
+use std::collections::BTreeMap;
+
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, Node, Result};
+
+use crate::graph::{At, Graph};
+use crate::words::{distinct, rounded};
+use crate::{Ask, Output, Pass, Project, Question, no_inputs};
+use cause::Sides;
+
+pub(crate) const PASS: Pass = Pass {
+    layer: Layer::Classify,
+    reads: &[
+        Layer::Metrics,
+        Layer::Contexts,
+        Layer::Reachability,
+        Layer::History,
+        Layer::Concepts,
+        Layer::Docs,
+    ],
+    inputs: no_inputs,
+    questions: |_| Ok(rows::QUERIES.iter().map(|(name, _)| Question::Catalog(name)).collect()),
+    derive,
+};
+
+/// One row of a pattern's query.
+struct Sighting {
+    pattern: &'static str,
+    kind: String,
+    subject: String,
+    sides: Vec<At>,
+    /// What the query saw, in words.
+    evidence: String,
+    /// The file, line and column, where the row has a better place than a side's.
+    place: Option<(String, u32, u32)>,
+}
+
+fn derive(graph: &Graph, _: &Project, ask: Ask) -> Result<Output> {
+    let mut out = Output::default();
+    let items = rows::Items::new(graph);
+    let mut sightings = Vec::new();
+    for (name, read) in rows::QUERIES {
+        sightings.extend(read(&rows::Table::new(name, &ask(&Question::Catalog(name), &out.facts)?), &items)?);
+    }
+    // Several entry points may reach one split.
+    let mut seen = std::collections::BTreeSet::new();
+    sightings.retain(|s| seen.insert((s.kind.clone(), s.subject.clone(), s.sides.clone(), s.place.clone())));
+
+    let is_live = |item: At| graph[item].flag("reachable_from_entry") || graph[item].flag("maybe_live");
+    let is_root = |item: At| {
+        graph[item].flag("reachable_from_entry") || graph[item].str("maybe_live_reason") == "public_api"
+    };
+    let knows_liveness = graph.own(L::ITEM).any(is_root);
+    let mut repeats = BTreeMap::<Id, usize>::new();
+    for sighting in sightings.iter().filter(|sighting| !sighting.sides.is_empty()) {
+        let is_dead = knows_liveness && !sighting.sides.iter().any(|&side| is_live(side));
+        let sides = Sides { graph, items: &sighting.sides, is_dead };
+        let qnames = sighting.sides.iter().map(|&side| graph.qname(side));
+        let parts: Vec<&str> =
+            ["finding", &sighting.kind, &sighting.subject].into_iter().chain(qnames).collect();
+        let repeat = repeats.entry(Id::of(&parts)).or_default();
+        *repeat += 1;
+        let id = out.facts.add(finding(Id::of(&parts).child(&[&repeat.to_string()]), sighting, &sides));
+        for &side in &sighting.sides {
+            out.facts.link(id, E::INVOLVES, graph[side].id);
+        }
+    }
+    Ok(out)
+}
+
+fn finding(id: Id, sighting: &Sighting, sides: &Sides) -> Node {
+    let graph = sides.graph;
+    let cause = sides.cause(sighting);
+    let keeper = sides.keeper();
+    let others = sides.items.iter().copied().filter(|&side| side != keeper);
+    let contexts = sides.contexts();
+    let node = Node::new(L::FINDING, id)
+        .with("pattern", sighting.pattern)
+        .with("kind", &sighting.kind)
+        .with("subject", &sighting.subject)
+        .with("class", cause.class)
+        .with("confidence", rounded(cause.confidence))
+        .with("canonical_side", graph.qname(keeper))
+        .with("other_sides", distinct(others.clone().map(|side| graph.qname(side).to_owned())))
+        .with("evidence", [vec![sighting.evidence.clone()], cause.evidence].concat())
+        .with("age_delta_days", sides.age_delta_days().unwrap_or(-1))
+        .with("rfc_references", distinct(sides.documents().map(|(_, doc)| graph[doc].str("path").to_owned())))
+        .with("is_cross_context", contexts.len() > 1)
+        .with("bounded_contexts", contexts.into_iter().map(String::from).collect::<Vec<_>>());
+    match &sighting.place {
+        Some((file, line, col)) => node.at(file, *line, *col),
+        None => graph.placed(node, others.min_by_key(|&side| graph.qname(side)).unwrap_or(keeper)),
+    }
+}

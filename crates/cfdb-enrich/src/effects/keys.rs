@@ -1,0 +1,53 @@
+//! Reads and writes of values by a string key, such as `params.get("port")`.
+
+use std::collections::BTreeSet;
+
+use cfdb_core::{EdgeLabel as E, Label as L};
+
+use super::resolutions::Resolution;
+use crate::graph::{At, Graph};
+use crate::words::{distinct, overlap, snake_case};
+
+const READERS: &[&str] = &["get", "var", "var_os", "value_of", "remove", "param", "lookup"];
+const WRITERS: &[&str] = &["insert", "set", "put", "set_var"];
+
+/// Every lookup, and each store that seems meant for a lookup of another spelling.
+pub(super) fn find(graph: &Graph) -> Vec<Resolution> {
+    let (mut lookups, mut stores) = (Vec::new(), Vec::new());
+    for site in graph.all(L::CALL_SITE).filter(|&site| graph.is_production(site)) {
+        let callee = graph[site].str("callee_name");
+        let (kind, found) = match graph[site].int("arg_count") {
+            1 if READERS.contains(&callee) || callee.starts_with("get_") => ("lookup", &mut lookups),
+            2 if WRITERS.contains(&callee) => ("store", &mut stores),
+            _ => continue,
+        };
+        if let (Some(key), Some(function)) = (key(graph, site), graph.sources(site, E::INVOKES_AT).next()) {
+            found.push(Resolution::new(kind, key, function, site));
+        }
+    }
+    let keys = |found: &[Resolution]| found.iter().map(|one| one.key.clone()).collect::<BTreeSet<_>>();
+    let (read, stored) = (keys(&lookups), keys(&stores));
+    let unfilled: Vec<&String> = read.difference(&stored).collect();
+    stores.retain_mut(|store| {
+        let alike = unfilled.iter().find(|key| are_alike(key, &store.key));
+        store.near_key = alike.map(|key| key.to_string()).unwrap_or_default();
+        alike.is_some() && !read.contains(&store.key)
+    });
+    lookups.extend(stores);
+    lookups
+}
+
+/// The first argument, if it is a string that looks like a name.
+fn key(graph: &Graph, site: At) -> Option<String> {
+    let first = graph.out(site, E::RECEIVES_ARG).find(|&argument| graph[argument].int("position") == 0)?;
+    let text = graph[first].str("text");
+    let quoted = text.strip_prefix("String::from(").unwrap_or(text).strip_prefix(['"', '\''])?;
+    let key = quoted.split(['"', '\'']).next()?;
+    let is_name = key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.'));
+    (is_name && key.chars().count() > 1).then(|| snake_case(key)).filter(|key| !key.is_empty())
+}
+
+fn are_alike(a: &str, b: &str) -> bool {
+    overlap(&distinct(a.split('_')), &distinct(b.split('_'))) >= 0.5
+        || (a.len() > 6 && cfdb_core::suggest::closest(a, [b]).is_some())
+}

@@ -1,0 +1,88 @@
+//! Follows values and failures across functions, from the hops that extractors record in each.
+
+mod defaults;
+mod keys;
+mod resolutions;
+mod values;
+
+use cfdb_core::{EdgeLabel as E, Label as L, Layer, Result};
+
+use crate::graph::{At, Graph};
+use crate::words::distinct;
+use crate::{Ask, Output, Pass, Project, no_inputs, no_questions};
+use values::Values;
+
+pub(crate) const PASS: Pass = Pass {
+    layer: Layer::Effects,
+    reads: &[Layer::Flow, Layer::Entries, Layer::Arguments, Layer::Literals],
+    inputs: no_inputs,
+    questions: no_questions,
+    derive,
+};
+
+/// An entry point with the parameters and fields that it accepts.
+struct Entry {
+    at: At,
+    inputs: Vec<At>,
+}
+
+fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
+    let mut out = Output::default();
+    let values = Values::new(graph);
+    for at in graph.all(L::PARAM).chain(graph.all(L::FIELD)) {
+        out.facts.add(graph.patch(at).with("has_effect", values.has_effect(at)));
+    }
+
+    let entries: Vec<Entry> = graph.entries().map(|at| Entry { at, inputs: inputs(graph, at) }).collect();
+    if entries.is_empty() {
+        out.warn(
+            "no_entry_points",
+            "no entry point was found outside tests, so no input is followed from one",
+        );
+    }
+    for entry in &entries {
+        for &input in &entry.inputs {
+            out.facts.link(graph[entry.at].id, E::ACCEPTS, graph[input].id);
+        }
+    }
+    let all_inputs = distinct(entries.iter().flat_map(|entry| &entry.inputs).copied());
+    for input in all_inputs.into_iter().filter(|&input| !values.has_effect(input)) {
+        let is_slot = |&at: &At| [L::PARAM, L::FIELD].contains(&graph[at].label);
+        let end = values.downstream(input).into_iter().rfind(is_slot).unwrap_or(input);
+        out.facts.link(graph[input].id, E::ENDS_AT, graph[end].id);
+    }
+
+    let unguarded = graph.pairs(E::INVOKES_AT).filter(|&(_, site)| graph[site].str("result") != "handled");
+    let unguarded =
+        unguarded.flat_map(|(caller, site)| graph.out(site, E::CALLS).map(move |to| (caller, to)));
+    for (caller, callee) in distinct(unguarded) {
+        out.facts.link(graph[caller].id, E::CALLS_UNGUARDED, graph[callee].id);
+    }
+
+    resolutions::emit(graph, &values, &entries, &mut out.facts);
+    Ok(out)
+}
+
+/// What an entry point registers, and the fields of the structs that those are read into.
+fn inputs(graph: &Graph, entry: At) -> Vec<At> {
+    let mut inputs: Vec<At> = graph.out(entry, E::REGISTERS_PARAM).collect();
+    let mut next = 0;
+    while let Some(&input) = inputs.get(next) {
+        let types = graph.out(input, E::TYPE_OF).filter(|&ty| is_decoded(graph, ty));
+        let fields: Vec<At> =
+            types.flat_map(|ty| graph.out(ty, E::HAS_FIELD)).filter(|f| !inputs.contains(f)).collect();
+        inputs.extend(fields);
+        next += 1;
+    }
+    inputs
+}
+
+/// Its fields are filled from outside, unlike those of the state that a handler is also given.
+fn is_decoded(graph: &Graph, ty: At) -> bool {
+    ["Deserialize", "Args", "Parser", "FromForm"].iter().any(|name| derives(graph, ty, name))
+}
+
+fn derives(graph: &Graph, ty: At, name: &str) -> bool {
+    let mut texts = graph.out(ty, E::HAS_ATTRIBUTE).map(|attribute| graph[attribute].str("text"));
+    texts.any(|text| text.contains("derive") && crate::words::identifiers(text).any(|word| word == name))
+}

@@ -1,0 +1,108 @@
+//! Where each value can get to, and whether it matters there.
+
+use std::collections::BTreeMap;
+
+use cfdb_core::{EdgeLabel as E, Label as L};
+
+use super::derives;
+use crate::graph::{At, Graph, Links};
+use crate::words::sorted;
+
+/// Derives that read every field and send it out of the program, or compare by it.
+const READING_DERIVES: &[&str] =
+    &["Serialize", "Encode", "Message", "Insertable", "Error", "Display", "Template", "Hash", "Ord"];
+
+pub(super) struct Values {
+    forward: Links,
+    effective: Vec<bool>,
+}
+
+impl Values {
+    pub fn new(graph: &Graph) -> Self {
+        let hops = graph.pairs(E::FLOWS_TO).chain(graph.pairs(E::PASSED_TO));
+        let mut hops: Vec<(At, At)> = hops.filter(|&(from, _)| graph[from].label != L::CALL_SITE).collect();
+        for (declared, implementation) in graph.pairs(E::DISPATCHES_TO) {
+            let params = |function| {
+                sorted(graph.out(function, E::HAS_PARAM).map(|param| (graph[param].int("position"), param)))
+            };
+            hops.extend(params(declared).into_iter().zip(params(implementation)).map(|(a, b)| (a.1, b.1)));
+        }
+        // A read by a test does not make a field matter to the program.
+        hops.retain(|&(from, to)| graph[from].flag("is_test") || !graph[to].flag("is_test"));
+        let forward = Links::new(graph.len(), hops.clone());
+        hops.extend(unbound_reads(graph));
+
+        let labels = [L::BINDING, L::FLOW, L::PARAM, L::FIELD];
+        let sinks =
+            labels.into_iter().flat_map(|label| graph.all(label)).filter(|&at| is_sink(graph, &forward, at));
+        let backward = Links::new(graph.len(), hops.into_iter().map(|(from, to)| (to, from)).collect());
+        Self { effective: backward.mark(sinks), forward }
+    }
+
+    pub fn has_effect(&self, at: At) -> bool {
+        self.effective[at]
+    }
+
+    /// Every binding, hop, parameter and field that a value gets to, nearest first.
+    pub fn downstream(&self, at: At) -> Vec<At> {
+        self.forward.reach([at])
+    }
+
+    pub fn next(&self, at: At) -> impl Iterator<Item = At> {
+        self.forward.from(at)
+    }
+}
+
+/// A read of a field of a value of unknown type may be of any field with that name.
+fn unbound_reads(graph: &Graph) -> Vec<(At, At)> {
+    let mut by_name = BTreeMap::<&str, Vec<At>>::new();
+    for binding in graph.all(L::BINDING).filter(|&at| graph.kind(at) == "field" && graph.is_production(at)) {
+        if graph.sources(binding, E::PASSED_TO).next().is_none() {
+            by_name.entry(graph.name(binding)).or_default().push(binding);
+        }
+    }
+    // The first read of a name stands for all, so that the hops stay linear.
+    let mut hops: Vec<(At, At)> =
+        by_name.values().flat_map(|reads| reads.iter().map(|&read| (reads[0], read))).collect();
+    for field in graph.all(L::FIELD) {
+        hops.extend(by_name.get(graph.name(field)).map(|reads| (field, reads[0])));
+    }
+    hops
+}
+
+/// The value has an effect here, or goes where it cannot be followed.
+fn is_sink(graph: &Graph, forward: &Links, at: At) -> bool {
+    let is_dead_end = forward.from(at).next().is_none();
+    match graph[at].label {
+        L::BINDING => graph[at].flag("is_consumed"),
+        L::FLOW => is_dead_end || !matches!(graph.kind(at), "assignment" | "destructure" | "argument"),
+        L::PARAM => graph.sources(at, E::HAS_PARAM).any(|function| {
+            let is_opaque = graph[function].str("body_hash").is_empty() || graph[function].flag("is_extern");
+            // A macro's output may have no hops recorded, and a guard matters by being dropped.
+            (is_dead_end && (is_opaque || !graph[function].str("expanded_from").is_empty()))
+                || is_guard(graph, at)
+        }),
+        _ => {
+            let holders = graph.sources(at, E::HAS_FIELD);
+            let mut owners = holders.flat_map(|holder| graph.sources(holder, E::HAS_VARIANT).chain([holder]));
+            is_guard(graph, at) || owners.any(|owner| is_read_whole(graph, owner))
+        }
+    }
+}
+
+fn is_guard(graph: &Graph, at: At) -> bool {
+    let ty = graph[at].str("type_normalized");
+    !ty.starts_with('&')
+        && ["Guard", "PhantomData", "Permit", "TempDir", "Sender", "Handle"]
+            .iter()
+            .any(|name| ty.contains(name))
+}
+
+/// Something may read the type's fields without naming them. Structural typing always allows that.
+fn is_read_whole(graph: &Graph, ty: At) -> bool {
+    let is_foreign = graph.out(ty, E::HAS_ATTRIBUTE).any(|attribute| graph.name(attribute) == "repr");
+    graph[ty].label == L::ITEM
+        && (graph[ty].str("language") != "rust"
+            || is_foreign
+            || READING_DERIVES.iter().any(|name| derives(graph, ty, name)))
+}

@@ -1,0 +1,132 @@
+//! Reads a repository's log through the `git` program.
+
+use std::process::{Command, Stdio};
+
+use camino::Utf8Path;
+use cfdb_core::{Error, ErrorKind, Result};
+
+/// A repository as far as its history depends on it.
+#[derive(Debug)]
+pub(super) struct Repository {
+    /// The workspace's folder within it: empty, or ending in `/`.
+    pub prefix: String,
+    pub head: String,
+    /// In a shallow clone, the commits whose parents were not fetched.
+    pub cut_at: Vec<String>,
+}
+
+pub(super) struct Commit {
+    pub sha: String,
+    pub unix_ts: i64,
+    pub author: String,
+    pub email: String,
+    pub subject: String,
+    pub changes: Vec<Change>,
+}
+
+pub(super) enum Change {
+    Added(String),
+    Changed(String),
+    Renamed { from: String, to: String },
+}
+
+impl Repository {
+    /// The repository around `folder`, or why there is no history to read.
+    pub fn open(folder: &Utf8Path, rev: Option<&str>) -> Result<Self, String> {
+        let facts =
+            git(folder, &["rev-parse", "--show-prefix", "--git-path", "shallow"]).map_err(|error| {
+                if error.contains("not a git repository") {
+                    "the workspace is not in a git repository".to_owned()
+                } else {
+                    error
+                }
+            })?;
+        let (prefix, shallow) = facts.trim_end().split_once('\n').unwrap_or_default();
+        let rev = rev.unwrap_or("HEAD");
+        let head = git(folder, &["rev-parse", "--verify", "--end-of-options", &format!("{rev}^{{commit}}")])
+            .map_err(|_| format!("the git repository has no commit `{rev}`"))?;
+        let cut_at = std::fs::read_to_string(folder.join(shallow)).unwrap_or_default();
+        let cut_at = cut_at.lines().map(String::from).collect();
+        Ok(Self { prefix: prefix.to_owned(), head: head.trim().to_owned(), cut_at })
+    }
+
+    /// Every commit but merges, each after its ancestors.
+    pub fn log(&self, folder: &Utf8Path) -> Result<Vec<Commit>> {
+        // Each flag that a user's configuration could change is given, so that all get the same facts.
+        let log = |renames: &str| {
+            git(
+                folder,
+                &[
+                    "-c",
+                    "diff.relative=false",
+                    "-c",
+                    "log.showSignature=false",
+                    "-c",
+                    "log.follow=false",
+                    "log",
+                    "--reverse",
+                    "--date-order",
+                    "--no-merges",
+                    "--root",
+                    "--no-color",
+                    "--no-notes",
+                    "--encoding=UTF-8",
+                    "--name-status",
+                    "-z",
+                    renames,
+                    "-l5000",
+                    "--format=%x01%H%x00%ct%x00%an%x00%ae%x00%s",
+                    &self.head,
+                    "--",
+                ],
+            )
+        };
+        // A clone without old blobs can still tell the renames that changed nothing.
+        let text = log("-M").or_else(|_| log("-M100%"));
+        Ok(parse(&text.map_err(|cause| Error::new(ErrorKind::Tool, cause))?))
+    }
+}
+
+fn parse(text: &str) -> Vec<Commit> {
+    let mut commits: Vec<Commit> = Vec::new();
+    let mut fields = text.split('\0');
+    while let Some(field) = fields.next().map(|field| field.trim_start_matches('\n')) {
+        let mut next = || fields.next().unwrap_or_default().to_owned();
+        if let Some(sha) = field.strip_prefix('\u{1}') {
+            commits.push(Commit {
+                sha: sha.to_owned(),
+                unix_ts: next().parse().unwrap_or_default(),
+                author: next(),
+                email: next(),
+                subject: next(),
+                changes: Vec::new(),
+            });
+        } else if let (Some(status), Some(commit)) = (field.chars().next(), commits.last_mut()) {
+            commit.changes.push(match status {
+                'A' => Change::Added(next()),
+                'R' => Change::Renamed { from: next(), to: next() },
+                _ => Change::Changed(next()),
+            });
+        }
+    }
+    commits
+}
+
+fn git(folder: &Utf8Path, args: &[&str]) -> Result<String, String> {
+    let output = Command::new("git")
+        .args(args)
+        .current_dir(folder)
+        // A hook sets these for its own repository.
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .env("GIT_NO_LAZY_FETCH", "1")
+        .env("LC_ALL", "C")
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|error| format!("cannot run git: {error}"))?;
+    if !output.status.success() {
+        let cause = String::from_utf8_lossy(&output.stderr);
+        return Err(format!("git failed: {}", cause.lines().next().unwrap_or_default()));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

@@ -1,0 +1,173 @@
+//! Gives each file, and each item in it, its history, from one walk of the log.
+
+mod log;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, Node, Result};
+
+use crate::graph::{At, Graph};
+use crate::words::ratio;
+use crate::{Ask, Output, Pass, Project, no_questions};
+use log::{Change, Commit, Repository};
+
+pub(crate) const PASS: Pass =
+    Pass { layer: Layer::History, reads: &[], inputs, questions: no_questions, derive };
+
+/// The commits of one file under all its names, oldest first, as places in the log.
+type Life = Vec<usize>;
+
+fn inputs(project: &Project) -> Result<Vec<String>> {
+    let repository = Repository::open(project.checkout, project.rev);
+    Ok(vec![format!("{repository:?}"), project.settings.max_co_change_files.to_string()])
+}
+
+fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
+    let mut out = Output::default();
+    let repository = match Repository::open(project.checkout, project.rev) {
+        Ok(repository) => repository,
+        Err(cause) => {
+            out.warn("no_repository", format!("{cause}, so there are no history facts"));
+            return Ok(out);
+        }
+    };
+    let log = repository.log(project.checkout)?;
+    if !repository.cut_at.is_empty() {
+        let message = "the git repository is shallow, so commit counts are lower bounds and older files \
+                       have no first commit; run `git fetch --unshallow`";
+        out.warn("shallow_repository", message);
+    }
+    // Where a clone is cut, a commit seems to add every file, whatever it really changed.
+    let is_real = |&commit: &usize| !repository.cut_at.contains(&log[commit].sha);
+
+    let mut lives = lives(&log);
+    let mut real_lives = Vec::new();
+    let mut uncommitted = BTreeSet::new();
+    let mut cited = BTreeSet::new();
+    for file in graph.all(L::FILE) {
+        let path = graph.node(file).str("path");
+        let Some(life) = lives.remove(in_repository(&repository.prefix, path).as_str()) else {
+            uncommitted.insert(path);
+            continue;
+        };
+        let first = life.first().copied().filter(is_real);
+        let life: Life = life.into_iter().filter(is_real).collect();
+        let Some(&last) = life.last() else { continue };
+        cited.extend(first.into_iter().chain([last]));
+        for at in graph.sources(file, E::IN_FILE).filter(|&at| graph[at].label == L::ITEM).chain([file]) {
+            let patch = graph
+                .patch(at)
+                .with("git_last_commit_unix_ts", log[last].unix_ts)
+                .with("git_last_author", &log[last].author)
+                .with("git_last_author_email", &log[last].email)
+                .with("git_commit_count", life.len());
+            let id = out.facts.add(patch);
+            out.facts.link(id, E::LAST_TOUCHED_BY, commit_id(&log[last]));
+            if let Some(first) = first {
+                out.facts.link(id, E::INTRODUCED_IN, commit_id(&log[first]));
+            }
+        }
+        real_lives.push((file, life));
+    }
+    if let Some(example) = uncommitted.first() {
+        let message = match uncommitted.len() - 1 {
+            0 => format!("{example} was never committed, so it has no history"),
+            more => format!("{example} and {more} more were never committed, so they have no history"),
+        };
+        out.warn("uncommitted_files", message);
+    }
+    out.facts.nodes.extend(cited.into_iter().map(|commit| commit_node(&log[commit])));
+    co_changes(graph, real_lives, project.settings.max_co_change_files, &mut out);
+    Ok(out)
+}
+
+/// The life of the file that last had each path.
+fn lives(log: &[Commit]) -> BTreeMap<&str, Life> {
+    let mut lives: Vec<Life> = Vec::new();
+    // A path keeps its file after a rename, for a branch that still edits the file under its old name.
+    let mut holders = BTreeMap::<&str, usize>::new();
+    let mut vacated = BTreeSet::<&str>::new();
+    for (at, commit) in log.iter().enumerate() {
+        let known = commit.changes.iter().map(|change| match change {
+            Change::Added(path) if vacated.contains(path.as_str()) => None,
+            Change::Added(path) | Change::Changed(path) | Change::Renamed { from: path, .. } => {
+                holders.get(path.as_str()).copied()
+            }
+        });
+        for (change, known) in commit.changes.iter().zip(known.collect::<Vec<_>>()) {
+            let life = known.unwrap_or_else(|| {
+                lives.push(Life::new());
+                lives.len() - 1
+            });
+            if lives[life].last() != Some(&at) {
+                lives[life].push(at);
+            }
+            let (Change::Added(path) | Change::Changed(path) | Change::Renamed { to: path, .. }) = change;
+            holders.insert(path, life);
+            if !matches!(change, Change::Changed(_)) {
+                vacated.remove(path.as_str());
+            }
+            if let Change::Renamed { from, .. } = change {
+                vacated.insert(from);
+            }
+        }
+    }
+    holders.retain(|path, _| !vacated.contains(path));
+    holders.into_iter().map(|(path, life)| (path, lives[life].clone())).collect()
+}
+
+/// A workspace path, which may start with `..`, as the repository spells it.
+fn in_repository(prefix: &str, path: &str) -> String {
+    let mut segments: Vec<&str> = prefix.split_terminator('/').collect();
+    for segment in path.split('/') {
+        if segment != ".." || segments.pop().is_none() {
+            segments.push(segment);
+        }
+    }
+    segments.join("/")
+}
+
+fn co_changes(graph: &Graph, mut lives: Vec<(At, Life)>, max_files: usize, out: &mut Output) {
+    lives.sort_by_key(|&(file, _)| graph.node(file).str("path"));
+    let mut by_commit = BTreeMap::<usize, Vec<usize>>::new();
+    for (file, (_, life)) in lives.iter().enumerate() {
+        for &commit in life {
+            by_commit.entry(commit).or_default().push(file);
+        }
+    }
+    let mut alone = vec![0; lives.len()];
+    let mut together = BTreeMap::<(usize, usize), usize>::new();
+    for files in by_commit.values().filter(|files| files.len() <= max_files) {
+        for (at, &a) in files.iter().enumerate() {
+            alone[a] += 1;
+            for &b in &files[at + 1..] {
+                *together.entry((a, b)).or_default() += 1;
+            }
+        }
+    }
+    for ((a, b), count) in together.into_iter().filter(|&(_, count)| count >= 2) {
+        let (file_a, file_b) = (&graph[lives[a].0], &graph[lives[b].0]);
+        let id = out.facts.add(
+            Node::new(L::CO_CHANGE, file_a.id.child(&["co-change", file_b.str("path")]))
+                .with("file_a", file_a.str("path"))
+                .with("file_b", file_b.str("path"))
+                .with("commit_count", count)
+                .with("confidence", ratio(count, alone[a].min(alone[b]))),
+        );
+        out.facts.link(id, E::PAIRS, file_a.id);
+        out.facts.link(id, E::PAIRS, file_b.id);
+    }
+}
+
+fn commit_id(commit: &Commit) -> Id {
+    Id::of(&["commit", &commit.sha])
+}
+
+fn commit_node(commit: &Commit) -> Node {
+    Node::new(L::COMMIT, commit_id(commit))
+        .with("sha", &commit.sha)
+        .with("unix_ts", commit.unix_ts)
+        .with("author", &commit.author)
+        .with("author_email", &commit.email)
+        .with("subject", &commit.subject)
+}

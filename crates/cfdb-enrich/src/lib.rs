@@ -1,0 +1,125 @@
+//! Passes: functions that derive one layer of facts from other layers, project files and git.
+//!
+//! This crate knows no parser and no engine. Its caller looks up a [`Pass`], loads the layers that
+//! the pass [needs](Pass::needs), and may keep the result for as long as those layers and the
+//! pass's [key](Pass::key) stay the same.
+
+mod classify;
+mod concepts;
+mod config;
+mod contexts;
+mod coverage;
+mod docs;
+mod effects;
+mod graph;
+mod history;
+mod quality;
+mod reachability;
+mod words;
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+use cfdb_core::store::Rows;
+use cfdb_core::{Facts, Id, Layer, Place, Result, Sources, Warning};
+
+pub use config::Settings;
+use graph::Graph;
+
+/// Every pass, each after those that it needs.
+pub const PASSES: &[Pass] = &[
+    contexts::PASS,
+    reachability::PASS,
+    quality::PASS,
+    coverage::PASS,
+    effects::PASS,
+    history::PASS,
+    concepts::PASS,
+    docs::PASS,
+    classify::PASS,
+];
+
+/// The maker of one layer.
+pub struct Pass {
+    pub layer: Layer,
+    /// The layers that it reads, besides the base.
+    reads: &'static [Layer],
+    /// Names everything that it depends on besides facts.
+    inputs: fn(&Project) -> Result<Vec<String>>,
+    questions: fn(&Project) -> Result<Vec<Question>>,
+    derive: fn(&Graph, &Project, Ask) -> Result<Output>,
+}
+
+/// What a pass may read besides facts.
+pub struct Project<'a> {
+    /// The tree that the facts were extracted from.
+    pub sources: &'a Sources,
+    pub settings: &'a Settings,
+    /// The workspace's folder within its repository, which a revision's copy of the tree is not.
+    pub checkout: &'a Utf8Path,
+    /// The commit whose history counts; `None` for the checkout's `HEAD`.
+    pub rev: Option<&'a str>,
+}
+
+/// A query whose rows a pass builds on.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Question {
+    /// One that the project wrote, with its place.
+    Cypher(String, Place),
+    /// One from the catalog, to be run with the project's parameters.
+    Catalog(&'static str),
+}
+
+/// Answers a question from the snapshot that is being enriched, and from what the pass has derived so far.
+pub type Ask<'a> = &'a dyn Fn(&Question, &Facts) -> Result<Rows>;
+
+#[derive(Debug, Default)]
+pub struct Output {
+    /// Facts of the pass's layer alone, in any order.
+    pub facts: Facts,
+    /// What a reader of those facts should know.
+    pub warnings: Vec<Warning>,
+}
+
+impl Pass {
+    pub fn of(layer: Layer) -> Option<&'static Self> {
+        PASSES.iter().find(|pass| pass.layer == layer)
+    }
+
+    /// The layers that [`Pass::run`] must be given.
+    pub fn needs(&self) -> BTreeSet<Layer> {
+        self.reads.iter().copied().chain([Layer::Base]).collect()
+    }
+
+    /// What it will ask. The layers that these read are inputs too.
+    pub fn questions(&self, project: &Project) -> Result<Vec<Question>> {
+        (self.questions)(project)
+    }
+
+    /// A hash that changes whenever the same facts could give another result.
+    pub fn key(&self, project: &Project) -> Result<String> {
+        let inputs = (self.inputs)(project)?;
+        let parts: Vec<&str> = inputs.iter().map(String::as_str).collect();
+        Ok(Id::of(&[self.layer.name()]).child(&parts).to_string())
+    }
+
+    /// Derives the layer from `facts`, which hold one node per id.
+    pub fn run(&self, facts: &Facts, project: &Project, ask: Ask) -> Result<Output> {
+        (self.derive)(&Graph::new(facts), project, ask)
+    }
+}
+
+impl Output {
+    fn warn(&mut self, code: &str, message: impl Into<String>) {
+        self.warnings.push(Warning::new(code, message));
+    }
+}
+
+/// The inputs of a pass that reads facts alone.
+fn no_inputs(_: &Project) -> Result<Vec<String>> {
+    Ok(Vec::new())
+}
+
+fn no_questions(_: &Project) -> Result<Vec<Question>> {
+    Ok(Vec::new())
+}

@@ -1,0 +1,198 @@
+//! Marks what entry points and tests reach, and what may run without either.
+
+use std::collections::BTreeSet;
+
+use cfdb_core::{EdgeLabel as E, Label as L, Layer, Result};
+
+use crate::graph::{At, Graph, Links};
+use crate::{Ask, Output, Pass, Project, no_inputs, no_questions};
+
+pub(crate) const PASS: Pass = Pass {
+    layer: Layer::Reachability,
+    reads: &[Layer::Entries, Layer::References],
+    inputs: no_inputs,
+    questions: no_questions,
+    derive,
+};
+
+/// Attributes that are known not to make anyone call a function, by their last segment.
+const INERT_ATTRIBUTES: &[&str] = &[
+    "allow",
+    "async_recursion",
+    "async_trait",
+    "cfg",
+    "cfg_attr",
+    "cold",
+    "deny",
+    "deprecated",
+    "doc",
+    "expect",
+    "forbid",
+    "ignore",
+    "inline",
+    "instrument",
+    "must_use",
+    "should_panic",
+    "skip",
+    "target_feature",
+    "track_caller",
+    "warn",
+];
+
+/// Attributes by which the linker keeps a static.
+const LINKER_ATTRIBUTES: &[&str] =
+    &["used", "no_mangle", "export_name", "link_section", "global_allocator", "unsafe"];
+
+/// Methods that a JavaScript runtime calls by itself.
+const RUNTIME_METHODS: &[&str] = &["toString", "toJSON", "valueOf", "then"];
+
+fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
+    let mut out = Output::default();
+    let uses = uses(graph);
+    let in_production = |&(_, to): &(At, At)| !graph[to].flag("is_test");
+    let production = Links::new(graph.len(), uses.iter().copied().filter(in_production).collect());
+
+    let entries: Vec<At> = graph.entries().collect();
+    if entries.is_empty() {
+        let message = "no entry point was found outside tests, so nothing is `reachable_from_entry`";
+        out.warn("no_entry_points", message);
+    }
+    let mut entry_counts = vec![0_u32; graph.len()];
+    for &entry in &entries {
+        for at in production.reach(graph.out(entry, E::EXPOSES)) {
+            entry_counts[at] += 1;
+        }
+    }
+
+    let unresolved = unresolved_names(graph);
+    let mut reasons = vec![""; graph.len()];
+    for item in graph.all(L::ITEM).filter(|&item| graph.is_production(item)) {
+        reasons[item] = reason_to_live(graph, item, &unresolved).unwrap_or_default();
+    }
+    // `impl Drop for T` is kept in case a T exists, so it cannot be what shows that one does.
+    let is_circular = |from: At, to: At| reasons[from] == "implicit_call" && graph.owner(from) == Some(to);
+    let hidden = uses.iter().copied().filter(in_production).filter(|&(from, to)| !is_circular(from, to));
+    let roots = graph.all(L::ITEM).filter(|&item| !reasons[item].is_empty());
+    let maybe_live = Links::new(graph.len(), hidden.collect()).mark(roots);
+
+    let tests = graph.all(L::ENTRY_POINT).filter(|entry| entries.binary_search(entry).is_err());
+    let tested = Links::new(graph.len(), uses).mark(tests.flat_map(|test| graph.out(test, E::EXPOSES)));
+
+    for item in graph.all(L::ITEM) {
+        let is_inherited = maybe_live[item] && reasons[item].is_empty();
+        out.facts.add(
+            graph
+                .patch(item)
+                .with("reachable_from_entry", entry_counts[item] > 0)
+                .with("reachable_entry_count", entry_counts[item])
+                .with("reachable_from_test", tested[item])
+                .with("maybe_live", maybe_live[item])
+                .with("maybe_live_reason", if is_inherited { "used_by_maybe_live" } else { reasons[item] }),
+        );
+    }
+    Ok(out)
+}
+
+/// Each pair of items of which the first needs the second.
+fn uses(graph: &Graph) -> Vec<(At, At)> {
+    let direct = [E::CALLS, E::DISPATCHES_TO, E::USES, E::RETURNS, E::TYPE_OF, E::SUPERTRAIT];
+    let direct = direct.into_iter().flat_map(|label| graph.pairs(label));
+    let mut pairs: Vec<(At, At)> = direct.filter(|&(from, _)| graph[from].label == L::ITEM).collect();
+    for item in graph.own(L::ITEM) {
+        let parts = graph.members(item).chain(graph.out(item, E::HAS_PARAM));
+        let parts = parts.flat_map(|part| graph.out(part, E::HAS_FIELD).chain([part]));
+        pairs.extend(parts.flat_map(|part| graph.out(part, E::TYPE_OF)).map(|ty| (item, ty)));
+        pairs.extend(graph.sources(item, E::HAS_METHOD).map(|owner| (item, owner)));
+        match graph.kind(item) {
+            "Impl" => pairs.extend(graph.out(item, E::IMPLEMENTS).map(|of_trait| (item, of_trait))),
+            "Class" => {
+                let constructors = graph.out(item, E::HAS_METHOD).filter(|&m| graph.name(m) == "constructor");
+                pairs.extend(constructors.chain(graph.out(item, E::IMPLEMENTS)).map(|to| (item, to)));
+            }
+            _ => {}
+        }
+    }
+    // An impl block's header names its type, which its methods already lead to.
+    pairs.retain(|&(from, to)| graph.kind(from) != "Impl" || !graph.is_data_type(to));
+    pairs
+}
+
+/// The callee names of the unbound calls outside tests, each with whether it is a method call.
+fn unresolved_names<'a>(graph: &Graph<'a>) -> BTreeSet<(&'a str, bool)> {
+    let sites = graph.all(L::CALL_SITE).map(|site| graph.node(site));
+    sites
+        .filter(|site| !site.flag("callee_resolved") && !site.flag("is_test"))
+        .filter(|site| !site.flag("is_indirect") || site.str("kind") == "method")
+        .map(|site| (site.str("callee_name"), site.str("kind") == "method"))
+        .collect()
+}
+
+fn reason_to_live(graph: &Graph, item: At, unresolved: &BTreeSet<(&str, bool)>) -> Option<&'static str> {
+    let is_rust = graph[item].str("language") == "rust";
+    let may_be_called = |as_method: bool| {
+        let fits = !as_method || !is_rust || graph[item].flag("has_self");
+        fits && graph.is_function(item) && unresolved.contains(&(graph.name(item), as_method))
+    };
+    if is_called_implicitly(graph, item, is_rust) {
+        Some("implicit_call")
+    } else if is_public_api(graph, item) {
+        Some("public_api")
+    } else if has_active_attribute(graph, item) {
+        Some("attribute")
+    } else if may_be_called(true) || may_be_called(false) {
+        Some("unresolved_call")
+    } else {
+        None
+    }
+}
+
+fn is_public_api(graph: &Graph, item: At) -> bool {
+    let is_library = |module: At| matches!(graph[module].str("target_kind"), "lib" | "");
+    let is_visible = |at: At| {
+        graph[at].flag("is_exported")
+            && graph.out(at, E::IN_CRATE).any(|package| graph[package].flag("is_published"))
+            && graph.out(at, E::IN_MODULE).all(is_library)
+    };
+    let is_class_member = || {
+        graph[item].str("visibility") != "private"
+            && graph.owner(item).is_some_and(|owner| graph.kind(owner) == "Class" && is_visible(owner))
+    };
+    is_visible(item) || is_class_member()
+}
+
+/// The language, or a dependency that holds the value, can call it with no call in the workspace.
+fn is_called_implicitly(graph: &Graph, item: At, is_rust: bool) -> bool {
+    let is_extern = |at: At| graph[at].flag("is_extern");
+    let name = graph.name(item);
+    match graph.kind(item) {
+        "TopLevel" => true,
+        "Const" => name == "_",
+        "Fn" => {
+            name == "main" && graph.out(item, E::IN_MODULE).any(|m| graph[m].str("target_kind") == "build")
+        }
+        // A trait that could not be bound is in a missing dependency.
+        "Method" if is_rust => {
+            graph.qname(item).contains(" as ") && graph.implemented_traits(item).all(is_extern)
+        }
+        "Method" => {
+            let bases = |class| graph.out(class, E::SUPERTRAIT).chain(graph.out(class, E::IMPLEMENTS));
+            // A method of an object literal goes wherever the object does.
+            let is_handed_out = graph.owner(item).is_none_or(|class| bases(class).any(is_extern));
+            is_handed_out || name.starts_with('[') || RUNTIME_METHODS.contains(&name)
+        }
+        _ => false,
+    }
+}
+
+fn has_active_attribute(graph: &Graph, item: At) -> bool {
+    let holders =
+        graph.sources(item, E::HAS_METHOD).filter(|&block| graph.kind(block) == "Impl").chain([item]);
+    let mut names = holders
+        .flat_map(|holder| graph.out(holder, E::HAS_ATTRIBUTE))
+        .map(|attribute| graph.name(attribute).rsplit("::").next().unwrap_or_default());
+    match graph.kind(item) {
+        "Fn" | "Method" | "Class" => names.any(|name| !INERT_ATTRIBUTES.contains(&name)),
+        "Static" => names.any(|name| LINKER_ATTRIBUTES.contains(&name)),
+        _ => false,
+    }
+}
