@@ -39,3 +39,14 @@ impl Request<'_> {
         layer == Layer::Base || self.layers.contains(&layer)
     }
 }
+
+impl Extraction {
+    /// Joins another extractor's result to this one.
+    pub fn append(&mut self, other: Self) {
+        self.facts.append(other.facts);
+        self.paths.roots.extend(other.paths.roots);
+        self.paths.crates.extend(other.paths.crates);
+        self.warnings.extend(other.warnings);
+        self.lacks_dependencies |= other.lacks_dependencies;
+    }
+}

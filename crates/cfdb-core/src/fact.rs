@@ -117,6 +117,12 @@ impl Props {
         self.0.retain(|(name, value)| keep(name, value));
     }
 
+    /// A copy of some of the attributes.
+    #[must_use]
+    pub fn only(&self, keep: impl Fn(&str) -> bool) -> Self {
+        Self(self.0.iter().filter(|(name, _)| keep(name)).cloned().collect())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -3,6 +3,7 @@
 //! This crate knows no parser and no engine.
 
 pub mod comment;
+pub mod diff;
 mod error;
 pub mod extract;
 mod fact;
