@@ -1,0 +1,234 @@
+//! Modules and items.
+
+use cfdb_core::{EdgeLabel as E, Label, Node};
+use ra_ap_hir::{self as hir, Adt, AsAssocItem, AssocItemContainer, HasAttrs, HasSource, ModuleDef};
+use ra_ap_syntax::ast::{self, HasGenericArgs, HasName};
+use ra_ap_syntax::{AstNode, SyntaxNode, SyntaxToken};
+
+use super::{Scope, Spot, Unit, Walker, plain};
+use crate::def::{Def, Entry, assoc_def, declaration, module_path};
+use crate::source::Place;
+use crate::text;
+
+impl Walker<'_> {
+    pub(super) fn item(&mut self, item: &ast::Item, scope: &Scope) {
+        let sema = &self.sema;
+        let def = match item {
+            ast::Item::MacroCall(call) => return self.macro_call(call, scope),
+            ast::Item::Module(module) => return self.declared_module(module, scope),
+            ast::Item::ExternBlock(_) | ast::Item::AsmExpr(_) => return self.children(item.syntax(), scope),
+            ast::Item::Use(_) | ast::Item::ExternCrate(_) => None,
+            ast::Item::Impl(block) => sema.to_def(block).map(Def::Impl),
+            ast::Item::Fn(it) => sema.to_def(it).map(Def::named),
+            ast::Item::Struct(it) => sema.to_def(it).map(Def::named),
+            ast::Item::Enum(it) => sema.to_def(it).map(Def::named),
+            ast::Item::Union(it) => sema.to_def(it).map(Def::named),
+            ast::Item::Trait(it) => sema.to_def(it).map(Def::named),
+            ast::Item::TypeAlias(it) => sema.to_def(it).map(Def::named),
+            ast::Item::Const(it) => sema.to_def(it).map(Def::named),
+            ast::Item::Static(it) => sema.to_def(it).map(Def::named),
+            ast::Item::MacroRules(it) => sema.to_def(&ast::Macro::from(it.clone())).map(Def::named),
+            ast::Item::MacroDef(it) => sema.to_def(&ast::Macro::from(it.clone())).map(Def::named),
+        };
+        let (Some(def), Some(token)) = (def, name_of(item)) else { return };
+        let Some(spot) = self.spot(&token, scope) else { return };
+        let is_unnamed = token.text() == "_";
+        if is_unnamed && !spot.is_written {
+            // Macros wrap their output in `const _: () = { … }`.
+            return self.children(item.syntax(), scope);
+        }
+
+        let mut inner = scope.clone();
+        let mut entry = match (item, def) {
+            (ast::Item::Impl(syntax), Def::Impl(block)) => {
+                let written = |ty: Option<ast::Type>| ty.map(|ty| self.type_name(&ty));
+                let names = (written(syntax.self_ty()).unwrap_or_default(), written(syntax.trait_()));
+                let entry = self.impl_entry(block, names, &spot, scope);
+                inner.prefix = entry.node.str("qname").to_owned();
+                entry
+            }
+            _ => {
+                let entry = self.entry(def, plain(&token), &spot, scope);
+                if !is_unnamed {
+                    inner.prefix = entry.node.str("qname").to_owned();
+                }
+                entry
+            }
+        };
+        if let Def::Named(ModuleDef::Function(function)) = def {
+            inner.is_test |= function.is_test(self.db);
+            entry.node.set("is_test", inner.is_test);
+        }
+        if !self.expansions.is_empty() {
+            self.describe(&mut entry, item, scope);
+        }
+        let is_hidden = entry.is_hidden;
+        self.found.entries.push(entry);
+        if !is_hidden {
+            inner.owner = Some(def);
+            let has_body = matches!(item, ast::Item::Fn(_) | ast::Item::Const(_) | ast::Item::Static(_));
+            inner.in_body |= has_body && !is_unnamed;
+        }
+        if let Def::Named(ModuleDef::Adt(adt)) = def {
+            self.members(adt, item.syntax(), &inner);
+            if !is_hidden {
+                self.derives(item.syntax(), adt, scope);
+            }
+        }
+        self.children(item.syntax(), &inner);
+    }
+
+    /// Emits the module that `scope` is the inside of.
+    pub(super) fn module(&mut self, scope: &Scope, place: &Place) {
+        let node = self.node(Label::MODULE, place, scope).with("qname", &scope.prefix);
+        let node = node.with("name", scope.prefix.rsplit("::").next().unwrap_or_default());
+        let mut entry = Entry::new(node.with("target_kind", self.target().kind).with("language", "rust"));
+        entry.def = Some(Def::named(scope.module));
+        let parent = scope.module.parent(self.db).map(|parent| parent.nearest_non_block_module(self.db));
+        entry.links.extend(parent.map(|parent| (E::IN_MODULE, Def::named(parent))));
+        self.found.entries.push(entry);
+    }
+
+    /// An impl that the compiler derives by itself, which has no expansion to walk.
+    pub(super) fn builtin_derive(
+        &mut self,
+        adt: Adt,
+        name: &SyntaxToken,
+        source: Option<hir::Macro>,
+        scope: &Scope,
+    ) {
+        let db = self.db;
+        let Some(spot) = self.spot(name, scope) else { return };
+        let spot = Spot { expanded_from: source, ..spot };
+        let derived = source.map(|source| source.name(db).as_str().to_owned());
+        let derived = derived.unwrap_or_else(|| plain(name).to_owned());
+        let is_it = |block: &hir::Impl| {
+            block.self_ty(db).as_adt() == Some(adt)
+                && block.trait_(db).is_some_and(|found| found.name(db).as_str() == derived)
+                && block.source(db).is_none()
+        };
+        let Some(block) = adt.module(db).impl_defs(db).into_iter().find(is_it) else { return };
+        let entry = self.impl_entry(block, (adt.name(db).as_str().to_owned(), Some(derived)), &spot, scope);
+        let inner = Scope { prefix: entry.node.str("qname").to_owned(), ..scope.clone() };
+        self.found.entries.push(entry);
+        for item in block.items(db) {
+            let name = item.name(db).map(|name| name.as_str().to_owned()).unwrap_or_default();
+            let mut entry = self.entry(Def::Named(assoc_def(item)), &name, &spot, &inner);
+            if let Some(function) = item.as_function() {
+                self.describe_function(&mut entry, function);
+            }
+            self.found.entries.push(entry);
+        }
+    }
+
+    fn declared_module(&mut self, syntax: &ast::Module, scope: &Scope) {
+        let Some(module) = self.sema.to_def(syntax) else { return };
+        let Some(items) = syntax.item_list() else {
+            if module.as_source_file_id(self.db).is_some() {
+                self.found.children.push(Unit { module, is_test: scope.is_test, ..self.unit });
+            }
+            return;
+        };
+        let Some(token) = syntax.name().and_then(|name| name.syntax().first_token()) else { return };
+        let Some(spot) = self.spot(&token, scope) else { return };
+        let mut inner = Scope { prefix: format!("{}::{}", scope.prefix, plain(&token)), ..scope.clone() };
+        inner.is_test |= super::needs_test(items.syntax());
+        if spot.is_written || !scope.in_body {
+            (inner.module, inner.owner, inner.in_body) = (module, None, false);
+            self.module(&inner, &spot.place);
+        }
+        self.children(items.syntax(), &inner);
+    }
+
+    fn entry(&self, def: Def, name: &str, spot: &Spot, scope: &Scope) -> Entry {
+        let db = self.db;
+        let mut entry = Entry::new(self.item_node(def, name, spot, scope));
+        entry.def = Some(def);
+        entry.is_hidden = scope.in_body && !spot.is_written;
+        entry.expanded_from = spot.expanded_from.or(self.invoked().map(|invoked| invoked.source));
+        entry.links.push((E::IN_MODULE, Def::named(scope.module)));
+        let Def::Named(named) = def else { return entry };
+        entry.node.set("is_deprecated", named.attrs(db).is_deprecated());
+        let ModuleDef::Function(function) = named else { return entry };
+        match function.as_assoc_item(db).map(|item| item.container(db)) {
+            Some(AssocItemContainer::Trait(owner)) => entry.owners.push((Def::named(owner), E::HAS_METHOD)),
+            Some(AssocItemContainer::Impl(block)) => {
+                entry.owners.push((Def::Impl(block), E::HAS_METHOD));
+                entry.owners.extend(block.self_ty(db).as_adt().map(|adt| (Def::named(adt), E::HAS_METHOD)));
+                entry.owners.extend(declaration(db, named).map(|it| (Def::Named(it), E::DISPATCHES_TO)));
+            }
+            None => {}
+        }
+        entry
+    }
+
+    fn item_node(&self, def: Def, name: &str, spot: &Spot, scope: &Scope) -> Node {
+        let line = spot.place.line;
+        self.node(Label::ITEM, &spot.place, scope)
+            .with("qname", format!("{}::{name}", scope.prefix))
+            .with("name", name)
+            .with("kind", def.kind(self.db).unwrap_or_default())
+            .with("module_qpath", module_path(self.db, scope.module))
+            .with("visibility", "private")
+            .with("language", "rust")
+            .with("start_line", line)
+            .with("end_line", line)
+            .with("loc", 1_u32)
+    }
+
+    /// `names` are those of its type and its trait.
+    fn impl_entry(
+        &self,
+        block: hir::Impl,
+        names: (String, Option<String>),
+        spot: &Spot,
+        scope: &Scope,
+    ) -> Entry {
+        let name = match names {
+            (ty, Some(implemented)) => format!("<{ty} as {implemented}>"),
+            (ty, None) => ty,
+        };
+        let mut entry = self.entry(Def::Impl(block), &name, spot, scope);
+        entry.links.extend(block.trait_(self.db).map(|it| (E::IMPLEMENTS, Def::named(it))));
+        let ty = block.self_ty(self.db).strip_references();
+        let named = ty.as_adt().map(Def::named).or_else(|| ty.as_builtin().map(Def::named));
+        entry.links.extend(named.map(|def| (E::IMPLEMENTS_FOR, def)));
+        entry
+    }
+
+    fn type_name(&self, ty: &ast::Type) -> String {
+        match ty {
+            ast::Type::PathType(path) => match path.path().and_then(|path| path.segment()) {
+                Some(segment) if segment.generic_arg_list().is_some() => {
+                    segment.name_ref().map(|name| name.text().to_owned()).unwrap_or_default()
+                }
+                Some(segment) => self.text(text::tokens(segment.syntax())),
+                None => String::new(),
+            },
+            _ => self.text(text::tokens(ty.syntax())),
+        }
+    }
+
+    /// Reports a field, a variant or a parameter, which always has a place.
+    pub(super) fn part(
+        &self,
+        label: Label,
+        token: Option<SyntaxToken>,
+        name: &str,
+        scope: &Scope,
+    ) -> Option<Entry> {
+        let spot = self.spot(&token?, scope)?;
+        let node = self.node(label, &spot.place, scope).with("name", name);
+        Some(Entry::new(node.with("qname", format!("{}::{name}", scope.prefix))))
+    }
+}
+
+/// The token that gives an item its place.
+fn name_of(item: &ast::Item) -> Option<SyntaxToken> {
+    let name = |node: &SyntaxNode| ast::AnyHasName::cast(node.clone())?.name()?.syntax().first_token();
+    match item {
+        ast::Item::Impl(block) => block.impl_token(),
+        ast::Item::Const(constant) => name(item.syntax()).or_else(|| constant.underscore_token()),
+        _ => name(item.syntax()),
+    }
+}
