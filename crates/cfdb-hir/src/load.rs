@@ -95,7 +95,9 @@ pub fn load(options: &Options) -> Result<Workspace> {
 }
 
 fn cargo_config(options: &Options) -> Result<CargoConfig> {
-    let sysroot = sysroot(&options.workspace)?;
+    let sysroot = PathBuf::from(rustc(&options.workspace, "--print=sysroot")?);
+    let version = rustc(&options.workspace, "--version")?;
+    let library = std_source(&sysroot, version.split(' ').nth(1).unwrap_or_default())?;
     let builds = absolute(&options.build_dir.join("target"))?;
     let mut config = CargoConfig {
         all_targets: true,
@@ -110,7 +112,7 @@ fn cargo_config(options: &Options) -> Result<CargoConfig> {
         },
         // `Discover` would run `rustup component add` unasked.
         sysroot: Some(RustLibSource::Path(absolute(&sysroot)?)),
-        sysroot_src: Some(absolute(&std_source(&sysroot)?)?),
+        sysroot_src: Some(absolute(&library)?),
         target_dir_config: TargetDirectoryConfig::Directory(builds.clone().into()),
         ..CargoConfig::default()
     };
@@ -159,14 +161,14 @@ fn build(options: &Options, config: &CargoConfig) -> Result<ProjectWorkspace> {
     Ok(project)
 }
 
-/// The toolchain that cargo would use in the workspace.
-fn sysroot(workspace: &Path) -> Result<PathBuf> {
+/// Asks the compiler that cargo would use in the workspace.
+fn rustc(workspace: &Path, flag: &str) -> Result<String> {
     let failed = |cause: &str| {
-        Error::new(ErrorKind::Tool, format!("`rustc --print sysroot` failed: {}", cause.trim()))
+        Error::new(ErrorKind::Tool, format!("`rustc {flag}` failed: {}", cause.trim()))
             .with_hint("install a Rust toolchain, and put `rustc` on PATH")
     };
     let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
-    let output = rustc.args(["--print", "sysroot"]).current_dir(workspace).output();
+    let output = rustc.arg(flag).current_dir(workspace).output();
     let output = output.map_err(|error| failed(&error.to_string()))?;
     if !output.status.success() {
         return Err(failed(&String::from_utf8_lossy(&output.stderr)));
@@ -174,9 +176,14 @@ fn sysroot(workspace: &Path) -> Result<PathBuf> {
     Ok(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
-fn std_source(sysroot: &Path) -> Result<PathBuf> {
+/// `RUST_SRC_PATH`, else the toolchain's source, else the copy that is installed with this program.
+fn std_source(sysroot: &Path, version: &str) -> Result<PathBuf> {
     let named = std::env::var_os("RUST_SRC_PATH").filter(|path| !path.is_empty());
-    let library = named.map_or_else(|| sysroot.join("lib/rustlib/src/rust/library"), PathBuf::from);
+    let own = sysroot.join("lib/rustlib/src/rust/library");
+    let program = std::env::current_exe().unwrap_or_default();
+    let installed = program.with_file_name(format!("../lib/cfdb/rust-src-{version}"));
+    let library =
+        named.map_or(if !own.exists() && installed.exists() { installed } else { own }, PathBuf::from);
     if !["core", "alloc", "std"].iter().all(|name| library.join(name).join("src/lib.rs").is_file()) {
         return Err(no_std_source(&format!("it is not in {}", library.display())));
     }

@@ -2,13 +2,15 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
 use crate::engine::Engine;
-use crate::shell;
+use crate::product::Helper;
+use crate::{rust_src, shell};
 
-pub fn run(root: Option<PathBuf>) -> Result<()> {
+pub fn run(root: Option<PathBuf>, hir: bool) -> Result<()> {
     let root = root
         .or_else(|| shell::variable("CARGO_INSTALL_ROOT"))
         .or_else(|| shell::variable("CARGO_HOME"))
@@ -17,6 +19,10 @@ pub fn run(root: Option<PathBuf>) -> Result<()> {
     lay_out(&root)?;
     let bin = root.join("bin");
     eprintln!("Installed {}", bin.join("cfdb").display());
+    if hir {
+        lay_out_helper(&root)?;
+        eprintln!("Installed {}", bin.join("cfdb-hir").display());
+    }
     if !std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder == bin) {
         eprintln!("Add {} to PATH to run it by name", bin.display());
     }
@@ -31,6 +37,19 @@ pub fn lay_out(root: &Path) -> Result<()> {
         place(&library, &root.join("lib/cfdb"))?;
     }
     place(&binary, &root.join("bin"))
+}
+
+/// Writes `bin/cfdb-hir`, and the standard library's source if the toolchain lacks it.
+fn lay_out_helper(root: &Path) -> Result<()> {
+    let helper = Helper::build()?;
+    let copy = root.join(format!("lib/cfdb/rust-src-{}", shell::rustc_version()?));
+    if helper.std_source != rust_src::in_toolchain()? && !copy.exists() {
+        let staged = tempfile::tempdir_in(root.join("lib/cfdb"))?;
+        let library = staged.path().join("library");
+        shell::run(Command::new("cp").arg("-RL").arg(&helper.std_source).arg(&library))?;
+        fs::rename(library, copy)?;
+    }
+    place(&helper.binary, &root.join("bin"))
 }
 
 /// Copies a file into a folder by renaming, so that a running copy is not overwritten.

@@ -1,9 +1,14 @@
 //! `cargo xtask`: everything about working on cfdb that is not a plain cargo command.
 
+mod accuracy;
 mod corpus;
 mod engine;
 mod install;
+mod product;
+mod rust_src;
 mod shell;
+mod table;
+mod test;
 
 use std::path::PathBuf;
 
@@ -22,18 +27,27 @@ enum Task {
         env: bool,
     },
     /// Run the tests.
-    Test,
+    Test {
+        /// Also build cfdb-hir, and run its tests and the others that take minutes.
+        #[arg(long)]
+        slow: bool,
+    },
     /// Build cfdb and put it on PATH.
     Install {
         /// Install into DIR/bin and DIR/lib, instead of cargo's folder.
         #[arg(long, value_name = "DIR")]
         root: Option<PathBuf>,
+        /// Also install cfdb-hir, the helper behind `--hir`, which takes minutes to build.
+        #[arg(long)]
+        hir: bool,
     },
     /// Lay out published code to measure cfdb on, and print where it is.
     Corpus {
         /// The corpora; all of them by default.
         names: Vec<String>,
     },
+    /// Compare cfdb's facts about the corpora with what compilers say, and list the misses.
+    Accuracy(accuracy::Options),
 }
 
 fn main() -> std::process::ExitCode {
@@ -54,12 +68,9 @@ fn run(task: Task) -> Result<()> {
             }
             Ok(())
         }
-        Task::Test => {
-            Engine::ensure()?;
-            shell::require("git")?;
-            shell::run(&mut shell::cargo(&["test", "--locked"]))
-        }
-        Task::Install { root } => install::run(root),
+        Task::Test { slow } => test::run(slow),
+        Task::Install { root, hir } => install::run(root, hir),
+        Task::Accuracy(options) => accuracy::run(options),
         Task::Corpus { names } => corpus::run(&names),
     }
 }

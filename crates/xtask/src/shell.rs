@@ -36,6 +36,12 @@ pub fn cargo(args: &[&str]) -> Command {
     command
 }
 
+/// The toolchain's version, such as `1.95.0`.
+pub fn rustc_version() -> Result<String> {
+    let printed = output(Command::new("rustc").arg("--version").current_dir(root()))?;
+    Ok(printed.split_whitespace().nth(1).context("rustc printed no version")?.to_owned())
+}
+
 /// Builds a package and returns the path of its executable.
 pub fn build(package: &str, profile: &str) -> Result<PathBuf> {
     let format = "--message-format=json-render-diagnostics";
