@@ -1,0 +1,294 @@
+//! `check`: any row of a rule is a violation, and no row is a pass only if the facts bear that out.
+
+mod doubts;
+mod findings;
+mod reply;
+mod since;
+mod suppress;
+
+use camino::Utf8PathBuf;
+use cfdb_core::store::Needs;
+use cfdb_core::{Error, ErrorKind, Id, Layer, Result, suggest};
+use cfdb_store::Store;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::doubts::unresolved_warning;
+pub use self::reply::{CheckReply, RuleReply, Verdict};
+use self::suppress::Suppressions;
+use crate::config::Config;
+use crate::engine::Keep;
+use crate::question::Question;
+use crate::rule::{self, RuleFile};
+use crate::session::build_id;
+use crate::snapshot::{Snapshot, Target};
+use crate::{Ask, Cfdb, Diagnostic, Options, Severity, change, db};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CheckRequest {
+    /// Files, folders or rule ids; by default `.cfdb/rules/` and `.cfdb/predicates/`.
+    pub rules: Vec<Utf8PathBuf>,
+    /// Let a rule without rows pass even where the facts are incomplete.
+    pub allow_incomplete: bool,
+    #[serde(flatten)]
+    pub ask: Ask,
+}
+
+/// Runs the rules of the workspace around the current folder, as a test.
+///
+/// # Panics
+/// Unless they all pass, with the diagnostics that `cfdb check` prints.
+#[track_caller]
+pub fn assert_rules() {
+    match Cfdb::open(Options::default()).and_then(|cfdb| cfdb.check(&CheckRequest::default())) {
+        Ok(reply) => assert!(reply.exit_code() == 0, "\n{}", reply.render(false)),
+        Err(error) => panic!("\n{}", Diagnostic::from(&error).render(false)),
+    }
+}
+
+impl Cfdb {
+    /// Runs rules. A broken rule gets the verdict `error`, and the others still run.
+    pub fn check(&self, request: &CheckRequest) -> Result<CheckReply> {
+        let files = rule::rule_files(self, &request.rules)?;
+        let config = Config::read(self.workspace())?;
+        self.with_snapshot(Target::of(request.ask.keyspace.as_deref()), |snapshot| {
+            Check::new(request, &files, &config)?.run(snapshot)
+        })
+    }
+}
+
+struct Check<'a> {
+    request: &'a CheckRequest,
+    files: &'a [RuleFile],
+    config: &'a Config,
+    /// One for each file.
+    questions: Vec<Result<Question>>,
+}
+
+impl<'a> Check<'a> {
+    fn new(request: &'a CheckRequest, files: &'a [RuleFile], config: &'a Config) -> Result<Self> {
+        let prepare = |file: &RuleFile| {
+            let question = Question::new(file.rule.clone()?, &request.ask, config)?;
+            question.require_since(&request.ask).map(|()| question)
+        };
+        let questions: Vec<Result<Question>> = files.iter().map(prepare).collect();
+        request.ask.timeout()?;
+        // A broken rule may be the one that takes the parameter.
+        if questions.iter().all(Result::is_ok) {
+            request.ask.refuse_unused(questions.iter().flatten())?;
+        }
+        Ok(Self { request, files, config, questions })
+    }
+
+    fn run(mut self, now: &mut Snapshot<'_>) -> Result<CheckReply> {
+        let mut then = self.request.ask.since.as_deref().map(|since| now.open_since(since)).transpose()?;
+        self.prepare(now, then.as_mut())?;
+
+        let known = self.known_ids(now.cfdb);
+        let cached = self
+            .cache_key(now, then.as_ref(), &known)
+            .map(|key| now.cfdb.db.cache("verdicts").join(format!("{key}.json")));
+        let mut reply = match cached.as_deref().and_then(db::read_sealed::<CheckReply>) {
+            Some(reply) => reply,
+            None => {
+                let reply = self.judge(now, then.as_ref(), &known)?;
+                // A failure to run, such as a timeout, says nothing of the next attempt.
+                if let Some(path) =
+                    cached.filter(|_| reply.rules.iter().all(|rule| rule.verdict != Verdict::Error))
+                    && let Ok(lock) = now.cfdb.db.lock()
+                    && db::write_sealed(&path, &reply, false).is_ok()
+                {
+                    now.cfdb.db.collect_caches(&lock);
+                }
+                reply
+            }
+        };
+        reply.snapshot = now.info();
+        reply.quote(now);
+        Ok(reply)
+    }
+
+    /// Builds the layers, all at once. A pass that cannot run breaks only the rules that need it.
+    fn prepare(&mut self, now: &mut Snapshot<'_>, then: Option<&mut Snapshot<'_>>) -> Result<()> {
+        let mut wants = Question::wants(self.questions.iter().flatten());
+        let passes = wants.take_passes();
+        now.ensure(&wants)?;
+        for pass in passes {
+            if let Err(error) = now.ensure(&crate::snapshot::Wants::layers([pass])) {
+                if error.kind == ErrorKind::Snapshot {
+                    return Err(error);
+                }
+                let needs_it = |question: &&mut Result<Question>| {
+                    question.as_ref().is_ok_and(|q| q.layers().contains(&pass))
+                };
+                self.questions
+                    .iter_mut()
+                    .filter(needs_it)
+                    .for_each(|question| *question = Err(error.clone()));
+            }
+        }
+        if let Some(then) = then {
+            let mut wants = Question::wants(self.questions.iter().flatten());
+            wants.roots = Some(Default::default());
+            then.ensure_or_empty(&wants)?;
+            if wants.layers.contains(&Layer::Change) {
+                change::add(now, then)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn judge(
+        &mut self,
+        now: &Snapshot<'_>,
+        then: Option<&Snapshot<'_>>,
+        known: &[String],
+    ) -> Result<CheckReply> {
+        let mut needs = Needs::default();
+        for slot in &mut self.questions {
+            match slot
+                .as_mut()
+                .map(|question| question.ground(now).map(|()| needs.extend(&question.vetted.needs)))
+            {
+                Ok(Err(error)) if error.kind == ErrorKind::Snapshot => return Err(error),
+                Ok(Err(error)) => *slot = Err(error),
+                _ => {}
+            }
+        }
+        let store = now.store(&needs, Keep::InMemory)?;
+        now.cfdb.progress("running the rules");
+        let mut suppressions = Suppressions::read(now)?;
+        let mut baseline = then.map(|then| since::Baseline::new(then, now, &needs)).transpose()?;
+        let mut rules = Vec::new();
+        for (file, question) in self.files.iter().zip(&self.questions) {
+            let mut rule = RuleReply::new(file, question.as_ref().ok());
+            let judged = question.as_ref().map_err(Clone::clone).and_then(|question| {
+                self.judge_rule(question, now, &store, &mut suppressions, baseline.as_mut(), &mut rule)
+            });
+            match judged {
+                Err(error) if error.kind == ErrorKind::Snapshot => return Err(error),
+                Err(error) => rule.break_with(error),
+                Ok(()) => {}
+            }
+            rules.push(rule);
+        }
+        let mut diagnostics: Vec<Diagnostic> = now.warnings().iter().map(Diagnostic::from).collect();
+        diagnostics.extend(
+            then.iter().flat_map(|then| then.baseline_warning()).map(|warning| Diagnostic::from(&warning)),
+        );
+        diagnostics.extend(suppressions.problems(&rules, known));
+        diagnostics.extend(self.unused_settings(now.cfdb, known));
+        Ok(CheckReply::new(rules, diagnostics))
+    }
+
+    fn judge_rule(
+        &self,
+        question: &Question,
+        now: &Snapshot<'_>,
+        store: &Store,
+        suppressions: &mut Suppressions,
+        mut baseline: Option<&mut since::Baseline<'_, '_>>,
+        reply: &mut RuleReply,
+    ) -> Result<()> {
+        let (rule, ask) = (&question.rule, &self.request.ask);
+        question.problems.iter().for_each(|problem| reply.note(problem.clone()));
+        now.layer_warnings(&question.layers()).iter().for_each(|warning| reply.note(warning.into()));
+        if let Some(mistake) = question.problems.iter().find(|problem| problem.severity == Severity::Error) {
+            let error = Error::new(ErrorKind::Query, &mistake.message).with_hint(&mistake.help);
+            return Err(mistake.place.iter().cloned().fold(error, Error::at));
+        }
+
+        let answer = question.answer(store, ask.timeout()?)?;
+        let shape = findings::Shape::new(rule, &answer)?;
+        let mut table = answer.clone();
+        shape.drop_excluded(&mut table, self.config);
+        reply.suppressed = suppressions.apply(&rule.id, &shape, &mut table);
+        let mut findings = shape.findings(&table);
+        if let Some(baseline) = baseline.as_deref_mut().filter(|_| !table.rows.is_empty()) {
+            let is_new = baseline.new_rows(question, &shape, &table, ask.timeout()?)?;
+            table.keep(&is_new);
+            findings = findings
+                .into_iter()
+                .zip(&is_new)
+                .filter(|(_, is_new)| **is_new)
+                .map(|(finding, _)| finding)
+                .collect();
+            reply.existing = is_new.len() - findings.len();
+        }
+
+        if table.rows.is_empty() && !self.request.allow_incomplete {
+            let then = baseline.map(|baseline| baseline.snapshot);
+            let mut doubts = doubts::find(question, &answer, now, then, ask.timeout()?)?;
+            doubts.retain(|doubt| {
+                !doubt.place.as_ref().is_some_and(|place| {
+                    self.config.excludes(&place.file) || suppressions.accepts(&rule.id, place)
+                })
+            });
+            reply.doubt(doubts);
+        }
+        suppressions.excuse(&rule.id, || doubts::places(question, now))?;
+        if !table.rows.is_empty() && rule.severity == Severity::Error {
+            reply.verdict = Verdict::Fail;
+        }
+        let kept = table.cap(ask.limit, question.vetted.is_ordered);
+        reply.findings =
+            findings.into_iter().zip(kept).filter(|(_, kept)| *kept).map(|(finding, _)| finding).collect();
+        reply.table = table;
+        Ok(())
+    }
+
+    /// The rule ids that a suppression or a setting may name, whether or not they run now.
+    fn known_ids(&self, cfdb: &Cfdb) -> Vec<String> {
+        let others = rule::rule_files(cfdb, &[]).unwrap_or_default();
+        self.files.iter().chain(&others).map(|file| file.id.clone()).collect()
+    }
+
+    /// Parameters in the settings that no rule takes. Only a run of all the rules can tell.
+    fn unused_settings(&self, cfdb: &Cfdb, known: &[String]) -> Vec<Diagnostic> {
+        if !self.request.rules.is_empty() || self.questions.iter().any(Result::is_err) {
+            return Vec::new();
+        }
+        let queries = rule::catalog(cfdb).unwrap_or_default();
+        let ids: Vec<&str> = known.iter().chain(queries.keys()).map(String::as_str).collect();
+        let declared = queries
+            .values()
+            .flat_map(|query| &query.rule)
+            .flat_map(|rule| &rule.parameters)
+            .map(|p| p.name.as_str());
+        let names: Vec<&str> =
+            self.questions.iter().flatten().flat_map(Question::takes).chain(declared).collect();
+        let unused = self.config.settings.params.iter().filter_map(|(key, value)| {
+            let name = key.get_ref().as_str();
+            let (valid, fault) = if value.is_object() {
+                (&ids, "no rule has the id")
+            } else {
+                (&names, "no rule takes a parameter")
+            };
+            let problem = Diagnostic::new(Severity::Warning, "unused_setting", format!("{fault} `{name}`"));
+            (!valid.contains(&name)).then(|| {
+                problem
+                    .at(self.config.place(key))
+                    .with_help(suggest::did_you_mean(name, valid.iter().copied()))
+            })
+        });
+        unused.collect()
+    }
+
+    /// Names all that the verdicts depend on; `None` if they must be worked out afresh.
+    fn cache_key(&self, now: &Snapshot<'_>, then: Option<&Snapshot<'_>>, known: &[String]) -> Option<Id> {
+        let mut key = Id::of(&[build_id(), &self.config.text, &format!("{:?} {known:?}", self.request)]);
+        for question in &self.questions {
+            let question = question.as_ref().ok()?;
+            key = key.child(&[&question.rule.file, &question.rule.text]);
+        }
+        let wants = Question::wants(self.questions.iter().flatten());
+        for snapshot in std::iter::once(now).chain(then) {
+            let manifest = &snapshot.manifest;
+            let layers: Vec<_> = wants.layers.iter().map(|layer| manifest.layers.get(layer)).collect();
+            let paths: Vec<_> = wants.roots.iter().flatten().map(|root| manifest.paths.get(root)).collect();
+            key = key.child(&[&manifest.digest, &format!("{layers:?} {paths:?} {:?}", manifest.warnings)]);
+        }
+        Some(key)
+    }
+}

@@ -1,0 +1,126 @@
+//! `// cfdb:allow(rule-id) reason`, which takes away one finding.
+
+use std::collections::BTreeSet;
+
+use cfdb_core::{Label, Place, Result, suggest};
+
+use super::findings::Shape;
+use super::{RuleReply, Verdict};
+use crate::snapshot::Snapshot;
+use crate::{Diagnostic, Severity, Table};
+
+const FORM: &str = "write `// cfdb:allow(rule-id) why this one is fine`";
+
+pub(super) struct Suppressions(Vec<Suppression>);
+
+/// One rule id in one comment.
+struct Suppression {
+    /// Empty if the comment names none.
+    rule: String,
+    has_reason: bool,
+    place: Place,
+    target_line: usize,
+    is_used: bool,
+}
+
+impl Suppressions {
+    pub fn read(snapshot: &Snapshot<'_>) -> Result<Self> {
+        let mut all = Vec::new();
+        let mut seen = BTreeSet::new();
+        for comment in snapshot.nodes(Label::COMMENT)?.nodes.iter().filter(|c| c.str("kind") == "suppression")
+        {
+            let number = |name| usize::try_from(comment.int(name)).unwrap_or(0);
+            let place = Place::new(comment.str("file"), number("line"), number("col"));
+            // A file that two targets compile has its comments twice.
+            if !seen.insert(place.clone()) {
+                continue;
+            }
+            let text = comment.str("text").trim_start_matches("cfdb:allow").trim_start();
+            let (ids, reason) =
+                text.strip_prefix('(').and_then(|rest| rest.split_once(')')).unwrap_or_default();
+            all.extend(ids.split(',').map(|id| Suppression {
+                rule: id.trim().to_owned(),
+                has_reason: reason.contains(char::is_alphanumeric),
+                place: place.clone(),
+                target_line: number("target_line"),
+                is_used: false,
+            }));
+        }
+        all.sort_by(|a, b| a.place.cmp(&b.place));
+        Ok(Self(all))
+    }
+
+    /// Takes away the suppressed rows and counts them. Each comment takes the first finding on its
+    /// line; rows at one and the same spot, as from a macro used twice, are one finding.
+    pub fn apply(&mut self, rule: &str, shape: &Shape<'_>, table: &mut Table) -> usize {
+        let mut places: Vec<Option<Place>> = table.rows.iter().map(|row| shape.place(row)).collect();
+        let mut keep = vec![true; places.len()];
+        for suppression in self.0.iter_mut().filter(|s| s.rule == rule && s.has_reason) {
+            let Some(first) =
+                places.iter().flatten().filter(|place| suppression.covers(place)).min().cloned()
+            else {
+                continue;
+            };
+            suppression.is_used = true;
+            for (place, keep) in
+                places.iter_mut().zip(&mut keep).filter(|(place, _)| place.as_ref() == Some(&first))
+            {
+                (*place, *keep) = (None, false);
+            }
+        }
+        table.keep(&keep);
+        keep.len() - table.rows.len()
+    }
+
+    /// Whether a comment accepts a doubt at this place.
+    pub fn accepts(&self, rule: &str, place: &Place) -> bool {
+        self.0.iter().any(|s| s.rule == rule && s.has_reason && s.covers(place))
+    }
+
+    /// Counts as used the comments that stand where a rule could be in doubt, whether or not it now is.
+    pub fn excuse(&mut self, rule: &str, doubtful: impl FnOnce() -> Result<Vec<Place>>) -> Result<()> {
+        let mut unused = self.0.iter_mut().filter(|s| s.rule == rule && !s.is_used).peekable();
+        if unused.peek().is_some() {
+            let places = doubtful()?;
+            unused.for_each(|suppression| {
+                suppression.is_used = places.iter().any(|place| suppression.covers(place))
+            });
+        }
+        Ok(())
+    }
+
+    pub fn problems(&self, rules: &[RuleReply], known: &[String]) -> Vec<Diagnostic> {
+        let problem = |Suppression { rule, has_reason, place, is_used, .. }: &Suppression| {
+            let (code, message, help) = if rule.is_empty() {
+                ("malformed_suppression", "this suppression names no rule".to_owned(), FORM.to_owned())
+            } else if !known.contains(rule) {
+                let near = suggest::did_you_mean(rule, known.iter().map(String::as_str));
+                ("unknown_suppression", format!("this suppression names an unknown rule, `{rule}`"), near)
+            } else if !has_reason {
+                (
+                    "suppression_without_reason",
+                    format!("this suppression of `{rule}` gives no reason, so it does not apply"),
+                    FORM.to_owned(),
+                )
+            } else if !is_used && rules.iter().any(|ran| ran.id == *rule && ran.verdict != Verdict::Error) {
+                let help = "delete it, or put it on the finding's line or just above".to_owned();
+                (
+                    "unused_suppression",
+                    format!("this suppression is unused: `{rule}` finds nothing here"),
+                    help,
+                )
+            } else {
+                return None;
+            };
+            Some(Diagnostic::new(Severity::Warning, code, message).at(place.clone()).with_help(help))
+        };
+        self.0.iter().filter_map(problem).collect()
+    }
+}
+
+impl Suppression {
+    fn covers(&self, place: &Place) -> bool {
+        self.place.file == place.file
+            && (self.place.line..=self.target_line.max(self.place.line)).contains(&place.line)
+    }
+}

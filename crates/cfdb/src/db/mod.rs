@@ -1,0 +1,139 @@
+//! The db folder.
+//!
+//! ```text
+//! keyspaces/NAME.json   a named snapshot's manifest
+//! objects/HASH.jsonl    one label's facts in one layer, or a path index; named by content
+//! trees/PROJECT/…       manifests of recent working trees and revisions
+//! cache/                loaded graphs, verdicts and extractors' work; deleting it loses nothing
+//! ```
+//!
+//! Every file appears whole, by a rename. Writers take turns through a lock that the system frees
+//! when a process dies. Readers take none: one that loses an object to the collector starts again.
+
+mod collect;
+mod keyspaces;
+mod manifest;
+mod objects;
+
+use std::fs::{self, File};
+use std::io::Write;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cfdb_core::{Error, ErrorKind, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::TempDir;
+
+pub(crate) use self::keyspaces::check_name;
+pub(crate) use self::manifest::{FORMAT, Gap, Manifest, StoredLayer};
+
+pub(crate) struct Db {
+    pub folder: Utf8PathBuf,
+    parsed: objects::Parsed,
+}
+
+/// Holding it is the right to write.
+pub(crate) struct WriteLock {
+    _file: File,
+}
+
+impl Db {
+    /// `spare` takes the place of a `folder` that cannot be written, as in a read-only checkout.
+    pub fn new(folder: Utf8PathBuf, spare: Option<Utf8PathBuf>) -> Self {
+        let is_unusable = |_: &Utf8PathBuf| !folder.join("keyspaces").exists() && !is_writable(&folder);
+        Self { folder: spare.filter(is_unusable).unwrap_or(folder), parsed: objects::Parsed::default() }
+    }
+
+    pub fn lock(&self) -> Result<WriteLock> {
+        let with_hint = |error: Error| error.with_hint("pass --db with a folder that can be written");
+        let ignore = self.folder.join(".gitignore");
+        // `--db .` must not hide the user's files from git.
+        let is_new = self.folder.read_dir().map_or(true, |mut entries| entries.next().is_none());
+        if (is_new || self.folder.join("lock").exists() && self.folder.ends_with(".cfdb/db"))
+            && !ignore.exists()
+        {
+            fs::create_dir_all(&self.folder)
+                .and_then(|()| fs::write(&ignore, "*\n"))
+                .map_err(|e| with_hint(Error::io("create", &self.folder, e)))?;
+        }
+        lock(&self.folder).map_err(with_hint)
+    }
+
+    pub fn cache(&self, part: &str) -> Utf8PathBuf {
+        self.folder.join("cache").join(part)
+    }
+}
+
+/// Waits for the lock of a folder, creating both if need be.
+pub(crate) fn lock(folder: &Utf8Path) -> Result<WriteLock> {
+    let path = folder.join("lock");
+    let file =
+        fs::create_dir_all(folder).and_then(|()| File::options().create(true).append(true).open(&path));
+    let file = file.map_err(|error| Error::io("write to", folder, error))?;
+    file.lock().map_err(|error| Error::io("lock", &path, error))?;
+    Ok(WriteLock { _file: file })
+}
+
+/// Whether the nearest folder that exists on the way to `folder` can be written.
+fn is_writable(folder: &Utf8Path) -> bool {
+    let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder);
+    existing.is_dir() && rustix::fs::access(existing.as_std_path(), rustix::fs::Access::WRITE_OK).is_ok()
+}
+
+/// Replaces a file at once. `is_durable` makes it reach the disk first.
+pub(crate) fn write(path: &Utf8Path, bytes: &[u8], is_durable: bool) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let attempt = || -> std::io::Result<()> {
+        fs::create_dir_all(folder)?;
+        // Not tempfile's own way of opening, which would hide the file from other users.
+        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        file.as_file_mut().write_all(bytes)?;
+        if is_durable {
+            file.as_file().sync_all()?;
+        }
+        file.persist(path)?;
+        if is_durable { File::open(folder)?.sync_all() } else { Ok(()) }
+    };
+    attempt().map_err(|error| Error::io("write", path, error))
+}
+
+/// Writes JSON with its hash on a second line, so that damage shows.
+pub(crate) fn write_sealed(path: &Utf8Path, value: &impl Serialize, is_durable: bool) -> Result<()> {
+    let json =
+        serde_json::to_string(value).map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?;
+    write(path, format!("{json}\n\"{}\"\n", blake3::hash(json.as_bytes())).as_bytes(), is_durable)
+}
+
+/// What [`write_sealed`] wrote, unless it is missing or damaged.
+pub(crate) fn read_sealed<T: DeserializeOwned>(path: &Utf8Path) -> Option<T> {
+    let text = fs::read_to_string(path).ok()?;
+    let (json, seal) = text.split_once('\n')?;
+    (seal.trim().trim_matches('"') == blake3::hash(json.as_bytes()).to_hex().as_str())
+        .then(|| serde_json::from_str(json).ok())?
+}
+
+/// Marks a file as recently used, for the collector.
+pub(crate) fn touch(path: &Utf8Path) {
+    let now = rustix::fs::Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
+    let times = rustix::fs::Timestamps { last_access: now, last_modification: now };
+    let _ = rustix::fs::utimensat(rustix::fs::CWD, path.as_std_path(), &times, rustix::fs::AtFlags::empty());
+}
+
+/// The entries of a folder, most recently changed first.
+pub(crate) fn newest_first(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let mut paths: Vec<Utf8PathBuf> =
+        folder.read_dir_utf8().into_iter().flatten().flatten().map(|e| e.into_path()).collect();
+    paths.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|file| file.modified()).ok()));
+    paths
+}
+
+/// A folder that goes when the guard is dropped.
+pub(crate) fn temporary_folder() -> Result<(TempDir, Utf8PathBuf)> {
+    let failed = |error| Error::io("create a folder in", std::env::temp_dir().display(), error);
+    let guard = tempfile::Builder::new().prefix("cfdb-").tempdir().map_err(failed)?;
+    let path = guard
+        .path()
+        .canonicalize()
+        .and_then(|path| path.try_into().map_err(camino::FromPathBufError::into_io_error));
+    Ok((guard, path.map_err(failed)?))
+}

@@ -1,0 +1,116 @@
+//! Immutable files named by the blake3 hash of their content.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use camino::Utf8PathBuf;
+use cfdb_core::{Error, ErrorKind, Facts, Result, jsonl};
+use rayon::prelude::*;
+
+use super::manifest::Object;
+use super::{Db, Manifest, StoredLayer, WriteLock};
+
+/// Objects are parsed in pieces of about this size, so that one large one uses every core.
+const PIECE: usize = 1 << 20;
+
+/// The objects that this process has in memory.
+#[derive(Default)]
+pub(super) struct Parsed(Mutex<BTreeMap<String, Arc<Facts>>>);
+
+impl Db {
+    /// Stores facts that are in canonical order, one object for each label.
+    pub fn put_layer(&self, lock: &WriteLock, facts: Facts) -> Result<StoredLayer> {
+        self.layer(facts, |bytes| self.put(lock, bytes))
+    }
+
+    /// As [`Db::put_layer`], but in memory only.
+    pub fn hold_layer(&self, facts: Facts) -> Result<StoredLayer> {
+        self.layer(facts, |bytes| Ok(blake3::hash(bytes).to_string()))
+    }
+
+    fn layer(&self, facts: Facts, put: impl Fn(&[u8]) -> Result<String> + Sync) -> Result<StoredLayer> {
+        let mut tables = BTreeMap::<(bool, &str), Facts>::new();
+        for node in facts.nodes {
+            tables.entry((false, node.label.as_str())).or_default().nodes.push(node);
+        }
+        for edge in facts.edges {
+            tables.entry((true, edge.label.as_str())).or_default().edges.push(edge);
+        }
+        let store = |table: Facts| {
+            let mut bytes = Vec::new();
+            jsonl::write(&table, &mut bytes).map_err(|error| Error::io("write to", &self.folder, error))?;
+            Ok((put(&bytes)?, table))
+        };
+        let stored: Vec<(String, Facts)> =
+            tables.into_values().collect::<Vec<_>>().into_par_iter().map(store).collect::<Result<_>>()?;
+        let mut layer = StoredLayer::default();
+        for (hash, table) in stored {
+            let object = Object { hash: hash.clone(), count: table.nodes.len() + table.edges.len() };
+            layer.nodes.extend(table.nodes.first().map(|node| (node.label, object.clone())));
+            layer.edges.extend(table.edges.first().map(|edge| (edge.label, object)));
+            self.parsed().insert(hash, Arc::new(table));
+        }
+        Ok(layer)
+    }
+
+    /// Stores bytes and returns their hash. A damaged copy of them is thereby mended.
+    pub fn put(&self, _lock: &WriteLock, bytes: &[u8]) -> Result<String> {
+        let hash = blake3::hash(bytes).to_string();
+        let path = self.object_path(&hash);
+        if !std::fs::read(&path).is_ok_and(|stored| stored == bytes) {
+            super::write(&path, bytes, false)?;
+        }
+        Ok(hash)
+    }
+
+    pub fn get(&self, hash: &str) -> Result<String> {
+        let path = self.object_path(hash);
+        let damaged = |fault: String| {
+            Error::new(ErrorKind::Snapshot, format!("the snapshot is damaged: {path} {fault}"))
+        };
+        let bytes = std::fs::read(&path).map_err(|error| damaged(format!("cannot be read ({error})")))?;
+        let is_whole = blake3::hash(&bytes).to_hex().as_str() == hash;
+        String::from_utf8(bytes)
+            .ok()
+            .filter(|_| is_whole)
+            .ok_or_else(|| damaged("does not match its hash".to_owned()))
+    }
+
+    /// An object's facts, which then stay in memory.
+    pub fn table(&self, hash: &str) -> Result<Arc<Facts>> {
+        if let Some(table) = self.parsed().get(hash) {
+            return Ok(Arc::clone(table));
+        }
+        let text = self.get(hash)?;
+        let mut rest = text.as_str();
+        let pieces = std::iter::from_fn(|| {
+            let newline = rest.bytes().skip(PIECE).position(|byte| byte == b'\n');
+            let piece;
+            (piece, rest) = rest.split_at(newline.map_or(rest.len(), |at| PIECE + at + 1));
+            (!piece.is_empty()).then_some(piece)
+        });
+        let pieces: Result<Vec<Facts>, _> =
+            pieces.collect::<Vec<_>>().into_par_iter().map(jsonl::read).collect();
+        let mut table = Facts::default();
+        for piece in pieces.map_err(|(_, fault)| {
+            Error::new(ErrorKind::Snapshot, format!("{}: {fault}", self.object_path(hash)))
+        })? {
+            table.append(piece);
+        }
+        Ok(Arc::clone(self.parsed().entry(hash.to_owned()).or_insert(Arc::new(table))))
+    }
+
+    /// Frees the memory of every object that is not this snapshot's.
+    pub fn forget_all_but(&self, manifest: &Manifest) {
+        let kept: Vec<&str> = manifest.objects().collect();
+        self.parsed().retain(|hash, _| kept.contains(&hash.as_str()));
+    }
+
+    pub(super) fn object_path(&self, hash: &str) -> Utf8PathBuf {
+        self.folder.join("objects").join(format!("{hash}.jsonl"))
+    }
+
+    fn parsed(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Facts>>> {
+        self.parsed.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,150 @@
+//! Runs the extractors on a tree and stores what they find.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cfdb_core::extract::{Extraction, Request};
+use cfdb_core::{Error, ErrorKind, Facts, Id, Label, Layer, Node, Place, Result, schema};
+use rayon::prelude::*;
+
+use crate::db::{FORMAT, Gap, Manifest, WriteLock};
+use crate::session::{Cfdb, user_cache};
+use crate::snapshot::Wants;
+use crate::tree::Tree;
+
+/// A manifest with the wanted layers and path indexes of a tree.
+pub(crate) fn run(cfdb: &Cfdb, lock: &WriteLock, tree: &Tree, wants: &Wants) -> Result<Manifest> {
+    let layers: BTreeSet<Layer> =
+        wants.layers.iter().copied().filter(|layer| layer.is_extracted()).chain([Layer::Base]).collect();
+    let (shared, own) = (user_cache("dependencies"), cfdb.db.cache("extractors").join(&cfdb.project.name));
+    let request = Request {
+        sources: &tree.sources,
+        layers: &layers,
+        path_roots: wants.roots.as_ref(),
+        offline: cfdb.options.offline,
+        shared_cache: Some(&shared),
+        workspace_cache: Some(&own),
+        progress: &|step| cfdb.progress(step),
+    };
+    let Extraction { mut facts, paths, warnings, lacks_dependencies } = extract(tree, &request)?;
+
+    cfdb.progress("writing the snapshot");
+    exclude(&mut facts, tree);
+    add_checksums(&mut facts, tree, cfdb.options.hir);
+    let mut manifest = store(cfdb, lock, facts, &layers)?;
+    manifest.hir = cfdb.options.hir;
+    manifest.lacks_dependencies = lacks_dependencies;
+    manifest.warnings = warnings;
+    manifest.inputs = tree.sources.inputs();
+    for root in
+        paths.roots.iter().filter(|root| wants.roots.as_ref().is_none_or(|wanted| wanted.contains(*root)))
+    {
+        let json = paths.crates.get(root).and_then(|index| serde_json::to_vec(index).ok());
+        manifest
+            .paths
+            .insert(root.clone(), json.map(|json| cfdb.db.put(lock, &json)).transpose()?.unwrap_or_default());
+    }
+    manifest.roots = paths.roots;
+    Ok(manifest)
+}
+
+/// A manifest for facts, which has each of `layers` even if that is empty.
+pub(crate) fn store(
+    cfdb: &Cfdb,
+    lock: &WriteLock,
+    facts: Facts,
+    layers: &BTreeSet<Layer>,
+) -> Result<Manifest> {
+    let number = |node: &Node, name| usize::try_from(node.int(name)).unwrap_or(0);
+    let gap = |node: &Node| Gap {
+        kind: node.str("kind").to_owned(),
+        message: node.str("message").to_owned(),
+        place: Place::new(node.str("file"), number(node, "line"), number(node, "col")),
+        is_blocking: node.flag("is_blocking"),
+    };
+    let mut gaps: Vec<Gap> = facts.nodes_of(Label::GAP).map(gap).collect();
+    gaps.sort_by(|a, b| (&a.place, &a.message).cmp(&(&b.place, &b.message)));
+
+    let mut split = facts.into_layers().map_err(|fault| {
+        Error::new(ErrorKind::Internal, format!("an extractor broke the schema: {fault}"))
+    })?;
+    let split: Vec<(Layer, Facts)> =
+        layers.iter().map(|layer| (*layer, split.remove(layer).unwrap_or_default())).collect();
+    let put = |(layer, mut facts): (Layer, Facts)| {
+        facts.canonicalize();
+        Ok((layer, cfdb.db.put_layer(lock, facts)?))
+    };
+    let layers: BTreeMap<_, _> = split.into_par_iter().map(put).collect::<Result<_>>()?;
+    // The base layer holds a checksum of every input, so its hash names them all, whichever other
+    // layers have been built.
+    let digest = layers
+        .get(&Layer::Base)
+        .map(|base| blake3::hash(base.objects().collect::<String>().as_bytes()).to_string());
+    Ok(Manifest {
+        format: FORMAT,
+        schema: schema::VERSION,
+        cfdb: env!("CARGO_PKG_VERSION").to_owned(),
+        digest: digest.unwrap_or_default(),
+        project: cfdb.project.name.clone(),
+        gaps,
+        layers,
+        ..Manifest::default()
+    })
+}
+
+pub(crate) fn require_source(tree: Option<&Tree>) -> Result<()> {
+    let Some(tree) = tree.filter(|tree| tree.cargo_roots().is_empty() && !tree.has_scripts()) else {
+        return Ok(());
+    };
+    let message = format!("{} holds no Cargo.toml and no TypeScript or JavaScript", tree.sources.root());
+    Err(Error::new(ErrorKind::Workspace, message)
+        .with_hint("run cfdb in a workspace, or pass --workspace DIR"))
+}
+
+fn extract(tree: &Tree, request: &Request<'_>) -> Result<Extraction> {
+    let cargo_roots = tree.cargo_roots();
+    let mut all = Extraction::default();
+    if !cargo_roots.is_empty() {
+        all.append(cfdb_rust::extract_at(request, &cargo_roots)?);
+    }
+    Ok(all)
+}
+
+/// Drops what lies in excluded files. An extractor still reads those to bind names, and an item
+/// there that other code uses stays, as a bare target.
+fn exclude(facts: &mut Facts, tree: &Tree) {
+    if tree.config.settings.exclude.is_empty() {
+        return;
+    }
+    let mut verdicts = BTreeMap::new();
+    let mut excluded = BTreeMap::<Id, Label>::new();
+    for node in facts.nodes.iter().filter(|node| node.label != Label::CRATE) {
+        let file = node.str(if node.label == Label::FILE { "path" } else { "file" });
+        if *verdicts.entry(file).or_insert_with(|| tree.config.excludes(file)) {
+            excluded.insert(node.id, node.label);
+        }
+    }
+    facts.edges.retain(|edge| !excluded.contains_key(&edge.src));
+    for edge in &facts.edges {
+        if matches!(
+            excluded.get(&edge.dst),
+            Some(&(Label::ITEM | Label::MODULE | Label::FIELD | Label::VARIANT))
+        ) {
+            excluded.remove(&edge.dst);
+        }
+    }
+    facts.edges.retain(|edge| !excluded.contains_key(&edge.dst));
+    facts.nodes.retain(|node| !excluded.contains_key(&node.id));
+}
+
+fn add_checksums(facts: &mut Facts, tree: &Tree, hir: bool) {
+    let sources = &tree.sources;
+    let shared =
+        tree.settings.child(&[env!("CARGO_PKG_VERSION"), &hir.to_string(), &sources.hash("Cargo.lock")]);
+    for node in &mut facts.nodes {
+        if node.label == Label::FILE {
+            node.set("checksum", sources.hash(node.str("path")));
+        } else if node.label == Label::CRATE && !node.flag("is_extern") {
+            node.set("checksum", shared.child(&[&sources.hash(node.str("file"))]).to_string());
+        }
+    }
+}

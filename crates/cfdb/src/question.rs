@@ -1,0 +1,235 @@
+//! What `query`, `run`, `check` and `test` share: a query with its parameters bound, vetted against
+//! the schema and then against the facts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use camino::Utf8Path;
+use cfdb_core::store::{Param, Params, StoreBackend};
+use cfdb_core::{Error, ErrorKind, Layer, Place, Result, suggest};
+use cfdb_store::{Level, Store, Vetted};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::config::Config;
+use crate::rule::Rule;
+use crate::snapshot::{Snapshot, Wants};
+use crate::{Diagnostic, ParamType, Severity, Table, names, text};
+
+/// Lists, bound as list parameters.
+pub type Sets = BTreeMap<String, Vec<Value>>;
+
+/// What any question can be asked with.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Ask {
+    /// Read this stored snapshot instead of the working tree.
+    pub keyspace: Option<String>,
+    pub params: Params,
+    pub sets: Sets,
+    /// A revision or keyspace to compare with.
+    pub since: Option<String>,
+    /// Return at most this many rows. It never changes a verdict.
+    pub limit: Option<usize>,
+    /// In seconds, for each query.
+    pub timeout: Option<f64>,
+}
+
+/// Reads a TOML or JSON file whose keys each hold a list.
+pub fn read_sets(path: &Utf8Path) -> Result<Sets> {
+    let source = text::read(path)?;
+    if path.extension() != Some("json") && !source.trim_start().starts_with('{') {
+        return text::toml(path.as_str(), &source);
+    }
+    serde_json::from_str(&source).map_err(|error| {
+        let mut place = Place::new(path.as_str(), error.line(), error.column());
+        place.quote(&source);
+        let fault = error.to_string();
+        let fault = fault.rsplit_once(" at line ").map_or(fault.as_str(), |(fault, _)| fault);
+        Error::new(ErrorKind::Config, fault)
+            .at(place)
+            .with_hint("a sets file is an object whose keys each hold a list")
+    })
+}
+
+impl Ask {
+    pub(crate) fn timeout(&self) -> Result<Option<Duration>> {
+        let read = |seconds: f64| {
+            let timeout = Duration::try_from_secs_f64(seconds).ok().filter(|timeout| !timeout.is_zero());
+            timeout.ok_or_else(|| {
+                Error::new(
+                    ErrorKind::Usage,
+                    format!("a timeout is a positive number of seconds, not {seconds}"),
+                )
+            })
+        };
+        self.timeout.map(read).transpose()
+    }
+
+    /// Refuses a parameter that none of the questions takes: mistyped, it would leave a default in force.
+    pub(crate) fn refuse_unused<'a>(&self, questions: impl IntoIterator<Item = &'a Question>) -> Result<()> {
+        let taken: BTreeSet<&str> = questions.into_iter().flat_map(Question::takes).collect();
+        let Some(name) = self.params.keys().find(|name| !taken.contains(name.as_str())) else {
+            return Ok(());
+        };
+        let mut hint = suggest::did_you_mean(name, taken.iter().copied());
+        if hint.is_empty() && !taken.is_empty() {
+            hint = format!("the parameters are: {}", taken.into_iter().collect::<Vec<_>>().join(", "));
+        }
+        Err(Error::new(ErrorKind::Usage, format!("nothing here takes a parameter `{name}`")).with_hint(hint))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Question {
+    pub rule: Rule,
+    pub params: Params,
+    pub vetted: Vetted,
+    /// An error among them means that the query runs, but that its answer is not to be trusted.
+    pub problems: Vec<Diagnostic>,
+}
+
+impl Question {
+    /// Binds the parameters: those asked with, then the settings', then the header's defaults.
+    pub fn new(rule: Rule, ask: &Ask, config: &Config) -> Result<Self> {
+        let section = config.settings.params.iter().find(|(name, _)| *name.get_ref() == rule.id);
+        let section = section.and_then(|(name, value)| Some((name, value.as_object()?)));
+        let shared = config.settings.params.iter().filter(|(_, value)| !value.is_object());
+        let mut params: Params =
+            shared.map(|(name, value)| (name.get_ref().clone(), Param::Value(value.clone()))).collect();
+        params.extend(
+            section
+                .iter()
+                .flat_map(|(_, own)| *own)
+                .map(|(name, value)| (name.clone(), Param::Value(value.clone()))),
+        );
+        params.extend(ask.sets.iter().map(|(name, list)| (name.clone(), Param::Value(list.clone().into()))));
+        params.extend(ask.params.clone());
+
+        for declared in &rule.parameters {
+            let (name, ty) = (&declared.name, declared.ty);
+            let refuse = |fault: String| Error::new(ErrorKind::Usage, fault).at(declared.place.clone());
+            let value = match params.get(name) {
+                Some(Param::Text(text)) => ty.read(text).ok_or_else(|| format!("`{text}`")),
+                Some(Param::Value(value)) => ty.admit(value.clone()).ok_or_else(|| value.to_string()),
+                None => Ok(declared.default.clone().ok_or_else(|| {
+                    let near = suggest::closest(name, params.keys().map(String::as_str))
+                        .map(|near| format!(", not `{near}`"));
+                    refuse(format!("`{}` needs the parameter `{name}`", rule.id))
+                        .with_hint(format!("pass --param {name}=…{}", near.unwrap_or_default()))
+                })?),
+            };
+            let value = value.map_err(|given| {
+                refuse(format!("the parameter `{name}` is of type {}, which {given} is not", ty.name()))
+            })?;
+            params.insert(name.clone(), Param::Value(value));
+        }
+
+        let vetted = cfdb_store::vet(&rule.text, &params);
+        let mut question = Self { rule, params, vetted, problems: Vec::new() };
+        question.take_problems()?;
+        if let Some((heading, own)) = section
+            && let Some(name) = own.keys().find(|name| !question.takes().any(|taken| taken == *name))
+        {
+            let error =
+                Error::new(ErrorKind::Config, format!("`{}` takes no parameter `{name}`", question.rule.id));
+            return Err(error
+                .at(config.place(heading))
+                .with_hint(suggest::did_you_mean(name, question.takes())));
+        }
+        Ok(question)
+    }
+
+    /// The names of its parameters.
+    pub fn takes(&self) -> impl Iterator<Item = &str> {
+        self.rule
+            .parameters
+            .iter()
+            .map(|p| p.name.as_str())
+            .chain(self.vetted.parameters.iter().map(String::as_str))
+    }
+
+    pub fn layers(&self) -> BTreeSet<Layer> {
+        self.vetted.needs.layers()
+    }
+
+    /// What a snapshot must have for these questions. A query about the change needs `--since`.
+    pub fn wants<'a>(questions: impl IntoIterator<Item = &'a Self>) -> Wants {
+        let (mut layers, mut roots) = (BTreeSet::new(), BTreeSet::new());
+        for question in questions {
+            layers.extend(question.layers());
+            roots.extend(question.vetted.symbols.iter().map(|symbol| names::root(&symbol.value).to_owned()));
+        }
+        if layers.contains(&Layer::Change) {
+            layers.extend(crate::change::READS);
+        }
+        Wants { layers, roots: Some(roots) }
+    }
+
+    pub fn require_since(&self, ask: &Ask) -> Result<()> {
+        if ask.since.is_none() && self.layers().contains(&Layer::Change) {
+            let message = format!("`{}` asks what has changed, but not since when", self.rule.id);
+            return Err(
+                Error::new(ErrorKind::Usage, message).with_hint("pass --since REV, such as --since HEAD")
+            );
+        }
+        Ok(())
+    }
+
+    /// Turns symbol parameters into qnames, and checks the names and filters in the query against the facts.
+    pub fn ground(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
+        let mut resolved = BTreeSet::new();
+        for declared in
+            self.rule.parameters.iter().filter(|p| matches!(p.ty, ParamType::Symbol | ParamType::Symbols))
+        {
+            let symbols = match self.params.get_mut(&declared.name) {
+                Some(Param::Value(Value::Array(list))) => list.as_mut_slice(),
+                Some(Param::Value(one))
+                    if declared.default.as_ref() != Some(&Value::from("")) || *one != "" =>
+                {
+                    std::slice::from_mut(one)
+                }
+                _ => continue,
+            };
+            for symbol in symbols {
+                let qname = names::resolve(snapshot, symbol.as_str().unwrap_or_default())?;
+                resolved.insert(qname.clone());
+                *symbol = qname.into();
+            }
+        }
+        if !resolved.is_empty() {
+            self.vetted = cfdb_store::vet(&self.rule.text, &self.params);
+        }
+        self.take_problems()?;
+        self.problems.extend(names::problems(snapshot, &self.rule, &self.vetted, &resolved)?);
+        Ok(())
+    }
+
+    pub fn answer(&self, store: &Store, timeout: Option<Duration>) -> Result<Table> {
+        store
+            .run(&self.vetted, timeout)
+            .map(Table::new)
+            .map_err(|error| error.at(Place::new(&self.rule.file, 0, 0)))
+    }
+
+    fn take_problems(&mut self) -> Result<()> {
+        self.problems.clear();
+        for problem in &self.vetted.problems {
+            let place = self.rule.place(problem.span.clone());
+            let severity = match problem.level {
+                Level::Fatal => {
+                    return Err(Error::new(ErrorKind::Query, &problem.message)
+                        .with_hint(&problem.hint)
+                        .at(place));
+                }
+                Level::Mistake => Severity::Error,
+                Level::Advice => Severity::Warning,
+            };
+            self.problems.push(
+                Diagnostic::new(severity, problem.code, &problem.message).at(place).with_help(&problem.hint),
+            );
+        }
+        Ok(())
+    }
+}

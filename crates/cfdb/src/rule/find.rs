@@ -1,0 +1,129 @@
+//! Where rules and catalog queries are.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cfdb_core::{Error, ErrorKind, Result, suggest};
+
+use super::Rule;
+use crate::session::Cfdb;
+use crate::text;
+
+include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+
+/// The ready rules and their examples, by their paths in a rules folder.
+pub(crate) const BUNDLED_RULES: &[(&str, &str)] = RULES;
+
+/// A `.cypher` file, which may turn out not to be a valid rule.
+pub(crate) struct RuleFile {
+    pub id: String,
+    pub file: String,
+    /// `None` for one that is embedded in cfdb.
+    pub path: Option<Utf8PathBuf>,
+    pub rule: Result<Rule>,
+}
+
+impl RuleFile {
+    pub fn read(cfdb: &Cfdb, path: &Utf8Path) -> Self {
+        let id = path.file_stem().unwrap_or_default().to_owned();
+        let full = path.canonicalize_utf8().unwrap_or_default();
+        let file = full.strip_prefix(cfdb.workspace()).unwrap_or(path).to_string();
+        let rule = text::read(path).and_then(|text| Rule::parse(&id, &file, &text));
+        Self { id, file, path: Some(path.to_owned()), rule }
+    }
+
+    fn embedded(&(name, text): &(&str, &str)) -> Option<Self> {
+        let id = name.strip_suffix(".cypher").filter(|id| !id.contains('/'))?;
+        Some(Self { id: id.to_owned(), file: name.to_owned(), path: None, rule: Rule::parse(id, name, text) })
+    }
+}
+
+/// The folders that hold a workspace's rules.
+fn default_folders(cfdb: &Cfdb) -> Vec<Utf8PathBuf> {
+    if let Some(folder) = &cfdb.project.rules {
+        return vec![folder.clone()];
+    }
+    let folders = ["rules", "predicates"].map(|name| cfdb.workspace().join(".cfdb").join(name));
+    folders.into_iter().filter(|folder| folder.exists()).collect()
+}
+
+/// The rules in these files and folders, by id. A name that is no path may be a rule's id.
+/// Finding none is an error: it would look like passing them all.
+pub(crate) fn rule_files(cfdb: &Cfdb, named: &[Utf8PathBuf]) -> Result<Vec<RuleFile>> {
+    let defaults = default_folders(cfdb);
+    let in_defaults = || {
+        defaults.iter().map(|folder| cypher_files(folder)).collect::<Result<Vec<_>>>().map(|all| all.concat())
+    };
+    let empty = |folder: &Utf8Path| {
+        Error::new(ErrorKind::Usage, format!("there is no .cypher rule in {folder}"))
+            .with_hint("write one there, or run `cfdb init` for the ready ones")
+    };
+    let mut found = Vec::new();
+    if named.is_empty() {
+        found.extend(in_defaults()?.iter().map(|path| RuleFile::read(cfdb, path)));
+        if found.is_empty() {
+            return Err(empty(defaults.first().unwrap_or(&cfdb.workspace().join(".cfdb/rules"))));
+        }
+    }
+    for name in named {
+        if name.is_dir() {
+            let paths = cypher_files(name)?;
+            if paths.is_empty() {
+                return Err(empty(name));
+            }
+            found.extend(paths.iter().map(|path| RuleFile::read(cfdb, path)));
+        } else if name.exists() {
+            found.push(RuleFile::read(cfdb, name));
+        } else {
+            let own = in_defaults()?.into_iter().map(|path| RuleFile::read(cfdb, &path));
+            let mut known: Vec<RuleFile> = own.chain(RULES.iter().filter_map(RuleFile::embedded)).collect();
+            let at = known.iter().position(|rule| rule.id == *name).ok_or_else(|| {
+                let near = suggest::did_you_mean(name.as_str(), known.iter().map(|rule| rule.id.as_str()));
+                Error::new(ErrorKind::NotFound, format!("{name} is no file, folder or rule id"))
+                    .with_hint(near)
+            })?;
+            found.push(known.swap_remove(at));
+        }
+    }
+    found.sort_by(|a, b| (&a.id, &a.file).cmp(&(&b.id, &b.file)));
+    found.dedup_by(|a, b| a.file == b.file);
+    if let Some([a, b]) = found.array_windows().find(|[a, b]| a.id == b.id) {
+        let message = format!("{} and {} have the same rule id, `{}`", a.file, b.file, a.id);
+        return Err(Error::new(ErrorKind::Usage, message).with_hint("rename one of the files"));
+    }
+    Ok(found)
+}
+
+/// The embedded queries, and the workspace's own in `.cfdb/queries/`, which replace any of the same name.
+pub(crate) fn catalog(cfdb: &Cfdb) -> Result<BTreeMap<String, RuleFile>> {
+    let folder = cfdb.home.join(".cfdb/queries");
+    let own = if folder.is_dir() { cypher_files(&folder)? } else { Vec::new() };
+    let all = QUERIES
+        .iter()
+        .filter_map(RuleFile::embedded)
+        .chain(own.iter().map(|path| RuleFile::read(cfdb, path)));
+    Ok(all.map(|query| (query.id.clone(), query)).collect())
+}
+
+fn is_examples(folder: &std::path::Path) -> bool {
+    folder.extension().is_some_and(|extension| extension == "examples")
+}
+
+fn cypher_files(folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.standard_filters(false)
+        .hidden(true)
+        .follow_links(true)
+        .filter_entry(|entry| !is_examples(entry.path()));
+    let mut paths = Vec::new();
+    for entry in walk.build() {
+        let path = entry.map_err(|error| Error::io("read", folder, error))?.into_path();
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cypher"))
+            && !path.is_dir()
+        {
+            paths.push(path.try_into().map_err(|error| Error::io("read", folder, error))?);
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}

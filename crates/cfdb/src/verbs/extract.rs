@@ -1,0 +1,92 @@
+use std::collections::BTreeMap;
+
+use cfdb_core::{Layer, Result, Warning, schema};
+use serde::{Deserialize, Serialize};
+
+use crate::db::{self, Manifest};
+use crate::snapshot::{Origin, Target, Wants};
+use crate::{Cfdb, SnapshotInfo, projects};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ExtractRequest {
+    /// By default `cfdb_<project>_<sha12>_<major>_<minor>`.
+    pub keyspace: Option<String>,
+    /// A revision or `URL@SHA` to read instead of the working tree.
+    pub rev: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ExtractReply {
+    pub snapshot: SnapshotInfo,
+    /// How many facts of each label there are.
+    pub nodes: BTreeMap<String, usize>,
+    pub edges: BTreeMap<String, usize>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Cfdb {
+    /// Stores a snapshot with every extractor layer under a keyspace.
+    pub fn extract(&self, request: &ExtractRequest) -> Result<ExtractReply> {
+        request.keyspace.as_deref().map(db::check_name).transpose()?;
+        self.with_snapshot(request.rev.as_deref().map_or(Target::WorkingTree, Target::Revision), |snapshot| {
+            snapshot.ensure(&Wants { layers: Layer::EXTRACTED.into(), roots: None })?;
+            let mut manifest = snapshot.manifest.clone();
+            // Which passes have run on a tree depends on the queries before; a keyspace does not.
+            manifest.layers.retain(|layer, _| layer.is_extracted());
+            if let Origin::Revision(revision, _) = &snapshot.origin
+                && let Some(name) = revision.remote_name.as_deref().filter(|_| self.options.project.is_none())
+            {
+                manifest.project = projects::plain(name);
+            }
+            let mut warnings = snapshot.warnings();
+            let others = manifest.gaps.iter().filter(|gap| !gap.is_blocking);
+            warnings
+                .extend(others.map(|gap| Warning::new(&gap.kind, format!("{}: {}", gap.place, gap.message))));
+            self.publish(manifest, request.keyspace.as_deref(), warnings)
+        })
+    }
+
+    fn publish(
+        &self,
+        mut manifest: Manifest,
+        keyspace: Option<&str>,
+        warnings: Vec<Warning>,
+    ) -> Result<ExtractReply> {
+        let keyspace = keyspace.map_or_else(|| default_name(&manifest), str::to_owned);
+        let (nodes, edges) = manifest.counts();
+        let lock = self.db.lock()?;
+        // Extracting the same source again keeps what `enrich` has added since, unless that is damaged.
+        if let Some(earlier) = self
+            .db
+            .read_keyspace(&keyspace)
+            .ok()
+            .filter(|earlier| earlier.extracted().eq(manifest.extracted()) && earlier.rev == manifest.rev)
+        {
+            let is_whole = |stored: &db::StoredLayer| stored.objects().all(|hash| self.db.get(hash).is_ok());
+            manifest.layers.extend(
+                earlier
+                    .layers
+                    .into_iter()
+                    .filter(|(layer, stored)| !layer.is_extracted() && is_whole(stored)),
+            );
+        }
+        self.db.write_keyspace(&lock, &keyspace, &manifest)?;
+        let Manifest { digest, rev, dirty, .. } = manifest;
+        Ok(ExtractReply { snapshot: SnapshotInfo { keyspace, digest, rev, dirty }, nodes, edges, warnings })
+    }
+}
+
+/// Only a whole snapshot of exactly a commit takes that commit's name.
+fn default_name(manifest: &Manifest) -> String {
+    let short = |hash: &str| hash.chars().take(12).collect::<String>();
+    let source = match (manifest.dirty, manifest.lacks_dependencies) {
+        (false, false) => short(&manifest.rev),
+        (true, _) => format!("dirty_{}", short(&manifest.digest)),
+        (false, true) => format!("partial_{}", short(&manifest.rev)),
+    };
+    let (major, minor) = schema::VERSION;
+    format!("cfdb_{}_{source}_{major}_{minor}{}", manifest.project, if manifest.hir { "_hir" } else { "" })
+}

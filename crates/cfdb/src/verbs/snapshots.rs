@@ -1,0 +1,97 @@
+//! `snapshots`, `drop` and `dump`.
+
+use std::io::Write;
+
+use cfdb_core::{Error, Facts, Layer, Result, Warning, jsonl};
+use serde::{Deserialize, Serialize};
+
+use crate::snapshot::{Origin, Target, Wants};
+use crate::{Cfdb, SnapshotInfo};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SnapshotsReply {
+    pub snapshots: Vec<SnapshotEntry>,
+    /// One for each keyspace that cannot be read.
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SnapshotEntry {
+    #[serde(flatten)]
+    pub snapshot: SnapshotInfo,
+    pub project: String,
+    pub schema_version: String,
+    pub hir: bool,
+    /// False if it was made with dependencies missing.
+    pub is_complete: bool,
+    pub passes: Vec<String>,
+    pub nodes: usize,
+    pub edges: usize,
+}
+
+impl Cfdb {
+    /// The keyspaces in the db, by name.
+    pub fn snapshots(&self) -> Result<SnapshotsReply> {
+        let mut reply = SnapshotsReply::default();
+        for keyspace in self.db.keyspaces() {
+            match self.db.read_keyspace(&keyspace) {
+                Ok(manifest)
+                    if self
+                        .options
+                        .project
+                        .as_ref()
+                        .is_some_and(|_| manifest.project != self.project.name) => {}
+                Ok(manifest) => {
+                    let (nodes, edges) = manifest.counts();
+                    reply.snapshots.push(SnapshotEntry {
+                        snapshot: SnapshotInfo {
+                            keyspace,
+                            digest: manifest.digest,
+                            rev: manifest.rev,
+                            dirty: manifest.dirty,
+                        },
+                        project: manifest.project,
+                        schema_version: super::schema::version(manifest.schema),
+                        hir: manifest.hir,
+                        is_complete: !manifest.lacks_dependencies,
+                        passes: manifest
+                            .layers
+                            .keys()
+                            .filter_map(|layer| layer.pass())
+                            .map(str::to_owned)
+                            .collect(),
+                        nodes: nodes.values().sum(),
+                        edges: edges.values().sum(),
+                    });
+                }
+                Err(error) => reply.warnings.push(Warning::new("unreadable_keyspace", error.message)),
+            }
+        }
+        Ok(reply)
+    }
+
+    /// Deletes a keyspace, and the facts that only it had.
+    pub fn drop_keyspace(&self, keyspace: &str) -> Result<()> {
+        self.db.drop_keyspace(keyspace)
+    }
+
+    /// Writes canonical JSONL: all of a keyspace, or every extractor layer of the working tree.
+    pub fn dump(&self, keyspace: Option<&str>, out: &mut impl Write) -> Result<Vec<Warning>> {
+        let (facts, warnings) = self.all_facts(keyspace)?;
+        jsonl::write(&facts, out).map_err(|error| Error::io("write", "the dump", error))?;
+        Ok(warnings)
+    }
+
+    fn all_facts(&self, keyspace: Option<&str>) -> Result<(Facts, Vec<Warning>)> {
+        self.with_snapshot(Target::of(keyspace), |snapshot| {
+            let layers = match snapshot.origin {
+                Origin::Keyspace(_) => Wants::layers(snapshot.manifest.layers.keys().copied()),
+                _ => Wants::layers(Layer::EXTRACTED),
+            };
+            snapshot.ensure(&layers)?;
+            Ok((snapshot.whole(&layers.layers)?, snapshot.warnings()))
+        })
+    }
+}

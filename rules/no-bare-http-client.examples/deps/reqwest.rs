@@ -1,0 +1,7 @@
+pub struct Client;
+
+impl Client {
+    pub fn new() -> Self {
+        Self
+    }
+}

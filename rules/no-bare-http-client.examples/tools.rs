@@ -1,0 +1,3 @@
+pub fn probe() {
+    reqwest::Client::new(); // cfdb:no-match
+}

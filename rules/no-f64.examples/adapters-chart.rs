@@ -1,0 +1,1 @@
+pub struct Pixel(pub f64); // cfdb:no-match

@@ -1,0 +1,3 @@
+pub fn system_clock() -> i64 {
+    chrono::Utc::now() // cfdb:no-match
+}

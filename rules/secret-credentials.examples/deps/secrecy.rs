@@ -1,0 +1,3 @@
+pub struct SecretBox<T: ?Sized>(Box<T>);
+
+pub type SecretString = SecretBox<str>;
