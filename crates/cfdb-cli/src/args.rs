@@ -1,0 +1,235 @@
+use std::io::IsTerminal;
+
+use camino::Utf8PathBuf;
+use cfdb::{Ask, Error, ErrorKind, Options, Param, Result};
+use clap::{Parser, Subcommand, ValueEnum};
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  done, or no violation
+  1  violations (check, test)
+  2  could not run
+  3  no violation found, but the facts are too incomplete to tell (check, test)";
+
+/// Ask questions about Rust and TypeScript source in Cypher, and gate it with rules.
+///
+/// Without --keyspace, every command answers for the working tree as it is now.
+#[derive(Parser)]
+#[command(name = "cfdb", version, after_help = EXIT_CODES)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten, next_help_heading = "Shared options")]
+    pub shared: Shared,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run rules; any row is a violation
+    Check {
+        /// Files, folders or rule ids [default: .cfdb/rules and .cfdb/predicates]
+        rules: Vec<Utf8PathBuf>,
+        /// Let a rule without rows pass even where the facts are incomplete
+        #[arg(long)]
+        allow_incomplete: bool,
+    },
+    /// Run Cypher
+    Query {
+        /// The query; `-` reads it from standard input
+        #[arg(required_unless_present = "file")]
+        cypher: Option<String>,
+        /// Read the query from a file
+        #[arg(long, conflicts_with = "cypher")]
+        file: Option<Utf8PathBuf>,
+    },
+    /// Run a catalog query; with no name, list them with their parameters
+    Run {
+        /// A name from the catalog, or a .cypher file
+        name: Option<String>,
+    },
+    /// Run rules against their marked examples
+    Test {
+        /// Files or folders [default: .cfdb/rules and .cfdb/predicates]
+        rules: Vec<Utf8PathBuf>,
+    },
+    /// Write .cfdb/ with settings and the ready rules
+    Init,
+    /// Store a snapshot under a keyspace
+    Extract {
+        /// Read this revision, or URL@SHA, instead of the working tree
+        #[arg(long, value_name = "REV|URL@SHA")]
+        rev: Option<String>,
+    },
+    /// Show the facts added, removed and changed between two keyspaces or revisions
+    Diff {
+        /// A keyspace or a revision
+        a: String,
+        /// Another, or `worktree`
+        #[arg(default_value = cfdb::WORKING_TREE)]
+        b: String,
+        /// Only these labels, edges, item kinds or kinds of change
+        #[arg(long, value_delimiter = ',', num_args = 1..)]
+        kinds: Vec<String>,
+        /// Also show what has only moved
+        #[arg(long)]
+        moves: bool,
+    },
+    /// List the stored keyspaces
+    Snapshots,
+    /// Delete a keyspace
+    Drop {
+        /// The keyspace, if not given with --keyspace
+        name: Option<String>,
+    },
+    /// Print the facts as canonical JSONL
+    Dump,
+    /// Describe the labels, edges and attributes
+    Schema,
+    /// Same as `run callers --param symbol=QNAME`
+    ListCallers {
+        #[arg(long)]
+        qname: String,
+    },
+    /// Same as `run find-canonical --param concept=CONCEPT`
+    FindCanonical {
+        #[arg(long)]
+        concept: String,
+    },
+    /// Same as `run list-bypasses --param concept=CONCEPT`
+    ListBypasses {
+        #[arg(long)]
+        concept: String,
+    },
+    /// Same as `check RULE`
+    ListViolations {
+        #[arg(long)]
+        rule: Utf8PathBuf,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Shared {
+    /// The workspace [default: found upward from here]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub workspace: Option<Utf8PathBuf>,
+    /// Where snapshots and caches are kept [default: .cfdb/db in the workspace]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub db: Option<Utf8PathBuf>,
+    /// A stored snapshot, instead of the working tree
+    #[arg(long, global = true, value_name = "NAME")]
+    pub keyspace: Option<String>,
+    /// A project of .cfdb/projects.toml, instead of this workspace
+    #[arg(long, global = true, value_name = "NAME")]
+    pub project: Option<String>,
+    /// How to print the reply [default: text on a terminal and for check and test, else json]
+    #[arg(long, global = true)]
+    pub format: Option<Format>,
+    /// Bind a parameter; may be repeated
+    #[arg(long, global = true, value_name = "NAME=VALUE")]
+    pub param: Vec<String>,
+    /// Bind the lists in a TOML or JSON file as parameters
+    #[arg(long, global = true, value_name = "FILE")]
+    pub sets: Option<Utf8PathBuf>,
+    /// Compare with a revision: check reports only new findings, and a query can match (:Change)
+    #[arg(long, global = true, value_name = "REV")]
+    pub since: Option<String>,
+    /// Add rust-analyzer's answers; this runs the workspace's build scripts and proc macros
+    #[arg(long, global = true)]
+    pub hir: bool,
+    /// Download nothing
+    #[arg(long, global = true)]
+    pub offline: bool,
+    /// Show at most this many rows; it never changes a verdict
+    #[arg(long, global = true, value_name = "N")]
+    pub limit: Option<usize>,
+    /// Stop a query after this many seconds
+    #[arg(long, global = true, value_name = "S")]
+    pub timeout: Option<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    /// Diagnostics, or a table
+    #[value(aliases = ["table", "human"])]
+    Text,
+    Json,
+    /// One row on each line
+    Jsonl,
+    Csv,
+    Markdown,
+    /// SARIF 2.1.0, for check
+    Sarif,
+    /// GitHub workflow annotations, for check
+    Github,
+    /// JUnit XML, for check
+    Junit,
+}
+
+impl Args {
+    pub fn format(&self) -> Format {
+        self.shared.format.unwrap_or(match self.command {
+            Command::Check { .. } | Command::Test { .. } | Command::ListViolations { .. } | Command::Init => {
+                Format::Text
+            }
+            Command::Dump => Format::Jsonl,
+            _ if std::io::stdout().is_terminal() => Format::Text,
+            _ => Format::Json,
+        })
+    }
+}
+
+impl Command {
+    /// The formats that the command can print.
+    pub fn formats(&self) -> &'static [Format] {
+        use Format::*;
+        match self {
+            Self::Check { .. } | Self::ListViolations { .. } => &[Text, Json, Sarif, Github, Junit, Markdown],
+            Self::Query { .. }
+            | Self::Run { name: Some(_) }
+            | Self::ListCallers { .. }
+            | Self::FindCanonical { .. }
+            | Self::ListBypasses { .. } => &[Text, Json, Jsonl, Csv, Markdown],
+            Self::Diff { .. } => &[Text, Json, Jsonl],
+            Self::Dump => &[Jsonl],
+            Self::Schema => &[Text, Json, Markdown],
+            _ => &[Text, Json],
+        }
+    }
+}
+
+impl Format {
+    pub fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+}
+
+impl Shared {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.workspace.clone_from(&self.workspace);
+        options.db.clone_from(&self.db);
+        options.project.clone_from(&self.project);
+        (options.hir, options.offline) = (self.hir, self.offline);
+        options
+    }
+
+    pub fn ask(&self) -> Result<Ask> {
+        let mut ask = Ask::default();
+        for param in &self.param {
+            let (name, value) =
+                param.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or_else(|| {
+                    Error::new(ErrorKind::Usage, format!("`--param {param}` is not of the form NAME=VALUE"))
+                })?;
+            let name = name.trim().trim_start_matches('$');
+            if ask.params.insert(name.to_owned(), Param::Text(value.to_owned())).is_some() {
+                return Err(Error::new(ErrorKind::Usage, format!("the parameter `{name}` is given twice"))
+                    .with_hint("write a list as a,b,c"));
+            }
+        }
+        ask.sets = self.sets.as_deref().map(cfdb::read_sets).transpose()?.unwrap_or_default();
+        ask.keyspace.clone_from(&self.keyspace);
+        ask.since.clone_from(&self.since);
+        (ask.limit, ask.timeout) = (self.limit, self.timeout);
+        Ok(ask)
+    }
+}

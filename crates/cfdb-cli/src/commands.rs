@@ -1,0 +1,146 @@
+//! Each command: builds its request, calls the library, and renders the reply.
+
+use std::io::Write;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cfdb::{
+    Ask, Cfdb, CheckRequest, DiffRequest, Error, ErrorKind, ExtractRequest, Param, QueryReply, QueryRequest,
+    Result, RunRequest, TestRequest,
+};
+
+use crate::args::{Args, Command, Format};
+use crate::console::Console;
+use crate::render;
+
+/// Returns the exit code.
+pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> {
+    if !command.formats().contains(&console.format) {
+        let formats: Vec<String> = command.formats().iter().map(|format| format.name()).collect();
+        let error =
+            Error::new(ErrorKind::Usage, format!("this command has no format `{}`", console.format.name()));
+        return Err(error.with_hint(format!("it has {}", formats.join(", "))));
+    }
+    let (mut options, ask) = (shared.options(), shared.ask()?);
+    options.progress = console.progress();
+    // Never dropped: the process ends next, which frees a loaded graph faster.
+    let cfdb = &*Box::leak(Box::new(Cfdb::open(options)?));
+    let keyspace = shared.keyspace.as_deref();
+
+    match command {
+        Command::Check { rules, allow_incomplete } => {
+            return check(cfdb, rules, allow_incomplete, ask, console);
+        }
+        Command::ListViolations { rule } => return check(cfdb, vec![rule], false, ask, console),
+        Command::Test { rules } => return test(cfdb, rules, ask, console),
+        Command::Query { file: Some(file), .. } => render::rows(&cfdb.run_file(&file, &ask)?, console),
+        Command::Query { cypher, .. } => {
+            render::rows(&query(cfdb, cypher.unwrap_or_default(), ask)?, console)
+        }
+        Command::Run { name: Some(name) } => render::rows(&run_named(cfdb, &name, ask)?, console),
+        Command::Run { name: None } => render::catalog(&cfdb.catalog()?, console),
+        Command::ListCallers { qname } => alias(cfdb, "callers", ("symbol", qname), ask, console)?,
+        Command::FindCanonical { concept } => {
+            alias(cfdb, "find-canonical", ("concept", concept), ask, console)?
+        }
+        Command::ListBypasses { concept } => {
+            alias(cfdb, "list-bypasses", ("concept", concept), ask, console)?
+        }
+        Command::Init => render::init(&cfdb.init()?, console),
+        Command::Extract { rev } => {
+            let mut request = ExtractRequest::default();
+            (request.keyspace, request.rev) = (ask.keyspace, rev);
+            render::extract(&cfdb.extract(&request)?, console);
+        }
+        Command::Diff { a, b, kinds, moves } => {
+            let mut request = DiffRequest::new(a, b);
+            (request.kinds, request.moves) = (kinds, moves);
+            diff(cfdb, &request, console)?;
+        }
+        Command::Snapshots => render::snapshots(&cfdb.snapshots()?, console),
+        Command::Drop { name } => {
+            let name = name.as_deref().or(keyspace).ok_or_else(|| {
+                Error::new(ErrorKind::Usage, "name the keyspace to drop")
+                    .with_hint("`cfdb snapshots` lists them")
+            })?;
+            cfdb.drop_keyspace(name)?;
+            render::dropped(name, console);
+        }
+        Command::Dump => {
+            let mut out = std::io::BufWriter::with_capacity(1 << 16, &mut *console);
+            let warnings = cfdb.dump(keyspace, &mut out)?;
+            drop(out);
+            console.warn(&warnings);
+        }
+        Command::Schema => render::schema(&cfdb.schema(keyspace)?, console),
+    }
+    Ok(0)
+}
+
+fn check(
+    cfdb: &Cfdb,
+    rules: Vec<Utf8PathBuf>,
+    allow_incomplete: bool,
+    ask: Ask,
+    console: &mut Console,
+) -> Result<u8> {
+    let mut request = CheckRequest::default();
+    (request.rules, request.allow_incomplete, request.ask) = (rules, allow_incomplete, ask);
+    let reply = cfdb.check(&request)?;
+    render::check(&reply, cfdb.workspace(), console);
+    Ok(reply.exit_code())
+}
+
+fn test(cfdb: &Cfdb, rules: Vec<Utf8PathBuf>, ask: Ask, console: &mut Console) -> Result<u8> {
+    let mut request = TestRequest::default();
+    (request.rules, request.ask) = (rules, ask);
+    let reply = cfdb.test(&request)?;
+    match console.format {
+        Format::Json => console.json(&reply),
+        _ => console.print(&reply.render(console.is_coloured())),
+    }
+    Ok(reply.exit_code())
+}
+
+fn query(cfdb: &Cfdb, mut cypher: String, ask: Ask) -> Result<QueryReply> {
+    if cypher == "-" {
+        cypher = std::io::read_to_string(std::io::stdin())
+            .map_err(|error| Error::io("read", "standard input", error))?;
+    }
+    let mut request = QueryRequest::new(cypher);
+    request.ask = ask;
+    cfdb.query(&request)
+}
+
+fn run_named(cfdb: &Cfdb, name: &str, ask: Ask) -> Result<QueryReply> {
+    if name.contains(['/', '.']) {
+        return cfdb.run_file(Utf8Path::new(name), &ask);
+    }
+    let mut request = RunRequest::new(name);
+    request.ask = ask;
+    cfdb.run(&request)
+}
+
+fn alias(
+    cfdb: &Cfdb,
+    name: &str,
+    (param, value): (&str, String),
+    mut ask: Ask,
+    console: &mut Console,
+) -> Result<()> {
+    ask.params.insert(param.to_owned(), Param::Text(value));
+    render::rows(&run_named(cfdb, name, ask)?, console);
+    Ok(())
+}
+
+fn diff(cfdb: &Cfdb, request: &DiffRequest, console: &mut Console) -> Result<()> {
+    if console.format == Format::Json {
+        console.json(&cfdb.diff(request)?);
+        return Ok(());
+    }
+    let summary = cfdb.diff_each(request, &mut |change| {
+        let line = render::change(&change, console.format);
+        writeln!(console, "{line}").map_err(|error| Error::io("write", "to standard output", error))
+    })?;
+    console.warn(&summary.warnings);
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! One small renderer for each reply and format. Text from source stays text in all of them.
+
+mod github;
+mod junit;
+mod markdown;
+mod reports;
+mod rows;
+mod sarif;
+
+use camino::Utf8Path;
+use cfdb::CheckReply;
+
+pub use self::reports::{catalog, change, dropped, extract, init, schema, snapshots};
+pub use self::rows::rows;
+use crate::args::Format;
+use crate::console::Console;
+
+pub fn check(reply: &CheckReply, workspace: &Utf8Path, console: &mut Console) {
+    // Code hosts place a finding by its path in the repository.
+    let top = workspace.ancestors().find(|folder| folder.join(".git").exists());
+    let prefix = top.and_then(|top| workspace.strip_prefix(top).ok()).unwrap_or(Utf8Path::new(""));
+    match console.format {
+        Format::Json => console.json(reply),
+        Format::Sarif => console.json(&sarif::log(reply, prefix)),
+        Format::Github => console.print(&github::annotations(reply, prefix)),
+        Format::Junit => console.print(&junit::suites(reply)),
+        Format::Markdown => console.print(&markdown::check(reply)),
+        _ => console.print(&reply.render(console.is_coloured())),
+    }
+}
+
+/// Shows control characters as escapes, so that source text cannot steer a terminal or break a line.
+fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown
+}

@@ -1,0 +1,85 @@
+//! SARIF 2.1.0.
+
+use camino::Utf8Path;
+use cfdb::{CheckReply, Diagnostic, Place, RuleReply, Severity, Verdict};
+use serde_json::{Value, json};
+
+pub fn log(reply: &CheckReply, prefix: &Utf8Path) -> Value {
+    let mut results = Vec::new();
+    for (index, rule) in reply.rules.iter().enumerate() {
+        // Code hosts refuse a result without a location, so one without a place points at its rule.
+        let own_file = Place::new(&rule.file, 1, 0);
+        results.extend(rule.findings.iter().map(|finding| {
+            json!({
+                "ruleId": rule.id,
+                "ruleIndex": index,
+                "level": level(finding.severity),
+                "message": message(&finding.message),
+                "locations": [location(finding.place.as_ref().unwrap_or(&own_file), prefix)],
+                "partialFingerprints": { "cfdb/v1": finding.fingerprint },
+            })
+        }));
+    }
+    let notification = |diagnostic: &Diagnostic| {
+        let places: Vec<Value> = diagnostic.place.iter().map(|place| location(place, prefix)).collect();
+        json!({ "level": level(diagnostic.severity), "message": message(&diagnostic.to_warning().message), "locations": places })
+    };
+    let mut notifications: Vec<Value> =
+        reply.all_diagnostics().into_iter().filter(|d| d.fingerprint.is_empty()).map(notification).collect();
+    notifications.extend(reply.rules.iter().filter(|rule| rule.table.truncated).map(|rule| {
+        json!({ "level": "note", "message": message(&format!("{}: {} of {} findings are shown", rule.id, rule.findings.len(), rule.table.total)) })
+    }));
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": { "name": "cfdb", "version": env!("CARGO_PKG_VERSION"), "rules": reply.rules.iter().map(descriptor).collect::<Vec<_>>() } },
+            "columnKind": "unicodeCodePoints",
+            "invocations": [{
+                "executionSuccessful": reply.rules.iter().all(|rule| matches!(rule.verdict, Verdict::Pass | Verdict::Fail)),
+                "exitCode": reply.exit_code(),
+                "toolExecutionNotifications": notifications,
+            }],
+            "results": results,
+        }],
+    })
+}
+
+fn descriptor(rule: &RuleReply) -> Value {
+    let summary = if rule.summary.is_empty() { &rule.id } else { &rule.summary };
+    json!({
+        "id": rule.id,
+        "shortDescription": { "text": summary },
+        "help": { "text": if rule.help.is_empty() { summary } else { &rule.help } },
+        "defaultConfiguration": { "level": level(rule.severity) },
+    })
+}
+
+fn location(place: &Place, prefix: &Utf8Path) -> Value {
+    let encode = |byte: u8| {
+        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
+            char::from(byte).to_string()
+        } else {
+            format!("%{byte:02X}")
+        }
+    };
+    let uri: String = prefix.join(&place.file).as_str().bytes().map(encode).collect();
+    let mut physical = json!({ "artifactLocation": { "uri": uri } });
+    if place.line > 0 {
+        physical["region"] = json!({ "startLine": place.line });
+        if place.col > 0 {
+            physical["region"]["startColumn"] = place.col.into();
+            physical["region"]["endColumn"] = place.col.saturating_add(place.len.max(1)).into();
+        }
+    }
+    json!({ "physicalLocation": physical })
+}
+
+/// In SARIF's plain text, `[…](…)` is a link.
+fn message(text: &str) -> Value {
+    json!({ "text": if text.contains("](") { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text.to_owned() } })
+}
+
+fn level(severity: Severity) -> &'static str {
+    if severity == Severity::Error { "error" } else { "warning" }
+}
