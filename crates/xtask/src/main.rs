@@ -1,6 +1,7 @@
 //! `cargo xtask`: everything about working on cfdb that is not a plain cargo command.
 
 mod accuracy;
+mod bench;
 mod corpus;
 mod engine;
 mod install;
@@ -48,6 +49,8 @@ enum Task {
     },
     /// Compare cfdb's facts about the corpora with what compilers say, and list the misses.
     Accuracy(accuracy::Options),
+    /// Time cfdb on the corpora, beside other tools and beside its targets.
+    Bench(bench::Options),
 }
 
 fn main() -> std::process::ExitCode {
@@ -70,6 +73,7 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Test { slow } => test::run(slow),
         Task::Install { root, hir } => install::run(root, hir),
+        Task::Bench(options) => bench::run(options),
         Task::Accuracy(options) => accuracy::run(options),
         Task::Corpus { names } => corpus::run(&names),
     }
