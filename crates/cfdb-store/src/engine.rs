@@ -14,6 +14,10 @@ pub(crate) const MAX_HOPS: u32 = 1000;
 /// Each node table's primary key: a number that is unique in its store and never shown.
 pub(crate) const ROW: &str = "_row";
 
+/// How a query fails when a regex that it computes is invalid, and when it would build a huge value.
+pub(crate) const BAD_REGEX: &str = "a regex is invalid, or lacks the group that is asked for";
+pub(crate) const TOO_LARGE: &str = "a range or a string would be too long";
+
 const MIB: u64 = 1 << 20;
 
 pub(crate) enum Place<'a> {
@@ -43,6 +47,13 @@ pub(crate) fn open(place: Place<'_>, bytes: u64) -> Result<Database, lbug::Error
         Place::NewFile(path) => Database::new(path, config),
         Place::ReadOnlyFile(path) => Database::new(path, config.read_only(true)),
     }
+}
+
+/// A database with no tables, for questions about the engine itself.
+pub(crate) fn open_empty() -> Result<Database, lbug::Error> {
+    Database::in_memory(
+        SystemConfig::default().buffer_pool_size(64 * MIB).max_db_size(8 * MIB).max_num_threads(1),
+    )
 }
 
 /// A connection that works on one thread, since only then is the order of rows stable.
@@ -99,7 +110,12 @@ pub(crate) fn message(error: &lbug::Error) -> String {
 
 /// A string literal as the engine reads it.
 pub(crate) fn quote(text: &str) -> String {
-    format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"))
+    let escape = |c: char| match c {
+        '\\' | '\'' => format!("\\{c}"),
+        _ if c.is_ascii_control() => format!("\\u{:04x}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    format!("'{}'", text.chars().map(escape).collect::<String>())
 }
 
 fn query_error(error: lbug::Error) -> Error {
@@ -110,8 +126,15 @@ fn query_error(error: lbug::Error) -> Error {
     if text.contains("buffer pool is full") || text.contains("bad_alloc") {
         return out_of_memory();
     }
+    if text == TOO_LARGE {
+        return Error::new(ErrorKind::Limit, text);
+    }
+    if text.contains("Regex match group index") {
+        return Error::new(ErrorKind::Query, BAD_REGEX).with_hint("regexes follow RE2");
+    }
     // A wrong call is followed by every signature of the function.
-    let text = text.split("\nExpected:").next().unwrap_or_default();
+    let text =
+        text.split("\nExpected:").flat_map(|text| text.split(" Supported inputs")).next().unwrap_or_default();
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ").replace('`', "");
     Error::new(ErrorKind::Query, format!("the engine cannot run the query: {text}"))
         .with_hint("`cfdb schema` gives each attribute's type, and docs/cypher.md describes the dialect")

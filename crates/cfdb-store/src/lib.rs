@@ -3,11 +3,14 @@
 //! [`vet`] reads a query and says what is wrong with it and which facts it needs. A [`Store`] holds
 //! those facts and answers it. This crate knows no extractor and no snapshot.
 
+mod answer;
 mod cache;
 mod engine;
 mod json;
 mod load;
 mod parquet_file;
+mod plan;
+mod reach;
 mod store;
 mod vet;
 

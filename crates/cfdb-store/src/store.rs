@@ -11,18 +11,14 @@ use lbug::Database;
 use tempfile::TempDir;
 
 use crate::engine::{self, Place, Session};
-use crate::json::{self, Converter};
-use crate::vet::Plan;
-use crate::{Level, Vetted, cache, load};
+use crate::reach::Edges;
+use crate::{Level, Vetted, answer, cache, load};
 
 /// The engine parses and plans by recursion.
 const STACK_BYTES: usize = 64 << 20;
 
 /// How long the engine gets to notice a timeout before its thread is left behind.
 const GRACE: Duration = Duration::from_millis(500);
-
-/// The most values in one answer; as JSON they take about a gigabyte.
-const MAX_VALUES: u64 = 16_000_000;
 
 /// A loaded graph. It answers queries from any number of threads, and its clones share the graph.
 ///
@@ -34,6 +30,7 @@ pub struct Store(Arc<Graph>);
 struct Graph {
     database: Database,
     needs: Needs,
+    edges: Edges,
 }
 
 impl Store {
@@ -43,7 +40,7 @@ impl Store {
     }
 
     fn new(database: Database, needs: Needs) -> Self {
-        Self(Arc::new(Graph { database, needs }))
+        Self(Arc::new(Graph { database, needs, edges: Edges::default() }))
     }
 }
 
@@ -94,7 +91,10 @@ impl StoreBackend for Store {
         let worker = thread::Builder::new()
             .name("cfdb-query".to_owned())
             .stack_size(STACK_BYTES)
-            .spawn(move || drop(sender.send(graph.answer(&plan, deadline))))
+            .spawn(move || {
+                let session = Session::new(&graph.database, deadline);
+                drop(sender.send(session.and_then(|session| answer::answer(&plan, &session, &graph.edges))));
+            })
             .map_err(|cause| Error::new(ErrorKind::Limit, format!("cannot start the query: {cause}")))?;
         // The engine's own timeout covers neither planning nor some functions.
         let answer = receiver.recv_timeout(timeout.map_or(Duration::MAX, |time| time.saturating_add(GRACE)));
@@ -106,28 +106,6 @@ impl StoreBackend for Store {
             _ => Err(Error::new(ErrorKind::Query, "the query gives a value that cfdb cannot show")
                 .with_hint("convert it with `toString`")),
         }
-    }
-}
-
-impl Graph {
-    fn answer(&self, plan: &Plan, deadline: Option<Instant>) -> Result<Rows> {
-        let session = Session::new(&self.database, deadline)?;
-        let values = plan.values.iter().map(|(name, value)| (name.as_str(), value.clone())).collect();
-        let result = session.query(&plan.text, values)?;
-        let columns = result.get_column_names();
-        if result.get_num_tuples().saturating_mul(columns.len() as u64) > MAX_VALUES {
-            return Err(engine::out_of_memory());
-        }
-        let mut converter = Converter::new(&session, &plan.needs);
-        let mut rows = Vec::new();
-        for row in result {
-            session.check_time()?;
-            rows.push(converter.all(row)?);
-        }
-        if !plan.is_ordered {
-            rows.sort_by(|a, b| json::compare_rows(a, b));
-        }
-        Ok(Rows { columns, rows })
     }
 }
 

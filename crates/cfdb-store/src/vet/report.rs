@@ -81,6 +81,24 @@ impl Problem {
         Self { code, message: message.into(), hint: String::new(), span, level: Level::Fatal }
     }
 
+    pub(crate) fn mistake(code: &'static str, span: Range<usize>, message: impl Into<String>) -> Self {
+        Self { level: Level::Mistake, ..Self::fatal(code, span, message) }
+    }
+
+    pub(crate) fn advice(code: &'static str, span: Range<usize>, message: impl Into<String>) -> Self {
+        Self { level: Level::Advice, ..Self::fatal(code, span, message) }
+    }
+
+    pub(crate) fn edge_attribute(span: Range<usize>) -> Self {
+        Self::fatal("unknown_attribute", span, "edges have no attributes")
+            .hint("a call's place and kind are on its `CallSite`; an edge's label is `label(r)`")
+    }
+
+    pub(crate) fn collected_pattern(span: Range<usize>) -> Self {
+        Self::fatal("unsupported", span, "a pattern cannot be collected inside an expression")
+            .hint("write `OPTIONAL MATCH`, then `collect(…)`")
+    }
+
     pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: hint.into(), ..self }
     }

@@ -1,2 +1,5 @@
+mod answers;
 mod caches;
+mod differential;
+mod problems;
 mod sample;

@@ -1,7 +1,9 @@
 //! A small graph on the real schema, and ways to ask it.
 
-use cfdb_core::store::{Params, Rows, StoreBackend};
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node};
+use std::sync::LazyLock;
+
+use cfdb_core::store::{Needs, Param, Params, Rows, StoreBackend};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, schema};
 use cfdb_store::{Store, vet};
 
 /// The calls: `main` → `pay` → `retry` ⇄ `wait` → `now`, `pay` → `now`, `spin` → `spin`, and
@@ -53,6 +55,22 @@ pub fn facts() -> Facts {
         facts.link(id("Login"), E::HAS_FIELD, id(name));
     }
     facts
+}
+
+/// The sample with every table loaded.
+pub static FULL: LazyLock<Store> = LazyLock::new(|| Store::load(&facts(), &everything()).unwrap());
+
+pub fn everything() -> Needs {
+    let table = schema::table();
+    let attributes = table.nodes.iter().flat_map(|node| &node.attributes).map(|attribute| attribute.layer);
+    let pairs = table.edges.iter().flat_map(|edge| &edge.pairs).map(|pair| pair.layer);
+    Needs::of_layers(&attributes.chain(pairs).chain(table.nodes.iter().map(|node| node.layer)).collect())
+}
+
+/// Parameters as typed on a command line: `a=1 b=x,y`.
+pub fn params(text: &str) -> Params {
+    let pairs = text.split_whitespace().map(|pair| pair.split_once('=').unwrap());
+    pairs.map(|(name, value)| (name.to_owned(), Param::Text(value.to_owned()))).collect()
 }
 
 pub fn id(name: &str) -> Id {

@@ -1,0 +1,216 @@
+//! Writes a bound query out for the engine, with every label spelled out and every tie broken.
+
+mod expr;
+mod pattern;
+mod reach;
+
+use std::collections::BTreeSet;
+
+use cfdb_core::store::Needs;
+
+use super::Problem;
+use super::bind::Variable;
+use super::syntax::{Clause, Expr, Match, Projection, Query, VarId};
+use super::types::Ty;
+use crate::plan::{Branch, Order, Plan};
+
+pub(super) fn plan(query: &Query, variables: &[Variable], needs: Needs, problems: &mut Vec<Problem>) -> Plan {
+    let mut printer = Printer {
+        variables,
+        names: unique_names(variables),
+        problems,
+        plan: Plan { needs, is_distinct: query.is_distinct, ..Plan::default() },
+        before: String::new(),
+        scope: BTreeSet::new(),
+        row_scope: BTreeSet::new(),
+        enclosing: Vec::new(),
+        ignores_repeats: false,
+        is_repeatable: true,
+    };
+    for clauses in &query.branches {
+        printer.branch(clauses, query.branches.len() == 1);
+    }
+    printer.plan
+}
+
+struct Printer<'a> {
+    variables: &'a [Variable],
+    names: Vec<String>,
+    problems: &'a mut Vec<Problem>,
+    plan: Plan,
+    /// The clauses written so far in this branch.
+    before: String,
+    /// The variables that the engine knows at this point.
+    scope: BTreeSet<VarId>,
+    /// Those of them that come from `before`.
+    row_scope: BTreeSet<VarId>,
+    /// The `MATCH` being written, after those around it.
+    enclosing: Vec<&'a Match>,
+    /// It makes no difference how often the pattern being written matches the same nodes.
+    ignores_repeats: bool,
+    /// `before` gives the same rows under any plan.
+    is_repeatable: bool,
+}
+
+impl<'a> Printer<'a> {
+    fn branch(&mut self, clauses: &'a [Clause], is_alone: bool) {
+        (self.before, self.scope, self.is_repeatable) = (String::new(), BTreeSet::new(), true);
+        // The rows are in the order of an earlier `WITH`.
+        let mut is_sorted = false;
+        for (at, clause) in clauses.iter().enumerate() {
+            self.row_scope = self.scope.clone();
+            let text = match clause {
+                Clause::Match(inner) => {
+                    is_sorted = false;
+                    self.ignores_repeats = ignores_repeats(&clauses[at..]);
+                    self.match_clause(inner)
+                }
+                Clause::Unwind(list, binding) => {
+                    let list = self.expr(list);
+                    self.scope.insert(binding.id);
+                    format!("UNWIND {list} AS {}", self.names[binding.id])
+                }
+                Clause::With(projection) => {
+                    is_sorted = !projection.order.is_empty() || (is_sorted && keeps_order(projection));
+                    self.with(projection)
+                }
+                Clause::Return(projection) => return self.returning(projection, is_sorted, is_alone),
+            };
+            self.before += &text;
+            self.before.push('\n');
+        }
+    }
+
+    fn with(&mut self, projection: &'a Projection) -> String {
+        let is_sorted = !projection.order.is_empty() || projection.is_paged();
+        let mut text = format!("WITH {}", self.items(projection));
+        if is_sorted {
+            text += &self.sorting(projection);
+            // The engine wants one of the two here.
+            if !projection.is_paged() {
+                text += " SKIP 0";
+            }
+            // Before an aggregate with no key, it drops a sort that nothing stands behind.
+            text += &format!("\nUNWIND [0] AS _sorted{}", self.before.len());
+            self.is_repeatable &= projection.items.iter().all(|item| is_sortable(&item.expr.ty));
+        }
+        self.scope = projection.items.iter().map(|item| item.variable.id).collect();
+        let Some(filter) = &projection.filter else { return text };
+        self.before += &text;
+        self.row_scope = self.scope.clone();
+        let again = if is_sorted { "\nWITH *" } else { "" };
+        format!("{again} WHERE {}", self.expr(filter))
+    }
+
+    fn returning(&mut self, projection: &'a Projection, is_sorted: bool, is_alone: bool) {
+        let mut text = format!("RETURN {}", self.items(projection));
+        let column = |key: &Expr| {
+            let columns = projection.columns.iter();
+            columns.map(|(_, at)| projection.items[*at].variable.id).position(|id| key.var() == Some(id))
+        };
+        let keys: Option<Vec<_>> =
+            projection.order.iter().map(|(key, down)| Some((column(key)?, *down))).collect();
+        if keys.is_none() || projection.is_paged() {
+            let keeps_earlier = projection.order.is_empty() && is_sorted && keeps_order(projection);
+            text += &if keeps_earlier { self.paging(projection) } else { self.sorting(projection) };
+        }
+        let order = match keys {
+            Some(keys) if !keys.is_empty() => Order::By(keys),
+            Some(_) if !(is_alone && is_sorted && keeps_order(projection)) => Order::By(Vec::new()),
+            _ => Order::Kept,
+        };
+        // The last `ORDER BY` of a `UNION` orders all of it.
+        if order != Order::By(Vec::new()) || self.plan.order == Order::Kept {
+            self.plan.order = order;
+        }
+        if self.plan.branches.is_empty() {
+            self.plan.columns = projection.columns.iter().map(|(name, _)| name.clone()).collect();
+        }
+        let is_bag = |at: &usize| self.variables[projection.items[*at].variable.id].is_bag;
+        self.plan.branches.push(Branch {
+            text: std::mem::take(&mut self.before) + &text,
+            picks: projection.columns.iter().map(|(_, at)| *at).collect(),
+            bags: (0..projection.items.len()).filter(is_bag).collect(),
+        });
+    }
+
+    fn items(&mut self, projection: &'a Projection) -> String {
+        let items = projection.items.iter().map(|item| match item.expr.var() {
+            Some(id) => self.names[id].clone(),
+            None => format!("{} AS {}", self.expr(&item.expr), self.names[item.variable.id]),
+        });
+        let items = items.collect::<Vec<_>>().join(", ");
+        if projection.is_distinct { format!("DISTINCT {items}") } else { items }
+    }
+
+    /// The query's keys and then every column, so that no tie is left to the engine's plan.
+    fn sorting(&mut self, projection: &'a Projection) -> String {
+        let mut keys = Vec::new();
+        for (key, is_descending) in &projection.order {
+            let text = sort_key(self.operand(key, u8::MAX), &key.ty);
+            keys.push(if *is_descending { text + " DESC" } else { text });
+        }
+        // Sorting would list every path, where `LIMIT` alone stops after a few.
+        if !keys.is_empty() || projection.items.iter().all(|item| is_sortable(&item.expr.ty)) {
+            let is_key = |id| projection.order.iter().any(|(key, _)| key.var() == Some(id));
+            let varying = projection.items.iter().filter(|item| item.expr.literal().is_none());
+            let rest = varying.filter(|item| is_sortable(&item.expr.ty) && !is_key(item.variable.id));
+            keys.extend(rest.map(|item| sort_key(self.names[item.variable.id].clone(), &item.expr.ty)));
+        }
+        let order = if keys.is_empty() { String::new() } else { format!(" ORDER BY {}", keys.join(", ")) };
+        order + &self.paging(projection)
+    }
+
+    fn paging(&self, projection: &Projection) -> String {
+        let counts = [("SKIP", &projection.skip), ("LIMIT", &projection.limit)];
+        // The engine adds the two in 64 bits, and sets aside room for as many rows.
+        let count = |count: &Option<Expr>| Some(count.as_ref()?.as_int()?.min(i32::MAX.into()));
+        counts.into_iter().filter_map(|(word, n)| Some(format!(" {word} {}", count(n)?))).collect()
+    }
+}
+
+fn sort_key(text: String, ty: &Ty) -> String {
+    match ty {
+        Ty::Node(_) => format!("{text}.id"),
+        Ty::List(element) if matches!(**element, Ty::Node(_)) => format!("size({text})"),
+        Ty::List(_) | Ty::Map(_) => format!("CAST({text} AS STRING)"),
+        _ => text,
+    }
+}
+
+fn is_sortable(ty: &Ty) -> bool {
+    match ty {
+        Ty::List(element) => element.is_scalar() || matches!(**element, Ty::Node(_)),
+        Ty::Map(fields) => fields.iter().all(|(_, ty)| ty.is_scalar()),
+        _ => ty.is_scalar() || matches!(ty, Ty::Node(_)),
+    }
+}
+
+fn keeps_order(projection: &Projection) -> bool {
+    !projection.is_distinct && !projection.is_aggregating()
+}
+
+/// Whether the next projection gives the same rows however often each of its input rows comes.
+fn ignores_repeats(clauses: &[Clause]) -> bool {
+    let next = clauses.iter().find_map(|clause| match clause {
+        Clause::With(projection) | Clause::Return(projection) => Some(projection),
+        _ => None,
+    });
+    let counts = |part: &Expr| {
+        let is_distinct = matches!(part.kind, super::syntax::Kind::Call { is_distinct: true, .. });
+        part.is_aggregate() && !is_distinct && !part.is_call("min") && !part.is_call("max")
+    };
+    next.is_some_and(|next| !keeps_order(next) && !next.items.iter().any(|item| item.expr.any(counts)))
+}
+
+/// The engine takes `a` and `A` for one variable, and reserves many words.
+fn unique_names(variables: &[Variable]) -> Vec<String> {
+    let mut taken = BTreeSet::new();
+    let name = |(id, variable): (usize, &Variable)| {
+        let name = &variable.name;
+        let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if is_plain && taken.insert(name.to_lowercase()) { format!("`{name}`") } else { format!("_v{id}") }
+    };
+    variables.iter().enumerate().map(name).collect()
+}

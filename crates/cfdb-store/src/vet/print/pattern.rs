@@ -1,0 +1,169 @@
+//! Patterns and their conditions.
+
+use std::collections::BTreeSet;
+
+use cfdb_core::EdgeLabel;
+
+use super::Printer;
+use crate::vet::Problem;
+use crate::vet::syntax::{Direction, EdgePattern, Hops, Match, Op, Path, VarId};
+
+/// A `MATCH` as text. It has no paths if it only tests nodes that are already known.
+pub(super) struct Written {
+    pub paths: Vec<String>,
+    pub conditions: Vec<String>,
+}
+
+impl Written {
+    pub(super) fn text(&self) -> String {
+        let start = if self.paths.is_empty() {
+            "WITH *".to_owned()
+        } else {
+            format!("MATCH {}", self.paths.join(", "))
+        };
+        if self.conditions.is_empty() {
+            start
+        } else {
+            format!("{start} WHERE {}", self.conditions.join(" AND "))
+        }
+    }
+}
+
+impl<'a> Printer<'a> {
+    pub(super) fn match_clause(&mut self, inner: &'a Match) -> String {
+        let written = self.matching(inner);
+        match inner.is_optional {
+            true if written.paths.is_empty() => String::new(),
+            true => format!("OPTIONAL {}", written.text()),
+            false => written.text(),
+        }
+    }
+
+    pub(super) fn subquery(&mut self, inner: &'a Match, is_exists: bool) -> String {
+        let outer = (self.scope.clone(), std::mem::replace(&mut self.ignores_repeats, is_exists));
+        let written = self.matching(inner);
+        (self.scope, self.ignores_repeats) = outer;
+        match (written.paths.is_empty(), is_exists) {
+            (false, true) => format!("EXISTS {{ {} }}", written.text()),
+            (false, false) => format!("COUNT {{ {} }}", written.text()),
+            (true, true) => format!("coalesce({}, false)", written.conditions.join(" AND ")),
+            (true, false) => format!("CASE WHEN {} THEN 1 ELSE 0 END", written.conditions.join(" AND ")),
+        }
+    }
+
+    fn matching(&mut self, inner: &'a Match) -> Written {
+        self.enclosing.push(inner);
+        let mut written = Written { paths: Vec::new(), conditions: Vec::new() };
+        let (mut joined, mut reaches) = (BTreeSet::new(), Vec::new());
+        for path in &inner.paths {
+            // Edges that the engine is not to walk break the path into pieces.
+            let mut piece = String::new();
+            for (edge, ends) in path.edges.iter().zip(path.nodes.windows(2)) {
+                let (left, right) = (ends[0].variable.id, ends[1].variable.id);
+                if edge.pairs.is_empty() || self.is_reach(path, edge) {
+                    reaches.extend((!edge.pairs.is_empty()).then_some((edge, left, right)));
+                    written.paths.extend((!piece.is_empty()).then(|| std::mem::take(&mut piece)));
+                    continue;
+                }
+                if piece.is_empty() {
+                    piece = self.path_name(path) + &self.node(left);
+                }
+                piece += &(self.edge(edge, left == right) + &self.node(right));
+                joined.extend([left, right]);
+            }
+            if let (true, Some(node)) = (path.edges.is_empty() && self.is_path_used(path), path.nodes.first())
+            {
+                piece = self.path_name(path) + &self.node(node.variable.id);
+                joined.insert(node.variable.id);
+            }
+            written.paths.extend((!piece.is_empty()).then_some(piece));
+        }
+        for id in inner.nodes().map(|node| node.variable.id).filter(|&id| joined.insert(id)) {
+            if self.scope.contains(&id) {
+                written.conditions.push(format!("{}.id IS NOT NULL", self.names[id]));
+            } else {
+                written.paths.push(self.node(id));
+            }
+        }
+        for (edge, left, right) in reaches {
+            written.conditions.push(self.reach(edge, left, right));
+        }
+        for condition in &inner.conditions {
+            written.conditions.push(self.operand(condition, Op::Not.precedence() - 1));
+        }
+        self.enclosing.pop();
+        written
+    }
+
+    /// Whether only the two ends of a repeated edge matter, so that no path need be listed.
+    fn is_reach(&self, path: &Path, edge: &EdgePattern) -> bool {
+        let is_used = self.is_path_used(path)
+            || edge.variable.as_ref().is_some_and(|edge| self.variables[edge.id].is_used);
+        edge.hops.as_ref().is_some_and(|hops| match hops.mode {
+            _ if is_used => false,
+            "SHORTEST" => true,
+            "" => hops.max.is_none() || self.ignores_repeats,
+            _ => false,
+        })
+    }
+
+    fn is_path_used(&self, path: &Path) -> bool {
+        path.variable.as_ref().is_some_and(|path| self.variables[path.id].is_used)
+    }
+
+    fn path_name(&mut self, path: &Path) -> String {
+        let used = path.variable.as_ref().filter(|_| self.is_path_used(path));
+        self.scope.extend(used.map(|path| path.id));
+        used.map(|path| format!("{} = ", self.names[path.id])).unwrap_or_default()
+    }
+
+    /// With its labels where it first appears, so that it matches the same whatever else is loaded.
+    pub(super) fn node(&mut self, id: VarId) -> String {
+        let labels = if self.scope.insert(id) { self.variables[id].ty.labels() } else { BTreeSet::new() };
+        format!(
+            "({}{})",
+            self.names[id],
+            labels.iter().map(|label| format!(":`{label}`")).collect::<String>()
+        )
+    }
+
+    pub(super) fn edge(&mut self, edge: &'a EdgePattern, is_loop: bool) -> String {
+        let labels: BTreeSet<String> = edge.pairs.iter().map(|pair| format!("`{}`", pair.0)).collect();
+        self.scope.extend(edge.variable.as_ref().map(|edge| edge.id));
+        let hops = edge.hops.as_ref().map(|hops| self.hops(edge, hops, is_loop)).unwrap_or_default();
+        let name = edge.variable.as_ref().map_or("", |edge| &self.names[edge.id]);
+        let inside = format!("[{name}:{}{hops}]", Vec::from_iter(labels).join("|"));
+        match edge.direction {
+            Direction::Right => format!("-{inside}->"),
+            Direction::Left => format!("<-{inside}-"),
+            Direction::Either => format!("-{inside}-"),
+        }
+    }
+
+    fn hops(&mut self, edge: &EdgePattern, hops: &'a Hops, is_loop: bool) -> String {
+        let span = edge.span.clone();
+        let is_endless = hops.mode.is_empty() && hops.max.is_none();
+        let is_tangled = edge.direction == Direction::Either
+            || edge.pairs.iter().any(|pair| [EdgeLabel::CALLS, EdgeLabel::USES].contains(&pair.0));
+        if is_endless && is_tangled {
+            let message = "a named path with a bare `*` lists every path, and there are too many";
+            self.problems.push(Problem::fatal("unbounded_path", span, message)
+                .hint("write `* SHORTEST` for one path to each end, or a bound such as `*1..4`; without the name, `*` just means reachable"));
+        } else if is_loop && hops.mode.contains("SHORTEST") {
+            self.problems.push(
+                Problem::fatal("shortest_cycle", span, "a shortest path never returns to its start").hint(
+                    "write `(a)-[:CALLS*]->(a)`, or `(a)-[:CALLS]->(b), p = (b)-[:CALLS* SHORTEST]->(a)`",
+                ),
+            );
+        }
+        // Left alone, the engine would go round a cycle until its limit of hops.
+        let mode = if is_endless { "TRAIL" } else { hops.mode };
+        let max = hops.max.map(|max| max.to_string()).unwrap_or_default();
+        let mut text = format!("* {mode} {}..{max}", hops.min);
+        if let Some((node, condition)) = &hops.through {
+            let condition = self.expr(condition);
+            text += &format!(" (_hop{}, {} | WHERE {condition})", node.id, self.names[node.id]);
+        }
+        text
+    }
+}

@@ -1,0 +1,86 @@
+//! Prepares a repeated edge to be answered by `crate::reach`.
+
+use std::collections::BTreeSet;
+
+use super::Printer;
+use super::pattern::Written;
+use crate::engine::ROW;
+use crate::plan::{End, Reach, placeholder};
+use crate::vet::syntax::{Direction, EdgePattern, Expr, Kind, Op, VarId};
+
+impl<'a> Printer<'a> {
+    /// The condition that stands for the edge.
+    pub(super) fn reach(&mut self, edge: &'a EdgePattern, left: VarId, right: VarId) -> String {
+        let Some(hops) = &edge.hops else { return "true".to_owned() };
+        let (from, to) = if edge.direction == Direction::Left { (right, left) } else { (left, right) };
+        let through = hops.through.as_ref().map(|(node, condition)| {
+            let written = Written { paths: vec![self.node(node.id)], conditions: vec![self.expr(condition)] };
+            self.scope.remove(&node.id);
+            format!("{} RETURN {}.{ROW}", written.text(), self.names[node.id])
+        });
+        let reach = Reach {
+            from: End { name: self.names[from].clone(), candidates: self.candidates(from) },
+            to: End { name: self.names[to].clone(), candidates: self.candidates(to) },
+            pairs: edge.pairs.clone(),
+            is_directed: edge.direction != Direction::Either,
+            min: hops.min,
+            max: hops.max,
+            skips_start: hops.mode == "SHORTEST" && hops.min > 0 && from != to,
+            through,
+        };
+        self.plan.reaches.push(reach);
+        placeholder(self.plan.reaches.len() - 1)
+    }
+
+    /// A query for every node that a variable can be, and perhaps more: the part of the patterns
+    /// that plain edges join to it, with the conditions that speak of that part alone.
+    fn candidates(&mut self, node: VarId) -> String {
+        let enclosing = self.enclosing.clone();
+        let steps = enclosing.iter().flat_map(|inner| &inner.paths).flat_map(|path| {
+            let ends = path.nodes.windows(2).map(|ends| (ends[0].variable.id, ends[1].variable.id));
+            path.edges.iter().zip(ends).filter(|(edge, _)| edge.hops.is_none() && !edge.pairs.is_empty())
+        });
+        let mut steps: Vec<(&EdgePattern, (VarId, VarId))> = steps.collect();
+        let (mut part, mut joined) = (BTreeSet::from([node]), Vec::new());
+        while let Some(at) = steps.iter().position(|(_, (a, b))| part.contains(a) || part.contains(b)) {
+            let (edge, (a, b)) = steps.remove(at);
+            part.extend([a, b]);
+            joined.push((edge, a, b));
+        }
+
+        let earlier = if self.is_repeatable { self.row_scope.clone() } else { BTreeSet::new() };
+        let conditions = enclosing.iter().flat_map(|inner| &inner.conditions).filter_map(|condition| {
+            let read = free_variables(condition)?;
+            let is_within = read.iter().all(|id| part.contains(id) || earlier.contains(id));
+            (is_within && !read.is_disjoint(&part)).then_some((condition, read))
+        });
+        let conditions: Vec<(&Expr, BTreeSet<VarId>)> = conditions.collect();
+        let uses_earlier =
+            conditions.iter().map(|(_, read)| read).chain([&part]).any(|ids| !ids.is_disjoint(&earlier));
+
+        let outer = std::mem::replace(&mut self.scope, if uses_earlier { earlier } else { BTreeSet::new() });
+        let mut written = Written { paths: Vec::new(), conditions: Vec::new() };
+        for (edge, a, b) in joined {
+            written.paths.push(self.node(a) + &self.edge(edge, false) + &self.node(b));
+        }
+        if !self.scope.contains(&node) {
+            written.paths.push(self.node(node));
+        }
+        for (condition, _) in conditions {
+            written.conditions.push(self.operand(condition, Op::Not.precedence() - 1));
+        }
+        self.scope = outer;
+        let before = if uses_earlier { &self.before } else { "" };
+        format!("{before}\n{} RETURN DISTINCT {}.{ROW}", written.text(), self.names[node])
+    }
+}
+
+/// The variables that a condition reads from outside, or `None` if it holds a pattern.
+fn free_variables(condition: &Expr) -> Option<BTreeSet<VarId>> {
+    let (mut read, mut own) = (BTreeSet::new(), BTreeSet::new());
+    condition.walk(&mut |part| match &part.kind {
+        Kind::Lambda(bindings) => own.extend(bindings.iter().map(|binding| binding.id)),
+        _ => read.extend(part.var()),
+    });
+    (!condition.any(|part| part.subquery().is_some())).then(|| &read - &own)
+}
