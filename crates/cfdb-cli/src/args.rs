@@ -59,6 +59,9 @@ pub enum Command {
         /// Read this revision, or URL@SHA, instead of the working tree
         #[arg(long, value_name = "REV|URL@SHA")]
         rev: Option<String>,
+        /// Store the facts in this JSONL file, instead of reading source; may be repeated
+        #[arg(long, value_name = "FILE")]
+        facts: Vec<Utf8PathBuf>,
     },
     /// Show the facts added, removed and changed between two keyspaces or revisions
     Diff {
@@ -81,10 +84,18 @@ pub enum Command {
         /// The keyspace, if not given with --keyspace
         name: Option<String>,
     },
-    /// Print the facts as canonical JSONL
-    Dump,
+    /// Print the facts as canonical JSONL, or write them as Parquet
+    Dump {
+        /// The folder for `--format parquet`
+        #[arg(long, value_name = "DIR")]
+        out: Option<Utf8PathBuf>,
+    },
     /// Describe the labels, edges and attributes
     Schema,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
     /// Same as `run callers --param symbol=QNAME`
     ListCallers {
         #[arg(long)]
@@ -118,9 +129,12 @@ pub struct Shared {
     /// A stored snapshot, instead of the working tree
     #[arg(long, global = true, value_name = "NAME")]
     pub keyspace: Option<String>,
-    /// A project of .cfdb/projects.toml, instead of this workspace
-    #[arg(long, global = true, value_name = "NAME")]
-    pub project: Option<String>,
+    /// A project of .cfdb/projects.toml, instead of this workspace; several make one graph
+    #[arg(long, global = true, value_name = "NAME", value_delimiter = ',')]
+    pub project: Vec<String>,
+    /// All the projects of .cfdb/projects.toml, as one graph
+    #[arg(long, global = true, conflicts_with = "project")]
+    pub all_projects: bool,
     /// How to print the reply [default: text on a terminal and for check and test, else json]
     #[arg(long, global = true)]
     pub format: Option<Format>,
@@ -163,6 +177,8 @@ pub enum Format {
     Github,
     /// JUnit XML, for check
     Junit,
+    /// One table for each label, for dump
+    Parquet,
 }
 
 impl Args {
@@ -171,7 +187,8 @@ impl Args {
             Command::Check { .. } | Command::Test { .. } | Command::ListViolations { .. } | Command::Init => {
                 Format::Text
             }
-            Command::Dump => Format::Jsonl,
+            Command::Dump { out: None } => Format::Jsonl,
+            Command::Dump { .. } => Format::Parquet,
             _ if std::io::stdout().is_terminal() => Format::Text,
             _ => Format::Json,
         })
@@ -190,7 +207,7 @@ impl Command {
             | Self::FindCanonical { .. }
             | Self::ListBypasses { .. } => &[Text, Json, Jsonl, Csv, Markdown],
             Self::Diff { .. } => &[Text, Json, Jsonl],
-            Self::Dump => &[Jsonl],
+            Self::Dump { .. } => &[Jsonl, Parquet],
             Self::Schema => &[Text, Json, Markdown],
             _ => &[Text, Json],
         }
@@ -208,7 +225,11 @@ impl Shared {
         let mut options = Options::default();
         options.workspace.clone_from(&self.workspace);
         options.db.clone_from(&self.db);
-        options.project.clone_from(&self.project);
+        match self.project.as_slice() {
+            _ if self.all_projects => options.projects = vec!["*".to_owned()],
+            [one] => options.project = Some(one.clone()),
+            several => options.projects = several.to_vec(),
+        }
         (options.hir, options.offline) = (self.hir, self.offline);
         options
     }

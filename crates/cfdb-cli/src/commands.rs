@@ -7,6 +7,7 @@ use cfdb::{
     Ask, Cfdb, CheckRequest, DiffRequest, Error, ErrorKind, ExtractRequest, Param, QueryReply, QueryRequest,
     Result, RunRequest, TestRequest,
 };
+use clap::CommandFactory;
 
 use crate::args::{Args, Command, Format};
 use crate::console::Console;
@@ -46,9 +47,9 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
             alias(cfdb, "list-bypasses", ("concept", concept), ask, console)?
         }
         Command::Init => render::init(&cfdb.init()?, console),
-        Command::Extract { rev } => {
+        Command::Extract { rev, facts } => {
             let mut request = ExtractRequest::default();
-            (request.keyspace, request.rev) = (ask.keyspace, rev);
+            (request.keyspace, request.rev, request.facts) = (ask.keyspace, rev, facts);
             render::extract(&cfdb.extract(&request)?, console);
         }
         Command::Diff { a, b, kinds, moves } => {
@@ -65,12 +66,14 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
             cfdb.drop_keyspace(name)?;
             render::dropped(name, console);
         }
-        Command::Dump => {
-            let mut out = std::io::BufWriter::with_capacity(1 << 16, &mut *console);
-            let warnings = cfdb.dump(keyspace, &mut out)?;
-            drop(out);
-            console.warn(&warnings);
+        Command::Dump { out } => dump(cfdb, keyspace, out.as_deref(), console)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "cfdb", &mut script);
+            console.print(&String::from_utf8_lossy(&script));
         }
+        Command::Man => render::manual(Args::command(), console)
+            .map_err(|error| Error::io("write", "the manual", error))?,
         Command::Schema => render::schema(&cfdb.schema(keyspace)?, console),
     }
     Ok(0)
@@ -129,6 +132,18 @@ fn alias(
 ) -> Result<()> {
     ask.params.insert(param.to_owned(), Param::Text(value));
     render::rows(&run_named(cfdb, name, ask)?, console);
+    Ok(())
+}
+
+fn dump(cfdb: &Cfdb, keyspace: Option<&str>, out: Option<&Utf8Path>, console: &mut Console) -> Result<()> {
+    let warnings = match (console.format, out) {
+        (Format::Parquet, Some(folder)) => cfdb.dump_parquet(keyspace, folder)?,
+        (Format::Jsonl, None) => {
+            cfdb.dump(keyspace, &mut std::io::BufWriter::with_capacity(1 << 16, &mut *console))?
+        }
+        _ => return Err(Error::new(ErrorKind::Usage, "`--format parquet` and `--out DIR` go together")),
+    };
+    console.warn(&warnings);
     Ok(())
 }
 

@@ -31,6 +31,8 @@ pub enum Layer {
     Classify,
     /// Added to one query by `--since`, and never stored.
     Change,
+    /// The `project` attribute, which is added as facts are loaded: a stored fact names no project.
+    Project,
 }
 
 impl Layer {
@@ -49,12 +51,16 @@ impl Layer {
         Self::EXTRACTED.contains(&self)
     }
 
+    pub fn is_stored(self) -> bool {
+        !matches!(self, Self::Change | Self::Project)
+    }
+
     /// The name that `cfdb enrich` knows the layer by, if a pass writes it.
     pub fn pass(self) -> Option<&'static str> {
         match self {
             Self::Quality | Self::Coverage => Some("metrics"),
             Self::Effects => Some("flow"),
-            Self::Change => None,
+            Self::Change | Self::Project => None,
             layer => (!layer.is_extracted()).then(|| layer.name()),
         }
     }
@@ -79,6 +85,7 @@ impl Layer {
             Self::Sql => "sql",
             Self::Classify => "classify",
             Self::Change => "change",
+            Self::Project => "project",
         }
     }
 
@@ -86,6 +93,7 @@ impl Layer {
     pub fn provenance(self) -> String {
         match (self, self.pass()) {
             (Self::Change, _) => "--since".to_owned(),
+            (Self::Project, _) => "the project registry".to_owned(),
             (_, Some(pass)) => format!("pass {pass}"),
             (Self::Base, None) => "extractor".to_owned(),
             (layer, None) => format!("extractor, {} layer", layer.name()),

@@ -6,6 +6,7 @@
 mod answer;
 mod cache;
 mod engine;
+mod export;
 mod json;
 mod load;
 mod parquet_file;
@@ -14,5 +15,6 @@ mod reach;
 mod store;
 mod vet;
 
+pub use export::export_parquet;
 pub use store::Store;
 pub use vet::{Filter, FilterOp, Level, Problem, Symbol, Vetted, vet};

@@ -117,7 +117,7 @@ impl Script<'_> {
     }
 }
 
-fn column<'a>(attribute: &Attribute, nodes: &[(Id, &'a Node)]) -> Column<'a> {
+pub(crate) fn column<'a>(attribute: &Attribute, nodes: &[(Id, &'a Node)]) -> Column<'a> {
     let (name, nodes) = (attribute.name, nodes.iter().map(|&(_, node)| node));
     let float = |node: &Node| match node.props.get(name) {
         Some(PropValue::Float(number)) => *number,

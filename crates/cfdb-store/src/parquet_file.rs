@@ -21,7 +21,13 @@ pub(crate) enum Column<'a> {
 
 /// Returns the file's size. The engine matches columns by position, so they have no real names.
 pub(crate) fn write(path: &Path, columns: &[Column<'_>]) -> Result<u64> {
-    let fields: String = columns.iter().enumerate().map(|(at, column)| column.field(at)).collect();
+    let names: Vec<String> = (0..columns.len()).map(|at| format!("c{at}")).collect();
+    write_named(path, &names, columns)
+}
+
+pub(crate) fn write_named(path: &Path, names: &[impl AsRef<str>], columns: &[Column<'_>]) -> Result<u64> {
+    let fields: String =
+        columns.iter().zip(names).map(|(column, name)| column.field(name.as_ref())).collect();
     let schema = Arc::new(parse_message_type(&format!("message table {{ {fields} }}"))?);
     let properties = WriterProperties::builder()
         .set_dictionary_enabled(false)
@@ -42,14 +48,14 @@ pub(crate) fn write(path: &Path, columns: &[Column<'_>]) -> Result<u64> {
 }
 
 impl Column<'_> {
-    fn field(&self, at: usize) -> String {
+    fn field(&self, name: &str) -> String {
         match self {
-            Self::Int(_) => format!("required int64 c{at};"),
-            Self::Float(_) => format!("required double c{at};"),
-            Self::Bool(_) => format!("required boolean c{at};"),
-            Self::Str(_) => format!("required binary c{at} (UTF8);"),
+            Self::Int(_) => format!("required int64 {name};"),
+            Self::Float(_) => format!("required double {name};"),
+            Self::Bool(_) => format!("required boolean {name};"),
+            Self::Str(_) => format!("required binary {name} (UTF8);"),
             Self::List(_) => format!(
-                "optional group c{at} (LIST) {{ repeated group list {{ optional binary element (UTF8); }} }}"
+                "optional group {name} (LIST) {{ repeated group list {{ optional binary element (UTF8); }} }}"
             ),
         }
     }

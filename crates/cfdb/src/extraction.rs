@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::extract::{Extraction, Request};
-use cfdb_core::{Error, ErrorKind, Facts, Id, Label, Layer, Node, Place, Result, schema};
+use cfdb_core::{Error, ErrorKind, Facts, Id, Label, Layer, Node, Result, schema};
 use rayon::prelude::*;
 
 use crate::db::{FORMAT, Gap, Manifest, WriteLock};
@@ -30,7 +30,7 @@ pub(crate) fn run(cfdb: &Cfdb, lock: &WriteLock, tree: &Tree, wants: &Wants) -> 
     cfdb.progress("writing the snapshot");
     exclude(&mut facts, tree);
     add_checksums(&mut facts, tree, cfdb.options.hir);
-    let mut manifest = store(cfdb, lock, facts, &layers)?;
+    let mut manifest = store(cfdb, lock, facts, Some(&layers))?;
     manifest.hir = cfdb.options.hir;
     manifest.lacks_dependencies = lacks_dependencies;
     manifest.warnings = warnings;
@@ -47,18 +47,18 @@ pub(crate) fn run(cfdb: &Cfdb, lock: &WriteLock, tree: &Tree, wants: &Wants) -> 
     Ok(manifest)
 }
 
-/// A manifest for facts, which has each of `layers` even if that is empty.
+/// A manifest for facts. It has each of `layers`, even if empty; by default the extractors' layers,
+/// and whichever others the facts fill.
 pub(crate) fn store(
     cfdb: &Cfdb,
     lock: &WriteLock,
     facts: Facts,
-    layers: &BTreeSet<Layer>,
+    layers: Option<&BTreeSet<Layer>>,
 ) -> Result<Manifest> {
-    let number = |node: &Node, name| usize::try_from(node.int(name)).unwrap_or(0);
     let gap = |node: &Node| Gap {
         kind: node.str("kind").to_owned(),
         message: node.str("message").to_owned(),
-        place: Place::new(node.str("file"), number(node, "line"), number(node, "col")),
+        place: crate::joined::place(node),
         is_blocking: node.flag("is_blocking"),
     };
     let mut gaps: Vec<Gap> = facts.nodes_of(Label::GAP).map(gap).collect();
@@ -67,6 +67,7 @@ pub(crate) fn store(
     let mut split = facts.into_layers().map_err(|fault| {
         Error::new(ErrorKind::Internal, format!("an extractor broke the schema: {fault}"))
     })?;
+    let layers = layers.cloned().unwrap_or_else(|| split.keys().copied().chain(Layer::EXTRACTED).collect());
     let split: Vec<(Layer, Facts)> =
         layers.iter().map(|layer| (*layer, split.remove(layer).unwrap_or_default())).collect();
     let put = |(layer, mut facts): (Layer, Facts)| {

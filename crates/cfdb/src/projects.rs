@@ -97,6 +97,19 @@ pub(crate) fn select(home: &Utf8Path, name: Option<&str>) -> Result<Project> {
     Ok(Project { name, root: home.to_owned(), concepts: None, rules: None, place: None })
 }
 
+/// The registered projects of these names, each once; `*` stands for all.
+pub(crate) fn several(home: &Utf8Path, names: &[String]) -> Result<Vec<Project>> {
+    let mut projects = if names.is_empty() { return Ok(Vec::new()) } else { registered(home)? };
+    if projects.is_empty() {
+        return Err(Error::new(ErrorKind::NotFound, format!("{} registers no project", home.join(PATH)))
+            .with_hint("list each as a [[project]] with a `name` and a `path`"));
+    }
+    names.iter().filter(|name| *name != "*").try_for_each(|name| select(home, Some(name)).map(drop))?;
+    projects.retain(|project| names.iter().any(|name| name == "*" || *name == project.name));
+    projects.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(projects)
+}
+
 impl Project {
     /// Stored snapshots stay readable when a checkout has gone; only its source is out of reach.
     pub fn require_source(&self) -> Result<()> {

@@ -20,6 +20,8 @@ pub struct Options {
     pub db: Option<Utf8PathBuf>,
     /// Answer for this project of the workspace's registry.
     pub project: Option<String>,
+    /// Answer for several of them as one graph; `*` stands for all.
+    pub projects: Vec<String>,
     /// Add rust-analyzer's answers. This runs the workspace's build scripts.
     pub hir: bool,
     /// Forbid downloads.
@@ -34,6 +36,8 @@ pub struct Cfdb {
     /// The workspace that was opened, which holds the registry.
     pub(crate) home: Utf8PathBuf,
     pub(crate) project: Project,
+    /// The projects that are joined, if there are several.
+    pub(crate) members: Vec<Cfdb>,
     pub(crate) db: Db,
     pub(crate) stores: Stores,
 }
@@ -52,7 +56,19 @@ impl Cfdb {
                 Db::new(home.join(".cfdb/db"), Some(spare))
             }
         };
-        Ok(Self { options, home, project, db, stores: Stores::default() })
+        let member = |project| {
+            let options = Options { projects: Vec::new(), ..options.clone() };
+            Self {
+                options,
+                home: home.clone(),
+                project,
+                members: Vec::new(),
+                db: Db::new(db.folder.clone(), None),
+                stores: Stores::default(),
+            }
+        };
+        let members = projects::several(&home, &options.projects)?.into_iter().map(member).collect();
+        Ok(Self { options, home, project, members, db, stores: Stores::default() })
     }
 
     /// The folder that paths in facts are relative to.

@@ -15,7 +15,7 @@ use crate::db::{self, Manifest, WriteLock};
 use crate::revision::Revision;
 use crate::session::{Cfdb, build_id};
 use crate::tree::Tree;
-use crate::{extraction, git, passes, text};
+use crate::{extraction, git, joined, passes, text};
 
 /// The keyspace name that stands for the working tree as it is now.
 pub const WORKING_TREE: &str = "worktree";
@@ -56,16 +56,17 @@ pub(crate) struct Wants {
 pub(crate) struct Snapshot<'a> {
     pub cfdb: &'a Cfdb,
     pub manifest: Manifest,
-    pub origin: Origin,
+    pub origin: Origin<'a>,
     /// An earlier attempt met damage, so nothing stored for a tree is trusted.
     is_healing: bool,
 }
 
-pub(crate) enum Origin {
+pub(crate) enum Origin<'a> {
     WorkingTree(Box<Tree>, git::Status),
     /// Its files are written out only when something has to read them.
     Revision(Revision, Option<(TempDir, Box<Tree>)>),
     Keyspace(String),
+    Projects(Vec<Snapshot<'a>>),
 }
 
 impl<'a> Target<'a> {
@@ -125,6 +126,13 @@ impl<'a> Snapshot<'a> {
         let root = cfdb.workspace();
         let mut manifest = Manifest::default();
         let origin = match target {
+            Target::Keyspace(_) if !cfdb.members.is_empty() => return Err(joined::refuse("a keyspace")),
+            _ if !cfdb.members.is_empty() => Origin::Projects(
+                cfdb.members
+                    .iter()
+                    .map(|member| Self::open(member, target, is_healing))
+                    .collect::<Result<_>>()?,
+            ),
             Target::Keyspace(name) => {
                 manifest = cfdb.db.read_keyspace(name)?;
                 if cfdb.options.hir && !manifest.hir {
@@ -183,7 +191,14 @@ impl<'a> Snapshot<'a> {
     /// Builds whatever is wanted and missing. A keyspace is never changed by being asked.
     pub fn ensure(&mut self, wants: &Wants) -> Result<()> {
         let mut wants = wants.clone();
-        wants.layers.remove(&Layer::Change);
+        if let Origin::Projects(members) = &mut self.origin {
+            if wants.layers.contains(&Layer::Change) {
+                return Err(joined::refuse("a query about (:Change)"));
+            }
+            self.manifest = joined::ensure(self.cfdb, members, &wants, self.is_healing)?;
+            return Ok(());
+        }
+        wants.layers.retain(|layer| layer.is_stored());
         if let Origin::Keyspace(name) = &self.origin {
             return match wants.layers.iter().find(|layer| !self.manifest.layers.contains_key(layer)) {
                 Some(missing) => Err(passes::not_run(name, *missing)),
@@ -259,6 +274,7 @@ impl<'a> Snapshot<'a> {
         if has_patches {
             facts.merge_patches();
         }
+        self.add_project(&mut facts, needs)?;
         Ok(facts)
     }
 
@@ -296,11 +312,17 @@ impl<'a> Snapshot<'a> {
 
     /// The text of a file that went into the snapshot, if it can still be had as it was then.
     pub fn source(&self, file: &str) -> Option<String> {
+        if let Origin::Projects(members) = &self.origin {
+            let (project, file) = file.split_once('/')?;
+            return members.iter().find(|member| member.cfdb.project.name == project)?.source(file);
+        }
         let hash = self.manifest.inputs.get(file)?;
         let bytes = match &self.origin {
             Origin::Revision(revision, None) => return revision.read(file),
             Origin::WorkingTree(tree, _) | Origin::Revision(_, Some((_, tree))) => tree.sources.read(file),
-            Origin::Keyspace(_) => Sources::new(self.cfdb.workspace(), Vec::new()).read(file),
+            Origin::Keyspace(_) | Origin::Projects(_) => {
+                Sources::new(self.cfdb.workspace(), Vec::new()).read(file)
+            }
         };
         let bytes = bytes.ok().filter(|bytes| blake3::hash(bytes).to_hex().as_str() == hash)?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
@@ -308,7 +330,7 @@ impl<'a> Snapshot<'a> {
 
     pub fn info(&self) -> SnapshotInfo {
         let keyspace = match &self.origin {
-            Origin::WorkingTree(..) => WORKING_TREE,
+            Origin::WorkingTree(..) | Origin::Projects(_) => WORKING_TREE,
             Origin::Revision(revision, _) => &revision.commit,
             Origin::Keyspace(name) => name,
         };
@@ -326,7 +348,7 @@ impl<'a> Snapshot<'a> {
         let mut warnings = self.manifest.warnings.clone();
         let mut gaps = self.manifest.gaps.iter().filter(|gap| gap.is_blocking);
         let listed = gaps.by_ref().take(LISTED_GAPS);
-        warnings.extend(listed.map(|gap| Warning::new(&gap.kind, format!("{}: {}", gap.place, gap.message))));
+        warnings.extend(listed.map(db::Gap::warning));
         let more = gaps.count();
         if more > 0 {
             warnings.push(Warning::new(
@@ -341,6 +363,23 @@ impl<'a> Snapshot<'a> {
     pub fn layer_warnings(&self, layers: &BTreeSet<Layer>) -> Vec<Warning> {
         let stored = layers.iter().filter_map(|layer| self.manifest.layers.get(layer));
         stored.flat_map(|stored| stored.warnings.clone()).collect()
+    }
+
+    /// A joined graph stores each node's project; a single project's graph gets it here.
+    fn add_project(&self, facts: &mut Facts, needs: &Needs) -> Result<()> {
+        if self.manifest.project.is_empty() || !needs.layers().contains(&Layer::Project) {
+            return Ok(());
+        }
+        let tables = [self.nodes(Label::ITEM)?, self.nodes(Label::CRATE)?];
+        let externs = tables.iter().flat_map(|table| &table.nodes).filter(|node| node.flag("is_extern"));
+        let externs: BTreeSet<Id> = externs.map(|node| node.id).collect();
+        let name = cfdb_core::PropValue::from(&self.manifest.project);
+        facts
+            .nodes
+            .iter_mut()
+            .filter(|node| !externs.contains(&node.id))
+            .for_each(|node| node.set("project", name.clone()));
+        Ok(())
     }
 
     fn tables(&self, needs: &Needs) -> Result<Vec<Arc<Facts>>> {
@@ -415,7 +454,7 @@ impl<'a> Snapshot<'a> {
         (self.manifest.rev, self.manifest.dirty) = match &self.origin {
             Origin::WorkingTree(_, status) => (status.rev.clone(), status.is_dirty(&self.manifest.inputs)),
             Origin::Revision(revision, _) => (revision.commit.clone(), false),
-            Origin::Keyspace(_) => return,
+            Origin::Keyspace(_) | Origin::Projects(_) => return,
         };
     }
 
@@ -434,7 +473,7 @@ impl<'a> Snapshot<'a> {
         let source = match &self.origin {
             Origin::WorkingTree(tree, _) => tree.key,
             Origin::Revision(revision, _) => revision.key(),
-            Origin::Keyspace(name) => Id::of(&[name]),
+            Origin::Keyspace(_) | Origin::Projects(_) => Id::of(&[&self.manifest.digest]),
         };
         let key = source.child(&[build_id(), &self.cfdb.options.hir.to_string()]);
         self.cfdb.db.folder.join("trees").join(&self.cfdb.project.name).join(format!("{key}.json"))

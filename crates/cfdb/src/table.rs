@@ -108,6 +108,10 @@ impl Table {
 }
 
 impl PlaceColumns {
+    pub fn file(&self) -> &str {
+        &self.0[0]
+    }
+
     pub fn contains(&self, column: &str) -> bool {
         self.0.iter().any(|name| name == column)
     }

@@ -10,7 +10,7 @@ mod sarif;
 use camino::Utf8Path;
 use cfdb::CheckReply;
 
-pub use self::reports::{catalog, change, dropped, extract, init, schema, snapshots};
+pub use self::reports::{catalog, change, dropped, extract, init, manual, schema, snapshots};
 pub use self::rows::rows;
 use crate::args::Format;
 use crate::console::Console;

@@ -111,3 +111,27 @@ pub fn change(change: &Change, format: Format) -> String {
     }
     printable(&line)
 }
+
+/// One manual page, with a section for each command.
+pub fn manual(cfdb: clap::Command, console: &mut Console) -> std::io::Result<()> {
+    let page = clap_mangen::Man::new(cfdb.clone());
+    page.render_title(console)?;
+    page.render_name_section(console)?;
+    page.render_synopsis_section(console)?;
+    page.render_description_section(console)?;
+    console.print(".SH COMMANDS\n");
+    for command in cfdb.get_subcommands().filter(|command| !command.is_hide_set()) {
+        let mut sections = Vec::new();
+        let page = clap_mangen::Man::new(
+            command.clone().disable_help_flag(true).bin_name(format!("cfdb {}", command.get_name())),
+        );
+        page.render_synopsis_section(&mut sections)?;
+        page.render_description_section(&mut sections)?;
+        page.render_options_section(&mut sections)?;
+        let sections = String::from_utf8_lossy(&sections);
+        let body = sections.lines().map(|line| if line.starts_with(".SH") { ".PP" } else { line });
+        console.print(&format!(".SS {}\n{}\n", command.get_name(), body.collect::<Vec<_>>().join("\n")));
+    }
+    page.render_options_section(console)?;
+    page.render_extra_section(console)
+}

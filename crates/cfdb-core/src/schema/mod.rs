@@ -43,6 +43,11 @@ pub fn table() -> &'static Schema {
         history::declare(&mut schema);
         analysis::declare(&mut schema);
         change::declare(&mut schema);
+        for label in schema.nodes.iter().map(|node| node.label).collect::<Vec<_>>() {
+            schema
+                .extend(label, Layer::Project)
+                .string("project", "The project that it belongs to; `''` if it is external.");
+        }
         schema
     });
     &TABLE

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::question::Question;
 use crate::snapshot::Snapshot;
-use crate::{Diagnostic, Severity, Table, names};
+use crate::{Diagnostic, Severity, Table, joined, names};
 
 /// An unresolved call that could be a call of something that a rule names.
 struct Suspect {
@@ -118,14 +118,13 @@ fn suspects(question: &Question, now: &Snapshot<'_>) -> Result<Vec<Suspect>> {
             .iter()
             .filter(|s| !s.flag("callee_resolved") && !s.flag("is_indirect"))
         {
-            let number = |name| usize::try_from(site.int(name)).unwrap_or(0);
             for callee in by_name
                 .get(site.str("callee_name"))
                 .into_iter()
                 .flatten()
                 .filter(|callee| could_call(site, callee))
             {
-                let place = Place::new(site.str("file"), number("line"), number("col"));
+                let place = joined::place(site);
                 found.push(Suspect { site: site.id, place, callee: (*callee).clone() });
             }
         }
@@ -223,6 +222,7 @@ fn those_that_matter(
     if table.rows.is_empty() {
         return Ok(Vec::new());
     }
+    joined::qualify(&mut table, now, needs)?;
     // A row shows its suspect by the site's place, or by the place or qname of the item around it.
     let columns = table.place_columns();
     let lines: BTreeSet<(String, usize)> = table
@@ -238,11 +238,8 @@ fn those_that_matter(
     let at_site = |suspect: &Suspect| lines.contains(&(suspect.place.file.clone(), suspect.place.line));
     let at_owner = |suspect: &Suspect| {
         owners.get(&suspect.site).and_then(|owner| items.get(owner)).is_some_and(|owner| {
-            texts.contains(owner.str("qname"))
-                || lines.contains(&(
-                    owner.str("file").to_owned(),
-                    usize::try_from(owner.int("line")).unwrap_or(0),
-                ))
+            let Place { file, line, .. } = joined::place(owner);
+            texts.contains(owner.str("qname")) || lines.contains(&(file, line))
         })
     };
     if let Some(shows) = [&at_site as &dyn Fn(&Suspect) -> bool, &at_owner]

@@ -21,7 +21,7 @@ use crate::question::Question;
 use crate::rule::{self, RuleFile};
 use crate::session::build_id;
 use crate::snapshot::{Snapshot, Target};
-use crate::{Ask, Cfdb, Diagnostic, Options, Severity, change, db};
+use crate::{Ask, Cfdb, Diagnostic, Options, Severity, change, db, joined};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -202,6 +202,7 @@ impl<'a> Check<'a> {
         let answer = question.answer(store, ask.timeout()?)?;
         let shape = findings::Shape::new(rule, &answer)?;
         let mut table = answer.clone();
+        joined::qualify(&mut table, now, &question.vetted.needs)?;
         shape.drop_excluded(&mut table, self.config);
         reply.suppressed = suppressions.apply(&rule.id, &shape, &mut table);
         let mut findings = shape.findings(&table);
@@ -287,7 +288,11 @@ impl<'a> Check<'a> {
             let manifest = &snapshot.manifest;
             let layers: Vec<_> = wants.layers.iter().map(|layer| manifest.layers.get(layer)).collect();
             let paths: Vec<_> = wants.roots.iter().flatten().map(|root| manifest.paths.get(root)).collect();
-            key = key.child(&[&manifest.digest, &format!("{layers:?} {paths:?} {:?}", manifest.warnings)]);
+            key = key.child(&[
+                &manifest.digest,
+                &manifest.project,
+                &format!("{layers:?} {paths:?} {:?}", manifest.warnings),
+            ]);
         }
         Some(key)
     }

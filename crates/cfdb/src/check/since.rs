@@ -55,6 +55,7 @@ impl<'a, 'b> Baseline<'a, 'b> {
             None => self.store.insert(self.snapshot.store(&self.needs, Keep::InMemory)?),
         };
         let mut old = question.answer(store, timeout)?;
+        crate::joined::qualify(&mut old, self.snapshot, &question.vetted.needs)?;
         self.suppressions.apply(&question.rule.id, shape, &mut old);
 
         let mut groups = BTreeMap::<String, (Vec<Option<Place>>, Vec<usize>)>::new();

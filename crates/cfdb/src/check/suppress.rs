@@ -29,8 +29,7 @@ impl Suppressions {
         let mut seen = BTreeSet::new();
         for comment in snapshot.nodes(Label::COMMENT)?.nodes.iter().filter(|c| c.str("kind") == "suppression")
         {
-            let number = |name| usize::try_from(comment.int(name)).unwrap_or(0);
-            let place = Place::new(comment.str("file"), number("line"), number("col"));
+            let place = crate::joined::place(comment);
             // A file that two targets compile has its comments twice.
             if !seen.insert(place.clone()) {
                 continue;
@@ -42,7 +41,7 @@ impl Suppressions {
                 rule: id.trim().to_owned(),
                 has_reason: reason.contains(char::is_alphanumeric),
                 place: place.clone(),
-                target_line: number("target_line"),
+                target_line: usize::try_from(comment.int("target_line")).unwrap_or(0),
                 is_used: false,
             }));
         }

@@ -57,6 +57,12 @@ pub(crate) struct Gap {
     pub is_blocking: bool,
 }
 
+impl Gap {
+    pub fn warning(&self) -> Warning {
+        Warning::new(&self.kind, format!("{}: {}", self.place, self.message))
+    }
+}
+
 impl Manifest {
     pub fn objects(&self) -> impl Iterator<Item = &str> {
         let paths = self.paths.values().filter(|hash| !hash.is_empty()).map(String::as_str);
@@ -115,8 +121,9 @@ impl Manifest {
 
     /// Names the facts that `needs` selects; `None` if a layer with some of them has not been built.
     pub fn fingerprint(&self, needs: &Needs) -> Option<Id> {
-        let is_built = needs.layers().iter().all(|layer| self.layers.contains_key(layer));
-        is_built.then(|| Id::of(&self.objects_for(needs)).child(&[&format!("{needs:?}")]))
+        let is_built =
+            needs.layers().iter().all(|layer| *layer == Layer::Project || self.layers.contains_key(layer));
+        is_built.then(|| Id::of(&self.objects_for(needs)).child(&[&self.project, &format!("{needs:?}")]))
     }
 }
 

@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
 
-use cfdb_core::{Layer, Result, Warning, schema};
+use camino::Utf8PathBuf;
+use cfdb_core::{Error, ErrorKind, Label, Layer, Result, Warning, schema};
 use serde::{Deserialize, Serialize};
 
 use crate::db::{self, Manifest};
 use crate::snapshot::{Origin, Target, Wants};
-use crate::{Cfdb, SnapshotInfo, projects};
+use crate::{Cfdb, SnapshotInfo, extraction, joined, outside, projects};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -15,6 +16,8 @@ pub struct ExtractRequest {
     pub keyspace: Option<String>,
     /// A revision or `URL@SHA` to read instead of the working tree.
     pub rev: Option<String>,
+    /// JSONL files of facts to store, instead of reading any source.
+    pub facts: Vec<Utf8PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,6 +34,12 @@ impl Cfdb {
     /// Stores a snapshot with every extractor layer under a keyspace.
     pub fn extract(&self, request: &ExtractRequest) -> Result<ExtractReply> {
         request.keyspace.as_deref().map(db::check_name).transpose()?;
+        if !self.members.is_empty() {
+            return Err(joined::refuse("`extract`"));
+        }
+        if !request.facts.is_empty() {
+            return self.store_facts(request);
+        }
         self.with_snapshot(request.rev.as_deref().map_or(Target::WorkingTree, Target::Revision), |snapshot| {
             snapshot.ensure(&Wants { layers: Layer::EXTRACTED.into(), roots: None })?;
             let mut manifest = snapshot.manifest.clone();
@@ -43,21 +52,42 @@ impl Cfdb {
             }
             let mut warnings = snapshot.warnings();
             let others = manifest.gaps.iter().filter(|gap| !gap.is_blocking);
-            warnings
-                .extend(others.map(|gap| Warning::new(&gap.kind, format!("{}: {}", gap.place, gap.message))));
-            self.publish(manifest, request.keyspace.as_deref(), warnings)
+            warnings.extend(others.map(db::Gap::warning));
+            self.publish(&self.db.lock()?, manifest, request.keyspace.as_deref(), warnings)
         })
+    }
+
+    fn store_facts(&self, request: &ExtractRequest) -> Result<ExtractReply> {
+        if request.rev.is_some() || self.options.hir {
+            return Err(Error::new(
+                ErrorKind::Usage,
+                "--facts reads no source, so it takes neither --rev nor --hir",
+            ));
+        }
+        let facts = outside::read(&request.facts)?;
+        let files = facts.nodes_of(Label::FILE).filter(|file| !file.str("checksum").is_empty());
+        let inputs: cfdb_core::Inputs =
+            files.map(|file| (file.str("path").to_owned(), file.str("checksum").to_owned())).collect();
+        let lock = self.db.lock()?;
+        let mut manifest = extraction::store(self, &lock, facts, None)?;
+        if inputs.is_empty() {
+            // With no checksums in it, the base layer does not vouch for the others.
+            manifest.digest = blake3::hash(manifest.objects().collect::<String>().as_bytes()).to_string();
+        }
+        (manifest.inputs, manifest.dirty) = (inputs, true);
+        let warnings = manifest.gaps.iter().map(db::Gap::warning).collect();
+        self.publish(&lock, manifest, request.keyspace.as_deref(), warnings)
     }
 
     fn publish(
         &self,
+        lock: &db::WriteLock,
         mut manifest: Manifest,
         keyspace: Option<&str>,
         warnings: Vec<Warning>,
     ) -> Result<ExtractReply> {
         let keyspace = keyspace.map_or_else(|| default_name(&manifest), str::to_owned);
         let (nodes, edges) = manifest.counts();
-        let lock = self.db.lock()?;
         // Extracting the same source again keeps what `enrich` has added since, unless that is damaged.
         if let Some(earlier) = self
             .db
@@ -73,7 +103,7 @@ impl Cfdb {
                     .filter(|(layer, stored)| !layer.is_extracted() && is_whole(stored)),
             );
         }
-        self.db.write_keyspace(&lock, &keyspace, &manifest)?;
+        self.db.write_keyspace(lock, &keyspace, &manifest)?;
         let Manifest { digest, rev, dirty, .. } = manifest;
         Ok(ExtractReply { snapshot: SnapshotInfo { keyspace, digest, rev, dirty }, nodes, edges, warnings })
     }

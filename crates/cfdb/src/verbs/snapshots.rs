@@ -1,7 +1,10 @@
 //! `snapshots`, `drop` and `dump`.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
+use camino::Utf8Path;
+use cfdb_core::store::Needs;
 use cfdb_core::{Error, Facts, Layer, Result, Warning, jsonl};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +32,13 @@ pub struct SnapshotEntry {
     pub passes: Vec<String>,
     pub nodes: usize,
     pub edges: usize,
+}
+
+struct Dump {
+    facts: Facts,
+    layers: BTreeSet<Layer>,
+    project: String,
+    warnings: Vec<Warning>,
 }
 
 impl Cfdb {
@@ -79,19 +89,38 @@ impl Cfdb {
 
     /// Writes canonical JSONL: all of a keyspace, or every extractor layer of the working tree.
     pub fn dump(&self, keyspace: Option<&str>, out: &mut impl Write) -> Result<Vec<Warning>> {
-        let (facts, warnings) = self.all_facts(keyspace)?;
+        if !self.members.is_empty() {
+            return Err(crate::joined::refuse("a JSONL dump"));
+        }
+        let Dump { facts, warnings, .. } = self.all_facts(keyspace)?;
         jsonl::write(&facts, out).map_err(|error| Error::io("write", "the dump", error))?;
         Ok(warnings)
     }
 
-    fn all_facts(&self, keyspace: Option<&str>) -> Result<(Facts, Vec<Warning>)> {
+    /// Writes one Parquet table for each label and edge, as `out/LABEL/project=NAME/part-0.parquet`.
+    /// Each project is written as it is by itself, so that its partitions can be replaced alone.
+    pub fn dump_parquet(&self, keyspace: Option<&str>, out: &Utf8Path) -> Result<Vec<Warning>> {
+        if keyspace.is_some() && !self.members.is_empty() {
+            return Err(crate::joined::refuse("a keyspace"));
+        }
+        let mut warnings = Vec::new();
+        for cfdb in self.members.iter().chain(self.members.is_empty().then_some(self)) {
+            let dump = cfdb.all_facts(keyspace)?;
+            cfdb_store::export_parquet(&dump.facts, &Needs::of_layers(&dump.layers), out, &dump.project)?;
+            warnings.extend(dump.warnings);
+        }
+        Ok(warnings)
+    }
+
+    fn all_facts(&self, keyspace: Option<&str>) -> Result<Dump> {
         self.with_snapshot(Target::of(keyspace), |snapshot| {
             let layers = match snapshot.origin {
                 Origin::Keyspace(_) => Wants::layers(snapshot.manifest.layers.keys().copied()),
                 _ => Wants::layers(Layer::EXTRACTED),
             };
             snapshot.ensure(&layers)?;
-            Ok((snapshot.whole(&layers.layers)?, snapshot.warnings()))
+            let (facts, project) = (snapshot.whole(&layers.layers)?, snapshot.manifest.project.clone());
+            Ok(Dump { facts, layers: layers.layers, project, warnings: snapshot.warnings() })
         })
     }
 }

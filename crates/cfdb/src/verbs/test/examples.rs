@@ -51,7 +51,7 @@ impl Examples {
                 written.map_err(|error| Error::io("write", &path, error))?;
             }
         }
-        let mut options = host.options.clone();
+        let mut options = crate::Options { projects: Vec::new(), ..host.options.clone() };
         (options.workspace, options.db, options.project, options.progress) =
             (Some(root), Some(scratch.join("db")), None, None);
         let shown = folder.strip_prefix(host.workspace()).unwrap_or(folder).to_owned();

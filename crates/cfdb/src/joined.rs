@@ -1,0 +1,232 @@
+//! Several projects as one graph.
+//!
+//! Each project is extracted and enriched by itself. Joining then gives each of its own nodes an id
+//! and a `project` of its own, and replaces an external item by its definition where another of the
+//! projects has that, so that a call from one repository into another is an ordinary edge.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cfdb_core::{Error, ErrorKind, Facts, Id, Label, Layer, Node, Place, Result, Warning};
+use serde_json::Value;
+
+use crate::Table;
+use crate::db::{self, Gap, Manifest, StoredLayer};
+use crate::session::{Cfdb, build_id};
+use crate::snapshot::{Snapshot, Wants};
+
+/// Builds what is wanted in each member, and returns the manifest of them all.
+pub(crate) fn ensure(
+    cfdb: &Cfdb,
+    members: &mut [Snapshot<'_>],
+    wants: &Wants,
+    is_healing: bool,
+) -> Result<Manifest> {
+    let mut key = Id::of(&[build_id()]);
+    for member in members.iter_mut() {
+        let name = member.cfdb.project.name.clone();
+        member.ensure(wants).map_err(|error| Error {
+            message: format!("in the project `{name}`: {}", error.message),
+            place: None,
+            ..error
+        })?;
+    }
+    let is_shared = |layer: &&Layer| members.iter().all(|member| member.manifest.layers.contains_key(layer));
+    let layers: BTreeSet<Layer> =
+        members.iter().flat_map(|member| member.manifest.layers.keys()).filter(is_shared).copied().collect();
+    for Snapshot { cfdb, manifest, .. } in members.iter() {
+        let stored: Vec<_> = layers.iter().map(|layer| manifest.layers.get(layer)).collect();
+        key = key.child(&[&cfdb.project.name, &format!("{stored:?}")]);
+    }
+
+    let mut manifest = describe(members);
+    let path = cfdb.db.folder.join("trees/joined projects").join(format!("{key}.json"));
+    if let Some(stored) = db::read_sealed::<Manifest>(&path).filter(|_| !is_healing) {
+        db::touch(&path);
+        manifest.layers = stored.layers;
+        return Ok(manifest);
+    }
+    cfdb.progress("joining the projects");
+    let ids = Ids::new(members)?;
+    let joined: Vec<(Layer, Facts)> =
+        layers.into_iter().map(|layer| Ok((layer, ids.join(members, layer)?))).collect::<Result<_>>()?;
+    let lock = cfdb.db.lock()?;
+    for (layer, facts) in joined {
+        let warnings =
+            members.iter().flat_map(|member| from(member, &member.layer_warnings(&[layer].into()))).collect();
+        manifest.layers.insert(layer, StoredLayer { warnings, ..cfdb.db.put_layer(&lock, facts)? });
+    }
+    db::write_sealed(&path, &manifest, false)?;
+    cfdb.db.collect(&lock);
+    Ok(manifest)
+}
+
+pub(crate) fn refuse(what: &str) -> Error {
+    Error::new(ErrorKind::Usage, format!("{what} works on one project at a time"))
+        .with_hint("pass a single --project")
+}
+
+/// A node's place. In a joined graph the project's name leads the file, which may exist in several.
+pub(crate) fn place(node: &Node) -> Place {
+    let number = |name| usize::try_from(node.int(name)).unwrap_or(0);
+    let file = node.str(if node.label == Label::FILE { "path" } else { "file" });
+    let file = if node.str("project").is_empty() {
+        file.to_owned()
+    } else {
+        format!("{}/{file}", node.str("project"))
+    };
+    Place::new(file, number("line"), number("col"))
+}
+
+/// Gives each row's file the name of its project, as [`place`] does: the one in a `project` column,
+/// or else the only one that has something at that place.
+pub(crate) fn qualify(
+    table: &mut Table,
+    snapshot: &Snapshot<'_>,
+    needs: &cfdb_core::store::Needs,
+) -> Result<()> {
+    let Some(columns) =
+        table.place_columns().filter(|_| !snapshot.cfdb.members.is_empty() && !table.rows.is_empty())
+    else {
+        return Ok(());
+    };
+    let mut needs = needs.clone();
+    needs.edges.clear();
+    needs.nodes.values_mut().for_each(|names| {
+        *names = ["project", "file", "path", "line", "col", "qname"].map(str::to_owned).into()
+    });
+    let facts = snapshot.facts(&needs)?;
+    let mut owners = BTreeMap::<(&str, i64), Vec<&Node>>::new();
+    for node in &facts.nodes {
+        let file = node.str(if node.label == Label::FILE { "path" } else { "file" });
+        [node.int("line"), 0].into_iter().for_each(|line| owners.entry((file, line)).or_default().push(node));
+    }
+    let named: BTreeMap<&str, &str> =
+        facts.nodes.iter().map(|node| (node.str("qname"), node.str("project"))).collect();
+    for row in &mut table.rows {
+        let Some(place) = Table::place(Some(&columns), row) else { continue };
+        let near =
+            owners.get(&(place.file.as_str(), i64::try_from(place.line).unwrap_or(0))).into_iter().flatten();
+        let mut projects: BTreeSet<&str> = near.map(|node| node.str("project")).collect();
+        // Two projects have something on that line, so a qname or a project in the row must decide.
+        let hints: Vec<&str> = row
+            .values()
+            .filter_map(Value::as_str)
+            .map(|text| named.get(text).copied().unwrap_or(text))
+            .collect();
+        if projects.len() > 1 {
+            projects.retain(|project| hints.contains(project));
+        }
+        if let (1, Some(project)) = (projects.len(), projects.first()) {
+            let file = format!("{project}/{}", place.file);
+            row.insert(columns.file().to_owned(), file.into());
+        }
+    }
+    Ok(())
+}
+
+/// All of the manifest but its layers.
+fn describe(members: &[Snapshot<'_>]) -> Manifest {
+    let mut all = Manifest { format: db::FORMAT, ..Manifest::default() };
+    let mut digest = blake3::Hasher::new();
+    for member in members {
+        let (name, manifest) = (&member.cfdb.project.name, &member.manifest);
+        digest.update(format!("{name} {}\n", manifest.digest).as_bytes());
+        all.dirty |= manifest.dirty;
+        all.warnings.extend(from(member, &manifest.warnings));
+        let moved = |gap: &Gap| Gap {
+            place: Place { file: format!("{name}/{}", gap.place.file), ..gap.place.clone() },
+            ..gap.clone()
+        };
+        all.gaps.extend(manifest.gaps.iter().map(moved));
+        all.roots.extend(manifest.roots.iter().cloned());
+        all.paths.extend(
+            manifest
+                .paths
+                .iter()
+                .filter(|(_, hash)| !hash.is_empty())
+                .map(|(root, hash)| (root.clone(), hash.clone())),
+        );
+    }
+    all.digest = digest.finalize().to_string();
+    all
+}
+
+fn from(member: &Snapshot<'_>, warnings: &[Warning]) -> Vec<Warning> {
+    warnings
+        .iter()
+        .map(|w| {
+            Warning::new(&w.code, format!("in the project `{}`: {}", member.cfdb.project.name, w.message))
+        })
+        .collect()
+}
+
+/// For each member, what its external nodes stand for: their definitions, or else themselves, shared
+/// by all the projects that use them.
+struct Ids(Vec<BTreeMap<Id, Vec<Id>>>);
+
+impl Ids {
+    fn new(members: &[Snapshot<'_>]) -> Result<Self> {
+        let read = |member: &Snapshot<'_>| Ok([member.nodes(Label::CRATE)?, member.nodes(Label::ITEM)?]);
+        let tables: Vec<_> = members.iter().map(read).collect::<Result<_>>()?;
+        let nodes = |at: usize| tables[at].iter().flat_map(|table| &table.nodes);
+        fn keys(node: &Node) -> impl Iterator<Item = (&str, &str, &str)> {
+            let package = node.str(if node.label == Label::CRATE { "name" } else { "crate" });
+            let paths =
+                std::iter::once(node.str("qname")).chain(node.list("paths").iter().map(String::as_str));
+            // A TypeScript import does not say what kind of thing it names.
+            paths.map(move |path| {
+                (package, path, if node.str("language") == "rust" { node.str("kind") } else { "" })
+            })
+        }
+
+        let mut defined = BTreeMap::<_, Vec<(usize, Id)>>::new();
+        for (at, member) in members.iter().enumerate() {
+            for node in nodes(at).filter(|node| !node.flag("is_extern")) {
+                keys(node).for_each(|key| defined.entry(key).or_default().push((at, own(member, node.id))));
+            }
+        }
+        let externs = |at: usize| {
+            let stand_for = |node: &Node| {
+                let found = keys(node)
+                    .filter_map(|key| defined.get(&key))
+                    .flatten()
+                    .filter(|(owner, _)| *owner != at);
+                let found: BTreeSet<Id> = found.map(|(_, id)| *id).collect();
+                (node.id, if found.is_empty() { vec![node.id] } else { found.into_iter().collect() })
+            };
+            nodes(at).filter(|node| node.flag("is_extern")).map(stand_for).collect()
+        };
+        Ok(Self((0..members.len()).map(externs).collect()))
+    }
+
+    fn join(&self, members: &[Snapshot<'_>], layer: Layer) -> Result<Facts> {
+        let mut all = Facts::default();
+        for (member, externs) in members.iter().zip(&self.0) {
+            let facts = member.whole(&[layer].into())?;
+            let project = cfdb_core::PropValue::from(&member.cfdb.project.name);
+            for mut node in facts.nodes {
+                match externs.get(&node.id) {
+                    Some(ids) if ids[0] != node.id => continue,
+                    Some(_) => {}
+                    None => {
+                        node.id = own(member, node.id);
+                        node.set("project", project.clone());
+                    }
+                }
+                all.add(node);
+            }
+            let ends = |id: Id| externs.get(&id).cloned().unwrap_or_else(|| vec![own(member, id)]);
+            for edge in facts.edges {
+                for src in ends(edge.src) {
+                    ends(edge.dst).into_iter().for_each(|dst| all.link(src, edge.label, dst));
+                }
+            }
+        }
+        all.canonicalize();
+        Ok(all)
+    }
+}
+
+fn own(member: &Snapshot<'_>, id: Id) -> Id {
+    id.child(&["project", &member.cfdb.project.name])
+}

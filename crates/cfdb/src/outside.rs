@@ -1,0 +1,110 @@
+//! Facts from an outside extractor, or from `dump`, checked line by line.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use cfdb_core::jsonl::{self, Fact};
+use cfdb_core::schema::{self, Type};
+use cfdb_core::{Edge, Error, ErrorKind, Facts, Id, Label, Layer, Node, Place, PropValue, Result, suggest};
+
+use crate::text;
+
+/// An error shows the first fault in full, and lists this many more.
+const LISTED: usize = 10;
+
+/// Reads the files as one graph. An attribute that a node leaves out gets its empty value.
+pub(crate) fn read(paths: &[Utf8PathBuf]) -> Result<Facts> {
+    let texts: Vec<String> = paths.iter().map(|path| text::read(path)).collect::<Result<_>>()?;
+    let mut facts = Facts::default();
+    let mut faults = Vec::new();
+    let mut declared = BTreeMap::<Id, (Label, (usize, usize))>::new();
+    let mut edge_lines = Vec::new();
+    for (file, text) in texts.iter().enumerate() {
+        for (line, json) in jsonl::lines(text) {
+            let accepted = jsonl::parse_line(json).and_then(|fact| match fact {
+                Fact::Edge(edge) => {
+                    facts.edges.push(edge);
+                    edge_lines.push((file, line));
+                    Ok(())
+                }
+                // Two files may both mention an external item.
+                Fact::Node(node) => match declared.insert(node.id, (node.label, (file, line))) {
+                    Some((label, (other, at))) if other == file || label != node.label => {
+                        Err(format!("{}:{at} has a node with the same id", paths[other]))
+                    }
+                    _ => completed(node).map(|node| facts.nodes.push(node)),
+                },
+            });
+            faults.extend(accepted.err().map(|fault| ((file, line), fault)));
+        }
+    }
+    // A node that did not parse would make each of its edges a fault too.
+    if faults.is_empty() {
+        let label = |id: Id| declared.get(&id).map(|(label, _)| *label);
+        faults.extend(
+            facts
+                .edges
+                .iter()
+                .zip(edge_lines)
+                .filter_map(|(edge, at)| Some((at, check_edge(edge, label).err()?))),
+        );
+    }
+
+    let mut faults =
+        faults.into_iter().map(|((file, line), fault)| (Place::new(paths[file].as_str(), line, 0), fault));
+    if let Some((place, fault)) = faults.next() {
+        let mut others: Vec<String> =
+            faults.by_ref().take(LISTED).map(|(place, fault)| format!("also {place}: {fault}")).collect();
+        others.extend(Some(faults.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")));
+        return Err(Error::new(ErrorKind::Config, fault).at(place).with_hint(others.join("\n")));
+    }
+    if facts.nodes.is_empty() {
+        let names: Vec<&str> = paths.iter().map(|path| path.as_str()).collect();
+        return Err(Error::new(ErrorKind::Config, format!("there are no facts in {}", names.join(", "))));
+    }
+    facts.merge_patches();
+    Ok(facts)
+}
+
+fn completed(given: Node) -> Result<Node, String> {
+    let table = schema::table();
+    let Some(kind) = table.node(given.label) else {
+        return table.check(given.label, "", &false.into()).map(|()| given);
+    };
+    let mut node = Node::new(given.label, given.id);
+    for (name, value) in given.props.iter() {
+        let attribute = kind.attribute(name);
+        let value = match value {
+            PropValue::Int(whole) if attribute.is_some_and(|a| a.ty == Type::Float) => {
+                PropValue::Float(*whole as f64)
+            }
+            other => other.clone(),
+        };
+        table.check(given.label, name, &value)?;
+        if attribute.is_some_and(|a| !a.layer.is_stored()) {
+            return Err(format!("{}.{name} is added when a query runs, and cannot be stored", given.label));
+        }
+        node.props.insert(name, value);
+    }
+    if kind.layer.is_stored() {
+        Ok(node)
+    } else {
+        Err(format!("a {} is added when a query runs, and cannot be stored", given.label))
+    }
+}
+
+fn check_edge(edge: &Edge, label_of: impl Fn(Id) -> Option<Label>) -> Result<(), String> {
+    let table = schema::table();
+    let kind = table.edge(edge.label).ok_or_else(|| {
+        let near =
+            suggest::did_you_mean(edge.label.as_str(), table.edges.iter().map(|known| known.label.as_str()));
+        format!("unknown edge `{}` {near}", edge.label).trim_end().to_owned()
+    })?;
+    let from = label_of(edge.src).ok_or("no node has the id in `src`")?;
+    let to = label_of(edge.dst).ok_or("no node has the id in `dst`")?;
+    if table.pair(edge.label, from, to).is_some_and(|pair| pair.layer != Layer::Change) {
+        return Ok(());
+    }
+    let pairs: Vec<String> = kind.pairs.iter().map(|pair| format!("{} to {}", pair.from, pair.to)).collect();
+    Err(format!("{} cannot go from {from} to {to}, only from {}", edge.label, pairs.join(", ")))
+}
