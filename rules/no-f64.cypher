@@ -5,7 +5,7 @@
 // help: use a decimal or an integer of the smallest unit
 // key: name
 // param crates = '(domain|ports)-.*' -- A regex for the crates that it covers.
-MATCH (part:Field:Param)-[:TYPE_OF]->(:Item {qname: 'f64'})
+MATCH (part:Field|Param)-[:TYPE_OF]->(:Item {qname: 'f64'})
 WHERE part.crate =~ $crates AND NOT part.is_test
 RETURN part.qname AS name, part.type_normalized AS type, part.file AS file, part.line AS line, part.col AS col
 UNION
@@ -16,3 +16,4 @@ UNION
 MATCH (item:Item)-[:RETURNS]->(:Item {qname: 'f64'})
 WHERE item.crate =~ $crates AND NOT item.is_test AND NOT item.is_extern
 RETURN item.qname AS name, item.return_type AS type, item.file AS file, item.line AS line, item.col AS col
+ORDER BY file, line, col

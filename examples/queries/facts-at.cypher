@@ -11,7 +11,7 @@ RETURN s.col AS col, 'CallSite' AS label, s.kind AS kind, s.callee_path AS name,
     WHEN s.is_indirect THEN 'calls a value' ELSE 'unresolved' END AS detail,
   owner.qname AS item, s.crate AS crate, s.is_test AS is_test
 UNION ALL
-MATCH (owner:Item)-[:REFERENCES_AT]->(r:Reference)-[:REFERS_TO]->(target:Item:Field:Variant)
+MATCH (owner:Item)-[:REFERENCES_AT]->(r:Reference)-[:REFERS_TO]->(target:Item|Field|Variant)
 WHERE r.file = $file AND r.line = $line
 RETURN r.col AS col, 'Reference' AS label, r.kind AS kind, r.name AS name, 'refers to ' + target.qname AS detail,
   owner.qname AS item, r.crate AS crate, r.is_test AS is_test
@@ -23,7 +23,7 @@ RETURN CASE WHEN i.line = $line THEN i.col ELSE 0 END AS col, 'Item' AS label, i
     + CASE WHEN i.cfg = '' THEN '' ELSE ', under cfg(' + i.cfg + ')' END AS detail,
   i.qname AS item, i.crate AS crate, i.is_test AS is_test
 UNION ALL
-MATCH (p:Field:Variant:Param)
+MATCH (p:Field|Variant|Param)
 WHERE p.file = $file AND p.line = $line
 RETURN p.col AS col, label(p) AS label, '' AS kind, p.name AS name, 'has the type ' + p.type_normalized AS detail,
   p.qname AS item, p.crate AS crate, p.is_test AS is_test
@@ -41,3 +41,4 @@ UNION ALL
 MATCH (f:File {path: $file})
 RETURN 0 AS col, 'File' AS label, f.language AS kind, f.path AS name,
   'is indexed, with ' + CAST(f.loc AS STRING) + ' lines' AS detail, '' AS item, f.crate AS crate, f.is_test AS is_test
+ORDER BY col, label, item

@@ -11,3 +11,4 @@ MATCH (g:Gap)
 WHERE g.file STARTS WITH $path
 RETURN g.file AS file, g.crate AS crate, '' AS language, 0 AS loc, g.is_test AS is_test,
   g.line AS line, g.kind AS gap, g.is_blocking AS is_blocking, g.message AS message
+ORDER BY file, line

@@ -1,0 +1,158 @@
+//! The working tree's answers are those of the source as it is now.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Run, Workspace, column, files_below};
+
+#[test]
+fn an_edit_that_keeps_size_and_time_is_seen() {
+    let shop = Workspace::shop("pub fn pay() { chrono::Utc::now(); }");
+    shop.cfdb(&["check"]).exits(1);
+    edit_in_secret(&shop, "src/lib.rs", "pub fn pay() { /*rono::Utc::now*/; }");
+    shop.cfdb(&["check"]).exits(0);
+}
+
+#[test]
+fn files_that_the_walk_skips_are_inputs_too() {
+    let shop = Workspace::shop("mod generated;\ninclude!(\"part.in\");\n");
+    shop.write(".gitignore", "generated.rs\n");
+    shop.write("src/part.in", "fn a() {}");
+    shop.cfdb(&["check"]).exits(3);
+    shop.write("src/generated.rs", "fn b() {}");
+    shop.cfdb(&["check"]).exits(0);
+    shop.write("src/part.in", "fn c() {}");
+    assert_eq!(
+        column(&shop.rows("MATCH (f:Item {kind: 'Fn'}) RETURN f.name AS name"), "name"),
+        json!(["b", "c"])
+    );
+}
+
+fn edit_in_secret(workspace: &Workspace, name: &str, text: &str) {
+    let path = workspace.root.join(name);
+    let before = fs::metadata(&path).unwrap();
+    assert_eq!(before.len(), text.len() as u64);
+    workspace.write(name, text);
+    fs::File::options().write(true).open(path).unwrap().set_modified(before.modified().unwrap()).unwrap();
+}
+
+/// Modules that import and call one another, so that an edit to one rebinds calls in the others.
+struct Editor {
+    shop: Workspace,
+    random: fastrand::Rng,
+}
+
+impl Editor {
+    const MODULES: [&str; 4] = ["a", "b", "c", "d"];
+
+    fn new(seed: u64) -> Self {
+        let shop = Workspace::shop("pub mod a;\npub mod b;\npub mod c;\npub mod d;\n");
+        let mut editor = Self { shop, random: fastrand::Rng::with_seed(seed) };
+        for name in Self::MODULES {
+            let (module, script) = (editor.module(), editor.script());
+            editor.shop.write(&format!("src/{name}.rs"), module);
+            editor.shop.write(&format!("web/{name}.ts"), script);
+        }
+        editor
+    }
+
+    fn pick(&mut self, choices: &[&'static str]) -> &'static str {
+        choices[self.random.usize(..choices.len())]
+    }
+
+    fn module(&mut self) -> String {
+        let (from, other) = (self.pick(&Self::MODULES), self.pick(&Self::MODULES));
+        let import = self.pick(&["Till as Other", "*", "{Till as Other, make as build}"]);
+        let returned = self.pick(&["Till", "chrono::Utc", "Option<Till>"]);
+        let call = self.pick(&["stamp(1)", "stamp(1).max(2)", "unwrap().stamp(1)"]);
+        let expansion = self.pick(&["chrono::Utc::now()", "make()"]);
+        format!(
+            "use crate::{from}::{import};\npub struct Till;\nimpl Till {{ pub fn stamp(&self, _: u8) -> i64 {{ 1 }} }}\n\
+             macro_rules! go {{ () => {{ {expansion} }} }}\npub fn make() -> {returned} {{ go!(); loop {{}} }}\n\
+             pub fn work(other: Other) {{ other.stamp(1); build(); crate::{other}::make().{call}; }}\n"
+        )
+    }
+
+    fn script(&mut self) -> String {
+        let (from, name) = (self.pick(&Self::MODULES), self.pick(&["one", "two"]));
+        format!(
+            "import {{ one as other }} from './{from}';\nexport * from './{from}';\nexport function {name}() {{ other(1); }}\n"
+        )
+    }
+
+    fn edit(&mut self) {
+        let name = self.pick(&Self::MODULES);
+        let (flat, nested) = (format!("src/{name}.rs"), format!("src/{name}/mod.rs"));
+        let (file, elsewhere) =
+            if self.shop.root.join(&nested).exists() { (nested, flat) } else { (flat, nested) };
+        let path = self.shop.root.join(&file);
+        let text = fs::read_to_string(&path).unwrap_or_default();
+        let swap = |text: String, a: &str, b: &str| {
+            if text.contains(a) { text.replace(a, b) } else { text.replace(b, a) }
+        };
+        match self.random.u8(..9) {
+            0 if !text.is_empty() => fs::remove_file(path).unwrap(),
+            1 if !text.is_empty() => {
+                fs::remove_file(path).unwrap();
+                self.shop.write(&elsewhere, text);
+            }
+            2 if !text.is_empty() => edit_in_secret(&self.shop, &file, &swap(text, "stamp(1)", "stomp(1)")),
+            3 => self.shop.write(&file, format!("\n{text}")),
+            4 => self.shop.write("Cargo.toml", swap(self.shop.read("Cargo.toml"), "2021", "2015")),
+            5 => self
+                .shop
+                .write("chrono/src/lib.rs", swap(self.shop.read("chrono/src/lib.rs"), "fn now", "fn wow")),
+            6 => {
+                let script = self.script();
+                self.shop.write(&format!("web/{name}.ts"), script);
+            }
+            _ => {
+                let module = self.module();
+                self.shop.write(&file, module);
+            }
+        }
+    }
+}
+
+#[test]
+fn after_any_edits_the_dump_equals_a_fresh_one_at_any_thread_count() {
+    let mut editor = Editor::new(7);
+    for step in 0..18 {
+        editor.edit();
+        let dump = |db: &str, threads: usize| {
+            let mut command = editor.shop.command(&["dump", "--db", db]);
+            Run::of(command.env("RAYON_NUM_THREADS", threads.to_string())).exits(0).stdout
+        };
+        // A question in between leaves partial work behind, as in real use.
+        editor.shop.cfdb(&["check", "--db", "../kept"]);
+        assert!(
+            dump("../kept", 1 + step % 4) == dump(&format!("../fresh-{step}"), 4 - step % 4),
+            "they differ at step {step}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "runs cfdb four hundred times"]
+fn two_hundred_edits_leave_the_db_bounded() {
+    let mut editor = Editor::new(11);
+    let mut sizes = Vec::new();
+    for step in 0..200 {
+        editor.edit();
+        editor.shop.write("src/bin/step.rs", format!("fn main() {{ step_{step}(); }}"));
+        editor.shop.cfdb(&["check"]);
+        editor.shop.rows("MATCH (a:Item)-[:CALLS]->(b:Item) RETURN a.name, b.name");
+        let files = files_below(&editor.shop.root.join(".cfdb/db"));
+        sizes
+            .push((files.len() as u64, files.iter().map(|file| file.metadata().unwrap().len()).sum::<u64>()));
+    }
+    let peak = |sizes: &[(u64, u64)]| {
+        sizes.iter().fold((0, 0), |peak, size| (size.0.max(peak.0), size.1.max(peak.1)))
+    };
+    let (early, late) = (peak(&sizes[..40]), peak(&sizes[160..]));
+    assert!(
+        late.0 * 4 <= early.0 * 5 && late.1 * 4 <= early.1 * 5,
+        "files and bytes grew from {early:?} to {late:?}"
+    );
+}

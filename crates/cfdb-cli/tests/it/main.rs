@@ -1,0 +1,13 @@
+//! The `cfdb` binary, run as a user runs it: on the real engine, real cargo and real git.
+
+mod adoption;
+mod catalog;
+mod docs;
+mod faults;
+mod formats;
+mod freshness;
+mod gate;
+mod projects;
+mod snapshots;
+mod support;
+mod traps;
