@@ -68,7 +68,7 @@ impl<'db> PublicPaths<'db> {
 }
 
 /// Searches breadth first and in alphabetical order, so that each module is entered by its best
-/// path. Preludes and hidden modules are entered last.
+/// path. Shunned modules are entered last.
 fn exports(db: &RootDatabase, krate: Crate, viewer: Module) -> FxHashMap<ModuleDef, Vec<String>> {
     let root = krate.root_module(db);
     let mut found = FxHashMap::<ModuleDef, Vec<String>>::default();
@@ -85,7 +85,7 @@ fn exports(db: &RootDatabase, krate: Crate, viewer: Module) -> FxHashMap<ModuleD
             let path = format!("{path}::{}", name.as_str());
             match def {
                 ModuleDef::Module(child) if child.is_crate_root(db) => {}
-                ModuleDef::Module(child) if name.as_str() == "prelude" || child.attrs(db).is_doc_hidden() => {
+                ModuleDef::Module(child) if is_shunned(db, name.as_str(), child) => {
                     last.push_back((child, path));
                 }
                 ModuleDef::Module(child) => queue.push_back((child, path)),
@@ -100,4 +100,9 @@ fn exports(db: &RootDatabase, krate: Crate, viewer: Module) -> FxHashMap<ModuleD
         }
     }
     found
+}
+
+fn is_shunned(db: &RootDatabase, name: &str, module: Module) -> bool {
+    let attributes = module.attrs(db);
+    name == "prelude" || name.starts_with("__") || attributes.is_doc_hidden() || attributes.is_deprecated()
 }

@@ -93,7 +93,14 @@ impl Files {
 
     /// Generated code may spell out where this machine keeps things.
     pub fn without_folders(&self, text: &str) -> String {
-        let text = text.replace(&*self.build_dir.to_string_lossy(), "$BUILD");
+        let build_dir = self.build_dir.to_string_lossy();
+        let mut pieces = text.split(&*build_dir);
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            // The folders between hold a hash of the toolchain.
+            text += "$OUT_DIR";
+            text += piece.split_once("/out").map_or(piece, |(_, rest)| rest);
+        }
         text.replace(&format!("{}/", self.root.display()), "").replace(&*self.root.to_string_lossy(), ".")
     }
 }

@@ -1,4 +1,4 @@
-//! Signatures, fields and types, for the items that the default extractor may not have seen.
+//! The signatures, fields and types of items.
 
 use cfdb_core::{EdgeLabel as E, Label};
 use ra_ap_hir::{self as hir, Adt, HasAttrs, HasVisibility, ModuleDef, Type, Visibility};
@@ -79,15 +79,13 @@ impl Walker<'_> {
             entry.def = Some(Def::named(variant));
             entry.owners.push((Def::named(adt), E::HAS_VARIANT));
             let inner = Scope { prefix: entry.node.str("qname").to_owned(), ..scope.clone() };
-            if !self.expansions.is_empty() {
-                let mut types = Vec::new();
-                for field in variant.fields(self.db) {
-                    self.typed(&mut entry, "type_normalized", E::TYPE_OF, &field.ty(self.db));
-                    types.push(entry.node.str("type_normalized").to_owned());
-                }
-                entry.node.set("type_normalized", types.join(", "));
-                entry.node.set("type_text", types.join(", "));
+            let mut types = Vec::new();
+            for field in variant.fields(self.db) {
+                self.typed(&mut entry, "type_normalized", E::TYPE_OF, &field.ty(self.db));
+                types.push(entry.node.str("type_normalized").to_owned());
             }
+            entry.node.set("type_normalized", types.join(", "));
+            entry.node.set("type_text", types.join(", "));
             self.found.entries.push(entry);
             self.fields(Def::named(variant), syntax.syntax(), &inner);
         }
@@ -110,10 +108,8 @@ impl Walker<'_> {
             entry.node.set("position", field.index());
             entry.def = Some(Def::Field(field));
             entry.owners.push((owner, E::HAS_FIELD));
-            if !self.expansions.is_empty() {
-                entry.node.set("visibility", self.visibility(&node));
-                self.declared(&mut entry, ty, &field.ty(self.db));
-            }
+            entry.node.set("visibility", self.visibility(&node));
+            self.declared(&mut entry, ty, &field.ty(self.db));
             self.found.entries.push(entry);
         }
     }

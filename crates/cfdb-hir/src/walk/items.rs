@@ -59,9 +59,7 @@ impl Walker<'_> {
             inner.is_test |= function.is_test(self.db);
             entry.node.set("is_test", inner.is_test);
         }
-        if !self.expansions.is_empty() {
-            self.describe(&mut entry, item, scope);
-        }
+        self.describe(&mut entry, item, scope);
         let is_hidden = entry.is_hidden;
         self.found.entries.push(entry);
         if !is_hidden {

@@ -64,10 +64,6 @@ impl Walker<'_> {
         let name = name_token(path)?;
         let parent = path.syntax().parent()?;
         let is_value = parent.kind() == SyntaxKind::PATH_EXPR;
-        // The default extractor sees every path but those in a macro's output.
-        if !is_value && self.expansions.is_empty() {
-            return None;
-        }
         let mut outer = parent.ancestors().skip(1).skip_while(|node| node.kind() == SyntaxKind::PAREN_EXPR);
         let call = outer.next().and_then(ast::CallExpr::cast).filter(|_| is_value);
         let (callee, is_indirect) = match self.sema.resolve_path(path) {
@@ -108,6 +104,7 @@ impl Walker<'_> {
         let arguments: Vec<ast::Expr> =
             arguments.filter(|argument| self.is_enabled(argument.syntax())).collect();
         site.node.set("arg_count", arguments.len());
+        // The default extractor has the arguments of every call outside macros.
         if self.expansions.is_empty() {
             return;
         }
@@ -174,7 +171,7 @@ impl Walker<'_> {
         self.reference(kind, &name.first_token()?, Def::Field(field), scope)
     }
 
-    /// Only what a macro's output says about the workspace's own definitions is of interest.
+    /// Only references to the workspace's own definitions are of interest.
     fn reference(&self, kind: &str, name: &SyntaxToken, target: Def, scope: &Scope) -> Option<Entry> {
         let spot = self.spot(name, scope).filter(|_| self.is_member(target))?;
         let node =

@@ -46,7 +46,8 @@ pub const SUBJECTS: [Subject; 2] = [
 ];
 
 /// The queries that an editor or an agent asks while it waits, and their limit on ripgrep.
-const INTERACTIVE: &[&str] = &["callers", "callees", "facts-at"];
+const INTERACTIVE: &[&str] =
+    &["affected-tests", "blast-radius", "call-path", "context", "outline", "rename-sites", "similar-items"];
 const INTERACTIVE_LIMIT: f64 = 0.3;
 
 /// The concept that [`Subject::lay_out`] defines.
