@@ -18,6 +18,7 @@ pub mod schema;
 mod sources;
 pub mod store;
 pub mod suggest;
+pub mod words;
 
 pub use error::{Error, ErrorKind, Result, Warning};
 pub use fact::{Edge, Node, PropValue, Props};

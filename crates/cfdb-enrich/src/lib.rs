@@ -15,6 +15,7 @@ mod graph;
 mod history;
 mod quality;
 mod reachability;
+mod sql;
 mod words;
 
 use std::collections::BTreeSet;
@@ -36,6 +37,7 @@ pub const PASSES: &[Pass] = &[
     history::PASS,
     concepts::PASS,
     docs::PASS,
+    sql::PASS,
     classify::PASS,
 ];
 

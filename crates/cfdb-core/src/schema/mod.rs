@@ -25,6 +25,7 @@ mod flow;
 mod history;
 mod meaning;
 mod metrics;
+mod sql;
 mod structure;
 mod uses;
 
@@ -42,6 +43,7 @@ pub fn table() -> &'static Schema {
         meaning::declare(&mut schema);
         history::declare(&mut schema);
         analysis::declare(&mut schema);
+        sql::declare(&mut schema);
         change::declare(&mut schema);
         for label in schema.nodes.iter().map(|node| node.label).collect::<Vec<_>>() {
             schema

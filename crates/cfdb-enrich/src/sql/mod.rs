@@ -1,0 +1,168 @@
+//! Finds the reads and writes of database tables.
+
+mod annotations;
+mod diesel;
+mod statement;
+mod supabase;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, Result};
+
+use crate::graph::{At, Graph};
+use crate::{Ask, Output, Pass, Project, no_inputs, no_questions};
+
+pub(crate) const PASS: Pass = Pass {
+    layer: Layer::Sql,
+    reads: &[Layer::Arguments, Layer::Literals],
+    inputs: no_inputs,
+    questions: no_questions,
+    derive,
+};
+
+/// Stands for any column of a table.
+const ANY: &str = "*";
+
+/// The columns of the tables whose definition is in the code.
+type Tables = BTreeMap<String, BTreeSet<String>>;
+
+/// What is done to one column.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Access {
+    kind: Kind,
+    table: String,
+    column: String,
+    is_guess: bool,
+    operation: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Read,
+    Write,
+}
+
+/// The accesses that are written at one place.
+struct Site {
+    owner: At,
+    /// The node that gives the file, and whether it is test code.
+    node: At,
+    line: i64,
+    col: i64,
+    via: &'static str,
+    accesses: Vec<Access>,
+}
+
+fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
+    let mut out = Output::default();
+    let mut tables = Tables::new();
+    let mut sites = diesel::sites(graph, project.sources, &mut tables, &mut out);
+    sites.extend(text::sites(graph, &mut tables));
+    sites.extend(supabase::sites(graph));
+    sites.extend(annotations::sites(graph));
+
+    for (table, columns) in &tables {
+        columns.iter().for_each(|column| drop(add_targets(&mut out.facts, table, column)));
+    }
+    sites.sort_by_key(|site| (site.owner, site.line, site.col));
+    let mut counts = BTreeMap::<Id, u32>::new();
+    for mut site in sites {
+        site.accesses.sort();
+        site.accesses.dedup_by(|a, b| (a.kind, &a.table, &a.column) == (b.kind, &b.table, &b.column));
+        for access in &site.accesses {
+            add_access(graph, &site, access, &mut counts, &mut out.facts);
+        }
+    }
+    out.facts.canonicalize();
+
+    let accesses = out.facts.nodes_of(L::DB_ACCESS);
+    let computed: Vec<&Node> =
+        accesses.filter(|a| a.str("db_table").is_empty() && a.str("operation") != "rpc").collect();
+    if let Some(first) = computed.iter().map(|access| (access.str("file"), access.int("line"))).min() {
+        let message = format!(
+            "a table's name is computed at {}:{}, so that its accesses have `db_table` empty ({} in all)",
+            first.0,
+            first.1,
+            computed.len()
+        );
+        out.warn("computed_table", message);
+    }
+    Ok(out)
+}
+
+fn add_access(
+    graph: &Graph,
+    site: &Site,
+    access: &Access,
+    counts: &mut BTreeMap<Id, u32>,
+    facts: &mut Facts,
+) {
+    let (kind, edge) = match access.kind {
+        Kind::Read => ("read", E::READS),
+        Kind::Write => ("write", E::WRITES),
+    };
+    let confidence = match (access.is_guess || access.table.is_empty(), access.column == ANY) {
+        (true, _) => "indirect",
+        (false, true) => "wildcard",
+        (false, false) => "exact",
+    };
+    let (owner, place) = (graph[site.owner].id, &graph[site.node]);
+    let alike = owner.child(&["db_access", kind, &access.table, &access.column]);
+    let count = counts.entry(alike).or_default();
+    *count += 1;
+    let id = facts.add(
+        Node::new(L::DB_ACCESS, alike.child(&[&count.to_string()]))
+            .with("kind", kind)
+            .with("db_table", &access.table)
+            .with("db_column", &access.column)
+            .with("confidence", confidence)
+            .with("via", site.via)
+            .with("operation", &access.operation)
+            .with("file", place.str("file"))
+            .with("line", site.line)
+            .with("col", site.col)
+            .with("crate", place.str("crate"))
+            .with("is_test", place.flag("is_test")),
+    );
+    facts.link(owner, E::ACCESSES_AT, id);
+    for target in add_targets(facts, &access.table, &access.column) {
+        facts.link(id, edge, target);
+        facts.link(owner, edge, target);
+    }
+}
+
+/// Adds the table and the column, as far as they are named.
+fn add_targets(facts: &mut Facts, table: &str, column: &str) -> Vec<Id> {
+    if table.is_empty() {
+        return Vec::new();
+    }
+    let whole = facts.add(Node::new(L::DB_TABLE, Id::of(&["db_table", table])).with("name", table));
+    if column == ANY {
+        return vec![whole];
+    }
+    let part = Node::new(L::DB_COLUMN, whole.child(&[column])).with("name", column).with("db_table", table);
+    let part = facts.add(part);
+    facts.link(whole, E::HAS_COLUMN, part);
+    vec![whole, part]
+}
+
+impl Access {
+    fn new(kind: Kind, table: &str, column: &str, operation: &str) -> Self {
+        let table = table.rsplit('.').next().unwrap_or(table).to_lowercase();
+        Self { kind, table, column: column.to_lowercase(), is_guess: false, operation: operation.to_owned() }
+    }
+
+    fn guessed(mut self, is_guess: bool) -> Self {
+        self.is_guess |= is_guess;
+        self
+    }
+}
+
+impl Site {
+    fn at(graph: &Graph, owner: At, node: At, via: &'static str, accesses: Vec<Access>) -> Self {
+        Self { owner, node, line: graph[node].int("line"), col: graph[node].int("col"), via, accesses }
+    }
+}
