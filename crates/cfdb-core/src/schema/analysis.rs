@@ -64,9 +64,9 @@ fn effects(s: &mut Schema) {
     s.connect(
         E::CALLS_UNGUARDED,
         Effects,
+        &[L::ITEM, L::ENTRY_POINT],
         item,
-        item,
-        "To each callee whose failure it does not handle, at one call at least.",
+        "To each callee whose failure it does not handle, at one call at least; from an entry point that is not a test, to its handler.",
     );
 
     s.declare(L::RESOLUTION, Effects, "One place that decides what an input means. Only inputs with several such places have them.")

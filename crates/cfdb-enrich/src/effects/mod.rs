@@ -55,7 +55,8 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
     let unguarded = graph.pairs(E::INVOKES_AT).filter(|&(_, site)| graph[site].str("result") != "handled");
     let unguarded =
         unguarded.flat_map(|(caller, site)| graph.out(site, E::CALLS).map(move |to| (caller, to)));
-    for (caller, callee) in distinct(unguarded) {
+    let handlers = graph.entries().flat_map(|entry| graph.out(entry, E::EXPOSES).map(move |to| (entry, to)));
+    for (caller, callee) in distinct(unguarded.chain(handlers)) {
         out.facts.link(graph[caller].id, E::CALLS_UNGUARDED, graph[callee].id);
     }
 

@@ -1,0 +1,19 @@
+// Finds parameters that are accepted and never reach anything.
+// The value may be passed on and stored any number of times, but is never tested, returned or handed
+// to code outside the workspace. Names that start with `_`, and methods whose signature a trait or
+// interface dictates, are left out.
+// message: {function} accepts {parameter}, which has no effect
+// help: use the value, or remove the parameter
+// key: function, parameter
+// examples: vertical.examples
+// param include_tests = false -- Whether to list parameters in tests.
+// param path = '' -- Only files whose path starts with this.
+MATCH (f:Item)-[:HAS_PARAM]->(p:Param)
+WHERE NOT p.has_effect AND NOT f.is_extern AND f.body_hash <> '' AND f.cfg = ''
+  AND NOT p.name STARTS WITH '_' AND NOT p.name IN ['self', 'this', '']
+  AND NOT f.qname CONTAINS ' as '
+  AND ($include_tests OR NOT p.is_test) AND p.file STARTS WITH $path
+  AND NOT (:Item)-[:DISPATCHES_TO]->(f)
+RETURN f.qname AS function, p.name AS parameter, p.type_text AS type_text,
+       p.file AS file, p.line AS line, p.col AS col
+ORDER BY file, line, col

@@ -1,0 +1,59 @@
+// Finds inputs that are resolved twice, dropped, or given different defaults behind one entry point.
+// fork: two functions each decide what the input means, and neither leaves it to the other.
+// drop: the input is accepted and has no effect, or is stored under a key that nothing reads.
+// divergent_default: two functions fall back on different constants for it.
+// message: {divergence_kind} of {param_key} behind {entry_point}: {evidence}
+// help: resolve the input once, and pass the result down
+// key: entry_point, param_key, layer_a, layer_b, divergence_kind
+// examples: vertical.examples
+// param path = '' -- Only entry points in files whose path starts with this.
+MATCH (entry:EntryPoint)-[:REACHES]->(a:Resolution)<-[:RESOLVES_AT]-(fa:Item)
+WHERE entry.file STARTS WITH $path AND a.kind IN ['conversion', 'lookup']
+MATCH (entry)-[:REACHES]->(b:Resolution)<-[:RESOLVES_AT]-(fb:Item)
+WHERE b.key = a.key AND b.kind = a.kind AND fa.qname < fb.qname
+  AND (a.kind = 'conversion' OR a.value <> b.value OR (a.target <> b.target AND a.target <> '' AND b.target <> ''))
+  AND NOT (a)-[:DELEGATES_TO]->(b) AND NOT (b)-[:DELEGATES_TO]->(a)
+RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
+       'fork' AS divergence_kind,
+       a.file + ':' + CAST(a.line AS STRING) + ' gives ' + a.target + '; '
+         + b.file + ':' + CAST(b.line AS STRING) + ' gives ' + b.target AS evidence,
+       b.file AS file, b.line AS line, b.col AS col
+ORDER BY entry_point, param_key, layer_a, layer_b, evidence
+
+UNION ALL
+
+MATCH (handler:Item)<-[:EXPOSES]-(entry:EntryPoint)-[:ACCEPTS]->(input:Param:Field)-[:ENDS_AT]->(last:Param:Field),
+      (last)<-[:HAS_PARAM|HAS_FIELD]-(holder:Item:Variant)
+WHERE entry.file STARTS WITH $path AND NOT input.name STARTS WITH '_'
+RETURN entry.name AS entry_point, input.name AS param_key, handler.qname AS layer_a, holder.qname AS layer_b,
+       'drop' AS divergence_kind,
+       input.file + ':' + CAST(input.line AS STRING) + ' accepts it; '
+         + last.file + ':' + CAST(last.line AS STRING) + ' is as far as it gets' AS evidence,
+       input.file AS file, input.line AS line, input.col AS col
+ORDER BY entry_point, param_key, layer_a, layer_b, evidence
+
+UNION ALL
+
+MATCH (entry:EntryPoint)-[:REACHES]->(a:Resolution {kind: 'store'})<-[:RESOLVES_AT]-(fa:Item)
+WHERE entry.file STARTS WITH $path
+MATCH (entry)-[:REACHES]->(b:Resolution {kind: 'lookup'})<-[:RESOLVES_AT]-(fb:Item)
+WHERE b.key = a.near_key
+RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
+       'drop' AS divergence_kind,
+       a.file + ':' + CAST(a.line AS STRING) + ' stores it; '
+         + b.file + ':' + CAST(b.line AS STRING) + ' reads ' + b.key + ', which nothing stores' AS evidence,
+       b.file AS file, b.line AS line, b.col AS col
+ORDER BY entry_point, param_key, layer_a, layer_b, evidence
+
+UNION ALL
+
+MATCH (entry:EntryPoint)-[:REACHES]->(a:Resolution {kind: 'default'})<-[:RESOLVES_AT]-(fa:Item)
+WHERE entry.file STARTS WITH $path
+MATCH (entry)-[:REACHES]->(b:Resolution {kind: 'default'})<-[:RESOLVES_AT]-(fb:Item)
+WHERE b.key = a.key AND a.value <> b.value AND fa.qname < fb.qname
+RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
+       'divergent_default' AS divergence_kind,
+       a.file + ':' + CAST(a.line AS STRING) + ' falls back on ' + a.value + '; '
+         + b.file + ':' + CAST(b.line AS STRING) + ' on ' + b.value AS evidence,
+       b.file AS file, b.line AS line, b.col AS col
+ORDER BY entry_point, param_key, layer_a, layer_b, evidence

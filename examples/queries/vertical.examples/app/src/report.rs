@@ -1,0 +1,19 @@
+use crate::engine::{self, Side, Timeframe};
+
+// cfdb:match(vertical-split-brain)
+fn resolve_timeframe(text: &str) -> Timeframe {
+    if text == "1h" { Timeframe::Hour } else { Timeframe::Day }
+}
+
+// It leaves the decision to the engine.
+// cfdb:no-match
+fn resolve_side(text: &str) -> Side {
+    engine::parse_side(text)
+}
+
+pub fn print(timeframe: &str, side: &str, lookback: Option<u32>, retries: Option<u32>) {
+    let bars = lookback.unwrap_or(60); // cfdb:match(vertical-split-brain)
+    let attempts = retries.unwrap_or(3); // cfdb:no-match
+    let (timeframe, side) = (resolve_timeframe(timeframe), resolve_side(side));
+    println!("{timeframe:?} {side:?} {bars} {attempts}");
+}
