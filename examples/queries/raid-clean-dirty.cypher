@@ -3,10 +3,10 @@
 // help: put it in rewrite
 // key: item
 // examples: raid.examples
-// param portage: symbols = [] -- What moves as it is.
-// param rewrite: symbols = [] -- What is written anew.
-// param glue: symbols = [] -- What joins the old code to the new.
-// param drop: symbols = [] -- What is deleted.
+// param portage: symbols -- What moves as it is.
+// param rewrite: symbols -- What is written anew.
+// param glue: symbols -- What joins the old code to the new.
+// param drop: symbols -- What is deleted.
 // param max_cyclomatic = 10 -- The greatest cyclomatic complexity of a clean function.
 // param max_unwraps = 0 -- The most unwraps in one.
 // param min_coverage = 0.6 -- Its least test coverage, where that was measured.

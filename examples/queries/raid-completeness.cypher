@@ -4,18 +4,20 @@
 // help: add it to portage, rewrite, glue or drop
 // key: item
 // examples: raid.examples
-// param portage: symbols = [] -- What moves as it is.
-// param rewrite: symbols = [] -- What is written anew.
-// param glue: symbols = [] -- What joins the old code to the new.
-// param drop: symbols = [] -- What is deleted.
-// param source = '' -- The context, crate or module being raided; by default, each crate that the plan touches.
-WITH list_concat(list_concat($portage, $rewrite), list_concat($glue, $drop)) AS plan
-MATCH (planned:Item) WHERE list_contains(plan, planned.qname) OR list_contains(plan, planned.module_qpath) OR $source <> ''
-WITH plan, collect(DISTINCT planned.crate) AS crates
+// param portage: symbols -- What moves as it is.
+// param rewrite: symbols -- What is written anew.
+// param glue: symbols -- What joins the old code to the new.
+// param drop: symbols -- What is deleted.
+// param context: context = '' -- The bounded context being raided.
+// param source: symbol = '' -- Or the module, or a crate's root. With neither, each crate that the plan ports, rewrites or drops from.
+WITH list_concat(list_concat($portage, $rewrite), $drop) AS raided
+MATCH (item:Item)
+WITH collect(DISTINCT CASE WHEN size(list_filter(item.lineage, name -> list_contains(raided, name))) > 0 THEN item.crate ELSE '' END) AS crates
+WITH crates, list_concat(list_concat($portage, $rewrite), list_concat($glue, $drop)) AS plan
 MATCH (item:Item)
 WHERE NOT item.is_extern AND NOT item.is_test AND NOT item.kind IN ['Impl', 'TopLevel'] AND item.expanded_from = ''
-  AND CASE WHEN $source = '' THEN list_contains(crates, item.crate)
-           ELSE item.bounded_context = $source OR item.crate = $source OR list_contains(item.lineage, $source) END
+  AND (item.bounded_context = $context OR list_contains(item.lineage, $source)
+       OR ($context = '' AND $source = '' AND list_contains(crates, item.crate)))
   AND size(list_filter(item.lineage, name -> list_contains(plan, name))) = 0
 RETURN item.qname AS item, item.kind AS kind, item.file AS file, item.line AS line, item.col AS col
 ORDER BY file, line, col

@@ -4,10 +4,10 @@
 // help: drop or rewrite the user too, or keep what it uses
 // key: user, dropped
 // examples: raid.examples
-// param portage: symbols = [] -- What moves as it is.
-// param rewrite: symbols = [] -- What is written anew.
-// param glue: symbols = [] -- What joins the old code to the new.
-// param drop: symbols = [] -- What is deleted.
+// param portage: symbols -- What moves as it is.
+// param rewrite: symbols -- What is written anew.
+// param glue: symbols -- What joins the old code to the new.
+// param drop: symbols -- What is deleted.
 // param include_tests = true -- Whether to list uses in tests.
 WITH list_concat(list_concat($portage, $rewrite), list_concat($glue, $drop)) AS plan
 MATCH (item:Item)

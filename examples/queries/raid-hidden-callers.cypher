@@ -3,10 +3,10 @@
 // help: add the user to the plan, or keep a way to reach the item from where it is
 // key: user, item
 // examples: raid.examples
-// param portage: symbols = [] -- What moves as it is.
-// param rewrite: symbols = [] -- What is written anew.
-// param glue: symbols = [] -- What joins the old code to the new.
-// param drop: symbols = [] -- What is deleted.
+// param portage: symbols -- What moves as it is.
+// param rewrite: symbols -- What is written anew.
+// param glue: symbols -- What joins the old code to the new.
+// param drop: symbols -- What is deleted.
 // param include_tests = false -- Whether to list uses in tests.
 WITH list_concat(list_concat($portage, $rewrite), list_concat($glue, $drop)) AS plan
 MATCH (item:Item)

@@ -4,10 +4,10 @@
 // help: declare one in .cfdb/concepts/, and keep it in the plan
 // key: item, concept
 // examples: raid.examples
-// param portage: symbols = [] -- What moves as it is.
-// param rewrite: symbols = [] -- What is written anew.
-// param glue: symbols = [] -- What joins the old code to the new.
-// param drop: symbols = [] -- What is deleted.
+// param portage: symbols -- What moves as it is.
+// param rewrite: symbols -- What is written anew.
+// param glue: symbols -- What joins the old code to the new.
+// param drop: symbols -- What is deleted.
 WITH list_concat(list_concat($portage, $rewrite), list_concat($glue, $drop)) AS plan
 MATCH (item:Item)-[:LABELED_AS]->(c:Concept)
 WITH plan, item, c, list_append(list_filter(item.lineage, name -> list_contains(plan, name)), '')[1] AS entry

@@ -1,11 +1,11 @@
 // Finds fields that are named for one kind of value and lack the type that it requires.
-// By default, credentials that are not held in a secret type.
+// For example, a price that is not a `Money`.
 // message: {field} is a {type_text}
 // help: give it the required type
 // key: field
 // examples: require.examples
-// param field_name = '(?i)(.*_)?(password|passphrase|secret|api_?key|private_?key|(access|auth|refresh|bearer|api)_?token|credentials?)' -- A regex for the names of such fields.
-// param required_type = '.*(Secret|Redacted|Zeroizing).*' -- A regex for the types that they may have.
+// param field_name: string -- A regex for the names of such fields.
+// param required_type: string -- A regex for the types that they may have.
 // param crates = '.*' -- A regex for the crates to check.
 // param include_tests = false -- Whether to check tests.
 // param path = '' -- Only files whose path starts with this.

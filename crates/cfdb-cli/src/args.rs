@@ -63,6 +63,16 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         facts: Vec<Utf8PathBuf>,
     },
+    /// Add the facts of passes to a keyspace; a query on the working tree runs them by itself
+    Enrich {
+        /// Such as concepts, contexts, reachability, metrics, flow, history, docs or classify [default: all]
+        passes: Vec<String>,
+    },
+    /// Show the debt inventory of one bounded context
+    Scope {
+        /// Its name: a crate's without the layer prefix, or one declared in .cfdb/concepts
+        context: String,
+    },
     /// Show the facts added, removed and changed between two keyspaces or revisions
     Diff {
         /// A keyspace or a revision

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cfdb::{
-    Ask, Cfdb, CheckRequest, DiffRequest, Error, ErrorKind, ExtractRequest, Param, QueryReply, QueryRequest,
-    Result, RunRequest, TestRequest,
+    Ask, Cfdb, CheckRequest, DiffRequest, EnrichRequest, Error, ErrorKind, ExtractRequest, Param, QueryReply,
+    QueryRequest, Result, RunRequest, ScopeRequest, TestRequest,
 };
 use clap::CommandFactory;
 
@@ -56,6 +56,16 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
             let mut request = DiffRequest::new(a, b);
             (request.kinds, request.moves) = (kinds, moves);
             diff(cfdb, &request, console)?;
+        }
+        Command::Enrich { passes } => {
+            let mut request = EnrichRequest::default();
+            (request.passes, request.keyspace) = (passes, ask.keyspace);
+            render::enrich(&cfdb.enrich(&request)?, console);
+        }
+        Command::Scope { context } => {
+            let mut request = ScopeRequest::new(context);
+            request.keyspace = ask.keyspace;
+            render::scope(&cfdb.scope(&request)?, console);
         }
         Command::Snapshots => render::snapshots(&cfdb.snapshots()?, console),
         Command::Drop { name } => {

@@ -26,11 +26,11 @@ struct Concept {
 struct Concepts(BTreeMap<String, Concept>);
 
 fn inputs(project: &Project) -> Result<Vec<String>> {
-    Ok(config::concept_files(project.sources)?.into_iter().map(TomlFile::into_input).collect())
+    Ok(config::concept_files(project)?.into_iter().map(TomlFile::into_input).collect())
 }
 
 fn questions(project: &Project) -> Result<Vec<Question>> {
-    let files = config::concept_files(project.sources)?;
+    let files = config::concept_files(project)?;
     let declared = config::concepts(&files)?;
     Ok(declared
         .iter()
@@ -41,7 +41,7 @@ fn questions(project: &Project) -> Result<Vec<Question>> {
 fn derive(graph: &Graph, project: &Project, ask: Ask) -> Result<Output> {
     let mut out = Output::default();
     let mut concepts = Concepts::default();
-    let files = config::concept_files(project.sources)?;
+    let files = config::concept_files(project)?;
     let declared = config::concepts(&files)?;
     for Declared { file, table } in &declared {
         let concept = concepts.declare(table.name.get_ref(), "config", file.place(&table.name));

@@ -13,14 +13,14 @@ pub(crate) const PASS: Pass =
     Pass { layer: Layer::Contexts, reads: &[], inputs, questions: no_questions, derive };
 
 fn inputs(project: &Project) -> Result<Vec<String>> {
-    let files = config::concept_files(project.sources)?.into_iter();
+    let files = config::concept_files(project)?.into_iter();
     let files = files.chain(config::published_file(project.sources)?).map(TomlFile::into_input);
     Ok(files.chain(project.settings.context_prefixes.iter().cloned()).collect())
 }
 
 fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     let mut out = Output::default();
-    let files = config::concept_files(project.sources)?;
+    let files = config::concept_files(project)?;
     let declared = config::contexts(&files)?;
     let context_of = assign(graph, &declared, &project.settings.context_prefixes)?;
 

@@ -18,10 +18,8 @@ mod reachability;
 mod sql;
 mod words;
 
-use std::collections::BTreeSet;
-
 use camino::Utf8Path;
-use cfdb_core::store::Rows;
+use cfdb_core::store::{Needs, Rows};
 use cfdb_core::{Facts, Id, Layer, Place, Result, Sources, Warning};
 
 pub use config::Settings;
@@ -57,6 +55,8 @@ pub struct Project<'a> {
     /// The tree that the facts were extracted from.
     pub sources: &'a Sources,
     pub settings: &'a Settings,
+    /// A file or folder that replaces `.cfdb/concepts`.
+    pub concepts: Option<&'a Utf8Path>,
     /// The workspace's folder within its repository, which a revision's copy of the tree is not.
     pub checkout: &'a Utf8Path,
     /// The commit whose history counts; `None` for the checkout's `HEAD`.
@@ -88,9 +88,9 @@ impl Pass {
         PASSES.iter().find(|pass| pass.layer == layer)
     }
 
-    /// The layers that [`Pass::run`] must be given.
-    pub fn needs(&self) -> BTreeSet<Layer> {
-        self.reads.iter().copied().chain([Layer::Base]).collect()
+    /// The facts that [`Pass::run`] must be given.
+    pub fn needs(&self) -> Needs {
+        Needs::of_layers(&self.reads.iter().copied().chain([Layer::Base]).collect())
     }
 
     /// What it will ask. The layers that these read are inputs too.
@@ -112,6 +112,15 @@ impl Pass {
 }
 
 impl Output {
+    fn require_entries(&mut self, graph: &Graph) {
+        if graph.entries().next().is_none() {
+            self.warn(
+                "no_entry_points",
+                "no entry point was found outside tests, so nothing is reachable from one",
+            );
+        }
+    }
+
     fn warn(&mut self, code: &str, message: impl Into<String>) {
         self.warnings.push(Warning::new(code, message));
     }

@@ -53,10 +53,7 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
     let production = Links::new(graph.len(), uses.iter().copied().filter(in_production).collect());
 
     let entries: Vec<At> = graph.entries().collect();
-    if entries.is_empty() {
-        let message = "no entry point was found outside tests, so nothing is `reachable_from_entry`";
-        out.warn("no_entry_points", message);
-    }
+    out.require_entries(graph);
     let mut entry_counts = vec![0_u32; graph.len()];
     for &entry in &entries {
         for at in production.reach(graph.out(entry, E::EXPOSES)) {

@@ -82,6 +82,27 @@ pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
     }
 }
 
+/// Refuses a name that no concept, or no context, has.
+pub(crate) fn require(snapshot: &Snapshot<'_>, label: Label, name: &str) -> Result<()> {
+    let nodes = snapshot.nodes(label)?;
+    let known: BTreeSet<&str> = nodes.nodes.iter().map(|node| node.str("name")).collect();
+    if known.contains(name) {
+        return Ok(());
+    }
+    let what = label.as_str().to_lowercase();
+    let mut hint = suggest::did_you_mean(name, known.iter().copied());
+    if known.is_empty() {
+        hint = format!("declare it with a [[{what}]] table in a .toml file in .cfdb/concepts/");
+    } else if hint.is_empty() {
+        let more = if known.len() > CANDIDATES { ", …" } else { "" };
+        hint = format!(
+            "the {what}s are {}{more}",
+            Vec::from_iter(known.into_iter().take(CANDIDATES)).join(", ")
+        );
+    }
+    Err(Error::new(ErrorKind::NotFound, format!("no {what} is named `{name}`")).with_hint(hint))
+}
+
 /// What the facts show to be wrong with a query. `resolved` are qnames already known to be right.
 pub(crate) fn problems(
     snapshot: &Snapshot<'_>,
@@ -252,6 +273,8 @@ fn selects_nothing(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Option<Di
         (_, "file") | (Some(Label::FILE), "path") => {
             ("file", &[(Label::FILE, "path"), (Label::CRATE, "file"), (Label::GAP, "file")])
         }
+        (Some(Label::CONCEPT), "name") => ("concept", &[(Label::CONCEPT, "name")]),
+        (_, "bounded_context") | (Some(Label::CONTEXT), "name") => ("context", &[(Label::CONTEXT, "name")]),
         (_, "module_qpath") => ("module", &[(Label::MODULE, "qname"), (Label::ITEM, "module_qpath")]),
         _ => return Ok(None),
     };

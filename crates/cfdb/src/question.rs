@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use cfdb_core::store::{Param, Params, StoreBackend};
-use cfdb_core::{Error, ErrorKind, Layer, Place, Result, suggest};
+use cfdb_core::{Error, ErrorKind, Layer, Place, Result, schema, suggest};
 use cfdb_store::{Level, Store, Vetted};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -151,7 +151,8 @@ impl Question {
     }
 
     pub fn layers(&self) -> BTreeSet<Layer> {
-        self.vetted.needs.layers()
+        let named = self.rule.parameters.iter().filter_map(|p| schema::table().node(p.ty.label()?));
+        self.vetted.needs.layers().into_iter().chain(named.map(|node| node.layer)).collect()
     }
 
     /// What a snapshot must have for these questions. A query about the change needs `--since`.
@@ -196,6 +197,21 @@ impl Question {
                 let qname = names::resolve(snapshot, symbol.as_str().unwrap_or_default())?;
                 resolved.insert(qname.clone());
                 *symbol = qname.into();
+            }
+        }
+        for declared in &self.rule.parameters {
+            if let (Some(label), Some(Param::Value(value))) =
+                (declared.ty.label(), self.params.get(&declared.name))
+            {
+                let is_unset = *value == "" && declared.default.as_ref() == Some(value);
+                for name in value
+                    .as_array()
+                    .map_or(std::slice::from_ref(value), Vec::as_slice)
+                    .iter()
+                    .filter(|_| !is_unset)
+                {
+                    names::require(snapshot, label, name.as_str().unwrap_or_default())?;
+                }
             }
         }
         if !resolved.is_empty() {

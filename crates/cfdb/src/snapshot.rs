@@ -58,7 +58,7 @@ pub(crate) struct Snapshot<'a> {
     pub manifest: Manifest,
     pub origin: Origin<'a>,
     /// An earlier attempt met damage, so nothing stored for a tree is trusted.
-    is_healing: bool,
+    pub is_healing: bool,
 }
 
 pub(crate) enum Origin<'a> {
@@ -207,7 +207,7 @@ impl<'a> Snapshot<'a> {
         }
         let asked_passes = wants.take_passes();
         self.ensure_extracted(&wants)?;
-        asked_passes.into_iter().try_for_each(|pass| passes::ensure(self, pass))
+        passes::ensure(self, asked_passes)
     }
 
     /// The source that the snapshot is of; `None` for a keyspace.
@@ -291,9 +291,10 @@ impl<'a> Snapshot<'a> {
         Ok(facts)
     }
 
-    /// The base layer's nodes of one label, without a copy.
+    /// The nodes of one label, with the attributes of its own layer and without a copy.
     pub fn nodes(&self, label: Label) -> Result<Arc<Facts>> {
-        let object = self.manifest.layers.get(&Layer::Base).and_then(|base| base.nodes.get(&label));
+        let layer = cfdb_core::schema::table().node(label).map_or(Layer::Base, |node| node.layer);
+        let object = self.manifest.layers.get(&layer).and_then(|stored| stored.nodes.get(&label));
         object.map_or_else(|| Ok(Arc::default()), |object| self.cfdb.db.table(&object.hash))
     }
 
@@ -362,7 +363,8 @@ impl<'a> Snapshot<'a> {
     /// What the passes that wrote these layers had to say.
     pub fn layer_warnings(&self, layers: &BTreeSet<Layer>) -> Vec<Warning> {
         let stored = layers.iter().filter_map(|layer| self.manifest.layers.get(layer));
-        stored.flat_map(|stored| stored.warnings.clone()).collect()
+        let warnings: BTreeSet<&Warning> = stored.flat_map(|stored| &stored.warnings).collect();
+        warnings.into_iter().cloned().collect()
     }
 
     /// A joined graph stores each node's project; a single project's graph gets it here.

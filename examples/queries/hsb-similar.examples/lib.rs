@@ -35,8 +35,7 @@ pub mod basket {
 pub mod orders {
     use crate::{Invoice, Money};
 
-    // cfdb:match
-    pub struct Line {
+    pub struct Line { // cfdb:match
         pub sku: String,
         pub quantity: u32,
         pub price: Money,
@@ -49,14 +48,12 @@ pub mod orders {
     }
 
     // Two floats match by chance.
-    // cfdb:no-match
-    pub struct Size {
+    pub struct Size { // cfdb:no-match
         pub width: f64,
         pub height: f64,
     }
 
-    // cfdb:match
-    pub fn widest(labels: &[String]) -> usize {
+    pub fn widest(labels: &[String]) -> usize { // cfdb:match
         let mut width = 1;
         for label in labels {
             if label.trim().len() > width {
@@ -67,8 +64,7 @@ pub mod orders {
     }
 
     // The same shape, doing another job.
-    // cfdb:no-match
-    pub fn most_bits(numbers: &[i64]) -> u32 {
+    pub fn most_bits(numbers: &[i64]) -> u32 { // cfdb:no-match
         let mut most = 0;
         for number in numbers {
             if number.abs().count_ones() > most {

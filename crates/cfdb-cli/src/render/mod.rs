@@ -1,5 +1,6 @@
 //! One small renderer for each reply and format. Text from source stays text in all of them.
 
+mod debt;
 mod github;
 mod junit;
 mod markdown;
@@ -10,6 +11,7 @@ mod sarif;
 use camino::Utf8Path;
 use cfdb::CheckReply;
 
+pub use self::debt::{enrich, scope};
 pub use self::reports::{catalog, change, dropped, extract, init, manual, schema, snapshots};
 pub use self::rows::rows;
 use crate::args::Format;

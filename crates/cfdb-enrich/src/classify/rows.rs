@@ -69,16 +69,12 @@ impl<'a> Items<'a> {
 }
 
 fn same_names(table: &Table, items: &Items) -> Result<Vec<Sighting>> {
-    let mut groups = BTreeMap::<&str, Vec<&Value>>::new();
-    for [name, qname] in table.select(["name", "qname"])? {
-        groups.entry(text(name)).or_default().push(qname);
-    }
-    let sightings = groups.into_iter().map(|(name, qnames)| Sighting {
+    let sightings = table.select(["name", "qnames", "n"])?.map(|[name, qnames, crates]| Sighting {
         pattern: "A",
         kind: "same_name".to_owned(),
-        subject: name.to_owned(),
-        evidence: format!("`{name}` is defined {} times", qnames.len()),
-        sides: items.named(qnames),
+        subject: text(name).to_owned(),
+        evidence: format!("{crates} crates define `{}`", text(name)),
+        sides: items.named(qnames.as_array().into_iter().flatten()),
         place: None,
     });
     Ok(sightings.collect())

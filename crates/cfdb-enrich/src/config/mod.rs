@@ -4,11 +4,13 @@ mod file;
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{Result, Sources};
+use cfdb_core::{Error, Result, Sources};
 use serde::Deserialize;
 use toml::Spanned;
 
 pub(crate) use file::TomlFile;
+
+use crate::Project;
 
 const CONCEPTS: &str = ".cfdb/concepts";
 const PUBLISHED: &str = ".cfdb/published-language-crates.toml";
@@ -110,10 +112,17 @@ impl Default for Settings {
     }
 }
 
-/// The files in `.cfdb/concepts`, by name.
-pub(crate) fn concept_files(sources: &Sources) -> Result<Vec<TomlFile>> {
-    let names = sources.list(CONCEPTS).into_iter().filter(|name| name.ends_with(".toml"));
-    names.filter_map(|name| TomlFile::read(sources, format!("{CONCEPTS}/{name}")).transpose()).collect()
+/// The files that declare contexts and concepts, by name.
+pub(crate) fn concept_files(project: &Project) -> Result<Vec<TomlFile>> {
+    let sources = project.sources;
+    let path = project.concepts.map_or_else(|| CONCEPTS.to_owned(), |path| sources.relative(path));
+    let names = sources.list(&path).into_iter().filter(|name| name.ends_with(".toml"));
+    let mut paths: Vec<String> = names.map(|name| format!("{path}/{name}")).collect();
+    if let Some(named) = project.concepts.filter(|named| !named.is_dir()) {
+        sources.read(&path).map_err(|error| Error::io("read", named, error))?;
+        paths.push(path);
+    }
+    paths.into_iter().filter_map(|path| TomlFile::read(sources, path).transpose()).collect()
 }
 
 pub(crate) fn published_file(sources: &Sources) -> Result<Option<TomlFile>> {

@@ -34,12 +34,7 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
     }
 
     let entries: Vec<Entry> = graph.entries().map(|at| Entry { at, inputs: inputs(graph, at) }).collect();
-    if entries.is_empty() {
-        out.warn(
-            "no_entry_points",
-            "no entry point was found outside tests, so no input is followed from one",
-        );
-    }
+    out.require_entries(graph);
     for entry in &entries {
         for &input in &entry.inputs {
             out.facts.link(graph[entry.at].id, E::ACCEPTS, graph[input].id);

@@ -3,7 +3,7 @@
 mod find;
 mod header;
 
-use cfdb_core::Place;
+use cfdb_core::{Label, Place};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -64,6 +64,12 @@ pub enum ParamType {
     Symbol,
     /// A list of symbols.
     Symbols,
+    /// The name of a concept, which must be declared.
+    Concept,
+    /// A list of those.
+    Concepts,
+    /// The name of a bounded context.
+    Context,
 }
 
 impl Rule {
@@ -84,8 +90,18 @@ impl Rule {
 }
 
 impl ParamType {
-    pub(crate) const ALL: [Self; 7] =
-        [Self::String, Self::Int, Self::Float, Self::Bool, Self::List, Self::Symbol, Self::Symbols];
+    pub(crate) const ALL: [Self; 10] = [
+        Self::String,
+        Self::Int,
+        Self::Float,
+        Self::Bool,
+        Self::List,
+        Self::Symbol,
+        Self::Symbols,
+        Self::Concept,
+        Self::Concepts,
+        Self::Context,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -96,14 +112,26 @@ impl ParamType {
             Self::List => "list",
             Self::Symbol => "symbol",
             Self::Symbols => "symbols",
+            Self::Concept => "concept",
+            Self::Concepts => "concepts",
+            Self::Context => "context",
+        }
+    }
+
+    /// The label of the nodes that a value must be the name of.
+    pub(crate) fn label(self) -> Option<Label> {
+        match self {
+            Self::Concept | Self::Concepts => Some(Label::CONCEPT),
+            Self::Context => Some(Label::CONTEXT),
+            _ => None,
         }
     }
 
     /// Reads what was typed on a command line. A list is JSON, or separated by commas.
     pub(crate) fn read(self, text: &str) -> Option<Value> {
         match self {
-            Self::String | Self::Symbol => Some(text.into()),
-            Self::List | Self::Symbols if !text.trim_start().starts_with('[') => {
+            Self::String | Self::Symbol | Self::Concept | Self::Context => Some(text.into()),
+            Self::List | Self::Symbols | Self::Concepts if !text.trim_start().starts_with('[') => {
                 Some(text.split(',').map(str::trim).filter(|part| !part.is_empty()).collect())
             }
             _ => self.admit(header::literal(text).filter(|(_, rest)| rest.trim().is_empty())?.0),
@@ -114,11 +142,13 @@ impl ParamType {
     pub(crate) fn admit(self, value: Value) -> Option<Value> {
         let fits = match self {
             Self::Float => return value.as_f64().map(Value::from),
-            Self::String | Self::Symbol => value.is_string(),
+            Self::String | Self::Symbol | Self::Concept | Self::Context => value.is_string(),
             Self::Int => value.is_i64(),
             Self::Bool => value.is_boolean(),
             Self::List => value.is_array(),
-            Self::Symbols => value.as_array().is_some_and(|list| list.iter().all(Value::is_string)),
+            Self::Symbols | Self::Concepts => {
+                value.as_array().is_some_and(|list| list.iter().all(Value::is_string))
+            }
         };
         fits.then_some(value)
     }

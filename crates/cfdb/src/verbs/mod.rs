@@ -1,17 +1,21 @@
 //! The verbs other than `check`, each with its request and its reply.
 
 mod diff;
+mod enrich;
 mod extract;
 mod init;
 mod query;
 mod schema;
+mod scope;
 mod snapshots;
 mod test;
 
 pub use self::diff::{Change, ChangeKind, DiffReply, DiffRequest, DiffSummary};
+pub use self::enrich::{EnrichReply, EnrichRequest, EnrichedPass};
 pub use self::extract::{ExtractReply, ExtractRequest};
 pub use self::init::InitReply;
 pub use self::query::{CatalogEntry, QueryReply, QueryRequest, RunRequest};
 pub use self::schema::SchemaReply;
+pub use self::scope::{CanonicalCandidate, Reach, ScopeReply, ScopeRequest, Threshold};
 pub use self::snapshots::{SnapshotEntry, SnapshotsReply};
 pub use self::test::{TestReply, TestRequest, TestedRule};

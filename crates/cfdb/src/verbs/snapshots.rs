@@ -70,6 +70,8 @@ impl Cfdb {
                             .layers
                             .keys()
                             .filter_map(|layer| layer.pass())
+                            .collect::<std::collections::BTreeSet<_>>()
+                            .into_iter()
                             .map(str::to_owned)
                             .collect(),
                         nodes: nodes.values().sum(),

@@ -5,8 +5,7 @@ impl Ledger {
         self.0.push(entry);
     }
 
-    // cfdb:match(find-canonical)
-    fn append_idempotent(&mut self, entry: u64) {
+    fn append_idempotent(&mut self, entry: u64) { // cfdb:match(find-canonical)
         if !self.0.contains(&entry) {
             self.append(entry); // cfdb:no-match
         }
@@ -26,8 +25,7 @@ fn record_rebate(ledger: &mut Ledger) {
 }
 
 /// cfdb:canonical(Rounding)
-// cfdb:match(canonical-bypass)
-fn round_to_cents(amount: u64) -> u64 {
+fn round_to_cents(amount: u64) -> u64 { // cfdb:match(canonical-bypass)
     amount / 100 * 100
 }
 

@@ -9,8 +9,7 @@ impl Sink for Console {
 }
 
 impl Drop for Console {
-    // cfdb:no-match
-    fn drop(&mut self) {
+    fn drop(&mut self) { // cfdb:no-match
         flush();
     }
 }
@@ -20,13 +19,11 @@ fn flush() {} // cfdb:no-match
 #[no_mangle]
 extern "C" fn called_from_c() {} // cfdb:no-match
 
-// cfdb:match
-fn ping() {
+fn ping() { // cfdb:match
     pong();
 }
 
-// cfdb:match
-fn pong() {
+fn pong() { // cfdb:match
     ping();
 }
 

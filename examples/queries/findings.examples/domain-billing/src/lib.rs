@@ -1,13 +1,11 @@
 // A homonym: billing means something else by it.
-// cfdb:match
-pub enum Status {
+pub enum Status { // cfdb:match
     Draft,
     Paid,
     Overdue,
 }
 
 // A shared kernel: both contexts define it alike.
-// cfdb:match
-pub struct Currency(pub String);
+pub struct Currency(pub String); // cfdb:match
 
 pub struct Invoice(pub u64); // cfdb:no-match

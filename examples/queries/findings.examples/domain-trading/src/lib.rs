@@ -10,8 +10,7 @@ pub struct Basket(pub u8);
 
 pub fn append(_entry: u64) {}
 
-// cfdb:no-match
-pub fn append_once(entry: u64) {
+pub fn append_once(entry: u64) { // cfdb:no-match
     append(entry);
 }
 

@@ -6,8 +6,7 @@ pub struct Quote(pub u64); // cfdb:match
 // Nothing uses either one.
 pub struct Basket(pub u8); // cfdb:match
 
-// cfdb:match
-pub fn longest(words: &[String]) -> usize {
+pub fn longest(words: &[String]) -> usize { // cfdb:match
     let mut best = 0;
     for word in words {
         if word.trim().len() > best {

@@ -3,8 +3,7 @@ pub mod limits {
         crate::legacy::table() // cfdb:match(raid-dangling-drop)
     }
 
-    // cfdb:match(raid-clean-dirty)
-    pub fn parse(text: &str) -> u32 {
+    pub fn parse(text: &str) -> u32 { // cfdb:match(raid-clean-dirty)
         text.parse().unwrap()
     }
 }
@@ -23,29 +22,24 @@ pub struct Breaker;
 
 impl Breaker {
     // The type's name covers it.
-    // cfdb:no-match
-    pub fn trip(&self) {
+    pub fn trip(&self) { // cfdb:no-match
         self.force(""); // cfdb:match(raid-dangling-drop)
     }
 
     // It unwraps, but the plan drops it.
-    // cfdb:no-match
-    pub fn force(&self, code: &str) -> u32 {
+    pub fn force(&self, code: &str) -> u32 { // cfdb:no-match
         code.parse().unwrap()
     }
 }
 
-// cfdb:match(raid-missing-canonical)
-pub fn margin() -> u32 {
+pub fn margin() -> u32 { // cfdb:match(raid-missing-canonical)
     legacy::table() // cfdb:no-match
 }
 
-// cfdb:no-match
-pub fn score() -> u32 {
+pub fn score() -> u32 { // cfdb:no-match
     1
 }
 
-// cfdb:match(raid-completeness)
-pub fn exposure() -> u32 {
+pub fn exposure() -> u32 { // cfdb:match(raid-completeness)
     2
 }

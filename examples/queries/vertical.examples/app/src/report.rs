@@ -1,13 +1,11 @@
 use crate::engine::{self, Side, Timeframe};
 
-// cfdb:match(vertical-split-brain)
-fn resolve_timeframe(text: &str) -> Timeframe {
+fn resolve_timeframe(text: &str) -> Timeframe { // cfdb:match(vertical-split-brain)
     if text == "1h" { Timeframe::Hour } else { Timeframe::Day }
 }
 
 // It leaves the decision to the engine.
-// cfdb:no-match
-fn resolve_side(text: &str) -> Side {
+fn resolve_side(text: &str) -> Side { // cfdb:no-match
     engine::parse_side(text)
 }
 

@@ -17,25 +17,21 @@ fn prepare() {
     verify();
 }
 
-// cfdb:no-match
-pub fn submit_order(exchange: &Exchange, order: &Order) -> Result<(), String> {
+pub fn submit_order(exchange: &Exchange, order: &Order) -> Result<(), String> { // cfdb:no-match
     prepare();
     exchange.place(order.cents)
 }
 
-// cfdb:match
-pub fn submit_unverified(exchange: &Exchange, order: &Order) -> Result<(), String> {
+pub fn submit_unverified(exchange: &Exchange, order: &Order) -> Result<(), String> { // cfdb:match
     exchange.place(order.cents)
 }
 
-// cfdb:match
-pub fn submit_without_key(exchange: &Exchange, cents: u64) -> Result<(), String> {
+pub fn submit_without_key(exchange: &Exchange, cents: u64) -> Result<(), String> { // cfdb:match
     verify();
     exchange.place(cents)
 }
 
-// cfdb:match
-pub fn submit_float(exchange: &Exchange, amount: f64, request_id: u64) -> Result<(), String> {
+pub fn submit_float(exchange: &Exchange, amount: f64, request_id: u64) -> Result<(), String> { // cfdb:match
     verify();
     exchange.place(amount as u64 + request_id)
 }
@@ -47,7 +43,6 @@ pub fn execute_carelessly(exchange: &Exchange, order: &Order) {
 }
 
 // It is on no money path.
-// cfdb:no-match
-pub fn submit_feedback(stars: f64) -> f64 {
+pub fn submit_feedback(stars: f64) -> f64 { // cfdb:no-match
     stars
 }

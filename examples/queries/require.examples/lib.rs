@@ -1,9 +1,9 @@
-pub struct SecretString(String);
+pub struct Money(i64);
 
-pub struct Account {
-    pub api_key: String,         // cfdb:match(require-field-type)
-    pub password: SecretString,  // cfdb:no-match
-    pub password_attempts: u32,  // cfdb:no-match
+pub struct Order {
+    pub limit_price: i64,   // cfdb:match(require-field-type)
+    pub fee: Option<Money>, // cfdb:no-match
+    pub price_checks: u32,  // cfdb:no-match
 }
 
 pub struct Client {

@@ -9,14 +9,12 @@ fn record() {
 }
 
 /// cfdb:concept(Override)
-// cfdb:no-match
-pub fn override_limit() {
+pub fn override_limit() { // cfdb:no-match
     expire_later();
     record();
 }
 
 /// cfdb:concept(Override)
-// cfdb:match
-pub fn override_breaker() {
+pub fn override_breaker() { // cfdb:match
     record();
 }

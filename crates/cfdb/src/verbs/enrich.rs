@@ -1,0 +1,94 @@
+//! `enrich`: runs passes, which a query on the working tree also does by itself.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cfdb_core::{Error, ErrorKind, Layer, Result, Warning, suggest};
+use cfdb_enrich::PASSES;
+use serde::{Deserialize, Serialize};
+
+use crate::passes::Plan;
+use crate::snapshot::{Origin, Snapshot, Target};
+use crate::{Cfdb, SnapshotInfo};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct EnrichRequest {
+    /// By default, all of them.
+    pub passes: Vec<String>,
+    /// By default, the working tree.
+    pub keyspace: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EnrichReply {
+    /// Those asked for and those that they build on.
+    pub passes: Vec<EnrichedPass>,
+    pub warnings: Vec<Warning>,
+    pub snapshot: SnapshotInfo,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct EnrichedPass {
+    pub name: String,
+    /// How many nodes it adds or gives attributes to.
+    pub nodes: usize,
+    pub edges: usize,
+}
+
+impl Cfdb {
+    /// Adds the facts of passes to a keyspace, or brings them up to date.
+    pub fn enrich(&self, request: &EnrichRequest) -> Result<EnrichReply> {
+        let layers = layers_of(&request.passes)?;
+        self.with_snapshot(Target::of(request.keyspace.as_deref()), |snapshot| {
+            let plan = Plan::new(snapshot, layers.iter().copied())?;
+            let renewed = plan.run(snapshot)?;
+            if matches!(snapshot.origin, Origin::Keyspace(_)) {
+                renew_dependents(snapshot, renewed)?;
+            }
+
+            let layers: BTreeSet<Layer> = plan.layers().map(|(layer, _)| layer).collect();
+            let mut passes = BTreeMap::<&str, EnrichedPass>::new();
+            for (layer, stored) in snapshot.manifest.layers.iter().filter(|(layer, _)| layers.contains(layer))
+            {
+                let name = layer.pass().unwrap_or_default();
+                let pass = passes
+                    .entry(name)
+                    .or_insert(EnrichedPass { name: name.to_owned(), ..Default::default() });
+                pass.nodes += stored.nodes.values().map(|object| object.count).sum::<usize>();
+                pass.edges += stored.edges.values().map(|object| object.count).sum::<usize>();
+            }
+            let warnings = [snapshot.warnings(), snapshot.layer_warnings(&layers)].concat();
+            Ok(EnrichReply { passes: passes.into_values().collect(), warnings, snapshot: snapshot.info() })
+        })
+    }
+}
+
+/// The layers that passes of these names write.
+fn layers_of(names: &[String]) -> Result<Vec<Layer>> {
+    let known: BTreeSet<&str> = PASSES.iter().filter_map(|pass| pass.layer.pass()).collect();
+    if let Some(name) = names.iter().find(|name| !known.contains(name.as_str())) {
+        let near = suggest::did_you_mean(name, known.iter().copied());
+        let hint = format!("{near} The passes are: {}", Vec::from_iter(known).join(", "));
+        return Err(Error::new(ErrorKind::Usage, format!("there is no pass `{name}`")).with_hint(hint.trim()));
+    }
+    let is_named = |layer: &Layer| names.is_empty() || names.iter().any(|name| layer.pass() == Some(name));
+    Ok(PASSES.iter().map(|pass| pass.layer).filter(is_named).collect())
+}
+
+/// Runs again each pass that a keyspace has and that was made from a renewed layer, so that no
+/// fact in it speaks of facts that are gone.
+fn renew_dependents(snapshot: &mut Snapshot<'_>, mut stale: BTreeSet<Layer>) -> Result<()> {
+    if stale.is_empty() {
+        return Ok(());
+    }
+    let stored: Vec<Layer> = snapshot.manifest.layers.keys().copied().collect();
+    for (layer, inputs) in Plan::new(snapshot, stored)?.layers() {
+        if !inputs.is_disjoint(&stale) {
+            stale.insert(layer);
+        }
+    }
+    Plan::new(snapshot, stale)?.run(snapshot).map(drop)
+}

@@ -1,0 +1,218 @@
+//! `scope`: the debt inventory of one bounded context.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cfdb_core::store::Needs;
+use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Props, Result, Warning, schema};
+use serde::{Deserialize, Serialize};
+
+use crate::snapshot::{Target, Wants};
+use crate::{Cfdb, Row, SnapshotInfo, names};
+
+const LAYERS: [Layer; 4] = [Layer::Classify, Layer::Contexts, Layer::Reachability, Layer::Concepts];
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ScopeRequest {
+    pub context: String,
+    /// By default, the working tree.
+    #[serde(default)]
+    pub keyspace: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ScopeReply {
+    pub context: String,
+    /// The names of those of `thresholds` that are reached.
+    pub thresholds_crossed: Vec<String>,
+    pub thresholds: Vec<Threshold>,
+    pub crates_in_context: Vec<String>,
+    /// Every class, with the attributes of each `Finding` that has a side in the context.
+    pub findings_by_class: BTreeMap<String, Vec<Row>>,
+    pub canonical_candidates: Vec<CanonicalCandidate>,
+    /// By qname, for each item that is written in the context outside tests.
+    pub reachability_map: BTreeMap<String, Reach>,
+    pub loc_per_crate: BTreeMap<String, i64>,
+    pub warnings: Vec<Warning>,
+    pub snapshot: SnapshotInfo,
+}
+
+/// An amount of debt at which a context needs a plan, rather than fixes one by one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Threshold {
+    pub name: String,
+    pub value: usize,
+    pub limit: usize,
+}
+
+/// A concept, or a duplicated definition, with several implementations.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CanonicalCandidate {
+    pub concept: String,
+    /// The declared canonical, else the implementation best kept.
+    pub canonical: String,
+    pub is_declared: bool,
+    pub implementations: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reach {
+    pub reachable_from_entry: bool,
+    pub reachable_entry_count: i64,
+    pub reachable_from_test: bool,
+    pub maybe_live: bool,
+}
+
+/// A finding with the items that it involves.
+type Finding<'a> = (&'a Node, Vec<&'a Node>);
+
+impl ScopeRequest {
+    pub fn new(context: impl Into<String>) -> Self {
+        Self { context: context.into(), keyspace: None }
+    }
+}
+
+impl Cfdb {
+    /// Lists a bounded context's findings by class, and the thresholds that they cross.
+    pub fn scope(&self, request: &ScopeRequest) -> Result<ScopeReply> {
+        self.with_snapshot(Target::of(request.keyspace.as_deref()), |snapshot| {
+            // The classifier builds on the other passes, so this brings them all.
+            snapshot.ensure(&Wants::layers([Layer::Classify]))?;
+            names::require(snapshot, Label::CONTEXT, &request.context)?;
+            let mut reply = inventory(&snapshot.facts(&needs())?, &request.context);
+            reply.warnings = [snapshot.warnings(), snapshot.layer_warnings(&LAYERS.into())].concat();
+            reply.snapshot = snapshot.info();
+            Ok(reply)
+        })
+    }
+}
+
+fn needs() -> Needs {
+    let mut needs = Needs::of_layers(&LAYERS.into_iter().chain([Layer::Base]).collect());
+    needs
+        .nodes
+        .retain(|label, _| [Label::CRATE, Label::ITEM, Label::CONCEPT, Label::FINDING].contains(label));
+    needs.edges.retain(|edge| {
+        [EdgeLabel::INVOLVES, EdgeLabel::LABELED_AS, EdgeLabel::CANONICAL_FOR].contains(&edge.0)
+    });
+    needs
+}
+
+fn inventory(facts: &Facts, context: &str) -> ScopeReply {
+    let mut reply = ScopeReply { context: context.to_owned(), ..ScopeReply::default() };
+    let is_inside = |node: &&Node| node.str("bounded_context") == context;
+    for package in facts.nodes_of(Label::CRATE).filter(is_inside) {
+        *reply.loc_per_crate.entry(package.str("name").to_owned()).or_default() += package.int("loc");
+    }
+    reply.crates_in_context = reply.loc_per_crate.keys().cloned().collect();
+
+    let is_written = |item: &&Node| {
+        !item.flag("is_test")
+            && item.str("expanded_from").is_empty()
+            && !["Impl", "TopLevel"].contains(&item.str("kind"))
+    };
+    for item in facts.nodes_of(Label::ITEM).filter(is_inside).filter(is_written) {
+        // Twins under different `cfg`s share an entry.
+        let reach = reply.reachability_map.entry(item.str("qname").to_owned()).or_default();
+        reach.reachable_from_entry |= item.flag("reachable_from_entry");
+        reach.reachable_entry_count = reach.reachable_entry_count.max(item.int("reachable_entry_count"));
+        reach.reachable_from_test |= item.flag("reachable_from_test");
+        reach.maybe_live |= item.flag("maybe_live");
+    }
+
+    let nodes = facts.by_id();
+    let mut findings: Vec<Finding> =
+        grouped(&nodes, facts.edges_of(EdgeLabel::INVOLVES).map(|e| (e.src, e.dst)));
+    findings.retain(|(_, sides)| sides.iter().any(is_inside));
+    findings.sort_by_key(|(finding, _)| (finding.str("file"), finding.int("line"), finding.int("col")));
+    let classes = schema::table().node(Label::FINDING).and_then(|finding| finding.attribute("class"));
+    for &class in classes.into_iter().flat_map(|class| class.values) {
+        let of_class = findings.iter().filter(|(finding, _)| finding.str("class") == class);
+        reply
+            .findings_by_class
+            .insert(class.to_owned(), of_class.map(|(finding, _)| row(&finding.props)).collect());
+    }
+
+    reply.thresholds = thresholds(&findings, context, reply.reachability_map.len());
+    let crossed = reply.thresholds.iter().filter(|threshold| threshold.value >= threshold.limit);
+    reply.thresholds_crossed = crossed.map(|threshold| threshold.name.clone()).collect();
+    reply.canonical_candidates = candidates(facts, &nodes, &findings, context);
+    reply
+}
+
+fn thresholds(findings: &[Finding], context: &str, item_count: usize) -> Vec<Threshold> {
+    let having = |name, value| findings.iter().filter(move |(finding, _)| finding.str(name) == value);
+    let is_inside = |side: &&&Node| side.str("bounded_context") == context;
+    let is_type = |side: &&&Node| !["Fn", "Method"].contains(&side.str("kind"));
+    let duplicates = having("pattern", "A")
+        .filter(|(_, sides)| sides.iter().filter(is_inside).filter(is_type).count() > 1);
+    let unfinished = having("class", "unfinished_refactor").flat_map(|(_, sides)| sides).filter(is_inside);
+    let unfinished: BTreeSet<&str> = unfinished.map(|side| side.str("qname")).collect();
+    let measures = [
+        ("canonical_bypass_ge_5", having("kind", "BYPASS_REACHABLE").count(), 5),
+        ("duplicate_types_ge_10", duplicates.count(), 10),
+        ("context_homonym_ge_3", having("class", "context_homonym").count(), 3),
+        ("unwired_ge_3", having("class", "unwired").count(), 3),
+        ("unfinished_refactor_ge_20_percent", 100 * unfinished.len() / item_count.max(1), 20),
+        ("vertical_fork_ge_1", having("kind", "fork").count(), 1),
+    ];
+    measures.map(|(name, value, limit)| Threshold { name: name.to_owned(), value, limit }).into()
+}
+
+fn candidates(
+    facts: &Facts,
+    nodes: &BTreeMap<Id, &Node>,
+    findings: &[Finding],
+    context: &str,
+) -> Vec<CanonicalCandidate> {
+    let qnames =
+        |items: &[&Node]| items.iter().map(|item| item.str("qname").to_owned()).collect::<BTreeSet<_>>();
+    let declared: BTreeSet<(Id, Id)> =
+        facts.edges_of(EdgeLabel::CANONICAL_FOR).map(|e| (e.dst, e.src)).collect();
+    let mut found = BTreeSet::new();
+    for (concept, items) in grouped(nodes, facts.edges_of(EdgeLabel::LABELED_AS).map(|e| (e.dst, e.src))) {
+        let is_declared = |item: &Node| declared.contains(&(concept.id, item.id));
+        let best = items
+            .iter()
+            .max_by_key(|item| (is_declared(item), item.int("reachable_entry_count"), item.str("qname")));
+        if let Some(best) = best.filter(|_| items.iter().any(|item| item.str("bounded_context") == context)) {
+            found.insert(CanonicalCandidate {
+                concept: concept.str("name").to_owned(),
+                canonical: best.str("qname").to_owned(),
+                is_declared: is_declared(best),
+                implementations: qnames(&items),
+            });
+        }
+    }
+    // A homonym's sides are different things, so neither can replace the other.
+    let copies =
+        findings.iter().filter(|(f, _)| f.str("pattern") == "A" && f.str("class") != "context_homonym");
+    found.extend(copies.map(|(finding, sides)| CanonicalCandidate {
+        concept: finding.str("subject").to_owned(),
+        canonical: finding.str("canonical_side").to_owned(),
+        is_declared: false,
+        implementations: qnames(sides),
+    }));
+    found.into_iter().filter(|candidate| candidate.implementations.len() > 1).collect()
+}
+
+/// Each first node of some pairs, with all the second nodes that it is paired with.
+fn grouped<'a>(
+    nodes: &BTreeMap<Id, &'a Node>,
+    pairs: impl Iterator<Item = (Id, Id)>,
+) -> Vec<(&'a Node, Vec<&'a Node>)> {
+    let mut groups = BTreeMap::<Id, Vec<&Node>>::new();
+    for (first, second) in pairs {
+        groups.entry(first).or_default().extend(nodes.get(&second));
+    }
+    groups.into_iter().filter_map(|(first, seconds)| Some((*nodes.get(&first)?, seconds))).collect()
+}
+
+fn row(props: &Props) -> Row {
+    props.iter().map(|(name, value)| (name.to_owned(), serde_json::json!(value))).collect()
+}
