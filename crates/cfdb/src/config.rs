@@ -27,6 +27,7 @@ pub(crate) struct Settings {
     pub exclude: Vec<Spanned<String>>,
     /// A table holds the parameters of the rule that it is named for; any other value is for all rules.
     pub params: BTreeMap<Spanned<String>, Value>,
+    pub hir: crate::hir::Settings,
     pub enrich: cfdb_enrich::Settings,
 }
 

@@ -25,7 +25,7 @@ pub(crate) fn run(cfdb: &Cfdb, lock: &WriteLock, tree: &Tree, wants: &Wants) -> 
         workspace_cache: Some(&own),
         progress: &|step| cfdb.progress(step),
     };
-    let Extraction { mut facts, paths, warnings, lacks_dependencies } = extract(tree, &request)?;
+    let Extraction { mut facts, paths, warnings, lacks_dependencies } = extract(cfdb, tree, &request)?;
 
     cfdb.progress("writing the snapshot");
     exclude(&mut facts, tree);
@@ -101,11 +101,14 @@ pub(crate) fn require_source(tree: Option<&Tree>) -> Result<()> {
         .with_hint("run cfdb in a workspace, or pass --workspace DIR"))
 }
 
-fn extract(tree: &Tree, request: &Request<'_>) -> Result<Extraction> {
+fn extract(cfdb: &Cfdb, tree: &Tree, request: &Request<'_>) -> Result<Extraction> {
     let cargo_roots = tree.cargo_roots();
     let mut all = Extraction::default();
     if !cargo_roots.is_empty() {
         all.append(cfdb_rust::extract_at(request, &cargo_roots)?);
+        if cfdb.options.hir {
+            crate::hir::add(cfdb, tree, &cargo_roots, &mut all)?;
+        }
     }
     Ok(all)
 }

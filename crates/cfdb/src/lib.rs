@@ -35,6 +35,7 @@ mod diagnostic;
 mod engine;
 mod extraction;
 mod git;
+mod hir;
 mod joined;
 mod names;
 mod outside;

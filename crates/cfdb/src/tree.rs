@@ -27,7 +27,7 @@ impl Tree {
         let sources = Sources::new(root, walk(root, db, &config)?);
         let hashes: Vec<String> = sources.found().par_iter().map(|path| sources.hash(path)).collect();
         let excluded = config.settings.exclude.iter().map(|pattern| pattern.get_ref().as_str());
-        let settings = Id::of(&excluded.collect::<Vec<_>>());
+        let settings = Id::of(&excluded.collect::<Vec<_>>()).child(&[&config.settings.hir.features()]);
         let files = sources.found().iter().zip(&hashes).flat_map(|(path, hash)| [path.as_str(), hash]);
         let key = settings.child(&files.collect::<Vec<_>>());
         Ok(Self { sources, config, settings, key })

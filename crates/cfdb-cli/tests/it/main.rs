@@ -7,6 +7,7 @@ mod faults;
 mod formats;
 mod freshness;
 mod gate;
+mod hir;
 mod projects;
 mod snapshots;
 mod support;

@@ -1,0 +1,63 @@
+//! Adds the references that take type inference or macro expansion to see.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+
+use super::matching::place;
+use super::merge::Merge;
+
+pub(super) fn merge(merge: &mut Merge<'_>) {
+    // For each place and name: the references there, by their owners.
+    let mut known = BTreeMap::<_, BTreeMap<Id, Id>>::new();
+    for reference in merge.syn.own(Label::REFERENCE) {
+        let owner = merge.syn.source(reference.id, E::REFERENCES_AT);
+        let here = known.entry((place(reference), reference.str("name"))).or_default();
+        here.extend(owner.map(|owner| (owner, reference.id)));
+    }
+    let mut done = BTreeSet::new();
+    for reference in merge.hir.own(Label::REFERENCE) {
+        let user = merge.hir.source(reference.id, E::REFERENCES_AT);
+        let (Some(user), Some(&named)) = (user, merge.hir.targets(reference.id, E::REFERS_TO).first()) else {
+            continue;
+        };
+        let (Some(owner), Some(target)) = (merge.id(user), merge.id(named)) else { continue };
+        let is_field = merge.hir.nodes[&named].label == Label::FIELD;
+        if !(is_field || merge.is_new(named) || merge.is_new(user))
+            || !done.insert((place(reference), owner, target))
+        {
+            continue;
+        }
+        let here = known.get(&(place(reference), reference.str("name")));
+        let is_written = reference.str("expanded_from").is_empty() && merge.is_new(user);
+        let existing = here.and_then(|here| here.get(&owner).or(here.values().next().filter(|_| is_written)));
+        match existing {
+            Some(&id) if !merge.syn.targets(id, E::REFERS_TO).is_empty() => continue,
+            Some(&id) => merge.link(id, E::REFERS_TO, target),
+            None => {
+                merge.add(reference);
+                merge.link(owner, E::REFERENCES_AT, reference.id);
+                merge.link(reference.id, E::REFERS_TO, target);
+            }
+        }
+        let item = std::iter::successors(Some(named), |&part| merge.hir.holder(part)).last();
+        if let Some(item) = item.and_then(|item| merge.id(item)) {
+            merge.link(owner, E::USES, item);
+        }
+        if is_field && reference.str("kind") == "read" {
+            feed_binding(merge, reference, owner, target);
+        }
+    }
+}
+
+/// A function's read of a field of an unknown type has a binding, which nothing is passed to yet.
+fn feed_binding(merge: &mut Merge<'_>, read: &Node, owner: Id, field: Id) {
+    let is_unfed = |id: &Id| {
+        let binding = merge.syn.nodes[id];
+        (binding.str("kind"), binding.str("name")) == ("field", read.str("name"))
+            && merge.syn.sources(*id, E::PASSED_TO).is_empty()
+    };
+    if let Some(binding) = merge.syn.targets(owner, E::HAS_BINDING).iter().copied().find(is_unfed) {
+        merge.link(field, E::PASSED_TO, binding);
+    }
+}
