@@ -65,6 +65,10 @@ impl Engine {
         Ok(engine)
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// What `lbug`'s build script reads.
     pub fn variables(&self) -> [(&'static str, String); 3] {
         let folder = self.folder.display().to_string();
@@ -128,12 +132,11 @@ fn from_npm(folder: &Path) -> Result<()> {
     let hash: String = Sha512::digest(fs::read(&tarball)?).iter().map(|byte| format!("{byte:02x}")).collect();
     ensure!(hash == *pinned, "{package} has the SHA-512 {hash}, not the pinned {pinned}");
     let mut tar = Command::new("tar");
-    run(tar
-        .arg("-xzf")
-        .arg(&tarball)
-        .arg("-C")
-        .arg(folder)
-        .args(["--strip-components=1", &format!("package/{ADD_ON}")]))?;
+    run(tar.arg("-xzf").arg(&tarball).arg("-C").arg(folder).args([
+        "--strip-components=1",
+        &format!("package/{ADD_ON}"),
+        "package/LICENSE",
+    ]))?;
     stand_in_for_node(folder)?;
     write_headers(folder)
 }

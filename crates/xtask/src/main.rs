@@ -3,6 +3,9 @@
 mod accuracy;
 mod bench;
 mod corpus;
+mod demo;
+mod dist;
+mod docs;
 mod engine;
 mod install;
 mod product;
@@ -27,6 +30,8 @@ enum Task {
         #[arg(long)]
         env: bool,
     },
+    /// Build cfdb, and show what it finds in a sample workspace.
+    Demo,
     /// Run the tests.
     Test {
         /// Also build cfdb-hir, and run its tests and the others that take minutes.
@@ -42,6 +47,10 @@ enum Task {
         #[arg(long)]
         hir: bool,
     },
+    /// Build a relocatable archive in dist/.
+    Dist,
+    /// Write docs/schema.md from the schema table.
+    Docs,
     /// Lay out published code to measure cfdb on, and print where it is.
     Corpus {
         /// The corpora; all of them by default.
@@ -71,6 +80,9 @@ fn run(task: Task) -> Result<()> {
             }
             Ok(())
         }
+        Task::Demo => demo::run(),
+        Task::Dist => dist::run(),
+        Task::Docs => docs::run(),
         Task::Test { slow } => test::run(slow),
         Task::Install { root, hir } => install::run(root, hir),
         Task::Bench(options) => bench::run(options),

@@ -1,0 +1,3 @@
+pub fn deadline() {
+    std::time::Instant::now(); // cfdb:no-match(no-clock-in-facts)
+}

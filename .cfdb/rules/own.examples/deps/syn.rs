@@ -1,0 +1,1 @@
+//! Stands in for the parser, which every package here depends on.
