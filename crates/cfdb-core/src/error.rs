@@ -8,6 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why something could not run. It serialises as the `error` object of a reply.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[error("{message}")]
 pub struct Error {
     pub kind: ErrorKind,
@@ -21,6 +22,7 @@ pub struct Error {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -38,6 +40,10 @@ pub enum ErrorKind {
     Snapshot,
     /// A query ran out of time or memory.
     Limit,
+    /// A server does not allow the request.
+    Forbidden,
+    /// A server cannot take the request now; it may later.
+    Busy,
     /// A program that cfdb runs is missing or failed.
     Tool,
     Io,
@@ -72,6 +78,7 @@ impl Error {
 
 /// Something that the reader of an answer should know. `code` is stable and in snake case.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Warning {
     pub code: String,
     pub message: String,

@@ -8,11 +8,13 @@ use crate::schema;
 
 /// A node's label. The set is open; the constants beside the schema table name the known ones.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Label(pub(crate) &'static str);
 
 /// An edge's label, open like [`Label`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct EdgeLabel(pub(crate) &'static str);
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Each label, each attribute and each pair of an edge belongs to exactly one layer. That is what
 /// makes a partial load answer as a full one does: no other layer can add a row to a table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Layer {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// A spot in a file. A line or column of 0 is not known.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Place {
     pub file: String,

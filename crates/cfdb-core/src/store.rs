@@ -45,6 +45,7 @@ pub struct Rows {
 pub type Params = BTreeMap<String, Param>;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Param {
     Value(serde_json::Value),

@@ -30,6 +30,7 @@
 mod change;
 mod check;
 mod config;
+mod confine;
 mod db;
 mod diagnostic;
 mod engine;
@@ -53,13 +54,14 @@ mod tree;
 mod verbs;
 
 pub use cfdb_core::store::{Param, Params};
-pub use cfdb_core::{Error, ErrorKind, Place, Result, Warning};
+pub use cfdb_core::{Error, ErrorKind, Inputs, Place, Result, Warning};
 
 pub use crate::check::{CheckReply, CheckRequest, RuleReply, Verdict, assert_rules};
 pub use crate::diagnostic::{Diagnostic, Severity};
+pub use crate::projects::Project;
 pub use crate::question::{Ask, Sets, read_sets};
 pub use crate::rule::{ParamType, Parameter};
-pub use crate::session::{Cfdb, Options, Progress};
+pub use crate::session::{Cfdb, Options, Progress, QUERY_STEP};
 pub use crate::snapshot::{SnapshotInfo, WORKING_TREE};
 pub use crate::table::{Row, Table};
 pub use crate::verbs::*;

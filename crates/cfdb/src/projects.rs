@@ -11,8 +11,8 @@ const PATH: &str = ".cfdb/projects.toml";
 
 /// A project is its name, not its folder: facts hold no folder, so that a checkout can move, and two
 /// checkouts of one commit give the same snapshot.
-#[derive(Debug, Clone)]
-pub(crate) struct Project {
+#[derive(Debug, Clone, PartialEq)]
+pub struct Project {
     pub name: String,
     pub root: Utf8PathBuf,
     /// Replaces `.cfdb/concepts/`.

@@ -8,6 +8,7 @@ use camino::Utf8Path;
 use cfdb_core::store::{Param, Params, StoreBackend};
 use cfdb_core::{Error, ErrorKind, Layer, Place, Result, schema, suggest};
 use cfdb_store::{Level, Store, Vetted};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -20,7 +21,7 @@ use crate::{Diagnostic, ParamType, Severity, Table, names, text};
 pub type Sets = BTreeMap<String, Vec<Value>>;
 
 /// What any question can be asked with.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Ask {

@@ -1,7 +1,7 @@
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cfdb_core::{Error, Id, Result};
+use cfdb_core::{Error, Id, Inputs, Result};
 
 use crate::db::Db;
 use crate::engine::Stores;
@@ -10,6 +10,9 @@ use crate::root;
 
 /// Takes a few words on each slow step as it starts.
 pub type Progress = Arc<dyn Fn(&str) + Send + Sync>;
+
+/// The step in which the engine runs a query, after its facts have been built and loaded.
+pub const QUERY_STEP: &str = "running the query";
 
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -26,6 +29,8 @@ pub struct Options {
     pub hir: bool,
     /// Forbid downloads.
     pub offline: bool,
+    /// Requests come from others, and may name no URL and no path outside the project.
+    pub confined: bool,
     pub progress: Option<Progress>,
 }
 
@@ -40,6 +45,7 @@ pub struct Cfdb {
     pub(crate) members: Vec<Cfdb>,
     pub(crate) db: Db,
     pub(crate) stores: Stores,
+    scanned: Mutex<Option<Inputs>>,
 }
 
 impl Cfdb {
@@ -65,15 +71,37 @@ impl Cfdb {
                 members: Vec::new(),
                 db: Db::new(db.folder.clone(), None),
                 stores: Stores::default(),
+                scanned: Mutex::default(),
             }
         };
         let members = projects::several(&home, &options.projects)?.into_iter().map(member).collect();
-        Ok(Self { options, home, project, members, db, stores: Stores::default() })
+        Ok(Self { options, home, project, members, db, stores: Stores::default(), scanned: Mutex::default() })
     }
 
     /// The folder that paths in facts are relative to.
     pub fn workspace(&self) -> &Utf8Path {
         &self.project.root
+    }
+
+    /// The project that it answers for.
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    /// The projects of `.cfdb/projects.toml`, as that is now.
+    pub fn registry(&self) -> Result<Vec<Project>> {
+        projects::registered(&self.home)
+    }
+
+    /// By project, the files and hashes of each working tree that a verb has looked at since the last call.
+    pub fn take_scanned(&self) -> Vec<(String, Inputs)> {
+        let own = self.scanned.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let own = own.map(|files| (self.project.name.clone(), files));
+        own.into_iter().chain(self.members.iter().flat_map(Self::take_scanned)).collect()
+    }
+
+    pub(crate) fn note_scanned(&self, files: Inputs) {
+        *self.scanned.lock().unwrap_or_else(PoisonError::into_inner) = Some(files);
     }
 
     pub(crate) fn progress(&self, step: &str) {

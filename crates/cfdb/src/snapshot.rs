@@ -8,6 +8,7 @@ use cfdb_core::paths::CratePaths;
 use cfdb_core::store::Needs;
 use cfdb_core::{EdgeLabel, Error, ErrorKind, Facts, Id, Label, Layer, Node, Result, Sources, Warning};
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
@@ -27,7 +28,7 @@ const ATTEMPTS: usize = 4;
 const LISTED_GAPS: usize = 20;
 
 /// Which facts a reply comes from.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SnapshotInfo {
     pub keyspace: String,
@@ -145,13 +146,16 @@ impl<'a> Snapshot<'a> {
                 Origin::Keyspace(name.to_owned())
             }
             Target::Revision(spec) => {
+                cfdb.admit_revision(spec)?;
                 Origin::Revision(Revision::find(root, spec, cfdb.options.offline)?, None)
             }
             Target::WorkingTree => {
                 cfdb.project.require_source()?;
                 let (status, tree) =
                     rayon::join(|| git::Status::of(root), || Tree::scan(root, &cfdb.db.folder));
-                Origin::WorkingTree(Box::new(tree?), status)
+                let tree = tree?;
+                cfdb.note_scanned(tree.sources.inputs());
+                Origin::WorkingTree(Box::new(tree), status)
             }
         };
         Ok(Self { cfdb, manifest, origin, is_healing })
@@ -398,6 +402,7 @@ impl<'a> Snapshot<'a> {
         let cfdb = self.cfdb;
         // A folder that is no workspace gets its error before it gets a db.
         extraction::require_source(self.tree()?)?;
+        cfdb.progress("reading the source");
         let lock = cfdb.db.lock()?;
         // The process that held the lock may have done the same work.
         if self.reuse(wants) {

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use cfdb_core::Place;
 use cfdb_core::store::Rows;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// By column name, in the columns' order.
 pub type Row = serde_json::Map<String, Value>;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Table {
     pub columns: Vec<String>,

@@ -63,6 +63,7 @@ pub struct Schema {
 
 /// Besides its attributes, every node has the string `id`.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct NodeType {
     pub label: Label,
     pub doc: &'static str,
@@ -74,6 +75,7 @@ pub struct NodeType {
 }
 
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Attribute {
     pub name: &'static str,
     #[serde(rename = "type")]
@@ -89,6 +91,7 @@ pub struct Attribute {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Type {
     String,
@@ -99,6 +102,7 @@ pub enum Type {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct EdgeType {
     pub label: EdgeLabel,
     pub doc: &'static str,
@@ -106,6 +110,7 @@ pub struct EdgeType {
 }
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 pub struct Pair {
     pub from: Label,
     pub to: Label,

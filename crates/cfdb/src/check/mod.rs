@@ -10,6 +10,7 @@ use camino::Utf8PathBuf;
 use cfdb_core::store::Needs;
 use cfdb_core::{Error, ErrorKind, Id, Layer, Result, suggest};
 use cfdb_store::Store;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::doubts::unresolved_warning;
@@ -23,11 +24,12 @@ use crate::session::build_id;
 use crate::snapshot::{Snapshot, Target};
 use crate::{Ask, Cfdb, Diagnostic, Options, Severity, change, db, joined};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CheckRequest {
     /// Files, folders or rule ids; by default `.cfdb/rules/` and `.cfdb/predicates/`.
+    #[schemars(with = "Vec<String>")]
     pub rules: Vec<Utf8PathBuf>,
     /// Let a rule without rows pass even where the facts are incomplete.
     pub allow_incomplete: bool,

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use cfdb_core::{Error, Warning};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::question::Question;
@@ -9,7 +10,7 @@ use crate::snapshot::Snapshot;
 use crate::text::count;
 use crate::{Diagnostic, Severity, SnapshotInfo, Table};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CheckReply {
     pub rules: Vec<RuleReply>,
@@ -20,7 +21,7 @@ pub struct CheckReply {
     pub snapshot: SnapshotInfo,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RuleReply {
     pub id: String,
@@ -48,7 +49,7 @@ pub struct RuleReply {
 }
 
 /// Ordered from best to worst.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// No violation, or only those of a rule whose severity is `warning`.

@@ -66,14 +66,16 @@ pub(crate) fn rule_files(cfdb: &Cfdb, named: &[Utf8PathBuf]) -> Result<Vec<RuleF
         }
     }
     for name in named {
-        if name.is_dir() {
-            let paths = cypher_files(name)?;
+        let path = cfdb.admit_path(name)?;
+        if path.is_dir() {
+            let paths = cypher_files(&path)?;
+            paths.iter().try_for_each(|path| cfdb.admit_file(path, "cypher").map(drop))?;
             if paths.is_empty() {
                 return Err(empty(name));
             }
             found.extend(paths.iter().map(|path| RuleFile::read(cfdb, path)));
-        } else if name.exists() {
-            found.push(RuleFile::read(cfdb, name));
+        } else if path.exists() {
+            found.push(RuleFile::read(cfdb, &cfdb.admit_file(name, "cypher")?));
         } else {
             let own = in_defaults()?.into_iter().map(|path| RuleFile::read(cfdb, &path));
             let mut known: Vec<RuleFile> = own.chain(RULES.iter().filter_map(RuleFile::embedded)).collect();

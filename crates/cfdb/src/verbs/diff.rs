@@ -6,13 +6,14 @@ use cfdb_core::store::Needs;
 use cfdb_core::{
     EdgeLabel, Error, ErrorKind, Id, Label, Layer, Node, Result, Warning, diff, schema, suggest,
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::snapshot::{Origin, Snapshot, Wants};
 use crate::{Cfdb, SnapshotInfo};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DiffRequest {
@@ -27,7 +28,7 @@ pub struct DiffRequest {
     pub moves: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
     Added,
@@ -37,7 +38,7 @@ pub enum ChangeKind {
 }
 
 /// A fact as `dump` writes it, and what became of it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Change {
     pub change: ChangeKind,
@@ -50,7 +51,7 @@ pub struct Change {
     pub changes: Map<String, Value>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct DiffSummary {
     pub a: SnapshotInfo,
@@ -58,7 +59,7 @@ pub struct DiffSummary {
     pub warnings: Vec<Warning>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct DiffReply {
     pub added: Vec<Change>,

@@ -2,13 +2,14 @@ use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
 use cfdb_core::{Error, ErrorKind, Label, Layer, Result, Warning, schema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::db::{self, Manifest};
 use crate::snapshot::{Origin, Target, Wants};
 use crate::{Cfdb, SnapshotInfo, extraction, joined, outside, projects};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ExtractRequest {
@@ -17,10 +18,11 @@ pub struct ExtractRequest {
     /// A revision or `URL@SHA` to read instead of the working tree.
     pub rev: Option<String>,
     /// JSONL files of facts to store, instead of reading any source.
+    #[schemars(with = "Vec<String>")]
     pub facts: Vec<Utf8PathBuf>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ExtractReply {
     pub snapshot: SnapshotInfo,
@@ -64,7 +66,8 @@ impl Cfdb {
                 "--facts reads no source, so it takes neither --rev nor --hir",
             ));
         }
-        let facts = outside::read(&request.facts)?;
+        let paths = request.facts.iter().map(|path| self.admit_file(path, "jsonl"));
+        let facts = outside::read(&paths.collect::<Result<Vec<_>>>()?)?;
         let files = facts.nodes_of(Label::FILE).filter(|file| !file.str("checksum").is_empty());
         let inputs: cfdb_core::Inputs =
             files.map(|file| (file.str("path").to_owned(), file.str("checksum").to_owned())).collect();

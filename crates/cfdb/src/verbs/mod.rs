@@ -8,6 +8,7 @@ mod query;
 mod schema;
 mod scope;
 mod snapshots;
+mod source;
 mod test;
 
 pub use self::diff::{Change, ChangeKind, DiffReply, DiffRequest, DiffSummary};
@@ -18,4 +19,5 @@ pub use self::query::{CatalogEntry, QueryReply, QueryRequest, RunRequest};
 pub use self::schema::SchemaReply;
 pub use self::scope::{CanonicalCandidate, Reach, ScopeReply, ScopeRequest, Threshold};
 pub use self::snapshots::{SnapshotEntry, SnapshotsReply};
+pub use self::source::{SourceReply, SourceRequest};
 pub use self::test::{TestReply, TestRequest, TestedRule};

@@ -2,6 +2,7 @@
 
 use camino::Utf8Path;
 use cfdb_core::{Error, ErrorKind, Layer, Result, Warning, suggest};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
@@ -11,7 +12,7 @@ use crate::rule::{self, Rule, RuleFile};
 use crate::snapshot::Target;
 use crate::{Ask, Cfdb, Diagnostic, Parameter, SnapshotInfo, Table, change, text};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QueryRequest {
@@ -20,7 +21,7 @@ pub struct QueryRequest {
     pub ask: Ask,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RunRequest {
@@ -30,7 +31,7 @@ pub struct RunRequest {
     pub ask: Ask,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct QueryReply {
     #[serde(flatten)]
@@ -39,7 +40,7 @@ pub struct QueryReply {
     pub snapshot: SnapshotInfo,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CatalogEntry {
     pub name: String,
@@ -129,7 +130,7 @@ impl Cfdb {
             }
             question.ground(snapshot)?;
             let store = snapshot.store(&question.vetted.needs, Keep::OnDisk)?;
-            self.progress("running the query");
+            self.progress(crate::QUERY_STEP);
             let mut table = question.answer(&store, timeout)?;
             table.cap(ask.limit, question.vetted.is_ordered);
 

@@ -2,12 +2,13 @@ use std::fmt::Write;
 
 use cfdb_core::schema::{self, Attribute, EdgeType, NodeType};
 use cfdb_core::{Layer, Result};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Cfdb;
 
 /// The vocabulary of labels, edges and attributes.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SchemaReply {
     pub version: String,

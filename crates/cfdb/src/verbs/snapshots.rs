@@ -6,12 +6,13 @@ use std::io::Write;
 use camino::Utf8Path;
 use cfdb_core::store::Needs;
 use cfdb_core::{Error, Facts, Layer, Result, Warning, jsonl};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::snapshot::{Origin, Target, Wants};
 use crate::{Cfdb, SnapshotInfo};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SnapshotsReply {
     pub snapshots: Vec<SnapshotEntry>,
@@ -19,7 +20,7 @@ pub struct SnapshotsReply {
     pub warnings: Vec<Warning>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct SnapshotEntry {
     #[serde(flatten)]

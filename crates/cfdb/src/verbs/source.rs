@@ -1,0 +1,49 @@
+//! The text behind a place.
+
+use camino::Utf8Path;
+use cfdb_core::{Error, ErrorKind, Label, Layer, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::snapshot::{Target, Wants};
+use crate::{Cfdb, SnapshotInfo};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SourceRequest {
+    /// A source file or a manifest, spelled as in the facts.
+    pub file: String,
+    /// Give the file only if it still is as this snapshot saw it.
+    #[serde(default)]
+    pub keyspace: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SourceReply {
+    pub file: String,
+    pub text: String,
+    pub snapshot: SnapshotInfo,
+}
+
+impl Cfdb {
+    /// Reads a file that the facts describe, and no other.
+    pub fn source(&self, SourceRequest { file, keyspace }: &SourceRequest) -> Result<SourceReply> {
+        self.admit_path(Utf8Path::new(file))?;
+        self.with_snapshot(Target::of(keyspace.as_deref()), |snapshot| {
+            snapshot.ensure(&Wants::layers([Layer::Base]))?;
+            let (files, crates) = (snapshot.nodes(Label::FILE)?, snapshot.nodes(Label::CRATE)?);
+            let sources = files.nodes.iter().map(|node| node.str("path"));
+            let mut known = sources.chain(crates.nodes.iter().map(|node| node.str("file")));
+            if file.is_empty() || !known.any(|path| path == file) {
+                return Err(Error::new(ErrorKind::NotFound, format!("the facts have no file `{file}`"))
+                    .with_hint("the catalog query `files` lists them"));
+            }
+            let text = snapshot.source(file).ok_or_else(|| {
+                Error::new(ErrorKind::NotFound, format!("{file} is no longer as the snapshot saw it"))
+            })?;
+            Ok(SourceReply { file: file.clone(), text, snapshot: snapshot.info() })
+        })
+    }
+}
