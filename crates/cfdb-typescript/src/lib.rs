@@ -1,1 +1,47 @@
-//! Turns TypeScript and JavaScript into facts.
+//! Turns TypeScript and JavaScript into facts, without a Node process and without `node_modules`.
+//!
+//! ```text
+//! project   which files, in which package, and what each specifier names
+//! syntax    source to a tree, repairing what the grammar cannot parse
+//! lower     a tree to a summary, one file at a time, cached by content
+//! program   all the summaries, linked
+//! check     what a name or a member stands for, by a small type checker
+//! emit      facts, layer by layer
+//! ```
+//!
+//! This crate knows no store, and reads the workspace only through [`cfdb_core::Sources`].
+
+mod cache;
+mod check;
+mod emit;
+mod lower;
+mod program;
+mod project;
+mod summary;
+mod syntax;
+
+use cfdb_core::extract::{Extraction, Request};
+use cfdb_core::{Error, ErrorKind, Result};
+
+/// Enough for a walk of the deepest syntax that is read, in a debug build.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Extracts the workspace's scripts.
+///
+/// # Errors
+/// A `package.json` or a `tsconfig.json` that governs a script is broken. What is wrong with a
+/// script itself is a `Gap`.
+pub fn extract(request: &Request<'_>) -> Result<Extraction> {
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).stack_size(STACK_BYTES);
+    let pool =
+        pool.build().map_err(|e| Error::new(ErrorKind::Limit, format!("cannot start threads: {e}")))?;
+    pool.install(|| {
+        (request.progress)("parsing TypeScript");
+        let mut project = project::load(request)?;
+        let warnings = std::mem::take(&mut project.warnings);
+        (request.progress)("binding TypeScript");
+        let facts = emit::facts(&program::Program::link(project), request);
+        Ok(Extraction { facts, warnings, ..Extraction::default() })
+    })
+}

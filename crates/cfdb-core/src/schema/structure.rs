@@ -88,6 +88,8 @@ fn items(s: &mut Schema) {
         .string("type_normalized", "The type of a constant or static, or what an alias stands for.")
         .flag("has_self", "It takes a receiver, so that method syntax can call it.")
         .int("param_count", "Its parameters, not counting the receiver.")
+        .int("min_args", "In TypeScript, the fewest arguments that any of its overloads takes.")
+        .int("max_args", "In TypeScript, the most; -1 for any number, or where its parameters do not decide.")
         .flag("is_async", "It is declared `async`.")
         .flag("is_unsafe", "It is declared `unsafe`.")
         .string("doc_text", "Its documentation, without the comment marks.")

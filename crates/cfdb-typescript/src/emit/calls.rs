@@ -1,0 +1,202 @@
+//! Call sites, and functions that are passed as values.
+
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Node};
+
+use super::Emitter;
+use crate::check::{Entity, Reached, Type};
+use crate::program::{At, FileId};
+use crate::summary::{Call, CallKind, DeclId, DeclKind, Expr, ExprId, ExprKind, ItemKind, Role, Row, Slot};
+
+/// What the later layers need to know of a call site.
+pub(super) struct Site {
+    pub id: Id,
+    /// Its callees among the workspace's items.
+    pub items: Vec<At<DeclId>>,
+    pub is_resolved: bool,
+}
+
+#[derive(Default)]
+struct Callees {
+    ids: Vec<Id>,
+    items: Vec<At<DeclId>>,
+    reached: Reached,
+    is_indirect: bool,
+}
+
+impl Emitter<'_> {
+    pub(super) fn call_sites(&mut self) {
+        for (id, expr) in Expr::all(self.summary) {
+            match &expr.kind {
+                ExprKind::Call(call) => self.call(id, call),
+                ExprKind::Name { .. } | ExprKind::Member { .. } => self.function_value(id),
+                _ => {}
+            }
+        }
+    }
+
+    /// The id of the method that a property is, now that something calls it.
+    pub(super) fn called_member(&mut self, member: At<DeclId>) -> Id {
+        self.out.used.called_members.insert(member);
+        self.ids.called_member(member)
+    }
+
+    fn call(&mut self, id: ExprId, call: &Call) {
+        let summary = self.summary;
+        let callee = summary.uncast(call.callee);
+        let receiver = match summary[callee].kind {
+            ExprKind::Member { object, .. } if !self.is_namespace(object) => Some(object),
+            _ => None,
+        };
+        let (kind, extern_kind) = match (call.kind, receiver) {
+            (CallKind::New, _) => ("new", ItemKind::Class),
+            (CallKind::Jsx, _) => ("jsx", ItemKind::Fn),
+            (_, Some(_)) => ("method", ItemKind::Method),
+            (_, None) if matches!(summary[callee].kind, ExprKind::Super(_)) => ("call", ItemKind::Class),
+            (_, None) => ("call", ItemKind::Fn),
+        };
+        let callees = self.callees(callee, extern_kind);
+        let arg_count = match call.args.first().map(|props| &summary[props.expr].kind) {
+            Some(ExprKind::Object(props)) if call.kind == CallKind::Jsx => summary[*props].members.len(),
+            _ => call.args.len(),
+        };
+        let receiver_type =
+            receiver.filter(|_| kind == "method").map(|receiver| self.receiver_text(self.at(receiver)));
+        let is_named =
+            summary.last_name(callee).is_some() || matches!(summary[callee].kind, ExprKind::Index { .. });
+        let node = self.site(id, if is_named { callee } else { id }, kind, callees);
+        self.out
+            .facts
+            .add(node.with("arg_count", arg_count).with("receiver_type", receiver_type.unwrap_or_default()));
+    }
+
+    /// Adds a site where a function is handed on without being called.
+    fn function_value(&mut self, id: ExprId) {
+        let summary = self.summary;
+        let is_handed_on = match summary.slot(id) {
+            Slot::Argument(..) | Slot::Returned(..) | Slot::Assigned(_) | Slot::Default(_) => true,
+            Slot::Inner(outer) => matches!(summary[outer].kind, ExprKind::Either(_) | ExprKind::Array(_)),
+            Slot::Object(outer) if matches!(summary.last_name(outer), Some("call" | "apply" | "bind")) => {
+                true
+            }
+            Slot::Init(decl) => !self.is_second_name(decl),
+            _ => return,
+        };
+        if !is_handed_on && !matches!(summary.slot(id), Slot::Init(_)) {
+            return;
+        }
+        let entities = self.checker.follow(self.at(id)).0;
+        if !entities.iter().any(|entity| self.is_function(entity)) {
+            return;
+        }
+        let callees = Callees { reached: Reached::Indirect, ..self.callees(id, ItemKind::Fn) };
+        if is_handed_on {
+            let node = self.site(id, id, "fn_ptr", callees);
+            self.out.facts.add(node);
+        } else {
+            // Calls of a second name are bound to the function itself, so this is no site.
+            callees
+                .ids
+                .iter()
+                .for_each(|&callee| self.link_once(self.id(summary[id].host), E::CALLS, callee));
+        }
+    }
+
+    fn site(&mut self, id: ExprId, name: ExprId, kind: &str, callees: Callees) -> Node {
+        let (host, path) = (self.summary[id].host, self.summary.path(name));
+        let is_resolved = !callees.ids.is_empty();
+        let reached = match callees.is_indirect {
+            true => Reached::Indirect.name(),
+            false if is_resolved => callees.reached.name(),
+            false => "",
+        };
+        let node = self
+            .occurrence(L::CALL_SITE, &[kind, &path], self.summary[name].pos, host)
+            .with("kind", kind)
+            .with("callee_name", self.summary.last_name(name).unwrap_or_default())
+            .with("callee_path", path)
+            .with("callee_resolved", is_resolved)
+            .with("is_indirect", callees.is_indirect)
+            .with("reached", reached)
+            .with("resolver", if is_resolved { "tree-sitter" } else { "" });
+        let host = self.id(host);
+        self.link(host, E::INVOKES_AT, node.id);
+        for callee in callees.ids {
+            self.link(node.id, E::CALLS, callee);
+            self.link_once(host, E::CALLS, callee);
+        }
+        self.sites.insert(id, Site { id: node.id, items: callees.items, is_resolved });
+        node
+    }
+
+    fn callees(&mut self, name: ExprId, extern_kind: ItemKind) -> Callees {
+        let program = self.program;
+        let (entities, reached) = self.checker.follow(self.at(name));
+        let mut callees = Callees { reached, ..Callees::default() };
+        let (mut properties, mut is_declared) = (Vec::new(), false);
+        for entity in &entities {
+            if let Some(path) = self.extern_of(entity) {
+                callees.ids.push(self.out.used.note_extern(path, extern_kind));
+                is_declared = true;
+            } else if let Entity::Decl(at) = *entity {
+                let decl = &program[at];
+                let is_held = decl.kind == DeclKind::Accessor
+                    || (decl.kind == DeclKind::Property
+                        && decl.funcs.iter().all(|&func| !program[at.file.at(func)].has_body));
+                is_declared |= !is_held && (decl.is_item() || decl.kind == DeclKind::Method);
+                if decl.is_item() {
+                    callees.ids.push(self.ids.decl(at));
+                    callees.items.push(at);
+                } else if decl.owner.is_some() {
+                    properties.push(at);
+                }
+            }
+        }
+        // A property that merely names a function gives way to that function.
+        let has_callee = !callees.ids.is_empty();
+        properties.retain(|&property| !has_callee || self.checker.aliased(property).is_none());
+        for property in properties {
+            callees.ids.push(self.called_member(property));
+        }
+        let is_name = matches!(
+            self.summary[name].kind,
+            ExprKind::Name { .. } | ExprKind::Member { .. } | ExprKind::Super(_)
+        );
+        callees.is_indirect = !is_declared && (!entities.is_empty() || !is_name);
+        callees
+    }
+
+    fn is_function(&mut self, entity: &Entity) -> bool {
+        let Entity::Decl(at) = *entity else { return false };
+        let decl = &self.program[at];
+        match decl.role {
+            Role::Item(ItemKind::Fn) => true,
+            Role::Item(ItemKind::Method) => decl.kind == DeclKind::Method || decl.init.is_some(),
+            Role::Item(ItemKind::Const) if at.file != FileId::PRELUDE => {
+                let ty = self.checker.decl_type(at);
+                self.checker.is_callable(&ty)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a declaration is a constant, or a property of a constant's object.
+    fn is_second_name(&self, decl: DeclId) -> bool {
+        let decl = &self.summary[decl];
+        match decl.owner.map(|owner| self.summary[owner].expr) {
+            None => !decl.is_reassigned,
+            Some(None) => false,
+            Some(Some(object)) => match self.summary.slot(object) {
+                Slot::Init(holder) => self.is_second_name(holder),
+                slot => slot == Slot::Export,
+            },
+        }
+    }
+
+    /// Whether an expression is a module, a namespace or a whole package, and so is no receiver.
+    pub(super) fn is_namespace(&mut self, expr: ExprId) -> bool {
+        self.checker.type_of(self.at(expr)).parts().iter().any(|part| match part {
+            Type::Extern(path, None) => path.path.is_empty(),
+            part => matches!(part, Type::Space(_)),
+        })
+    }
+}

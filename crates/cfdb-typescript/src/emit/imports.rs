@@ -1,0 +1,96 @@
+//! Imports and re-exports.
+
+use cfdb_core::{EdgeLabel as E, Id, Label as L};
+
+use super::Emitter;
+use super::references::Mention;
+use crate::check::{Entity, Found};
+use crate::project::Target;
+use crate::summary::{DeclId, Import, ImportId, ImportKind, Row, SpaceId};
+
+impl Emitter<'_> {
+    pub(super) fn imports(&mut self) {
+        Import::all(self.summary).for_each(|(id, import)| self.import(id, import));
+        self.star_exports();
+    }
+
+    fn import(&mut self, at: ImportId, import: &Import) {
+        let module = self.ids.module(self.file);
+        let found = self.checker.imported(self.at(at));
+        let kind = kind_name(import.kind);
+        let node = self
+            .occurrence(L::IMPORT, &[kind, &import.specifier, &import.name], import.pos, DeclId::TOP_LEVEL)
+            .with("kind", kind)
+            .with("path", import.specifier.as_str())
+            .with("name", import.name.as_str())
+            .with("alias", import.alias.as_str())
+            .with("is_reexport", import.is_reexport)
+            .with("is_used", import.is_used)
+            .with("is_type_only", import.is_type_only)
+            .with("distance", found.distance);
+        let id = self.attach(module, E::HAS_IMPORT, node);
+        if let Target::Script(file) = self.program.target(self.at(at)) {
+            self.link(id, E::IMPORTED_FROM, self.ids.module(*file));
+        }
+        let outside = self.extern_imports.get(&at).copied();
+        let modules = found.entities().filter_map(|entity| match entity {
+            Entity::Module(file) => Some(self.ids.module(*file)),
+            _ => None,
+        });
+        let targets: Vec<Id> = modules.chain(self.items_in(&found)).chain(outside).collect();
+        for target in targets {
+            self.link(id, E::REFERS_TO, target);
+            self.link_once(module, E::IMPORTS, target);
+        }
+        // `import { a }; export { a }` has a mention of its own at the export.
+        let kind = match (import.is_passed_on, import.is_type_only) {
+            _ if !import.takes_one_name() => return,
+            (true, _) => "re_export",
+            (false, true) => "type_only",
+            (false, false) => return,
+        };
+        let decls: Vec<_> = found.entities().filter_map(|entity| self.node_of(entity)).collect();
+        let mention =
+            Mention { kind, context: "", name: &import.name, pos: import.pos, host: DeclId::TOP_LEVEL };
+        self.reference(&mention, &decls, outside);
+    }
+
+    fn star_exports(&mut self) {
+        let space = self.at(SpaceId::MODULE);
+        for (name, exported) in &self.program.exports(space).names {
+            let Some(star) = exported.through.map(|star| &self.summary[star]) else { continue };
+            let found = self.checker.exported(space, name);
+            let items = self.items_in(&found);
+            if items.is_empty() {
+                continue;
+            }
+            let node = self
+                .occurrence(L::STAR_EXPORT, &[name], star.pos, DeclId::TOP_LEVEL)
+                .with("name", name.as_str())
+                .with("path", star.specifier.as_str())
+                .with("distance", found.distance.saturating_sub(1));
+            let id = self.out.facts.add(node);
+            items.into_iter().for_each(|item| self.link(id, E::REFERS_TO, item));
+        }
+    }
+
+    fn items_in(&self, found: &Found) -> Vec<Id> {
+        let items = found
+            .entities()
+            .filter_map(|entity| self.node_of(entity))
+            .filter(|&decl| self.program[decl].is_item());
+        items.map(|item| self.ids.decl(item)).collect()
+    }
+}
+
+fn kind_name(kind: ImportKind) -> &'static str {
+    match kind {
+        ImportKind::Named => "named",
+        ImportKind::Default => "default",
+        ImportKind::Namespace => "namespace",
+        ImportKind::Glob => "glob",
+        ImportKind::SideEffect => "side_effect",
+        ImportKind::Dynamic => "dynamic",
+        ImportKind::Require => "require",
+    }
+}

@@ -1,0 +1,277 @@
+//! Mentions of items, fields and variants other than calls.
+
+use cfdb_core::{EdgeLabel as E, Id, Label as L};
+
+use super::Emitter;
+use crate::check::{Entity, Type};
+use crate::program::At;
+use crate::summary::{
+    CallKind, Decl, DeclId, DeclKind, Expr, ExprId, ExprKind, Import, ItemKind, Meaning, Role, Row, Slot,
+    SpaceId, TypeRole,
+};
+use crate::syntax::Pos;
+
+/// One reference, before its targets.
+pub(super) struct Mention<'a> {
+    pub kind: &'static str,
+    pub context: &'static str,
+    pub name: &'a str,
+    pub pos: Pos,
+    pub host: DeclId,
+}
+
+impl Emitter<'_> {
+    /// Enters in the base layer each item of a package that a mention or an import names.
+    pub(super) fn note_externs(&mut self) {
+        for (id, expr) in Expr::all(self.summary) {
+            if !matches!(expr.kind, ExprKind::Name { .. } | ExprKind::Member { .. })
+                || !self.is_outside_path(id)
+            {
+                continue;
+            }
+            let (found, meaning) = (self.checker.find(self.at(id)), self.checker.meaning(self.at(id)));
+            let path = found.entities().find_map(|entity| self.extern_of(entity));
+            let is_qualifier = matches!(expr.slot, Slot::Object(_) | Slot::Qualifier);
+            if let Some(path) = path.filter(|path| !(is_qualifier && path.path.is_empty())) {
+                let kind = if meaning == Meaning::Type { ItemKind::Interface } else { ItemKind::Const };
+                self.extern_mentions.insert(id, self.out.used.note_extern(path, kind));
+            }
+        }
+        for (id, _) in Import::all(self.summary).filter(|(_, import)| import.takes_one_name()) {
+            if let Some(path) =
+                self.checker.imported(self.at(id)).entities().find_map(|entity| self.extern_of(entity))
+            {
+                self.extern_imports.insert(id, self.out.used.note_extern(path, ItemKind::Const));
+            }
+        }
+    }
+
+    pub(super) fn references(&mut self) {
+        for (id, expr) in Expr::all(self.summary) {
+            match &expr.kind {
+                ExprKind::Name { name, .. } | ExprKind::Member { name, .. } => self.mention(id, name),
+                ExprKind::Index { object, index } => self.tuple_element(id, *object, *index),
+                ExprKind::Element { object, position: Some(position) } => {
+                    self.tuple_variant(id, *object, &position.to_string(), "destructuring");
+                }
+                _ => {}
+            }
+        }
+        for (id, decl) in Decl::all(self.summary) {
+            if decl.owner.is_some_and(|owner| self.summary[owner].expr.is_some()) {
+                self.key(id, decl);
+            }
+        }
+    }
+
+    /// Adds a reference to nodes of the workspace and to items of packages, if it has any.
+    pub(super) fn reference(&mut self, mention: &Mention<'_>, decls: &[At<DeclId>], outside: Option<Id>) {
+        if decls.is_empty() && outside.is_none() {
+            return;
+        }
+        let Mention { kind, context, name, pos, host } = *mention;
+        let node = self.occurrence(L::REFERENCE, &[kind, name], pos, host);
+        let node = node.with("kind", kind).with("name", name).with("context", context);
+        let (host, is_use) = (self.id(host), !matches!(kind, "re_export" | "type_only"));
+        let id = self.attach(host, E::REFERENCES_AT, node);
+        let with_item = |&decl: &At<DeclId>| {
+            let item = decl.file.at(self.program[decl.file].summary.item_around(decl.id));
+            (self.ids.decl(decl), self.ids.decl(item))
+        };
+        let targets: Vec<(Id, Id)> =
+            decls.iter().map(with_item).chain(outside.map(|item| (item, item))).collect();
+        for (target, item) in targets {
+            self.link(id, E::REFERS_TO, target);
+            if is_use && item != host {
+                self.link_once(host, E::USES, item);
+            }
+        }
+    }
+
+    /// The nodes of the workspace that a mention names.
+    pub(super) fn mentioned(&mut self, id: ExprId) -> Vec<At<DeclId>> {
+        let (found, meaning) = (self.checker.find(self.at(id)), self.checker.meaning(self.at(id)));
+        let entities = self.checker.with_meaning(&found, meaning);
+        let nodes: Vec<_> = entities.iter().filter_map(|entity| self.node_of(entity)).collect();
+        // A variable that only takes a name out of a module stands for that name.
+        let taken = match entities[..] {
+            [Entity::Decl(local)] if nodes.is_empty() && local.file == self.file => {
+                self.checker.aliased(*local)
+            }
+            _ => None,
+        };
+        match taken.map(|taken| (taken, &self.summary[taken.id].kind)) {
+            Some((taken, ExprKind::Member { object, .. }))
+                if taken.id != id && self.is_namespace(*object) =>
+            {
+                let found = self.checker.find(taken);
+                self.checker
+                    .with_meaning(&found, meaning)
+                    .into_iter()
+                    .filter_map(|entity| self.node_of(entity))
+                    .collect()
+            }
+            Some((taken, ExprKind::Module(_))) => {
+                self.checker.find(taken).entities().filter_map(|entity| self.node_of(entity)).collect()
+            }
+            _ => nodes,
+        }
+    }
+
+    fn mention(&mut self, id: ExprId, name: &str) {
+        let (summary, expr) = (self.summary, &self.summary[id]);
+        let context = match expr.kind {
+            ExprKind::Member { is_pattern: true, .. } => "destructuring",
+            ExprKind::Member { object, .. } if !self.is_namespace(object) => "property_access",
+            _ => "",
+        };
+        let (kind, context) = match summary.slot(id) {
+            Slot::Callee(call) if summary.call(call).is_some_and(|call| call.kind == CallKind::Jsx) => {
+                ("jsx", "")
+            }
+            Slot::Callee(_) => return self.called_field(id, name, context),
+            _ if self.sites.contains_key(&id) => return,
+            Slot::ClosingTag => ("jsx", "closing_tag"),
+            Slot::Export => ("re_export", ""),
+            Slot::Written => ("write", context),
+            Slot::Base => ("read", "extends"),
+            _ => self.type_role(id).map_or(("read", context), |role| ("type", type_context(role))),
+        };
+        let context = if self.is_in_closing_tag(id) { "closing_tag" } else { context };
+        let (decls, outside) = (self.mentioned(id), self.extern_mentions.get(&id).copied());
+        self.reference(&Mention { kind, context, name, pos: expr.pos, host: expr.host }, &decls, outside);
+        if kind == "read" && !matches!(summary.slot(id), Slot::Object(_) | Slot::Pattern(_) | Slot::Init(_)) {
+            self.use_whole_module(id);
+        }
+    }
+
+    /// Calling a field reads it.
+    fn called_field(&mut self, id: ExprId, name: &str, context: &'static str) {
+        let (expr, mut decls) = (&self.summary[id], self.mentioned(id));
+        decls.retain(|&decl| !self.program[decl].is_item());
+        self.reference(
+            &Mention { kind: "read", context, name, pos: expr.pos, host: expr.host },
+            &decls,
+            None,
+        );
+    }
+
+    /// A module that is handed on as a value may have any of its exports used.
+    fn use_whole_module(&mut self, id: ExprId) {
+        for entity in self.checker.find(self.at(id)).entities() {
+            let Entity::Module(file) = entity else { continue };
+            for name in self.program.exports(file.at(SpaceId::MODULE)).names.keys() {
+                let found = self.checker.exported(file.at(SpaceId::MODULE), name);
+                let values = self.checker.with_meaning(&found, Meaning::Value);
+                let items: Vec<_> = values.into_iter().filter_map(|entity| self.node_of(entity)).collect();
+                for item in items.into_iter().filter(|&item| self.program[item].is_item()) {
+                    self.link_once(self.id(self.summary[id].host), E::USES, self.ids.decl(item));
+                }
+            }
+        }
+    }
+
+    /// A key of an object literal writes the field that its place expects.
+    fn key(&mut self, id: DeclId, decl: &Decl) {
+        let fields: Vec<_> = self
+            .checker
+            .expected_member(self.at(id))
+            .entities()
+            .filter_map(|entity| self.node_of(entity))
+            .collect();
+        let is_declared = |field: &At<DeclId>| {
+            self.program[*field].owner.is_some_and(|owner| self.program[field.file.at(owner)].expr.is_none())
+        };
+        let fields: Vec<_> = fields.into_iter().filter(is_declared).collect();
+        let host = self.summary.item_around(decl.parent);
+        self.reference(
+            &Mention { kind: "write", context: "key", name: &decl.name, pos: decl.pos, host },
+            &fields,
+            None,
+        );
+    }
+
+    fn tuple_element(&mut self, id: ExprId, object: ExprId, index: ExprId) {
+        if let Type::Text(key) = self.checker.type_of(self.at(index)) {
+            self.tuple_variant(id, object, &key, "property_access");
+            let (expr, decls) = (&self.summary[id], self.mentioned(id));
+            let kind = if expr.slot == Slot::Written { "write" } else { "read" };
+            self.reference(
+                &Mention { kind, context: "property_access", name: &key, pos: expr.pos, host: expr.host },
+                &decls,
+                None,
+            );
+        } else if self.is_namespace(object) {
+            self.use_whole_module(object);
+        }
+    }
+
+    /// Refers to the member of an `as const` tuple that an index picks.
+    fn tuple_variant(&mut self, id: ExprId, tuple: ExprId, index: &str, context: &'static str) {
+        let (program, expr) = (self.program, &self.summary[id]);
+        let tuples = self.checker.follow(self.at(tuple)).0;
+        let tuples = tuples
+            .iter()
+            .filter_map(|entity| self.node_of(entity))
+            .filter(|&tuple| program[tuple].kind == DeclKind::Variable);
+        let shapes = tuples.filter_map(|tuple| Some(tuple.file.at(program[tuple].shape?)));
+        let members =
+            shapes.flat_map(|shape| program[shape].members.iter().map(move |&member| shape.file.at(member)));
+        let picked: Vec<_> = members
+            .filter(|&member| {
+                program[member].role == Role::Variant && index.parse() == Ok(program[member].position)
+            })
+            .collect();
+        self.reference(
+            &Mention { kind: "read", context, name: index, pos: expr.pos, host: expr.host },
+            &picked,
+            None,
+        );
+    }
+
+    /// The role of the type in which a name, or the path that it starts, stands.
+    fn type_role(&self, id: ExprId) -> Option<TypeRole> {
+        match self.summary[id].slot {
+            Slot::Type(role) => Some(role),
+            Slot::Qualifier => Some(TypeRole::Query),
+            Slot::Object(outer) if self.summary.last_name(outer).is_some() => self.type_role(outer),
+            _ => None,
+        }
+    }
+
+    fn is_in_closing_tag(&self, id: ExprId) -> bool {
+        match self.summary[id].slot {
+            Slot::Object(outer) => self.is_in_closing_tag(outer),
+            slot => slot == Slot::ClosingTag,
+        }
+    }
+
+    /// Whether a path starts at an import, a global or a `require`, and not at a local value.
+    fn is_outside_path(&self, id: ExprId) -> bool {
+        let summary = self.summary;
+        let is_module = |expr: ExprId| matches!(summary[summary.uncast(expr)].kind, ExprKind::Module(_));
+        match summary[summary.uncast(id)].kind {
+            ExprKind::Member { object, .. } => self.is_outside_path(object),
+            ExprKind::Name { symbol: Some(symbol), .. } => summary[symbol].decls.iter().any(|&decl| {
+                matches!(summary[decl].kind, DeclKind::Import(_)) || summary[decl].init.is_some_and(is_module)
+            }),
+            ExprKind::Name { symbol: None, .. } | ExprKind::Module(_) => true,
+            _ => false,
+        }
+    }
+}
+
+fn type_context(role: TypeRole) -> &'static str {
+    match role {
+        TypeRole::Annotation => "annotation",
+        TypeRole::Return => "return_type",
+        TypeRole::Generic => "generic",
+        TypeRole::Satisfies => "satisfies",
+        TypeRole::Cast => "cast",
+        TypeRole::Extends => "extends",
+        TypeRole::Implements => "implements",
+        TypeRole::Alias => "alias",
+        TypeRole::Intersection => "intersection",
+        TypeRole::Query => "",
+    }
+}

@@ -1,0 +1,270 @@
+//! A syntax tree to a [`Summary`], in one walk.
+
+mod calls;
+mod declarations;
+mod details;
+mod expressions;
+mod members;
+mod modules;
+mod narrowing;
+mod patterns;
+mod scopes;
+mod statements;
+mod types;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use self::scopes::{ScopeId, Scopes};
+use crate::summary::{
+    Comment, Decl, DeclId, DeclKind, Expr, ExprId, ExprKind, FuncId, Gap, Guard, ItemKind, Narrowing,
+    Receiver, Role, ShapeId, Slot, Space, SpaceId, Summary, TypeRole,
+};
+use crate::syntax::{Dialect, MAX_DEPTH, Node, Pos, Tree};
+
+/// Files that are larger are skipped.
+const MAX_FILE_BYTES: usize = 8 << 20;
+/// A file is minified if more than half of it is in lines of code that are longer than this.
+const MAX_LINE_BYTES: usize = 2000;
+/// How many of a file's parse errors are reported.
+const MAX_ERRORS: usize = 10;
+/// Where the text of a type, an argument or a default is cut.
+const TEXT_LIMIT: usize = 200;
+
+/// What a summary depends on, besides the file's content.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Flavor {
+    pub dialect: Dialect,
+    /// A `.d.ts` file, all of whose declarations are ambient.
+    pub is_declaration: bool,
+    pub is_test: bool,
+}
+
+/// Summarises a file. One that cannot be read as source gives a summary with nothing but a gap.
+pub(crate) fn summarize(bytes: &[u8], flavor: Flavor) -> Summary {
+    let tree = source_text(bytes).and_then(|source| {
+        Tree::parse(source, flavor.dialect)
+            .ok_or_else(|| Gap::whole("limit", "the parser gave up: the file takes too many steps", true))
+    });
+    tree.map_or_else(skipped, |tree| Lowering::run(&tree, flavor))
+}
+
+/// The summary of a file that is not read.
+pub(crate) fn skipped(gap: Gap) -> Summary {
+    Summary { gaps: vec![gap], is_module: true, ..blank() }
+}
+
+fn blank() -> Summary {
+    let (name, pos) = ("<top-level>".into(), Pos { line: 1, col: 1 });
+    let top_level = Decl { name, pos, role: Role::Item(ItemKind::TopLevel), ..Decl::default() };
+    Summary { decls: vec![top_level], spaces: vec![Space::default()], ..Summary::default() }
+}
+
+fn source_text(bytes: &[u8]) -> Result<&str, Gap> {
+    let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
+    let head = &bytes[..bytes.len().min(8000)];
+    let text = std::str::from_utf8(bytes);
+    // A lone NUL may stand in a string of sound source.
+    let nul_count = head.iter().filter(|&&byte| byte == 0).count();
+    if !is_utf16 && nul_count > 0 && (text.is_err() || nul_count * 50 > head.len()) {
+        return Err(Gap::whole("skipped_file", "the file is binary", false));
+    }
+    let text = text.map_err(|error| {
+        let line = bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count() as u32 + 1;
+        Gap {
+            pos: Pos { line, col: 1 },
+            ..Gap::whole("unreadable_file", "the file is not valid UTF-8", true)
+        }
+    })?;
+    let is_dense = |line: &&str| {
+        line.len() > MAX_LINE_BYTES
+            && line.bytes().filter(|byte| b"(;=".contains(byte)).count() * 100 > line.len()
+    };
+    if text.lines().filter(is_dense).map(str::len).sum::<usize>() * 2 > text.len() {
+        let message = format!("the file is minified: most of it is in lines over {MAX_LINE_BYTES} bytes");
+        return Err(Gap::whole("skipped_file", message, false));
+    }
+    if text.len() > MAX_FILE_BYTES {
+        return Err(Gap::whole("limit", format!("the file is over {} MiB", MAX_FILE_BYTES >> 20), true));
+    }
+    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+}
+
+struct Lowering<'t> {
+    tree: &'t Tree<'t>,
+    flavor: Flavor,
+    out: Summary,
+    scopes: Scopes,
+    cx: Context,
+    /// By node index: it is an item of its own or an import, and so no part of its container's hash.
+    is_owned: Vec<bool>,
+    /// The function or object node that is the whole value of a declaration.
+    holder: Option<(usize, DeclId)>,
+    /// Methods and accessors by their shape, name and whether they are static, to join overloads.
+    methods: FxHashMap<(ShapeId, SmolStr, bool), DeclId>,
+    /// Each `this.name = value` in a JavaScript class, which declares the property.
+    assigned_members: Vec<(DeclId, ExprId, ExprId)>,
+    /// The `as const` casts around the walk.
+    const_casts: Vec<ExprId>,
+    /// The titles of the `describe` blocks around the walk.
+    suites: Vec<String>,
+    /// The grammar has put an `await` inside the chain that is being lowered.
+    has_misplaced_await: bool,
+    has_jsx: bool,
+    /// By node index: the conditions that may narrow a name.
+    tests: FxHashMap<usize, Narrowing>,
+    /// Those that hold where the walk is.
+    assumed: Vec<Narrowing>,
+}
+
+/// Where the walk is.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    scope: ScopeId,
+    /// The module or namespace around the walk, and its scope.
+    space: SpaceId,
+    space_scope: ScopeId,
+    /// The nearest item.
+    host: DeclId,
+    /// What qualifies the names that are declared here.
+    parent: DeclId,
+    func: Option<FuncId>,
+    this: Receiver,
+    guard: Guard,
+    type_role: TypeRole,
+    /// Declarations here are exported without saying so.
+    exports_all: bool,
+    is_ambient: bool,
+}
+
+impl<'t> Lowering<'t> {
+    fn run(tree: &'t Tree<'t>, flavor: Flavor) -> Summary {
+        let mut lowering = Self {
+            tree,
+            flavor,
+            out: Summary { lines: tree.lines.count(), ..blank() },
+            scopes: Scopes::new(),
+            cx: Context { is_ambient: flavor.is_declaration, ..Context::default() },
+            is_owned: vec![false; tree.node_count()],
+            holder: None,
+            methods: FxHashMap::default(),
+            assigned_members: Vec::new(),
+            const_casts: Vec::new(),
+            suites: Vec::new(),
+            has_misplaced_await: false,
+            has_jsx: false,
+            tests: FxHashMap::default(),
+            assumed: Vec::new(),
+        };
+        lowering.program(tree.root());
+        lowering.sort_members();
+        lowering.bind_names();
+        lowering.comments();
+        lowering.gaps();
+        lowering.out
+    }
+
+    fn within<T>(&mut self, cx: Context, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.cx, cx);
+        let result = lower(self);
+        self.cx = outer;
+        result
+    }
+
+    /// The context for what is written inside a declaration.
+    fn inside(&self, decl: DeclId) -> Context {
+        let host = if self.out[decl].is_item() { decl } else { self.cx.host };
+        Context { host, parent: decl, ..self.cx }
+    }
+
+    /// The context of a new block scope.
+    fn block(&mut self) -> Context {
+        Context { scope: self.scopes.open(self.cx.scope, false), ..self.cx }
+    }
+
+    /// Whether the walk is directly in a module or a namespace.
+    fn is_top_level(&self) -> bool {
+        self.cx.scope == self.cx.space_scope
+    }
+
+    fn add_decl(&mut self, name: &str, pos: Pos, kind: DeclKind, role: Role) -> DeclId {
+        self.out.add(Decl { name: name.into(), pos, kind, role, parent: self.cx.parent, ..Decl::default() })
+    }
+
+    fn add_expr(&mut self, kind: ExprKind, pos: Pos, slot: Slot) -> ExprId {
+        self.out.add(Expr { kind, pos, slot, host: self.cx.host, is_asserted: false })
+    }
+
+    /// Adds an expression whose parts need its id.
+    fn compound(&mut self, pos: Pos, slot: Slot, kind: impl FnOnce(&mut Self, ExprId) -> ExprKind) -> ExprId {
+        let id = self.add_expr(ExprKind::Other, pos, slot);
+        self.out[id].kind = kind(self, id);
+        id
+    }
+
+    fn comments(&mut self) {
+        let tree = self.tree;
+        for range in &tree.comments {
+            let follows_code = || !tree.lines.before(range.start).trim_end_matches('{').trim().is_empty();
+            let mut offset = range.start;
+            for line in tree.slice(range.clone()).split('\n') {
+                if cfdb_core::comment::classify(line).is_some() {
+                    let pos = tree.lines.pos(offset + line.len() - line.trim_start().len());
+                    let next = (!follows_code()).then(|| self.next_code_line(range.end)).flatten();
+                    let target_line = next.unwrap_or(pos.line);
+                    self.out.comments.push(Comment { text: line.to_owned(), pos, target_line });
+                }
+                offset += line.len() + 1;
+            }
+        }
+    }
+
+    /// The brace that closes `{/* … */}` in JSX is not the code that the comment speaks of.
+    fn next_code_line(&self, offset: usize) -> Option<u32> {
+        self.tree.next_code_line(offset + usize::from(self.tree.slice(offset..offset + 1) == "}"))
+    }
+
+    fn gaps(&mut self) {
+        let tree = self.tree;
+        for error in tree.errors.iter().take(MAX_ERRORS) {
+            let text = tree.slice(error.clone()).lines().next().unwrap_or_default().trim();
+            let message = match text.chars().take(40).collect::<String>() {
+                text if text.is_empty() => "cannot parse: a token is missing".to_owned(),
+                text => format!("cannot parse `{text}`"),
+            };
+            let pos = tree.lines.pos(error.start);
+            self.out.gaps.push(Gap { pos, ..Gap::whole("parse_error", message, true) });
+        }
+        if let Some(offset) = tree.too_deep {
+            let message = format!("syntax that is nested over {MAX_DEPTH} levels deep is left out");
+            self.out.gaps.push(Gap { pos: tree.lines.pos(offset), ..Gap::whole("limit", message, true) });
+        }
+    }
+}
+
+/// An expression without the parentheses, casts and assertions around it.
+fn peel(mut node: Node<'_>) -> Node<'_> {
+    loop {
+        let inner = match node.kind() {
+            "parenthesized_expression" | "as_expression" | "satisfies_expression" | "non_null_expression" => {
+                node.first()
+            }
+            "type_assertion" => node.children().last(),
+            _ => None,
+        };
+        match inner {
+            Some(inner) => node = inner,
+            None => return node,
+        }
+    }
+}
+
+fn is_function(node: Node<'_>) -> bool {
+    matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
+}
+
+/// The name that a key or a specifier gives: a string's value, or the text with any brackets.
+fn key_name(key: Node<'_>) -> SmolStr {
+    let literal = if key.is("computed_property_name") { key.first().unwrap_or(key) } else { key };
+    literal.string().map_or_else(|| key.render(TEXT_LIMIT), SmolStr::from)
+}

@@ -1,0 +1,224 @@
+//! Module resolution, and which scripts a tsconfig lists.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cfdb_core::{Error, ErrorKind, Place, Result, Sources, Warning};
+use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
+
+use super::packages::{Package, Packages, broken_json, folders_above, join};
+use super::view::{View, absolute};
+use super::{Target, is_test_path};
+use crate::syntax::Dialect;
+
+pub(super) struct Resolver<'s> {
+    sources: &'s Sources,
+    view: View,
+    import: ResolverGeneric<View>,
+    require: ResolverGeneric<View>,
+    unlisted: BTreeSet<&'s str>,
+}
+
+impl<'s> Resolver<'s> {
+    /// Loads every tsconfig that governs one of `scripts`.
+    pub fn new(
+        sources: &'s Sources,
+        packages: &Packages,
+        scripts: &[&'s str],
+    ) -> Result<(Self, Vec<Warning>)> {
+        let view = View::of(sources, packages);
+        let options = |condition: &str, discovery| ResolveOptions {
+            cwd: Some(absolute("")),
+            tsconfig: Some(discovery),
+            condition_names: vec![condition.to_owned(), "node".to_owned()],
+            main_fields: vec!["main".to_owned(), "module".to_owned()],
+            symlinks: false,
+            node_path: false,
+            ..ResolveOptions::default()
+        };
+        let import =
+            ResolverGeneric::new_with_file_system(view.clone(), options("import", TsconfigDiscovery::Auto));
+        let require = import.clone_with_options(options("require", TsconfigDiscovery::Auto));
+        let strict = import.clone_with_options(options("import", TsconfigDiscovery::AutoStrict));
+        let mut resolver = Self { sources, view: view.clone(), import, require, unlisted: BTreeSet::new() };
+        let mut warnings = BTreeSet::new();
+        view.with_reader(sources, || {
+            let mut configs = BTreeMap::<PathBuf, Arc<TsConfig>>::new();
+            for &script in scripts {
+                let config = resolver.import.find_tsconfig(absolute(script));
+                let Some(config) = config.map_err(|error| resolver.broken(script, &error))? else { continue };
+                if !resolver.lists(&strict, &config, packages, script) {
+                    resolver.unlisted.insert(script);
+                }
+                configs.insert(config.path().to_owned(), config);
+            }
+            let nearest = sources.found().iter().filter(|path| is_config(path)).filter(|path| {
+                let folder = path.trim_end_matches(|c| c != '/');
+                scripts
+                    .get(scripts.partition_point(|script| *script < folder))
+                    .is_some_and(|s| s.starts_with(folder))
+            });
+            for path in nearest {
+                let config = resolver.import.resolve_tsconfig(absolute(path));
+                configs.insert(absolute(path), config.map_err(|error| resolver.broken(path, &error))?);
+            }
+            let out_dirs = configs.values().filter_map(|config| {
+                Some((view.real(config.compiler_options.out_dir.as_ref()?), view.real(config.directory())))
+            });
+            view.set_out_dirs(out_dirs.filter(|(out_dir, project)| out_dir != project).collect());
+            for problem in configs.values().flat_map(|config| config.diagnostics()) {
+                warnings.extend(resolver.vet(&view.real(&problem.path), &problem.error)?);
+            }
+            Ok::<_, Error>(())
+        })?;
+        Ok((resolver, warnings.into_iter().collect()))
+    }
+
+    pub fn is_listed(&self, script: &str) -> bool {
+        !self.unlisted.contains(script)
+    }
+
+    pub fn resolve(&self, importer: &str, specifier: &str, is_required: bool) -> Target<String> {
+        let is_relative = specifier.starts_with(['.', '/']);
+        let resolver = if is_required { &self.require } else { &self.import };
+        let resolved = resolver.resolve_dts(absolute(importer), specifier).ok().or_else(|| {
+            // The compiler's rules leave out `rootDirs` here, and files that are not scripts.
+            is_relative.then(|| resolver.resolve_file(absolute(importer), specifier).ok())?
+        });
+        match resolved.and_then(|resolved| self.view.source_of(resolved.path(), !is_relative)) {
+            Some(path) if Dialect::of(&path).is_some() => Target::Script(path),
+            Some(_) => Target::Asset,
+            None => self.classify_miss(importer, specifier),
+        }
+    }
+
+    /// The script that an import of the package's name reaches.
+    pub fn entry(&self, package: &Package) -> Option<String> {
+        match self.resolve(&package.manifest.as_ref()?.0, &package.name, false) {
+            Target::Script(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The script that a path in a manifest stands for.
+    pub fn script_at(&self, path: &str) -> Option<String> {
+        self.view.source_of(&absolute(path), true)
+    }
+
+    fn classify_miss(&self, importer: &str, specifier: &str) -> Target<String> {
+        // No package can have such a name.
+        let is_own = specifier.starts_with(['.', '#', '~']) || specifier.starts_with("@/");
+        if is_asset(specifier) || specifier.starts_with('/') {
+            return Target::Asset;
+        } else if !is_own {
+            return Target::Package;
+        }
+        let paths = if specifier.starts_with('.') {
+            vec![join(folders_above(importer).next().unwrap_or_default(), specifier)]
+        } else {
+            let config = self.import.find_tsconfig(absolute(importer)).ok().flatten();
+            let paths =
+                config.map(|config| config.resolve_path_alias_or_base_url(specifier)).unwrap_or_default();
+            paths.iter().map(|path| self.view.real(path)).collect()
+        };
+        let is_there = |path: &String| {
+            let stem = path
+                .rsplit_once('.')
+                .filter(|_| Dialect::of(path).is_some())
+                .map_or(&path[..], |split| split.0);
+            let endings = ["ts", "tsx", "d.ts", "mts", "cts", "js", "jsx", "mjs", "cjs", "json", "vue"];
+            let files = [stem.to_owned(), format!("{stem}/index")];
+            files.iter().any(|stem| {
+                endings.iter().any(|ending| self.sources.read(format!("{stem}.{ending}")).is_ok())
+            })
+        };
+        if paths.iter().any(is_there) { Target::Ignored } else { Target::Missing }
+    }
+
+    /// Whether a script is read even if nothing imports it. Tests are, as a tsconfig often leaves
+    /// them to the test runner, and so are the scripts of a package with no tsconfig of its own.
+    fn lists(
+        &self,
+        strict: &ResolverGeneric<View>,
+        config: &TsConfig,
+        packages: &Packages,
+        script: &str,
+    ) -> bool {
+        let path = absolute(script);
+        let is_listed = |path: &Path| strict.find_tsconfig(path).is_ok_and(|config| config.is_some());
+        let package = &packages.all[packages.of(script)].folder;
+        let is_governed =
+            folders_above(script).take_while(|folder| folder.len() >= package.len()).any(|folder| {
+                ["tsconfig.json", "jsconfig.json"].iter().any(|name| self.view.has_file(&join(folder, name)))
+            });
+        let is_output =
+            config.compiler_options.out_dir.as_ref().is_some_and(|out_dir| path.starts_with(out_dir));
+        // JavaScript counts whether or not `allowJs` is set.
+        is_listed(&path)
+            || (Dialect::of(script) == Some(Dialect::JavaScript) && is_listed(&path.with_extension("ts")))
+            || (!is_output && (is_test_path(script) || !is_governed))
+    }
+
+    /// Judges a tsconfig's `extends` or `references` that did not load. One that names a file which
+    /// an install or a build may bring is a warning.
+    fn vet(&self, config: &str, error: &ResolveError) -> Result<Option<Warning>> {
+        let missing = match error {
+            ResolveError::TsconfigNotFound(path) if path.is_absolute() => self.view.real(path),
+            ResolveError::TsconfigNotFound(path) => path.to_string_lossy().into_owned(),
+            ResolveError::NotFound(specifier) => specifier.clone(),
+            _ => return Err(self.broken(config, error)),
+        };
+        let is_path = matches!(error, ResolveError::TsconfigNotFound(path) if path.is_absolute());
+        let is_generated =
+            missing.split('/').any(|folder| folder.starts_with('.') || folder == "node_modules");
+        let name = missing.rsplit('/').next().unwrap_or_default().trim_end_matches(".json");
+        let place = self.place_of(config, name);
+        if is_path && !is_generated && place.text.contains("extends") {
+            return Err(Error::new(
+                ErrorKind::Workspace,
+                format!("it extends {missing}, which does not exist"),
+            )
+            .at(place));
+        }
+        let message = format!("{place}: {missing} is not there, so any `paths` that it sets are unknown");
+        Ok(Some(Warning::new("missing_tsconfig", message)))
+    }
+
+    fn broken(&self, file: &str, error: &ResolveError) -> Error {
+        match error {
+            ResolveError::TsconfigLoadFailed { path, source } => self.broken(&self.view.real(path), source),
+            ResolveError::Json(json) => {
+                broken_json(self.sources, &self.view.real(&json.path), json.line, json.column, &json.message)
+            }
+            ResolveError::TsconfigCircularExtend(_) => {
+                Error::new(ErrorKind::Workspace, "its `extends` leads back to it")
+                    .at(self.place_of(file, "\"extends\""))
+            }
+            other => {
+                let message = other.to_string().replace(&*absolute("").to_string_lossy(), "");
+                Error::new(ErrorKind::Workspace, message).at(self.place_of(file, "\"references\""))
+            }
+        }
+    }
+
+    /// The first place in a file that has this text, else its start.
+    fn place_of(&self, file: &str, text: &str) -> Place {
+        let bytes = self.sources.read(file).unwrap_or_default();
+        let source = String::from_utf8_lossy(&bytes);
+        Place::of_span(file, &source, source.find(text).map_or(0..0, |at| at..at + text.len()))
+    }
+}
+
+fn is_config(path: &str) -> bool {
+    matches!(path.rsplit('/').next(), Some("tsconfig.json" | "jsconfig.json"))
+}
+
+/// Whether a specifier names something that a bundler loads, and no script.
+fn is_asset(specifier: &str) -> bool {
+    const EXTENSIONS: &str = "css scss sass less styl json json5 jsonc yaml yml toml xml csv txt md mdx html \
+        svg png jpg jpeg gif webp avif ico bmp woff woff2 ttf otf eot mp3 mp4 wav ogg webm pdf wasm node \
+        graphql gql sql glsl hbs ejs pug vue svelte astro";
+    let extension = specifier.rsplit_once('.').filter(|_| specifier.contains('/')).map(|split| split.1);
+    specifier.contains(['?', '!']) || EXTENSIONS.split(' ').any(|known| Some(known) == extension)
+}
