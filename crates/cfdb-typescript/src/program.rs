@@ -150,9 +150,7 @@ impl Program {
                     Target::Script(file) if seen.insert(file.at(SpaceId::MODULE)) => {
                         pending.push_back((file.at(SpaceId::MODULE), stars + 1, through.or(Some(star))));
                     }
-                    Target::Package => {
-                        drop(exports.packages.insert(self[space.file.at(star)].specifier.clone()))
-                    }
+                    Target::Package => exports.packages.extend([self[space.file.at(star)].specifier.clone()]),
                     _ => {}
                 }
             }

@@ -26,7 +26,7 @@ impl Lowering<'_> {
     /// Lowers a key that is a string or is computed.
     pub(super) fn key(&mut self, key: Node<'_>) {
         match key.kind() {
-            "computed_property_name" => key.children().for_each(|inner| drop(self.expr(inner, Slot::Key))),
+            "computed_property_name" => key.children().for_each(|inner| _ = self.expr(inner, Slot::Key)),
             "string" => _ = self.expr(key, Slot::Key),
             _ => {}
         }

@@ -33,7 +33,11 @@ impl Workspace {
 
     pub fn fixture(name: &str) -> Self {
         Self {
-            root: Utf8Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(name),
+            root: Utf8Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("../../fixtures")
+                .join(name)
+                .canonicalize_utf8()
+                .unwrap(),
             _folder: None,
         }
     }
