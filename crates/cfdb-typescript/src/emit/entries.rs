@@ -238,8 +238,8 @@ impl Emitter<'_> {
             return Some((router, if is_route { self.string(call.args[0].expr) } else { path }));
         }
         let ty = self.checker.type_of(self.at(expr));
-        let server = ty.parts().iter().find_map(|part| {
-            let (Type::Made(path, _) | Type::Extern(path, Some(_))) = part else { return None };
+        let server = ty.parts().iter().find(|part| {
+            let (Type::Made(path, _) | Type::Extern(path, Some(_))) = part else { return false };
             let is_router = matches!(
                 path.path.as_str(),
                 "" | "Router"
@@ -250,7 +250,7 @@ impl Emitter<'_> {
                     | "fastify"
                     | "FastifyInstance"
             );
-            (is_router && SERVERS.contains(&package_name(&path.package))).then_some(part)
+            is_router && SERVERS.contains(&package_name(&path.package))
         });
         let made = match server {
             Some(Type::Made(_, call)) => *call,

@@ -128,8 +128,8 @@ impl<'p> Emitter<'p> {
         self.structure();
         self.call_sites();
         self.note_externs();
-        let layers: [(bool, fn(&mut Self)); 7] = [
-            (request.wants(Layer::References), Self::references),
+        let layers = [
+            (request.wants(Layer::References), Self::references as fn(&mut Self)),
             (request.wants(Layer::References), Self::imports),
             // Arguments point to literals, in the layer of the literals.
             (request.wants(Layer::Arguments) || request.wants(Layer::Literals), Self::arguments),

@@ -32,8 +32,11 @@ struct Contents {
     out_dirs: OnceLock<BTreeMap<String, String>>,
     /// What has been read through [`Sources`].
     entries: Mutex<BTreeMap<String, Entry>>,
-    reader: Mutex<Option<Sender<(String, Sender<Entry>)>>>,
+    reader: Mutex<Option<Sender<Read>>>,
 }
+
+/// A path to read, and where to send what is there.
+type Read = (String, Sender<Entry>);
 
 #[derive(Clone)]
 enum Entry {
@@ -71,7 +74,7 @@ impl View {
             }
         }
 
-        let (requests, received) = mpsc::channel::<(String, Sender<Entry>)>();
+        let (requests, received) = mpsc::channel::<Read>();
         *lock(&self.0.reader) = Some(requests);
         std::thread::scope(|scope| {
             scope.spawn(move || {
