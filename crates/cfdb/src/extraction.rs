@@ -110,6 +110,9 @@ fn extract(cfdb: &Cfdb, tree: &Tree, request: &Request<'_>) -> Result<Extraction
             crate::hir::add(cfdb, tree, &cargo_roots, &mut all)?;
         }
     }
+    if tree.has_scripts() {
+        all.append(cfdb_typescript::extract(request)?);
+    }
     Ok(all)
 }
 
