@@ -174,3 +174,60 @@ fn word(text: &str) -> (&str, &str) {
 fn is_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    const HEADER: &str = r"// One sentence. Note: prose may hold colons,
+// and param is a word too.
+//
+// Message: {a} is {wrong
+// severity: WARNING
+// param text = 'it\'s \w' -- Its doc.
+// param $list = ['a', 2, true];
+// param ratio: float = 1
+// param symbol
+RETURN 1 // key: no longer the header
+";
+
+    #[test]
+    fn a_header_gives_its_fields_and_parameters() {
+        let rule = Rule::parse("id", "file", HEADER).unwrap();
+        assert_eq!((rule.summary().as_str(), rule.severity), ("One sentence.", Severity::Warning));
+        assert_eq!((rule.message.unwrap().value.as_str(), rule.key.is_none()), ("{a} is {wrong", true));
+        let expected = json!([
+            {"name": "text", "type": "string", "default": r"it's \w", "doc": "Its doc."},
+            {"name": "list", "type": "list", "default": ["a", 2, true], "doc": ""},
+            {"name": "ratio", "type": "float", "default": 1.0, "doc": ""},
+            {"name": "symbol", "type": "symbol", "default": null, "doc": ""},
+        ]);
+        assert_eq!(json!(rule.parameters), expected);
+    }
+
+    /// `CFDB_FUZZ_ROUNDS` makes it run longer.
+    #[test]
+    fn a_damaged_header_is_read_or_refused_at_one_of_its_lines() {
+        let rounds = std::env::var("CFDB_FUZZ_ROUNDS").map_or(3_000, |rounds| rounds.parse().unwrap());
+        let pieces = [
+            "'", "\\", "[", "]", ":", "=", "--", "\n", "//", "é", "İ", "\u{2028}", "\t", "param ", "",
+            "1e999",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..rounds {
+            let mut text = HEADER.to_owned();
+            for _ in 0..random.usize(1..6) {
+                let start = text.floor_char_boundary(random.usize(..text.len()));
+                let end = text.floor_char_boundary(start + random.usize(..4));
+                text.replace_range(start..end, pieces[random.usize(..pieces.len())]);
+            }
+            if let Err(error) = Rule::parse("id", "file", &text) {
+                let place = error.place.as_deref().unwrap();
+                assert_eq!(text.lines().nth(place.line - 1), Some(place.text.as_str()), "{text}");
+                assert!(crate::Diagnostic::from(&error).render(false).contains("file:"), "{text}");
+            }
+        }
+    }
+}
