@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::{Error, ErrorKind, Layer, Result, Warning, suggest};
 use cfdb_enrich::PASSES;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::passes::Plan;
 use crate::snapshot::{Origin, Snapshot, Target};
 use crate::{Cfdb, SnapshotInfo};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EnrichRequest {
@@ -20,7 +21,7 @@ pub struct EnrichRequest {
     pub keyspace: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct EnrichReply {
     /// Those asked for and those that they build on.
@@ -29,7 +30,7 @@ pub struct EnrichReply {
     pub snapshot: SnapshotInfo,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct EnrichedPass {
     pub name: String,

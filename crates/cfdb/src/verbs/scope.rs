@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::store::Needs;
 use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Props, Result, Warning, schema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::snapshot::{Target, Wants};
@@ -11,7 +12,7 @@ use crate::{Cfdb, Row, SnapshotInfo, names};
 
 const LAYERS: [Layer; 4] = [Layer::Classify, Layer::Contexts, Layer::Reachability, Layer::Concepts];
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ScopeRequest {
@@ -21,7 +22,7 @@ pub struct ScopeRequest {
     pub keyspace: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ScopeReply {
     pub context: String,
@@ -40,7 +41,7 @@ pub struct ScopeReply {
 }
 
 /// An amount of debt at which a context needs a plan, rather than fixes one by one.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Threshold {
     pub name: String,
@@ -49,7 +50,7 @@ pub struct Threshold {
 }
 
 /// A concept, or a duplicated definition, with several implementations.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CanonicalCandidate {
     pub concept: String,
@@ -59,7 +60,7 @@ pub struct CanonicalCandidate {
     pub implementations: BTreeSet<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Reach {
     pub reachable_from_entry: bool,

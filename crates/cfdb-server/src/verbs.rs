@@ -1,0 +1,130 @@
+//! The one table of verbs. It drives the routes, the reading of requests and the OpenAPI document.
+
+use std::sync::LazyLock;
+
+use cfdb::{
+    CheckReply, DiffReply, EnrichReply, Error, ErrorKind, ExtractReply, QueryReply, Result, SchemaReply,
+    ScopeReply, SnapshotsReply, SourceReply,
+};
+use cfdb_core::suggest;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::job::{Call, CatalogReply, DropReply, Job, ProjectsReply, Subject};
+
+pub(crate) type Fields = Map<String, Value>;
+
+pub(crate) struct Verb {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// It only reads and takes only strings, so that `GET` can ask for it too.
+    pub is_lookup: bool,
+    pub reply: fn(&mut SchemaGenerator) -> Schema,
+    request: fn(&mut SchemaGenerator) -> Schema,
+    read: Box<dyn Fn(Fields) -> Result<Call> + Send + Sync>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Nothing {}
+
+pub(crate) static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
+    vec![
+        Verb::new::<_, QueryReply>("query", "Run Cypher", Call::Query),
+        Verb::new::<_, QueryReply>("run", "Run a query of the catalog", Call::Run),
+        Verb::new::<_, CheckReply>("check", "Run rules; a violation is a verdict, not an error", Call::Check),
+        Verb::new::<_, ExtractReply>("extract", "Store a snapshot under a keyspace", Call::Extract),
+        Verb::new::<_, EnrichReply>("enrich", "Add the facts of passes to a keyspace", Call::Enrich),
+        Verb::new::<_, ScopeReply>("scope", "List the debt of one bounded context", Call::Scope).lookup(),
+        Verb::new::<_, DiffReply>("diff", "Compare two keyspaces or revisions", Call::Diff),
+        Verb::new::<_, DropReply>("drop", "Delete a keyspace", Call::Drop),
+        Verb::new::<_, SnapshotsReply>("snapshots", "List the keyspaces", |Nothing {}| Call::Snapshots)
+            .lookup(),
+        Verb::new::<_, String>(DUMP, "Stream the facts as canonical JSONL", |request| {
+            Call::Dump(request, Default::default())
+        })
+        .lookup(),
+        Verb::new::<_, SchemaReply>("schema", "Describe the labels, edges and attributes", Call::Schema)
+            .lookup(),
+        Verb::new::<_, CatalogReply>("catalog", "List the queries that `run` knows", |Nothing {}| {
+            Call::Catalog
+        })
+        .lookup(),
+        Verb::new::<_, SourceReply>("source", "Read a file that the facts describe", Call::Source).lookup(),
+        Verb::new::<_, ProjectsReply>("projects", "List the projects", |Nothing {}| Call::Projects).lookup(),
+    ]
+});
+
+/// The one verb whose reply is not a JSON object.
+pub(crate) const DUMP: &str = "dump";
+
+impl Verb {
+    pub fn named(name: &str) -> Result<&'static Self> {
+        VERBS.iter().find(|verb| verb.name == name).ok_or_else(|| {
+            let near = suggest::did_you_mean(name, VERBS.iter().map(|verb| verb.name));
+            Error::new(ErrorKind::NotFound, format!("there is no verb `{name}`")).with_hint(near)
+        })
+    }
+
+    pub fn job(&self, mut fields: Fields) -> Result<Job> {
+        let shared =
+            ["project", "projects", "hir"].into_iter().filter_map(|name| fields.remove_entry(name)).collect();
+        let job = read(shared).and_then(|subject| Ok(Job { subject, call: (self.read)(fields)? }));
+        job.map_err(|error| {
+            let schema = self.request_schema(&mut SchemaGenerator::default());
+            let names = schema["properties"].as_object().into_iter().flat_map(Map::keys);
+            let names: Vec<&str> = names.map(String::as_str).collect();
+            error.with_hint(format!("`{}` takes {}", self.name, names.join(", ")))
+        })
+    }
+
+    /// The library's request, with the fields of a [`Subject`] among its own.
+    pub fn request_schema(&self, generator: &mut SchemaGenerator) -> Value {
+        let mut schema = (self.request)(generator).to_value();
+        let shared = Subject::json_schema(generator).to_value();
+        for (name, field) in shared["properties"].as_object().into_iter().flatten() {
+            schema["properties"][name] = field.clone();
+        }
+        schema
+    }
+
+    fn new<Request, Reply>(name: &'static str, summary: &'static str, call: fn(Request) -> Call) -> Self
+    where
+        Request: DeserializeOwned + JsonSchema + 'static,
+        Reply: JsonSchema,
+    {
+        Self {
+            name,
+            summary,
+            is_lookup: false,
+            request: Request::json_schema,
+            reply: SchemaGenerator::subschema_for::<Reply>,
+            read: Box::new(move |fields| read(fields).map(call)),
+        }
+    }
+
+    fn lookup(self) -> Self {
+        Self { is_lookup: true, ..self }
+    }
+}
+
+/// Deserialises, naming the field at fault. serde does not know it inside a flattened struct, but it
+/// is the one without which that fault goes away.
+fn read<T: DeserializeOwned>(fields: Fields) -> Result<T> {
+    T::deserialize(&fields).map_err(|fault| {
+        let fault = fault.to_string();
+        let is_at_fault = |name: &&String| {
+            let mut rest = fields.clone();
+            rest.remove(*name);
+            let remaining = T::deserialize(&rest).err().map(|fault| fault.to_string());
+            remaining.is_none_or(|remaining| remaining != fault)
+        };
+        let is_named = fault.starts_with("unknown field") || fault.starts_with("missing field");
+        // No request has more fields than this, so the search is cheap even for a huge one.
+        let field = fields.keys().take(16).filter(|_| !is_named).find(is_at_fault);
+        let fault = fault.split(", expected one of").next().unwrap_or_default();
+        Error::new(ErrorKind::Usage, field.map_or(fault.to_owned(), |name| format!("`{name}`: {fault}")))
+    })
+}
