@@ -169,6 +169,9 @@ pub struct Shared {
     /// Stop a query after this many seconds
     #[arg(long, global = true, value_name = "S")]
     pub timeout: Option<f64>,
+    /// For query and run, attach each row's source: an item's whole span, or N lines around a site
+    #[arg(long, global = true, value_name = "N", num_args = 0..=1, default_missing_value = "2")]
+    pub source: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -189,6 +192,14 @@ pub enum Format {
     Junit,
     /// One table for each label, for dump
     Parquet,
+    /// A filter for `cargo nextest run -E`, for affected-tests
+    Nextest,
+    /// Arguments for `cargo test`, for affected-tests
+    CargoTest,
+    /// Arguments for `vitest run`, for affected-tests
+    Vitest,
+    /// Arguments for `jest`, for affected-tests
+    Jest,
 }
 
 impl Args {
@@ -215,7 +226,9 @@ impl Command {
             | Self::Run { name: Some(_) }
             | Self::ListCallers { .. }
             | Self::FindCanonical { .. }
-            | Self::ListBypasses { .. } => &[Text, Json, Jsonl, Csv, Markdown],
+            | Self::ListBypasses { .. } => {
+                &[Text, Json, Jsonl, Csv, Markdown, Nextest, CargoTest, Vitest, Jest]
+            }
             Self::Diff { .. } => &[Text, Json, Jsonl],
             Self::Dump { .. } => &[Jsonl, Parquet],
             Self::Schema => &[Text, Json, Markdown],
@@ -260,7 +273,7 @@ impl Shared {
         ask.sets = self.sets.as_deref().map(cfdb::read_sets).transpose()?.unwrap_or_default();
         ask.keyspace.clone_from(&self.keyspace);
         ask.since.clone_from(&self.since);
-        (ask.limit, ask.timeout) = (self.limit, self.timeout);
+        (ask.limit, ask.timeout, ask.source) = (self.limit, self.timeout, self.source);
         Ok(ask)
     }
 }

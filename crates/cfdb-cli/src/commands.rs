@@ -21,6 +21,9 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
             Error::new(ErrorKind::Usage, format!("this command has no format `{}`", console.format.name()));
         return Err(error.with_hint(format!("it has {}", formats.join(", "))));
     }
+    if shared.source.is_some() && !command.formats().contains(&Format::Csv) {
+        return Err(Error::new(ErrorKind::Usage, "--source is for the rows of `query` and `run`"));
+    }
     let (mut options, ask) = (shared.options(), shared.ask()?);
     options.progress = console.progress();
     if shared.hir {
@@ -36,11 +39,11 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
         }
         Command::ListViolations { rule } => return check(cfdb, vec![rule], false, ask, console),
         Command::Test { rules } => return test(cfdb, rules, ask, console),
-        Command::Query { file: Some(file), .. } => render::rows(&cfdb.run_file(&file, &ask)?, console),
+        Command::Query { file: Some(file), .. } => render::rows(&cfdb.run_file(&file, &ask)?, console)?,
         Command::Query { cypher, .. } => {
-            render::rows(&query(cfdb, cypher.unwrap_or_default(), ask)?, console)
+            render::rows(&query(cfdb, cypher.unwrap_or_default(), ask)?, console)?
         }
-        Command::Run { name: Some(name) } => render::rows(&run_named(cfdb, &name, ask)?, console),
+        Command::Run { name: Some(name) } => render::rows(&run_named(cfdb, &name, ask)?, console)?,
         Command::Run { name: None } => render::catalog(&cfdb.catalog()?, console),
         Command::ListCallers { qname } => alias(cfdb, "callers", ("symbol", qname), ask, console)?,
         Command::FindCanonical { concept } => {
@@ -144,7 +147,7 @@ fn alias(
     console: &mut Console,
 ) -> Result<()> {
     ask.params.insert(param.to_owned(), Param::Text(value));
-    render::rows(&run_named(cfdb, name, ask)?, console);
+    render::rows(&run_named(cfdb, name, ask)?, console)?;
     Ok(())
 }
 

@@ -4,6 +4,7 @@
 //! the pass [needs](Pass::needs), and may keep the result for as long as those layers and the
 //! pass's [key](Pass::key) stay the same.
 
+pub mod change;
 mod classify;
 mod concepts;
 mod config;

@@ -1,42 +1,116 @@
-//! The `Change` node that `--since` adds to a query.
+//! The layer that `--since` adds to a query.
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Result, diff};
+use camino::Utf8Path;
+use cfdb_core::store::Needs;
+use cfdb_core::{Label, Layer, Result, Warning};
+use cfdb_enrich::change::{self, Side};
 
-use crate::snapshot::{Snapshot, Wants};
+use crate::snapshot::{Origin, Snapshot, Wants};
+use crate::{git, tree};
 
-/// What both sides need, besides the base layer.
-pub(crate) const READS: [Layer; 1] = [Layer::References];
-
-/// Gives `now` the change layer, for this question only.
-pub(crate) fn add(now: &mut Snapshot<'_>, then: &mut Snapshot<'_>) -> Result<()> {
-    then.ensure_or_empty(&Wants::layers(READS))?;
-    let (new, old) = (now.nodes(Label::ITEM)?, then.nodes(Label::ITEM)?);
-    let (new, old) = (new.by_id(), old.by_id());
-
-    let is_changed = |item: &Node| {
-        old.get(&item.id).is_none_or(|before| {
-            diff::attributes(before, item).any(|a| !a.is_positional && a.name != "doc_text")
-        })
-    };
-    let mut touched: BTreeSet<Id> =
-        new.values().filter(|i| !i.flag("is_extern") && is_changed(i)).map(|item| item.id).collect();
-    let is_removed =
-        |id: &Id| !new.contains_key(id) && old.get(id).is_some_and(|item| !item.flag("is_extern"));
-    for (layer, label) in [(Layer::Base, EdgeLabel::CALLS), (Layer::References, EdgeLabel::USES)] {
-        let uses = then.edges(layer, label)?;
-        touched.extend(
-            uses.edges
-                .iter()
-                .filter(|edge| is_removed(&edge.dst) && new.contains_key(&edge.src))
-                .map(|edge| edge.src),
-        );
+/// The layers that the newer side needs if the query is about the change.
+pub(crate) fn reads(query: &Needs) -> BTreeSet<Layer> {
+    match (query.layers().contains(&Layer::Change), selects_tests(query)) {
+        (false, _) => BTreeSet::new(),
+        (true, false) => change::compared().layers(),
+        (true, true) => change::followed(true).layers(),
     }
+}
 
-    let mut facts = Facts::default();
-    let change = facts.add(Node::new(Label::CHANGE, Id::of(&["change"])).with("since", &then.manifest.rev));
-    touched.into_iter().for_each(|item| facts.link(change, EdgeLabel::TOUCHES, item));
-    now.manifest.layers.insert(Layer::Change, now.cfdb.db.hold_layer(facts)?);
+/// Gives `now` the change layer, for these queries only.
+pub(crate) fn add<'a>(
+    now: &mut Snapshot<'_>,
+    then: &mut Snapshot<'_>,
+    queries: impl IntoIterator<Item = &'a Needs>,
+) -> Result<()> {
+    let compared = change::compared();
+    then.ensure_or_empty(&Wants::layers(compared.layers()))?;
+    let mut warnings = Vec::new();
+    let (files, needs) = if queries.into_iter().any(selects_tests) {
+        let has_scripts = now.manifest.inputs.keys().any(|path| tree::is_script(path));
+        (Some(changed_files(now, then, &mut warnings)?), change::followed(has_scripts))
+    } else {
+        (None, compared.clone())
+    };
+    let (new, old) = rayon::join(|| now.facts(&needs), || then.facts(&compared));
+    let facts = change::derive(
+        &Side { facts: &new?, read: &|file| read(now, file) },
+        &Side { facts: &old?, read: &|file| read(then, file) },
+        &then.manifest.rev,
+        files.as_deref(),
+    );
+    let mut layer = now.cfdb.db.hold_layer(facts)?;
+    layer.warnings = warnings;
+    now.manifest.layers.insert(Layer::Change, layer);
     Ok(())
+}
+
+fn selects_tests(query: &Needs) -> bool {
+    query.nodes.contains_key(&Label::AFFECTED_TEST)
+}
+
+/// Every file that differs: those that the facts were made from, and any other that git knows of.
+fn changed_files(
+    now: &Snapshot<'_>,
+    then: &Snapshot<'_>,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<String>> {
+    let (new, old) = (&now.manifest, &then.manifest);
+    let root = now.cfdb.workspace();
+    let is_worktree = matches!(now.origin, Origin::WorkingTree(..));
+    let is_commit =
+        |side: &Snapshot<'_>| !side.manifest.dirty && git::resolve(root, &side.manifest.rev).is_ok();
+    let is_known = matches!(&then.origin, Origin::Revision(revision, _) if revision.remote_name.is_none());
+
+    // A folder's listing changes with the files in it, and those are listed themselves.
+    let inputs = new.inputs.iter().filter(|(path, _)| !path.ends_with('/'));
+    let mut files: BTreeSet<String> = inputs
+        .filter(|(path, hash)| old.inputs.get(*path).is_some_and(|was| was != *hash && !was.is_empty()))
+        .map(|(path, _)| path.clone())
+        .collect();
+    if (is_known || is_commit(then)) && (is_worktree || is_commit(now)) {
+        let list = |args: &[&str]| -> Result<Vec<String>> {
+            Ok(git::output(git::command(root).args(args))?
+                .split_terminator('\0')
+                .map(str::to_owned)
+                .collect())
+        };
+        let mut diff =
+            vec!["diff", "--name-only", "--no-renames", "--no-ext-diff", "--relative", "-z", &old.rev];
+        diff.extend((!is_worktree).then_some(new.rev.as_str()));
+        diff.push("--");
+        let others = ["ls-files", "--others", "--exclude-standard", "--exclude=node_modules/", "-z"];
+        let (tracked, untracked) =
+            rayon::join(|| list(&diff), || if is_worktree { list(&others) } else { Ok(Vec::new()) });
+        files.extend(tracked?);
+        files.extend(untracked?.into_iter().filter(|path| !is_generated(root, Utf8Path::new(path))));
+    } else {
+        let message = "one side is not a commit of this repository, so only source files and manifests are compared, not data files";
+        warnings.push(Warning::new("files_not_compared", message));
+    }
+    files.retain(|path| !path.starts_with(".cfdb/") && !root.join(path).starts_with(&now.cfdb.db.folder));
+    Ok(files.into_iter().collect())
+}
+
+/// Whether an untracked file is one that cargo writes.
+fn is_generated(root: &Utf8Path, path: &Utf8Path) -> bool {
+    let is_output = |folder: &Utf8Path| {
+        let folder = root.join(folder);
+        folder.ends_with("target") && folder.with_file_name("Cargo.toml").exists()
+    };
+    path.ends_with("Cargo.lock") || path.ancestors().any(is_output)
+}
+
+/// Unlike [`Snapshot::source`], this also gives the files that no fact was made from.
+fn read(side: &Snapshot<'_>, file: &str) -> Option<String> {
+    side.source(file).or_else(|| match &side.origin {
+        Origin::Revision(revision, _) => revision.read(file),
+        Origin::WorkingTree(..) => {
+            let path = Some(side.cfdb.workspace().join(file)).filter(|path| path.is_file())?;
+            std::fs::read_to_string(path).ok()
+        }
+        _ => None,
+    })
 }

@@ -48,6 +48,7 @@ mod root;
 mod rule;
 mod session;
 mod snapshot;
+mod source;
 mod table;
 mod text;
 mod tree;

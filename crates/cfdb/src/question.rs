@@ -35,6 +35,8 @@ pub struct Ask {
     pub limit: Option<usize>,
     /// In seconds, for each query.
     pub timeout: Option<f64>,
+    /// For a query, attach each row's source: an item's whole span, or this many lines around a site.
+    pub source: Option<usize>,
 }
 
 /// Reads a TOML or JSON file whose keys each hold a list.
@@ -161,10 +163,8 @@ impl Question {
         let (mut layers, mut roots) = (BTreeSet::new(), BTreeSet::new());
         for question in questions {
             layers.extend(question.layers());
+            layers.extend(crate::change::reads(&question.vetted.needs));
             roots.extend(question.vetted.symbols.iter().map(|symbol| names::root(&symbol.value).to_owned()));
-        }
-        if layers.contains(&Layer::Change) {
-            layers.extend(crate::change::READS);
         }
         Wants { layers, roots: Some(roots) }
     }

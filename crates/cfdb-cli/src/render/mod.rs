@@ -6,6 +6,7 @@ mod junit;
 mod markdown;
 mod reports;
 mod rows;
+mod runners;
 mod sarif;
 
 use camino::Utf8Path;

@@ -1,17 +1,25 @@
 //! The replies of `query` and `run`.
 
-use cfdb::{QueryReply, Row, Table, Warning};
+use cfdb::{QueryReply, Result, Row, Table, Warning};
 use comfy_table::{ContentArrangement, presets};
 use serde_json::Value;
 
-use super::{markdown, printable};
+use super::{markdown, printable, runners};
 use crate::args::Format;
 use crate::console::Console;
 
-pub fn rows(reply: &QueryReply, console: &mut Console) {
+pub fn rows(reply: &QueryReply, console: &mut Console) -> Result<()> {
     let table = &reply.table;
     match console.format {
-        Format::Json => return console.json(reply),
+        Format::Json => {
+            console.json(reply);
+            return Ok(());
+        }
+        Format::Nextest | Format::CargoTest | Format::Vitest | Format::Jest => {
+            let (arguments, left_out) = runners::arguments(table, console.format)?;
+            console.print(&arguments);
+            console.warn(&left_out);
+        }
         Format::Jsonl => table.rows.iter().for_each(|row| console.json(row)),
         Format::Csv => console.print(&csv(table)),
         Format::Markdown => console.print(&markdown::table(&table.columns, table.rows.iter().map(cells))),
@@ -29,6 +37,7 @@ pub fn rows(reply: &QueryReply, console: &mut Console) {
         )]);
     }
     console.warn(&reply.warnings);
+    Ok(())
 }
 
 pub(super) fn grid(columns: &[impl ToString], rows: impl Iterator<Item = Vec<String>>) -> String {

@@ -135,7 +135,11 @@ impl<'a> Check<'a> {
             wants.roots = Some(Default::default());
             then.ensure_or_empty(&wants)?;
             if wants.layers.contains(&Layer::Change) {
-                change::add(now, then)?;
+                change::add(
+                    now,
+                    then,
+                    self.questions.iter().flatten().map(|question| &question.vetted.needs),
+                )?;
             }
         }
         Ok(())

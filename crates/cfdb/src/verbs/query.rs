@@ -123,7 +123,7 @@ impl Cfdb {
             let then = ask.since.as_deref().map(|since| snapshot.open_since(since)).transpose()?;
             snapshot.ensure(&Question::wants([&question]))?;
             if let Some(mut then) = then.filter(|_| question.layers().contains(&Layer::Change)) {
-                change::add(snapshot, &mut then)?;
+                change::add(snapshot, &mut then, [&question.vetted.needs])?;
                 warnings.extend(then.baseline_warning());
             } else if ask.since.is_some() {
                 warnings.push(Warning::new("unused_since", "--since changes nothing here, as the query does not match (:Change)"));
@@ -133,6 +133,9 @@ impl Cfdb {
             self.progress(crate::QUERY_STEP);
             let mut table = question.answer(&store, timeout)?;
             table.cap(ask.limit, question.vetted.is_ordered);
+            if let Some(margin) = ask.source {
+                warnings.extend(crate::source::attach(&mut table, snapshot, margin)?);
+            }
 
             warnings.extend(question.problems.iter().map(Diagnostic::to_warning));
             warnings.extend(snapshot.warnings());

@@ -1,0 +1,100 @@
+//! Code without facts may have changed, and may use what has.
+
+use std::collections::BTreeSet;
+
+use cfdb_core::{EdgeLabel as E, Label as L, words};
+
+use super::Side;
+use super::web::{Source, Web};
+use crate::graph::{At, Graph};
+
+pub(super) fn add(web: &mut Web, old: &Graph, touched: &BTreeSet<At>, now: &Side, then: &Side) {
+    let graph = web.graph;
+    let packages = web.package_links();
+    for gap in graph.all(L::GAP) {
+        let (hub, _) = web.hub("gap", &gap.to_string(), &format!("gap at {}", graph.location(gap)));
+        let holder = holder(web, gap);
+        holder
+            .map_or_else(|| concerned(web, gap), |item| vec![item])
+            .into_iter()
+            .for_each(|user| web.link(user, hub, Source::Gap));
+
+        if graph[gap].flag("is_blocking") {
+            let own = web
+                .package(gap)
+                .into_iter()
+                .flat_map(|package| graph.out(package, E::DEV_DEPENDS_ON).chain([package]));
+            let visible = packages.mark(own);
+            let is_visible = |package: At| visible[package] || !graph[gap].str("file").ends_with(".rs");
+            let suspects: Vec<At> =
+                touched.iter().copied().filter(|&item| web.package(item).is_none_or(is_visible)).collect();
+            suspects.into_iter().for_each(|item| web.link(hub, item, Source::Passing));
+        } else {
+            names(graph, gap, now)
+                .iter()
+                .for_each(|name| web.link_by_name(hub, name, "any", |_, _| true, Source::Passing));
+        }
+        // An item's hash covers the gaps inside it.
+        if holder.is_none() && is_edited(graph, old, gap, now, then) {
+            web.start(hub, Source::Gap);
+        }
+    }
+
+    let remaining: BTreeSet<&str> = graph.all(L::GAP).map(|gap| graph[gap].str("file")).collect();
+    for gone in old.all(L::GAP).filter(|&gap| !remaining.contains(old[gap].str("file"))) {
+        let (hub, _) =
+            web.hub("former gap", &gone.to_string(), &format!("former gap at {}", old.location(gone)));
+        web.start(hub, Source::Gap);
+        let packages = graph.own(L::CRATE).filter(|&package| graph.name(package) == old[gone].str("crate"));
+        packages.for_each(|package| web.link(package, hub, Source::Passing));
+    }
+}
+
+/// The function or value that a gap lies in, if that has facts.
+pub(super) fn holder(web: &Web, gap: At) -> Option<At> {
+    let (graph, line) = (web.graph, web.graph[gap].int("line"));
+    let is_around = |&item: &At| {
+        matches!(graph.kind(item), "Fn" | "Method" | "Const" | "Static" | "Test")
+            && (graph[item].int("line")..=graph[item].int("end_line")).contains(&line)
+    };
+    let around = web.items_in(graph[gap].str("file")).filter(is_around);
+    around.max_by_key(|&item| graph[item].int("line")).filter(|_| !graph[gap].flag("is_blocking"))
+}
+
+/// The names in the macro call that a gap stands for, or else in its whole file.
+pub(super) fn names(graph: &Graph, gap: At, now: &Side) -> BTreeSet<String> {
+    let text = (now.read)(graph[gap].str("file")).unwrap_or_default();
+    let words = words::of_rust(&text);
+    let place = (graph[gap].int("line"), graph[gap].int("col"));
+    let start = words.partition_point(|word| (i64::from(word.line), i64::from(word.col)) < place);
+    let bang =
+        words[start..].iter().position(|word| !word.is_name() && word.text != ":").map(|at| start + at);
+    let call = bang.filter(|&at| words[at].text == "!" && graph.kind(gap) == "unexpanded_macro");
+    let span = call.map_or(0..words.len(), |bang| start..words::closing(&words, bang + 1));
+    words[span].iter().filter(|word| word.is_name()).map(|word| word.text.to_owned()).collect()
+}
+
+fn concerned(web: &mut Web, gap: At) -> Vec<At> {
+    let packages: Vec<At> =
+        web.package(gap).map_or_else(|| web.graph.own(L::CRATE).collect(), |package| vec![package]);
+    let is_test = web.graph[gap].flag("is_test");
+    packages.into_iter().map(|package| if is_test { web.tests_of(package) } else { package }).collect()
+}
+
+fn is_edited(new: &Graph, old: &Graph, gap: At, now: &Side, then: &Side) -> bool {
+    let file = new[gap].str("file");
+    let is_same =
+        |at: At| old.place(new[at].id).is_some_and(|was| old[was].str("checksum") == new[at].str("checksum"));
+    if new.out(gap, E::IN_FILE).any(is_same) {
+        // A file that has gone missing leaves a new gap in one that is as it was.
+        return !old.all(L::GAP).any(|was| old[was].str("file") == file && old.kind(was) == new.kind(gap));
+    }
+    match ((now.read)(file), (then.read)(file)) {
+        (Some(after), Some(before)) if file.ends_with(".rs") => {
+            let [after, before] =
+                [&after, &before].map(|text| words::of_rust(text).into_iter().map(|word| word.text));
+            after.ne(before)
+        }
+        (after, before) => after != before,
+    }
+}

@@ -1,0 +1,245 @@
+//! The dependences that code itself shows.
+
+use std::collections::BTreeSet;
+
+use cfdb_core::{EdgeLabel as E, Label as L};
+
+use super::suite::Test;
+use super::web::{Source, Web};
+use crate::graph::{At, Graph};
+
+/// Attributes by which an item takes effect without being named, by their last segment.
+const AMBIENT: &[&str] = &[
+    "proc_macro",
+    "proc_macro_attribute",
+    "proc_macro_derive",
+    "global_allocator",
+    "panic_handler",
+    "no_mangle",
+    "export_name",
+    "unsafe",
+    "ctor",
+    "dtor",
+    "distributed_slice",
+];
+
+/// Methods that a JavaScript runtime calls by itself.
+const RUNTIME_METHODS: &[&str] = &["constructor", "toString", "toJSON", "valueOf", "then", "next"];
+
+pub(super) fn add(web: &mut Web, tests: &[Test]) {
+    let graph = web.graph;
+    for item in graph.own(L::ITEM) {
+        for needed in named_by(graph, item).filter(|&needed| !graph[needed].flag("is_extern")) {
+            web.link(item, needed, Source::Core);
+        }
+        match graph.kind(item) {
+            "Impl" => implementation(web, item),
+            "Method" if graph[item].str("language") != "rust" => script_method(web, item),
+            "TopLevel" => top_level(web, item),
+            "Test" => web
+                .top_level(graph[item].str("file"))
+                .into_iter()
+                .for_each(|top| web.link(item, top, Source::Core)),
+            _ => {}
+        }
+        let macros = graph[item].str("expanded_from").rsplit("::").next().unwrap_or_default();
+        web.link_by_name(item, macros, "macro", |graph, item| graph.kind(item) == "Macro", Source::Core);
+    }
+    packages(web, tests);
+    unresolved_calls(web);
+    tables(web, tests);
+}
+
+/// Whether this is an impl of a trait from outside, whose methods code without facts may call:
+/// `Display`, `Drop`, an operator, `From` behind `?`.
+pub(super) fn is_implicit(graph: &Graph, block: At) -> bool {
+    let is_of_trait = graph.out(block, E::IMPLEMENTS).next().is_some()
+        || graph.out(block, E::HAS_METHOD).any(|method| graph.qname(method).contains(" as "));
+    graph.kind(block) == "Impl"
+        && is_of_trait
+        && graph.out(block, E::IMPLEMENTS).all(|t| graph[t].flag("is_extern"))
+}
+
+/// The workspace types of which a value must exist for an impl to be used.
+pub(super) fn holders(graph: &Graph, block: At) -> Vec<At> {
+    let is_own = |at: &At| !graph[*at].flag("is_extern");
+    let own: Vec<At> = graph.out(block, E::IMPLEMENTS_FOR).filter(is_own).collect();
+    // `impl From<Mine> for io::Error` has its type elsewhere in the header.
+    if own.is_empty() { graph.out(block, E::USES).filter(is_own).collect() } else { own }
+}
+
+fn named_by<'a>(graph: &'a Graph, item: At) -> impl Iterator<Item = At> + 'a {
+    let edges: &[E] = match graph.kind(item) {
+        "TopLevel" => &[E::CALLS],
+        "Impl" => &[E::USES, E::IMPLEMENTS, E::IMPLEMENTS_FOR],
+        _ => &[E::CALLS, E::DISPATCHES_TO, E::USES, E::RETURNS, E::TYPE_OF, E::SUPERTRAIT, E::ALIAS_OF],
+    };
+    let parts = graph.members(item).chain(graph.out(item, E::HAS_PARAM));
+    let parts = parts.flat_map(|part| graph.out(part, E::HAS_FIELD).chain([part]));
+    let direct = edges.iter().flat_map(move |&edge| graph.out(item, edge));
+    direct.chain(parts.flat_map(|part| graph.out(part, E::TYPE_OF))).chain(graph.sources(item, E::HAS_METHOD))
+}
+
+fn implementation(web: &mut Web, block: At) {
+    let graph = web.graph;
+    let lines = graph[block].int("line")..=graph[block].int("end_line");
+    let is_associated = |&item: &At| {
+        matches!(graph.kind(item), "Const" | "TypeAlias")
+            && lines.contains(&graph[item].int("line"))
+            && graph.qname(item).contains(" as ")
+    };
+    // Generic code reaches a constant or a type through the trait, with no call to dispatch.
+    let mut hidden: Vec<At> = web.items_in(graph[block].str("file")).filter(is_associated).collect();
+    let mut users = holders(graph, block);
+    if is_implicit(graph, block) {
+        hidden.extend(graph.out(block, E::HAS_METHOD).chain([block]));
+    } else {
+        users.extend(graph.out(block, E::IMPLEMENTS));
+    }
+    if users.is_empty() {
+        users.extend(web.package(block));
+    }
+    for &user in &users {
+        hidden.iter().for_each(|&member| web.link(user, member, Source::Core));
+    }
+}
+
+fn script_method(web: &mut Web, method: At) {
+    let (graph, name) = (web.graph, web.graph.name(method));
+    let is_decorated = |at: At| graph.out(at, E::HAS_ATTRIBUTE).next().is_some();
+    let owner = graph.owner(method).filter(|&owner| matches!(graph.kind(owner), "Class" | "Interface"));
+    let Some(class) = owner else {
+        // A method of an object literal goes wherever the object does.
+        let line = graph[method].int("line");
+        let is_around = |&item: &At| {
+            item != method && graph[item].int("line") <= line && line <= graph[item].int("end_line")
+        };
+        let around = web.items_in(graph[method].str("file")).filter(is_around);
+        let holder = around.max_by_key(|&item| (graph.kind(item) != "TopLevel", graph[item].int("line")));
+        return holder.into_iter().for_each(|holder| web.link(holder, method, Source::Core));
+    };
+    let mut bases = graph.out(class, E::SUPERTRAIT).chain(graph.out(class, E::IMPLEMENTS));
+    let is_accessor = graph[method].str("signature").split(' ').any(|word| matches!(word, "get" | "set"));
+    let is_called_unseen = RUNTIME_METHODS.contains(&name) || name.starts_with('[') || is_accessor;
+    if is_called_unseen
+        || is_decorated(method)
+        || is_decorated(class)
+        || bases.any(|base| graph[base].flag("is_extern"))
+    {
+        web.link(class, method, Source::Core);
+    }
+}
+
+/// A file's own statements run when it is imported, after those of what it imports.
+fn top_level(web: &mut Web, top: At) {
+    let graph = web.graph;
+    let references =
+        graph.out(top, E::REFERENCES_AT).filter(|&at| !matches!(graph.kind(at), "re_export" | "type_only"));
+    for target in references.flat_map(|reference| graph.out(reference, E::REFERS_TO)) {
+        let owners = [E::HAS_FIELD, E::HAS_VARIANT].into_iter().flat_map(|edge| graph.sources(target, edge));
+        owners.chain([target]).for_each(|item| web.link(top, item, Source::Core));
+    }
+    let imports = graph.out(top, E::IN_MODULE).flat_map(|module| graph.out(module, E::HAS_IMPORT));
+    for import in imports.filter(|&import| !graph[import].flag("is_type_only")) {
+        let file = graph.out(import, E::IMPORTED_FROM).map(|module| graph[module].str("file")).next();
+        if let Some(imported) = file.and_then(|file| web.top_level(file)) {
+            web.link(top, imported, Source::Core);
+        }
+    }
+}
+
+/// Code depends on its package, which is how a whole package comes to count as changed.
+fn packages(web: &mut Web, tests: &[Test]) {
+    let graph = web.graph;
+    for item in graph.own(L::ITEM) {
+        let Some(package) = web.package(item) else { continue };
+        web.link(item, package, Source::Passing);
+        let mut attributes =
+            graph.out(item, E::HAS_ATTRIBUTE).filter_map(|at| graph.name(at).rsplit("::").next());
+        let is_build =
+            graph.out(item, E::IN_MODULE).any(|module| graph[module].str("target_kind") == "build");
+        if is_build && graph.name(item) == "main" {
+            web.link(package, item, Source::Build);
+        } else if attributes.any(|name| AMBIENT.contains(&name)) {
+            let user = if graph[item].flag("is_test") { web.tests_of(package) } else { package };
+            web.link(user, item, Source::Core);
+        }
+    }
+    for package in graph.own(L::CRATE) {
+        let its_tests = web.tests_of(package);
+        web.link(its_tests, package, Source::Passing);
+        for (edge, user) in
+            [(E::DEPENDS_ON, package), (E::BUILD_DEPENDS_ON, package), (E::DEV_DEPENDS_ON, its_tests)]
+        {
+            graph.out(package, edge).for_each(|dependency| web.link(user, dependency, Source::Passing));
+        }
+    }
+    for test in tests {
+        if let Some(package) = web.package(test.holder) {
+            let its_tests = web.tests_of(package);
+            web.link(test.at, its_tests, Source::Passing);
+        }
+    }
+}
+
+fn unresolved_calls(web: &mut Web) {
+    let graph = web.graph;
+    for site in graph.all(L::CALL_SITE).filter(|&site| !graph[site].flag("callee_resolved")) {
+        let Some(caller) = graph.sources(site, E::INVOKES_AT).next() else { continue };
+        let (is_rust, name) = (graph[caller].str("language") == "rust", graph[site].str("callee_name"));
+        match graph.kind(site) {
+            "method" if is_rust => {
+                web.link_by_name(
+                    caller,
+                    name,
+                    "method",
+                    |graph, item| graph[item].flag("has_self"),
+                    Source::Unresolved,
+                );
+            }
+            // Whoever made a closure or took a function's address already depends on it.
+            "call" if is_rust && graph[site].flag("is_indirect") => {}
+            _ => web.link_by_name(caller, name, "any", |_, _| true, Source::Unresolved),
+        }
+    }
+}
+
+/// A reader depends on the writers of its column, and of any column of its table.
+fn tables(web: &mut Web, tests: &[Test]) {
+    let graph = web.graph;
+    let tests: BTreeSet<At> = tests.iter().map(|test| test.at).collect();
+    let (mut readers, mut writers) = (BTreeSet::new(), BTreeSet::new());
+    for (item, access) in graph.pairs(E::ACCESSES_AT) {
+        let (table, column) = (graph[access].str("db_table"), graph[access].str("db_column"));
+        let is_read = graph.kind(access) == "read";
+        // What a test writes, it writes for itself.
+        if (!is_read && tests.contains(&item)) || graph[access].str("operation") == "rpc" {
+            continue;
+        }
+        // A computed name may be any table's.
+        let hubs = match (is_read, table, column) {
+            (true, "", _) => vec![("any write", "", "")],
+            (true, _, "*") => vec![("any column", table, ""), ("unknown table", "", "")],
+            (true, _, _) => {
+                vec![("column", table, column), ("whole row", table, ""), ("unknown table", "", "")]
+            }
+            (false, "", _) => vec![("unknown table", "", ""), ("any write", "", "")],
+            (false, _, "*") => {
+                vec![("whole row", table, ""), ("any column", table, ""), ("any write", "", "")]
+            }
+            (false, _, _) => {
+                vec![("column", table, column), ("any column", table, ""), ("any write", "", "")]
+            }
+        };
+        for (kind, table, column) in hubs {
+            let name = format!("{table}.{column}");
+            let (hub, _) = web.hub(kind, &name, format!("table {name}").trim_end_matches(['.', ' ']));
+            if is_read { web.link(item, hub, Source::Sql) } else { web.link(hub, item, Source::Passing) }
+        }
+        let side = if is_read { &mut readers } else { &mut writers };
+        side.extend(web.package(item));
+    }
+    for &reader in &readers {
+        writers.iter().for_each(|&writer| web.tie(reader, writer));
+    }
+}

@@ -1,0 +1,70 @@
+//! Which items and files differ between two graphs.
+
+use std::collections::BTreeSet;
+
+use cfdb_core::{EdgeLabel as E, Id, Label as L, diff};
+
+use super::needs;
+use crate::graph::{At, Graph};
+
+/// They can change while the item's own tokens stay the same, and nothing runs differently.
+const INCIDENTAL: &[&str] = &["doc_text", "paths", "is_exported"];
+
+/// Attributes that speak only to the linter or the reader.
+const INERT: &[&str] = &["allow", "warn", "deny", "forbid", "expect", "doc", "rustfmt::skip"];
+
+pub(super) fn items(new: &Graph, old: &Graph) -> BTreeSet<At> {
+    let is_changed = |item: At| {
+        old.place(new[item].id).is_none_or(|before| {
+            diff::attributes(&old[before], &new[item])
+                .any(|a| !a.is_positional && !INCIDENTAL.contains(&a.name))
+                || attributes(old, before) != attributes(new, item)
+                || bindings(old, before) != bindings(new, item)
+        })
+    };
+    let mut touched: BTreeSet<At> = new.own(L::ITEM).filter(|&item| is_changed(item)).collect();
+
+    for removed in old.own(L::ITEM).filter(|&item| new.place(old[item].id).is_none()) {
+        let users =
+            [E::CALLS, E::USES, E::DISPATCHES_TO].into_iter().flat_map(|edge| old.sources(removed, edge));
+        let blocks = old.sources(removed, E::HAS_METHOD).chain([removed]);
+        let holders = blocks.filter(|&at| needs::is_implicit(old, at)).flat_map(|at| needs::holders(old, at));
+        let users =
+            users.chain(holders).filter(|&user| old[user].label == L::ITEM && !old[user].flag("is_extern"));
+        touched.extend(users.filter_map(|user| new.place(old[user].id)));
+    }
+
+    let (now, before) = (run_for_effect(new), run_for_effect(old));
+    let importers: BTreeSet<&str> = now.symmetric_difference(&before).map(|&(file, _)| file).collect();
+    let top_levels = new.own(L::ITEM).filter(|&item| new.kind(item) == "TopLevel");
+    touched.extend(top_levels.filter(|&item| importers.contains(new[item].str("file"))));
+    touched
+}
+
+pub(super) fn files(new: &Graph, old: &Graph) -> Vec<At> {
+    let is_same = |file: At| {
+        old.place(new[file].id).is_some_and(|before| old[before].str("checksum") == new[file].str("checksum"))
+    };
+    new.all(L::FILE).filter(|&file| !is_same(file)).collect()
+}
+
+/// The attributes on something, and on its fields and variants.
+pub(super) fn attributes<'a>(graph: &Graph<'a>, at: At) -> BTreeSet<(Id, &'a str)> {
+    let holders = graph.members(at).chain([at]);
+    let all = holders.flat_map(|holder| graph.out(holder, E::HAS_ATTRIBUTE).map(move |one| (holder, one)));
+    let active = all.filter(|&(_, attribute)| !INERT.contains(&graph.name(attribute)));
+    active.map(|(holder, attribute)| (graph[holder].id, graph.node(attribute).str("text"))).collect()
+}
+
+/// What an item's names mean. Another import, or a new item that shadows, changes that from outside.
+fn bindings(graph: &Graph, item: At) -> Vec<Id> {
+    // A file's top level uses whatever it exports or imports as a type, and runs none of it.
+    let uses = graph.out(item, E::USES).filter(|_| graph.kind(item) != "TopLevel");
+    graph.out(item, E::CALLS).chain(uses).map(|target| graph[target].id).collect()
+}
+
+/// Each `import 'specifier'`, with its file.
+fn run_for_effect<'a>(graph: &Graph<'a>) -> BTreeSet<(&'a str, &'a str)> {
+    let imports = graph.all(L::IMPORT).filter(|&import| graph.kind(import) == "side_effect");
+    imports.map(|import| (graph.node(import).str("file"), graph.node(import).str("path"))).collect()
+}
