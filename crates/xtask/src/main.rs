@@ -8,6 +8,7 @@ mod dist;
 mod docs;
 mod engine;
 mod install;
+mod node;
 mod product;
 mod rust_src;
 mod shell;

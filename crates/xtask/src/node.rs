@@ -9,8 +9,10 @@ use anyhow::Result;
 use crate::shell;
 
 const MANIFEST: &str = include_str!("../node/package.json");
-const SCRIPTS: [(&str, &str); 2] =
-    [("checker.js", include_str!("../node/checker.js")), ("references.js", include_str!("../node/references.js"))];
+const SCRIPTS: [(&str, &str); 2] = [
+    ("checker.js", include_str!("../node/checker.js")),
+    ("references.js", include_str!("../node/references.js")),
+];
 
 /// `node SCRIPT`, after installing what it needs.
 pub fn command(script: &str) -> Result<Command> {

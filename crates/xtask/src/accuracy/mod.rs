@@ -2,6 +2,7 @@
 
 mod graph;
 mod rust;
+mod typescript;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -16,8 +17,14 @@ use crate::product::Product;
 use crate::{shell, table};
 
 /// The corpora that can be measured, each with its language's method.
-const MEASURED: &[(&str, Method)] =
-    &[("ripgrep", rust::measure), ("axum", rust::measure), ("rayon", rust::measure)];
+const MEASURED: &[(&str, Method)] = &[
+    ("ripgrep", rust::measure),
+    ("axum", rust::measure),
+    ("rayon", rust::measure),
+    ("rxjs", typescript::measure),
+    ("effect", typescript::measure),
+    ("ra-ui-materialui", typescript::measure),
+];
 
 type Method = fn(&Run) -> Result<Vec<Measure>>;
 

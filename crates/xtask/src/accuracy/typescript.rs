@@ -25,16 +25,19 @@ pub fn measure(run: &Run) -> Result<Vec<Measure>> {
         let place = Place::of(&call["file"], &call["line"], &call["col"]);
         let (kind, shown) = (text(&call["kind"]), format!("{place} {}", text(&call["text"])));
         let site = graph.sites_between(&place, &place).iter().find(|site| is_named_call(site));
-        let callees: Vec<&Item> = site.iter().flat_map(|site| &site.callees).map(|&at| &graph.items[at]).collect();
+        let callees: Vec<&Item> =
+            site.iter().flat_map(|site| &site.callees).map(|&at| &graph.items[at]).collect();
         let right = callees.iter().filter(|callee| is_among(callee, &call["targets"])).count();
-        let bound_to = site.map(|site| format!("{shown} -> {}", graph.callee_names(site))).unwrap_or_default();
+        let bound_to =
+            site.map(|site| format!("{shown} -> {}", graph.callee_names(site))).unwrap_or_default();
         let miss = match site {
             _ if right > 0 => None,
             None => Some(("no site", &shown)),
             Some(_) if callees.is_empty() => Some(("unresolved", &shown)),
             Some(_) => Some(("bound to something else", &bound_to)),
         };
-        let recalls = [(&mut functions, kind == "function"), (&mut all, kind == "function" || kind == "member")];
+        let recalls =
+            [(&mut functions, kind == "function"), (&mut all, kind == "function" || kind == "member")];
         for (recall, _) in recalls.into_iter().filter(|(_, counts)| *counts) {
             match miss {
                 None => recall.hits += 1,
@@ -52,7 +55,9 @@ pub fn measure(run: &Run) -> Result<Vec<Measure>> {
         }
         places.insert(place);
     }
-    let is_invented = |site: &&Site| is_named_call(site) && site.place.file.contains(".ts") && !places.contains(&site.place);
+    let is_invented = |site: &&Site| {
+        is_named_call(site) && site.place.file.contains(".ts") && !places.contains(&site.place)
+    };
     for site in graph.sites.iter().filter(is_invented) {
         precision.miss("no such call", format!("{} {}", site.place, site.name));
     }

@@ -8,6 +8,7 @@ mod hir;
 mod passes;
 mod sample;
 mod scale;
+mod typescript;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -25,6 +26,7 @@ const JOBS: &[(&str, Job)] = &[
     ("hir", hir::run),
     ("catalog", catalog::run),
     ("passes", passes::run),
+    ("typescript", typescript::run),
 ];
 
 type Job = fn(&mut Bench) -> Result<()>;
