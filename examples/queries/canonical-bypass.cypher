@@ -23,7 +23,6 @@ RETURN CASE WHEN is_canonical THEN 'CANONICAL_CALLER'
        c.name AS concept, canonical, caller.qname AS caller, callee.qname AS callee,
        caller.reachable_entry_count AS entry_count,
        site.file AS file, site.line AS line, site.col AS col
-ORDER BY concept, file, line, col, callee
 
 UNION ALL
 
@@ -33,4 +32,4 @@ WHERE ($concept = '' OR list_contains(c.names, $concept)) AND canonical.file STA
 RETURN 'CANONICAL_UNREACHABLE' AS verdict, c.name AS concept, canonical.qname AS canonical,
        '' AS caller, canonical.qname AS callee, canonical.reachable_entry_count AS entry_count,
        canonical.file AS file, canonical.line AS line, canonical.col AS col
-ORDER BY concept, file, line, col
+ORDER BY concept, file, line, col, callee

@@ -10,12 +10,10 @@ MATCH (f:Item)-[:LABELED_AS]->(c:Concept)
 WHERE list_contains(c.names, $concept) AND f.kind IN ['Fn', 'Method'] AND f.body_hash <> '' AND NOT f.is_extern
   AND ($include_tests OR NOT f.is_test) AND f.file STARTS WITH $path
 WITH DISTINCT f
-OPTIONAL MATCH (f)-[:CALLS|DISPATCHES_TO|USES* SHORTEST]->(:Item)-[:LABELED_AS]->(reached:Concept)
-WITH f, collect(DISTINCT coalesce(reached.name, '')) AS reached
-MATCH (f)-[:LABELED_AS]->(own:Concept)
-WITH f, reached, collect(own.name) AS own
-UNWIND $requires AS missing
-MATCH (required:Concept {name: missing})
-WHERE size(list_filter(required.names, name -> list_contains(reached, name) OR list_contains(own, name))) = 0
-RETURN f.qname AS item, missing, f.file AS file, f.line AS line, f.col AS col
+MATCH (required:Concept)
+WHERE list_contains($requires, required.name) AND NOT EXISTS {
+  MATCH (f)-[:CALLS|DISPATCHES_TO|USES*0..]->(:Item)-[:LABELED_AS]->(reached:Concept)
+  WHERE list_contains(reached.names, required.name)
+}
+RETURN f.qname AS item, required.name AS missing, f.file AS file, f.line AS line, f.col AS col
 ORDER BY file, line, missing

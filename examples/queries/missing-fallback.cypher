@@ -13,7 +13,7 @@ WHERE NOT site.is_test AND site.result <> 'handled'
        OR EXISTS { MATCH (dep)-[:LABELED_AS]->(c:Concept) WHERE list_contains(c.names, $concept) })
   AND NOT EXISTS { MATCH (caller)-[:LABELED_AS]->(c:Concept) WHERE list_contains(c.names, $concept) }
 WITH caller, site, dep
-MATCH (caller)<-[:CALLS_UNGUARDED|DISPATCHES_TO* SHORTEST]-(entry:EntryPoint)
+MATCH (caller)<-[:CALLS_UNGUARDED|DISPATCHES_TO*]-(entry:EntryPoint)
 WHERE entry.file STARTS WITH $path
 RETURN DISTINCT entry.name AS entry_point, entry.kind AS kind, caller.qname AS caller, dep.qname AS dependency,
        site.result AS result, site.file AS file, site.line AS line, site.col AS col

@@ -13,15 +13,12 @@ MATCH (f:Item)-[:LABELED_AS]->(c:Concept)
 WHERE list_contains(c.names, $concept) AND f.body_hash <> '' AND f.kind IN ['Fn', 'Method']
   AND NOT f.is_test AND f.file STARTS WITH $path
 WITH DISTINCT f
-OPTIONAL MATCH (f)-[:CALLS|DISPATCHES_TO* SHORTEST]->(:Item)-[:LABELED_AS]->(reached:Concept)
-WITH f, collect(DISTINCT coalesce(reached.name, '')) AS reached
-MATCH (f)-[:LABELED_AS]->(own:Concept)
-WITH f, reached, collect(own.name) AS own
-UNWIND $requires AS step
-MATCH (required:Concept {name: step})
-WHERE size(list_filter(required.names, name -> list_contains(reached, name) OR list_contains(own, name))) = 0
-RETURN f.qname AS item, 'missing_step' AS failed_check, step AS detail, f.file AS file, f.line AS line, f.col AS col
-ORDER BY file, line, detail
+MATCH (required:Concept)
+WHERE list_contains($requires, required.name) AND NOT EXISTS {
+  MATCH (f)-[:CALLS|DISPATCHES_TO*0..]->(:Item)-[:LABELED_AS]->(reached:Concept)
+  WHERE list_contains(reached.names, required.name)
+}
+RETURN f.qname AS item, 'missing_step' AS failed_check, required.name AS detail, f.file AS file, f.line AS line, f.col AS col
 
 UNION ALL
 
@@ -33,7 +30,6 @@ WHERE list_contains(c.names, $concept) AND f.body_hash <> '' AND f.kind IN ['Fn'
   AND NOT EXISTS { MATCH (f)-[:HAS_PARAM]->(:Param)-[:TYPE_OF]->(:Item)-[:HAS_FIELD]->(k:Field) WHERE k.name =~ $idempotency_key }
   AND NOT EXISTS { MATCH (f)-[:REFERENCES_AT]->(r:Reference) WHERE r.name =~ $idempotency_key }
 RETURN DISTINCT f.qname AS item, 'no_idempotency_key' AS failed_check, f.signature AS detail, f.file AS file, f.line AS line, f.col AS col
-ORDER BY file, line
 
 UNION ALL
 
@@ -43,7 +39,6 @@ WHERE list_contains(c.names, $concept) AND f.kind IN ['Fn', 'Method'] AND NOT f.
   AND (f.return_type =~ '.*\\bf(32|64)\\b.*'
        OR EXISTS { MATCH (f)-[:HAS_PARAM]->(p:Param) WHERE p.type_normalized =~ '.*\\bf(32|64)\\b.*' })
 RETURN DISTINCT f.qname AS item, 'float_amount' AS failed_check, f.signature AS detail, f.file AS file, f.line AS line, f.col AS col
-ORDER BY file, line
 
 UNION ALL
 
@@ -52,4 +47,4 @@ WHERE list_contains(c.names, $concept) AND NOT f.is_test AND f.file STARTS WITH 
   AND (site.result = 'unwrapped' OR (site.result = 'discarded' AND callee.return_type =~ '(Result|Promise)\\b.*'))
 RETURN DISTINCT f.qname AS item, CASE WHEN site.result = 'unwrapped' THEN 'panics' ELSE 'discarded_result' END AS failed_check,
        site.callee_path AS detail, site.file AS file, site.line AS line, site.col AS col
-ORDER BY file, line, col
+ORDER BY file, line, col, failed_check, detail

@@ -8,10 +8,8 @@
 // param crates = '.*' -- A regex for the crates to check.
 // param include_tests = false -- Whether to check tests.
 // param path = '' -- Only files whose path starts with this.
-OPTIONAL MATCH (required:Item {qname: $must})<-[:CALLS|DISPATCHES_TO* SHORTEST]-(user:Item)
-WITH collect(coalesce(user.qname, '')) AS compliant
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(callee:Item {qname: $when})
-WHERE caller.qname <> $must AND NOT list_contains(compliant, caller.qname)
+WHERE NOT EXISTS { MATCH (caller)-[:CALLS|DISPATCHES_TO*0..]->(:Item {qname: $must}) }
   AND caller.crate =~ $crates AND ($include_tests OR NOT site.is_test) AND site.file STARTS WITH $path
 RETURN DISTINCT caller.qname AS caller, callee.qname AS callee, site.file AS file, site.line AS line, site.col AS col
 ORDER BY file, line, col

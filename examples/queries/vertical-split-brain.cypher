@@ -18,7 +18,6 @@ RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qn
        a.file + ':' + CAST(a.line AS STRING) + ' gives ' + a.target + '; '
          + b.file + ':' + CAST(b.line AS STRING) + ' gives ' + b.target AS evidence,
        b.file AS file, b.line AS line, b.col AS col
-ORDER BY entry_point, param_key, layer_a, layer_b, evidence
 
 UNION ALL
 
@@ -30,7 +29,6 @@ RETURN entry.name AS entry_point, input.name AS param_key, handler.qname AS laye
        input.file + ':' + CAST(input.line AS STRING) + ' accepts it; '
          + last.file + ':' + CAST(last.line AS STRING) + ' is as far as it gets' AS evidence,
        input.file AS file, input.line AS line, input.col AS col
-ORDER BY entry_point, param_key, layer_a, layer_b, evidence
 
 UNION ALL
 
@@ -43,7 +41,6 @@ RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qn
        a.file + ':' + CAST(a.line AS STRING) + ' stores it; '
          + b.file + ':' + CAST(b.line AS STRING) + ' reads ' + b.key + ', which nothing stores' AS evidence,
        b.file AS file, b.line AS line, b.col AS col
-ORDER BY entry_point, param_key, layer_a, layer_b, evidence
 
 UNION ALL
 
@@ -56,4 +53,4 @@ RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qn
        a.file + ':' + CAST(a.line AS STRING) + ' falls back on ' + a.value + '; '
          + b.file + ':' + CAST(b.line AS STRING) + ' on ' + b.value AS evidence,
        b.file AS file, b.line AS line, b.col AS col
-ORDER BY entry_point, param_key, layer_a, layer_b, evidence
+ORDER BY entry_point, param_key, divergence_kind, layer_a, layer_b, evidence
