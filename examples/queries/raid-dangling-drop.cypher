@@ -13,7 +13,7 @@ WITH list_concat(list_concat($portage, $rewrite), list_concat($glue, $drop)) AS 
 MATCH (item:Item)
 WHERE list_contains($drop, list_append(list_filter(item.lineage, name -> list_contains(plan, name)), '')[1])
 WITH plan, item
-MATCH (user:Item)-[:INVOKES_AT|REFERENCES_AT]->(site:CallSite:Reference)-[:CALLS|REFERS_TO]->(item)
+MATCH (user:Item)-[:INVOKES_AT|REFERENCES_AT]->(site:CallSite|Reference)-[:CALLS|REFERS_TO]->(item)
 WHERE ($include_tests OR NOT site.is_test)
   AND NOT list_contains(list_concat($drop, $rewrite), list_append(list_filter(user.lineage, name -> list_contains(plan, name)), '')[1])
 RETURN DISTINCT user.qname AS user, item.qname AS dropped, site.file AS file, site.line AS line, site.col AS col

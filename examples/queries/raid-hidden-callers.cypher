@@ -12,7 +12,7 @@ WITH list_concat(list_concat($portage, $rewrite), list_concat($glue, $drop)) AS 
 MATCH (item:Item)
 WITH plan, item, list_append(list_filter(item.lineage, name -> list_contains(plan, name)), '')[1] AS entry
 WHERE entry <> ''
-MATCH (user:Item)-[:INVOKES_AT|REFERENCES_AT]->(site:CallSite:Reference)-[:CALLS|REFERS_TO]->(item)
+MATCH (user:Item)-[:INVOKES_AT|REFERENCES_AT]->(site:CallSite|Reference)-[:CALLS|REFERS_TO]->(item)
 WHERE ($include_tests OR NOT site.is_test) AND list_append(list_filter(user.lineage, name -> list_contains(plan, name)), '')[1] = ''
 RETURN DISTINCT user.qname AS user, user.bounded_context AS context, item.qname AS item,
        CASE WHEN list_contains($drop, entry) THEN 'drop' WHEN list_contains($rewrite, entry) THEN 'rewrite'

@@ -21,8 +21,8 @@ RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qn
 
 UNION ALL
 
-MATCH (handler:Item)<-[:EXPOSES]-(entry:EntryPoint)-[:ACCEPTS]->(input:Param:Field)-[:ENDS_AT]->(last:Param:Field),
-      (last)<-[:HAS_PARAM|HAS_FIELD]-(holder:Item:Variant)
+MATCH (handler:Item)<-[:EXPOSES]-(entry:EntryPoint)-[:ACCEPTS]->(input:Param|Field)-[:ENDS_AT]->(last:Param|Field),
+      (last)<-[:HAS_PARAM|HAS_FIELD]-(holder:Item|Variant)
 WHERE entry.file STARTS WITH $path AND NOT input.name STARTS WITH '_'
 RETURN entry.name AS entry_point, input.name AS param_key, handler.qname AS layer_a, holder.qname AS layer_b,
        'drop' AS divergence_kind,

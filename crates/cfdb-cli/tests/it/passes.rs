@@ -222,7 +222,7 @@ fn wee() -> u32 { 2 }
 #[test]
 fn a_document_refers_to_paths_compound_names_and_code_spans() {
     let shop = shop(LEDGER);
-    let named = "MATCH (n:Item:Concept)-[:REFERENCED_BY]->(d:RfcDoc {title: 'RFC-1: Books'}) RETURN n.name AS x";
+    let named = "MATCH (n:Item|Concept)-[:REFERENCED_BY]->(d:RfcDoc {title: 'RFC-1: Books'}) RETURN n.name AS x";
     shop.cfdb(&["query", named]).exits(0).says("no_docs");
     shop.write("docs/rfc/001.md", "# RFC-1: Books\nAs of today, append_once writes the Journal at `now`.\n");
     check(&shop, named, json!(["append_once", "Journal", "now"]));
