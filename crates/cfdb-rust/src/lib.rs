@@ -1,11 +1,37 @@
-//! Turns a Cargo workspace into facts, without building it.
+//! Turns a Cargo workspace into facts, without building it and without running any of its code.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `cargo` | The package graph |
+//! | `syntax` | Text to tokens and declarations |
+//! | `macros` | `macro_rules!` expansion |
+//! | `model` | Each target's definitions, read when first needed |
+//! | `resolve` | Names to definitions |
+//! | `types`, `infer` | Signatures to types; traits and methods |
+//! | `body` | One walk of an item, which resolves and infers together |
+//! | `emit` | Names, ids and facts |
 
+#[expect(dead_code, unused_imports, reason = "the syntax that it keeps is for layers to come")]
+mod body;
 mod cache;
-#[expect(dead_code)]
 mod cargo;
+#[expect(dead_code, reason = "parameter ids are for layers to come")]
+mod emit;
+mod infer;
+mod macros;
+mod model;
+mod resolve;
+mod syntax;
+mod types;
 
+use camino::Utf8Path;
 use cfdb_core::extract::{Extraction, Request};
-use cfdb_core::{Id, Label, Node, Result};
+use cfdb_core::{Error, ErrorKind, Id, Result};
+
+/// Enough for the deepest code that is accepted. Only the part that is used takes memory.
+const STACK_SIZE: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
+/// Each thread works out again what it needs of the dependencies, so more would gain little.
+const MAX_THREADS: usize = 8;
 
 /// Extracts the Cargo workspace whose manifest is at the root of the request's sources.
 pub fn extract(request: &Request<'_>) -> Result<Extraction> {
@@ -14,15 +40,37 @@ pub fn extract(request: &Request<'_>) -> Result<Extraction> {
 
 /// Extracts the Cargo workspaces whose manifests are in these folders, given relative to the root.
 pub fn extract_at(request: &Request<'_>, manifest_dirs: &[String]) -> Result<Extraction> {
+    (request.progress)("asking cargo for the packages");
     let workspace = cargo::Workspace::load(request, manifest_dirs)?;
-    let mut extraction =
-        Extraction { lacks_dependencies: workspace.lacks_dependencies(), ..Extraction::default() };
-    for package in workspace.packages.iter().filter(|package| package.is_member) {
-        let node = Node::new(Label::CRATE, Id::of(&["rust", "crate", &package.name]));
-        extraction
-            .facts
-            .add(node.with("name", &package.name).with("version", &package.version).with("language", "rust"));
-    }
-    extraction.warnings = workspace.warnings;
-    Ok(extraction)
+    let extraction = on_large_stacks(|| {
+        (request.progress)("reading Rust declarations");
+        let world = model::World::new(&workspace.packages, request.sources, request.shared_cache, None);
+        world.load_members();
+        (request.progress)("binding Rust calls");
+        emit::extraction(&world, request)
+    })?;
+    Ok(Extraction {
+        lacks_dependencies: workspace.lacks_dependencies(),
+        warnings: workspace.warnings,
+        ..extraction
+    })
+}
+
+/// The id of the `Item` of a dependency or of the standard library that has this `qname` and `kind`.
+pub fn extern_item_id(qname: &str, kind: &str) -> Id {
+    Id::of(&["rust", "extern", qname, kind])
+}
+
+/// Makes the embedded index of the standard library from the `library` folder of `rust-src`.
+pub fn build_std_index(library: &Utf8Path) -> Result<Vec<u8>> {
+    on_large_stacks(|| model::std_index::build(library))?
+}
+
+/// syn keeps the text behind its spans for as long as a thread lives, so these threads end with the work.
+fn on_large_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    let threads = rayon::current_num_threads().min(MAX_THREADS);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build();
+    Ok(pool
+        .map_err(|cause| Error::new(ErrorKind::Limit, format!("cannot start threads: {cause}")))?
+        .install(work))
 }

@@ -1,0 +1,386 @@
+//! Macro calls in bodies.
+//!
+//! The workspace's macros are expanded. For the standard library's, the arguments are walked and
+//! the type is known. A dependency's is expanded only where its arguments or its type need that.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use syn::parse::{Parse, ParseStream};
+use syn::{Expr, Stmt};
+
+use super::pattern::Borrow;
+use super::{MacroBody, Site, Walker, position};
+use crate::macros::{self, Failure};
+use crate::model::{DefId, builtin, files};
+use crate::syntax::signature::Path;
+use crate::syntax::{Kind, Place, Token, Tokens, bridge, cfg};
+use crate::types::Ty;
+
+/// Their input is data, not code that runs.
+const QUOTING: [&str; 7] =
+    ["stringify", "cfg", "quote", "quote_spanned", "parse_quote", "parse_quote_spanned", "offset_of"];
+/// A dependency's macro that needs more than this has its input searched instead.
+const DEPENDENCY_BUDGET: usize = 100_000;
+
+struct Call {
+    /// Its place in the body's sites.
+    site: usize,
+    at: usize,
+    input: Range<usize>,
+    def: Option<DefId>,
+}
+
+/// Expressions between commas or semicolons, with the range of each.
+type List = (Vec<Stmt>, Vec<Range<usize>>);
+
+impl Walker<'_, '_> {
+    pub(super) fn macro_call(&mut self, mac: &syn::Macro, is_statement: bool, expected: &Ty) -> Ty {
+        let path = self.lower().path(&mac.path);
+        let call = self.macro_site(&path, position(mac.delimiter.span().open()));
+        let (name, input) = (
+            call.def.map_or(path.name(), |def| &self.world.def(def).name),
+            &self.body.tokens[call.input.clone()],
+        );
+        let is_own = call.def.is_some_and(|def| self.world.is_member(def));
+        let is_std = call.def.is_some_and(|def| self.world.is_std(def));
+        if let Some(branches) =
+            matches!(name, "cfg_if" | "cfg_select").then(|| cfg::branches(input)).flatten()
+        {
+            return self.branches(&call, branches, expected);
+        }
+        match macros::statics(name, input) {
+            Some(statics) if !is_own => {
+                return self.output(&call, statics, true, expected).unwrap_or_default();
+            }
+            _ if !is_own && QUOTING.contains(&name) => return self.std_result(name, &[]),
+            _ if is_std && name == "include" => return self.include(&call, expected),
+            _ => {}
+        }
+
+        let has_rules = call.def.is_some_and(|def| !self.world.def(def).signature.rules.is_empty());
+        let needs_expansion = match name {
+            _ if is_own => !self.is_sketch,
+            _ if is_std => matches!(name, "matches" | "try" | "dbg"),
+            // `pin!` and its kin declare locals.
+            _ => !is_statement || name.contains("pin"),
+        };
+        let list = self.list(call.input.clone());
+        if has_rules
+            && (needs_expansion || (list.is_none() && !is_own))
+            && let Some(output) = self.expand(&call)
+            && let Some(ty) = self.output(&call, output, is_statement, expected)
+        {
+            self.describe_arguments(&call, list.as_ref());
+            return ty;
+        }
+        let Some(mut list) = list else {
+            self.scan(call.input);
+            return Ty::Unknown;
+        };
+        let count = list.0.len();
+        self.captures(&mut list.0);
+        let statements: Rc<[Stmt]> = std::mem::take(&mut list.0).into();
+        let values: Vec<&Expr> = statements.iter().filter_map(value_of).collect();
+        let ty =
+            if is_std { self.std_macro(name, &values, &call, expected) } else { self.unknown_macro(&values) };
+        let arguments =
+            values[..count].iter().zip(list.1).map(|(value, range)| self.argument(value, range)).collect();
+        self.body.sites[call.site].arguments = arguments;
+        self.keep(&call, statements, false);
+        ty
+    }
+
+    pub(super) fn macro_pattern(&mut self, mac: &syn::Macro, ty: &Ty, borrow: Borrow) {
+        let path = self.lower().path(&mac.path);
+        let call = self.macro_site(&path, position(mac.delimiter.span().open()));
+        let Some(output) = self.expand(&call).filter(|_| !self.is_sketch) else { return };
+        let range = self.append(output);
+        if let Ok(pattern) =
+            bridge::parse_with(&self.body.tokens, range, &[], syn::Pat::parse_multi_with_leading_vert)
+        {
+            self.macro_depth += 1;
+            self.pattern(&pattern, ty, borrow);
+            self.macro_depth -= 1;
+        }
+    }
+
+    /// A macro call that stands for items or for a type. If it was not expanded, its input is searched.
+    pub(super) fn item_macro(&mut self, path: &Path, open: usize, is_opaque: bool) {
+        let call = self.macro_site(path, open);
+        if is_opaque && !QUOTING.contains(&path.name()) {
+            self.scan(call.input);
+        }
+    }
+
+    fn macro_site(&mut self, path: &Path, open: usize) -> Call {
+        let (env, at) = (self.infer.env, path.segments.last().map_or(0, |last| last.at as usize));
+        let place = self.place(at);
+        let callees = self.infer.types.resolver.macro_call(env.module, env.owner, path, place);
+        let input = open + 1..self.body.tokens.after(open) - 1;
+        let input = if self.body.tokens.get(input.clone()).is_some() { input } else { 0..0 };
+        let call = Call { site: self.body.sites.len(), at, input, def: callees.first().copied() };
+        self.body
+            .sites
+            .push(Site { callees, ..Site::new(at, "macro", path.name().into(), self.spelling(path)) });
+        call
+    }
+
+    fn expand(&mut self, call: &Call) -> Option<Vec<Token>> {
+        let def = call.def?;
+        let (rules, is_own) = (&self.world.def(def).signature.rules, self.world.is_member(def));
+        if self.macro_depth == 0 {
+            self.budget = if is_own { macros::BUDGET } else { DEPENDENCY_BUDGET };
+        }
+        let stamp = self.world.stamp(def, self.place(call.at));
+        let outcome = match self.macro_depth < macros::MAX_DEPTH && self.budget > 0 {
+            true => macros::expand(rules, &self.body.tokens[call.input.clone()], &stamp, &mut self.budget),
+            false => Err(Failure::TooLarge),
+        };
+        let name = &self.world.def(def).name;
+        match outcome {
+            Ok((output, rule)) => {
+                self.body.used_rules.extend(is_own.then_some((def, rule)));
+                return Some(output);
+            }
+            Err(Failure::TooLarge) if is_own => {
+                self.budget = 0;
+                self.gap(
+                    "limit",
+                    format!("`{name}!` is not expanded: it recurses too deeply or grows too large"),
+                    call.at,
+                );
+            }
+            Err(_) if is_own && !rules.is_empty() && !self.is_scanning => {
+                self.gap(
+                    "unexpanded_macro",
+                    format!("`{name}!` is not expanded: none of its rules fits"),
+                    call.at,
+                );
+            }
+            Err(_) => {}
+        }
+        None
+    }
+
+    /// Walks what a macro has put out; `None` if that does not parse.
+    fn output(&mut self, call: &Call, output: Vec<Token>, is_statement: bool, expected: &Ty) -> Option<Ty> {
+        let range = self.append(output);
+        let statements: Rc<[Stmt]> = match self.parse_statements(range.clone()) {
+            Ok(statements) => statements.into(),
+            Err(error) => {
+                if call.def.is_some_and(|def| self.world.is_member(def)) && !self.is_scanning {
+                    let kind = if error.is_limit { "limit" } else { "unexpanded_macro" };
+                    self.gap(
+                        kind,
+                        format!("this macro's output does not parse ({})", error.message),
+                        call.at,
+                    );
+                    self.scan(range);
+                }
+                return None;
+            }
+        };
+        self.macro_depth += 1;
+        let walk =
+            |walker: &mut Self| walker.deeper(|walker| walker.statements(&statements, range, expected));
+        let ty = if is_statement || matches!(statements.last(), Some(Stmt::Item(_))) {
+            walk(self)
+        } else {
+            self.scoped(walk)
+        };
+        self.macro_depth -= 1;
+        self.keep(call, statements, true);
+        Some(ty)
+    }
+
+    pub(super) fn parse_statements(
+        &self,
+        range: Range<usize>,
+    ) -> Result<Vec<Stmt>, crate::syntax::lexer::SyntaxError> {
+        bridge::parse_with(&self.body.tokens, range.clone(), &[], syn::Block::parse_within).or_else(|error| {
+            Ok(vec![Stmt::Expr(bridge::parse(&self.body.tokens, range).map_err(|_| error)?, None)])
+        })
+    }
+
+    /// Every branch of a `cfg_if!` is walked, and what it declares stays in scope.
+    fn branches(&mut self, call: &Call, mut branches: Vec<(cfg::Cfg, Range<usize>)>, expected: &Ty) -> Ty {
+        branches.sort_by_key(|(cfg, _)| (!cfg.is_unusual, !cfg.is_test));
+        let mut ty = Ty::Unknown;
+        for (cfg, code) in branches {
+            let mut code = self.body.tokens[call.input.clone()][code].to_vec();
+            code.iter_mut().for_each(|token| token.place.is_test |= cfg.is_test);
+            ty = self.output(call, code, true, expected).unwrap_or_default();
+        }
+        ty
+    }
+
+    fn include(&mut self, call: &Call, expected: &Ty) -> Ty {
+        let (files, info) = (&self.world.files, self.world.info(self.infer.env.owner.unit));
+        let from = files.sources.root().join(&**files.path(self.place(call.at).file));
+        let folder = info.package.map(|package| self.world.packages[package].folder());
+        let Some(path) = files::included(&self.body.tokens[call.input.clone()], &from, folder) else {
+            self.gap(
+                "generated_file",
+                "`include!` is not expanded: its file is made by the build".to_owned(),
+                call.at,
+            );
+            return Ty::Unknown;
+        };
+        let shown = files.sources.relative(&path);
+        let (kind, message) = match files.load(&path, info) {
+            Err(cause) => ("missing_file", format!("cannot include {shown}: {cause}")),
+            Ok(_) if self.macro_depth > 16 => ("limit", format!("{shown} includes itself")),
+            Ok(file) => {
+                self.body.included.push(file.clone());
+                let ty =
+                    file.fault.is_none().then(|| self.output(call, file.tokens.to_vec(), false, expected));
+                match ty.flatten() {
+                    Some(ty) => return ty,
+                    None => ("parse_error", format!("{shown} does not hold an expression")),
+                }
+            }
+        };
+        self.gap(kind, message, call.at);
+        Ty::Unknown
+    }
+
+    pub(super) fn list(&self, input: Range<usize>) -> Option<List> {
+        let parse = |stream: ParseStream<'_>| {
+            let (mut values, mut ranges, mut start) = (Vec::new(), Vec::new(), input.start);
+            while !stream.is_empty() {
+                values.push(Stmt::Expr(Expr::parse(stream)?, None));
+                let end = match stream.parse::<Option<syn::Token![;]>>()? {
+                    Some(semicolon) => position(semicolon.span),
+                    None if stream.is_empty() => input.end,
+                    None => position(stream.parse::<syn::Token![,]>()?.span),
+                };
+                ranges.push(std::mem::replace(&mut start, end + 1)..end);
+            }
+            Ok((values, ranges))
+        };
+        bridge::parse_with(&self.body.tokens, input.clone(), &[], parse).ok()
+    }
+
+    fn describe_arguments(&mut self, call: &Call, list: Option<&List>) {
+        let pairs =
+            list.into_iter().flat_map(|(values, ranges)| values.iter().filter_map(value_of).zip(ranges));
+        self.body.sites[call.site].arguments =
+            pairs.map(|(value, range)| self.argument(value, range.clone())).collect();
+    }
+
+    /// Adds an argument for each `{name}` in the format string.
+    fn captures(&mut self, values: &mut Vec<Stmt>) {
+        let is_string =
+            |value: &&Expr| matches!(value, Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }));
+        let Some(Expr::Lit(format)) = values.iter().filter_map(value_of).find(is_string) else {
+            return;
+        };
+        let literal = self.body.tokens[position(format.lit.span())].clone();
+        for (offset, _) in literal.text.match_indices('{').take(256) {
+            let rest = &literal.text[offset + 1..];
+            let name = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(0)];
+            let before = &literal.text[..=offset];
+            let is_escaped = (before.len() - before.trim_end_matches('{').len()).is_multiple_of(2)
+                || before.ends_with("\\u{");
+            if is_escaped
+                || !name.starts_with(|c: char| !c.is_ascii_digit())
+                || !rest[name.len()..].starts_with(['}', ':'])
+            {
+                continue;
+            }
+            let (line, last_line) =
+                (before.matches('\n').count() as u32, before.rsplit('\n').next().unwrap_or_default());
+            let col = last_line.chars().count() as u32 + if line == 0 { literal.place.col } else { 1 };
+            let place = Place { line: literal.place.line + line, col, ..literal.place };
+            // It is a local or a constant; a function of that name would be a coincidence.
+            if name.starts_with(char::is_uppercase) || self.scope.iter().any(|local| local.name == name) {
+                let range = self.append(vec![Token { text: name.into(), kind: Kind::Ident, place }]);
+                values
+                    .extend(bridge::parse(&self.body.tokens, range).ok().map(|name| Stmt::Expr(name, None)));
+            }
+        }
+    }
+
+    fn unknown_macro(&mut self, values: &[&Expr]) -> Ty {
+        values.iter().for_each(|value| drop(self.expr(value, &Ty::Unknown)));
+        Ty::Unknown
+    }
+
+    fn std_macro(&mut self, name: &str, values: &[&Expr], call: &Call, expected: &Ty) -> Ty {
+        if name == "vec" {
+            let vec = self.infer.types.resolver.std_item(&["vec", "Vec"]).unwrap_or(builtin::OUTSIDE);
+            let input = &self.body.tokens[call.input.clone()];
+            let count = if input.trees(0).any(|at| input.word(at) == ";") { 1 } else { values.len() };
+            let element = self.expected_inside(expected, &[vec]);
+            let element = self.elements(values[..count].iter().copied(), &element);
+            self.unknown_macro(&values[count..]);
+            return Ty::app(vec, [element, self.infer.types.std_type(&["alloc", "Global"], [])]);
+        }
+        let types: Vec<Ty> = values.iter().map(|value| self.expr(value, &Ty::Unknown)).collect();
+        if let ("assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne", [left, right, ..]) =
+            (name, &*types)
+        {
+            self.compare("PartialEq", left.clone(), right.clone());
+        }
+        self.std_result(name, &types)
+    }
+
+    fn std_result(&mut self, name: &str, arguments: &[Ty]) -> Ty {
+        let (first, text) =
+            (arguments.first().cloned().unwrap_or_default(), Ty::plain(builtin::STR).borrowed(false));
+        match name {
+            "panic" | "todo" | "unimplemented" | "unreachable" => Ty::never(),
+            "format" => self.infer.types.std_type(&["string", "String"], []),
+            "format_args" => self.infer.types.std_type(&["fmt", "Arguments"], []),
+            "concat" | "stringify" | "env" | "file" | "module_path" | "include_str" => text,
+            "option_env" => Ty::app(self.infer.types.lang.option, [text]),
+            "include_bytes" => Ty::app(builtin::ARRAY, [Ty::plain(builtin::U8)]).borrowed(false),
+            "line" | "column" => Ty::plain(builtin::U32),
+            "cfg" => Ty::plain(builtin::BOOL),
+            "addr_of" => Ty::app(builtin::PTR, [first]),
+            "addr_of_mut" => Ty::app(builtin::PTR_MUT, [first]),
+            "pin" => self.infer.types.std_type(&["pin", "Pin"], [first.borrowed(true)]),
+            "ready" => {
+                let poll = self.infer.types.resolver.std_item(&["task", "Poll"]);
+                let polled = self.infer.resolve(&first);
+                self.expected_inside(&polled, poll.as_slice())
+            }
+            "write" | "writeln" => {
+                // The import of `Write` is used here, though no name in the source leads to it.
+                let declared =
+                    self.infer.method(&first, "write_fmt").map(|pick| self.infer.types.type_of(pick.defs[0]));
+                let result = declared
+                    .and_then(|ty| ty.args_of(builtin::FUNCTION)?.last().map(|result| result.subst(&[])));
+                result.unwrap_or_else(|| {
+                    Ty::app(self.infer.types.lang.result, [Ty::unit(), self.infer.fresh()])
+                })
+            }
+            "quote" | "quote_spanned" => self.quoted(),
+            _ if name.contains("print") || name.contains("assert") => Ty::unit(),
+            _ => Ty::Unknown,
+        }
+    }
+
+    fn quoted(&mut self) -> Ty {
+        let path = Path::of(crate::syntax::signature::Anchor::Global, &["proc_macro2", "TokenStream"]);
+        self.infer.types.lower_path(self.infer.env, &path, 2, false)
+    }
+
+    fn keep(&mut self, call: &Call, statements: Rc<[Stmt]>, is_expansion: bool) {
+        let syntax = &mut self.body.syntax;
+        let Some(earlier) = syntax.macros.insert(call.at, MacroBody { statements, is_expansion }) else {
+            return;
+        };
+        syntax.retired.push(earlier.statements);
+    }
+}
+
+/// In `name = value`, only the value is code.
+fn value_of(statement: &Stmt) -> Option<&Expr> {
+    match statement {
+        Stmt::Expr(Expr::Assign(named), _) if matches!(*named.left, Expr::Path(_)) => Some(&named.right),
+        Stmt::Expr(value, _) => Some(value),
+        _ => None,
+    }
+}

@@ -1,0 +1,219 @@
+//! Crates, files, comments and gaps.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+
+use super::{Emitter, Ordinals, Span};
+use crate::cargo::{Package, Role};
+use crate::model::files::SourceFile;
+use crate::model::{UnitId, World};
+
+/// `None` stands for the standard library.
+pub(super) fn crate_id(world: &World<'_>, package: Option<usize>) -> Id {
+    match package.map(|at| &world.packages[at]) {
+        Some(package) if package.is_member => Id::of(&["rust", "crate", &package.name]),
+        Some(package) => Id::of(&["rust", "crate", &package.name, &package.version]),
+        None => Id::of(&["rust", "crate", "std", ""]),
+    }
+}
+
+pub(super) fn file_id(path: &str) -> Id {
+    Id::of(&["rust", "file", path])
+}
+
+/// A file, however many targets are made of it.
+struct Used {
+    file: Arc<SourceFile>,
+    unit: UnitId,
+    is_test: bool,
+}
+
+impl Emitter<'_> {
+    pub(super) fn containers(&mut self) {
+        let world = self.world;
+        let mut included = std::mem::take(&mut self.out.included);
+        // A file that several packages share belongs to the one whose folder is nearest above it.
+        included.sort_by_cached_key(|(unit, file, _)| {
+            let package = world.info(*unit).package.map(|at| &world.packages[at]);
+            let path = world.files.sources.root().join(&**world.files.path(file.number));
+            let depth = package
+                .filter(|package| path.starts_with(package.folder()))
+                .map(|package| package.folder().as_str().len());
+            (Reverse(depth), world.package_name(*unit))
+        });
+        let mut files = BTreeMap::<&str, Used>::new();
+        for (unit, file, is_test) in included {
+            files.entry(world.files.path(file.number)).or_insert(Used { file, unit, is_test }).is_test &=
+                is_test;
+        }
+
+        let mut spans = BTreeMap::<&str, Vec<Span>>::new();
+        for span in std::mem::take(&mut self.out.spans) {
+            spans.entry(world.files.path(span.file)).or_default().push(span);
+        }
+        let mut lines = vec![0; world.packages.len()];
+        for (path, used) in &files {
+            let package = world.info(used.unit).package;
+            package.into_iter().for_each(|at| lines[at] += used.file.lines);
+            let node = Node::new(Label::FILE, file_id(path))
+                .with("path", *path)
+                .with("crate", self.names.package(used.unit));
+            let id = self.out.facts.add(
+                node.with("is_test", used.is_test).with("loc", used.file.lines).with("language", &self.rust),
+            );
+            self.out.facts.link(id, E::IN_CRATE, crate_id(world, package));
+            self.comments(id, used, spans.get(path).map_or(&[], Vec::as_slice));
+        }
+        self.gaps(&files);
+        for (at, package) in world.packages.iter().enumerate().filter(|(_, package)| package.is_member) {
+            self.package(at, package, lines[at]);
+        }
+    }
+
+    fn comments(&mut self, file: Id, used: &Used, spans: &[Span]) {
+        let mut ordinals = Ordinals::default();
+        for (comment, line) in &used.file.comments {
+            let around = spans.iter().filter(|span| (span.first..=span.last).contains(line));
+            let item =
+                around.min_by_key(|span| (span.is_generated, span.last - span.first, span.is_test, span.id));
+            let id = ordinals.next(item.map_or(file, |item| item.id), &["comment", &comment.text]);
+            let is_test = used.is_test || item.is_some_and(|item| item.is_test);
+            let node = self.in_code(Label::COMMENT, id, used.unit, comment.place, is_test);
+            self.out
+                .facts
+                .add(node.with("kind", comment.kind).with("text", &comment.text).with("target_line", *line));
+            item.into_iter().for_each(|item| self.out.facts.link(item.id, E::HAS_COMMENT, id));
+        }
+    }
+
+    fn gaps(&mut self, files: &BTreeMap<&str, Used>) {
+        let world = self.world;
+        let mut gaps = BTreeSet::new();
+        for (unit, gap) in std::mem::take(&mut self.out.gaps) {
+            let manifest =
+                world.info(unit).package.map(|at| world.files.sources.relative(&world.packages[at].manifest));
+            let (path, line, col) = match gap.place.file {
+                0 => (manifest.unwrap_or_default(), 1, 1),
+                file => (world.files.path(file).to_string(), gap.place.line, gap.place.col),
+            };
+            gaps.insert((
+                (path, line, col, gap.kind),
+                gap.is_test || gap.place.is_test,
+                gap.message,
+                world.package_name(unit),
+            ));
+        }
+        let mut gaps = Vec::from_iter(gaps);
+        gaps.dedup_by(|later, earlier| later.0 == earlier.0);
+        let mut ordinals = Ordinals::default();
+        for ((path, line, col, kind), is_test, message, package) in gaps {
+            let id = ordinals.next(file_id(&path), &["gap", kind]);
+            self.out
+                .facts
+                .add(gap_node(id, kind, &message, package).at(&path, line, col).with("is_test", is_test));
+            if files.contains_key(&*path) {
+                self.out.facts.link(id, E::IN_FILE, file_id(&path));
+            }
+        }
+    }
+
+    fn package(&mut self, at: usize, package: &Package, lines: u32) {
+        let sources = self.world.files.sources;
+        let (path, bytes) =
+            (sources.relative(&package.manifest), sources.read(&package.manifest).unwrap_or_default());
+        let (text, id) = (String::from_utf8_lossy(&bytes), crate_id(self.world, Some(at)));
+        let manifest = Manifest::new(&text);
+        let (line, col) = manifest.name();
+        let node = Node::new(Label::CRATE, id)
+            .at(&path, line, col)
+            .with("name", &package.name)
+            .with("version", &package.version);
+        self.out.facts.add(
+            node.with("is_published", package.is_published).with("loc", lines).with("language", &self.rust),
+        );
+
+        let mut ordinals = Ordinals::default();
+        for dependency in &package.dependencies {
+            let (label, table) = match dependency.role {
+                Role::Normal => (E::DEPENDS_ON, "dependencies"),
+                Role::Dev => (E::DEV_DEPENDS_ON, "dev-dependencies"),
+                Role::Build => (E::BUILD_DEPENDS_ON, "build-dependencies"),
+            };
+            let target =
+                dependency.package.as_ref().map(|&other| crate_id(self.world, Some(other))).unwrap_or_else(
+                    |cause| {
+                        let name = &dependency.package_name;
+                        let (line, col) = manifest.dependency(table, dependency.manifest_key());
+                        let message = format!("the dependency `{name}` is unavailable: {cause}");
+                        let gap = gap_node(
+                            ordinals.next(id, &["gap", name]),
+                            "missing_dependency",
+                            &message,
+                            &package.name,
+                        );
+                        self.out
+                            .facts
+                            .add(gap.at(&path, line, col).with("is_test", dependency.role == Role::Dev));
+                        // The manifest still says that it is depended on.
+                        let node = Node::new(Label::CRATE, Id::of(&["rust", "crate", name, "unavailable"]))
+                            .with("name", name);
+                        self.out.facts.add(node.with("is_extern", true).with("language", &self.rust))
+                    },
+                );
+            self.out.facts.link(id, label, target);
+        }
+    }
+}
+
+fn gap_node(id: Id, kind: &str, message: &str, package: &str) -> Node {
+    // The input of a macro that is not expanded is still searched, and generated code is not source.
+    let is_blocking = !matches!(kind, "unexpanded_macro" | "generated_file");
+    Node::new(Label::GAP, id)
+        .with("kind", kind)
+        .with("message", message)
+        .with("is_blocking", is_blocking)
+        .with("crate", package)
+}
+
+/// Finds the line and column of things in a manifest; 1 and 1 for what is not there.
+struct Manifest<'a> {
+    text: &'a str,
+    root: toml::de::DeTable<'a>,
+}
+
+impl<'a> Manifest<'a> {
+    fn new(text: &'a str) -> Self {
+        let text = text.trim_start_matches('\u{feff}');
+        Self { text, root: toml::de::DeTable::parse(text).map(toml::Spanned::into_inner).unwrap_or_default() }
+    }
+
+    fn name(&self) -> (u32, u32) {
+        self.place(
+            self.root
+                .get("package")
+                .and_then(|package| package.get_ref().get("name"))
+                .map(|name| name.span().start + 1),
+        )
+    }
+
+    fn dependency(&self, table: &str, key: &str) -> (u32, u32) {
+        let platforms = self.root.get("target").and_then(|target| target.get_ref().as_table());
+        let platforms = platforms
+            .into_iter()
+            .flat_map(|all| all.values())
+            .filter_map(|platform| platform.get_ref().as_table());
+        let mut lists = std::iter::once(&self.root)
+            .chain(platforms)
+            .filter_map(|section| section.get(table)?.get_ref().as_table());
+        self.place(lists.find_map(|list| Some(list.get_key_value(key)?.0.span().start)))
+    }
+
+    fn place(&self, offset: Option<usize>) -> (u32, u32) {
+        let before = offset.and_then(|offset| self.text.get(..offset)).unwrap_or_default();
+        let last_line = before.rsplit('\n').next().unwrap_or_default();
+        (before.matches('\n').count() as u32 + 1, last_line.chars().count() as u32 + 1)
+    }
+}

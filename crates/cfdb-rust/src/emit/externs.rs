@@ -1,0 +1,132 @@
+//! The items of dependencies and of the standard library that the workspace uses.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+
+use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+
+use super::Emitter;
+use super::containers::crate_id;
+use super::items::describe_callable;
+use super::names::{holder, item_kind};
+use crate::model::{DefId, Origin, UnitId, World, builtin};
+
+impl Emitter<'_> {
+    pub(super) fn externs(&mut self) {
+        // Several definitions can share a node: `cfg` twins, and two versions of one crate.
+        let mut defs = std::mem::take(&mut self.out.externs);
+        defs.sort_by_cached_key(|&id| {
+            let version =
+                self.world.info(id.unit).package.map(|package| &self.world.packages[package].version);
+            (version, self.world.def(id).cfg.is_unusual, id.unit.0, id.index)
+        });
+        defs.dedup();
+        let (mut nodes, mut packages) =
+            (BTreeMap::<Id, (Node, Option<usize>)>::new(), self.direct_dependencies());
+        let facades = self.facades();
+        for id in defs {
+            let (qname, kind) = (self.names.external(&mut self.types, id), item_kind(self.world, id));
+            let node = crate::extern_item_id(&qname, kind);
+            if let Entry::Vacant(entry) = nodes.entry(node) {
+                let mut item = self
+                    .extern_item(node, &qname, kind, id.unit)
+                    .with("paths", self.extern_paths(id, &qname, &facades));
+                describe_callable(&mut item, self.world, id);
+                if let Some(holder) = holder(&mut self.types, id) {
+                    item.set("module_qpath", prefix(&self.qname(holder)));
+                }
+                entry.insert((item, self.world.info(id.unit).package));
+            }
+        }
+        for qname in std::mem::take(&mut self.out.unindexed) {
+            let node = crate::extern_item_id(&qname, "Fn");
+            nodes.entry(node).or_insert_with(|| (self.extern_item(node, &qname, "Fn", World::STD), None));
+        }
+        for (id, (node, package)) in nodes {
+            self.out.facts.add(node);
+            self.out.facts.link(id, E::IN_CRATE, crate_id(self.world, package));
+            packages.insert(package);
+        }
+        for package in packages {
+            let (name, version) = package
+                .map_or(("std", ""), |at| (&self.world.packages[at].name, &self.world.packages[at].version));
+            let node = Node::new(Label::CRATE, crate_id(self.world, package))
+                .with("name", name)
+                .with("version", version);
+            let is_published = package.is_none_or(|at| self.world.packages[at].is_published);
+            self.out.facts.add(
+                node.with("is_extern", true).with("is_published", is_published).with("language", &self.rust),
+            );
+        }
+    }
+
+    fn extern_item(&self, id: Id, qname: &str, kind: &str, unit: UnitId) -> Node {
+        let item = Node::new(Label::ITEM, id)
+            .with("qname", qname)
+            .with("name", qname.rsplit("::").next().unwrap_or(qname));
+        let item = item
+            .with("kind", kind)
+            .with("module_qpath", prefix(qname))
+            .with("crate", self.names.package(unit));
+        item.with("is_extern", true)
+            .with("visibility", "pub")
+            .with("is_exported", true)
+            .with("language", &self.rust)
+    }
+
+    fn extern_paths(&mut self, id: DefId, qname: &str, facades: &[(UnitId, BTreeSet<u32>)]) -> Vec<String> {
+        let holder = holder(&mut self.types, id);
+        let (named, suffix) =
+            holder.map_or((id, String::new()), |holder| (holder, format!("::{}", self.world.def(id).name)));
+        if named.unit == builtin::UNIT {
+            return Vec::new();
+        }
+        let is_std = self.world.is_std(named);
+        let facades = facades.iter().filter(|(unit, below)| {
+            below.contains(&named.unit.0) && (!is_std || self.world.is_member(DefId::root(*unit)))
+        });
+        let units = facades.map(|(unit, _)| *unit).chain([named.unit]).chain(is_std.then_some(World::STD));
+        let mut paths: BTreeSet<String> = units
+            .flat_map(|unit| self.names.exports(unit).visible_paths(named))
+            .map(|path| format!("{path}{suffix}"))
+            .collect();
+        paths.insert(format!("{}{suffix}", self.names.definition_path(named)));
+        paths.remove(qname);
+        paths.into_iter().collect()
+    }
+
+    /// The libraries that the workspace can name, each with the numbers of the units that it could re-export from.
+    fn facades(&self) -> Vec<(UnitId, BTreeSet<u32>)> {
+        let named = self.world.members().flat_map(|unit| &self.world.info(unit).externs).map(|it| it.unit);
+        let named: BTreeSet<u32> = named.chain(self.names.libraries()).map(|unit| unit.0).collect();
+        let is_facade = |unit: &UnitId| {
+            self.world.info(*unit).origin != Origin::Std && !self.world.info(*unit).is_proc_macro
+        };
+        let with_below = |unit: UnitId| {
+            let (mut below, mut pending) = (BTreeSet::new(), vec![unit]);
+            while let Some(next) = pending.pop() {
+                pending.extend(
+                    self.world.info(next).externs.iter().map(|it| it.unit).filter(|it| below.insert(it.0)),
+                );
+            }
+            (unit, below)
+        };
+        named.into_iter().map(UnitId).filter(is_facade).map(with_below).collect()
+    }
+
+    /// The packages outside the workspace that its manifests name.
+    fn direct_dependencies(&self) -> BTreeSet<Option<usize>> {
+        let packages = self.world.packages;
+        let dependencies =
+            packages.iter().filter(|package| package.is_member).flat_map(|package| &package.dependencies);
+        dependencies
+            .filter_map(|it| it.package.as_ref().ok())
+            .filter(|&&at| !packages[at].is_member)
+            .map(|&at| Some(at))
+            .collect()
+    }
+}
+
+fn prefix(qname: &str) -> &str {
+    qname.rsplit_once("::").map_or("", |(prefix, _)| prefix)
+}

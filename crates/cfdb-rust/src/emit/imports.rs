@@ -1,0 +1,74 @@
+//! `use` and `extern crate`.
+
+use cfdb_core::{EdgeLabel as E, Id, Label, Layer};
+
+use super::Emitter;
+use crate::model::{DefId, DefKind, Source};
+use crate::resolve::Namespace;
+use crate::syntax::signature::{Anchor, Path};
+
+impl Emitter<'_> {
+    pub(super) fn import(&mut self, id: DefId, node: Id, source: &Source) {
+        let def = self.world.def(id);
+        let namespaces = if def.kind == DefKind::Import { &Namespace::ALL[..] } else { &[Namespace::Type] };
+        let mut targets: Vec<(DefId, Id)> = Vec::new();
+        for &namespace in namespaces {
+            let hits = self.types.resolver.import(id, namespace);
+            self.out.used_imports.extend(hits.via.iter().filter(|&&other| other != id));
+            // A dependency's root is no node, and asking what it is would read the dependency.
+            for found in
+                hits.found.iter().filter(|found| found.def.index > 0 || self.world.is_member(found.def))
+            {
+                targets.extend(self.id_of(found.def).map(|target| (found.def, target)));
+            }
+        }
+        let module = self.types.resolver.named_module(self.world.module(id));
+        let Some(module) = self.id_of(module).filter(|_| self.request.wants(Layer::References)) else {
+            return;
+        };
+
+        let path = &def.signature.paths[0];
+        let (kind, name, text) = match def.kind {
+            DefKind::Glob => ("glob", "*", format!("{}::*", spelling(path))),
+            DefKind::ExternCrate => ("extern_crate", path.name(), spelling(path)),
+            _ => ("named", path.name(), spelling(path)),
+        };
+        let is_reexport =
+            super::items::visibility_text(&source.tokens[source.extent.head..source.extent.qualifiers])
+                != "private";
+        // Nothing can be told of an import that leads nowhere, such as one of generated code.
+        let is_beyond_telling = def.kind == DefKind::Import && self.types.resolver.is_dangling(id, None);
+        let import = self
+            .in_code(Label::IMPORT, node, id.unit, source.place(), def.cfg.is_test)
+            .with("kind", kind)
+            .with("path", text);
+        let import = import.with("name", name).with("alias", if def.name == name { "" } else { &def.name });
+        self.out
+            .imports
+            .push((id, import.with("is_reexport", is_reexport).with("is_used", is_beyond_telling)));
+        self.out.facts.link(module, E::HAS_IMPORT, node);
+        for (def, target) in targets {
+            self.out.facts.link(node, E::REFERS_TO, target);
+            let item = if self.world.def(def).kind == DefKind::Variant {
+                self.id_of(self.world.parent(def))
+            } else {
+                Some(target)
+            };
+            item.into_iter().for_each(|item| self.out.facts.link(module, E::IMPORTS, item));
+        }
+    }
+
+    /// Whether an import is used is only known when every body has been walked.
+    pub(super) fn mark_imports(&mut self) {
+        self.out.used_imports.extend(self.types.resolver.used_imports.drain(..));
+        for (id, import) in std::mem::take(&mut self.out.imports) {
+            let is_used = import.flag("is_used") || self.out.used_imports.contains(&id);
+            self.out.facts.add(import.with("is_used", is_used));
+        }
+    }
+}
+
+pub(super) fn spelling(path: &Path) -> String {
+    let names: Vec<&str> = path.segments.iter().map(|segment| segment.name.as_str()).collect();
+    format!("{}{}", if matches!(path.anchor, Anchor::Global) { "::" } else { "" }, names.join("::"))
+}

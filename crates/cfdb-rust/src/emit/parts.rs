@@ -1,0 +1,185 @@
+//! Fields, variants, parameters and attributes.
+
+use std::ops::Range;
+
+use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+
+use super::items::visibility_text;
+use super::{Emitter, Ordinals};
+use crate::model::{DefId, DefKind, Gap, Source, UnitId};
+use crate::syntax::attrs::{self, Attrs};
+use crate::syntax::signature::{Shape, Type};
+use crate::syntax::split::{self, Part};
+use crate::syntax::{Place, Token, Tokens, decl, print};
+
+impl Emitter<'_> {
+    /// Emits an item's variants, fields or parameters, and returns the ids of the last two.
+    pub(super) fn parts(&mut self, id: DefId, node: Id, source: &Source) -> Vec<Id> {
+        match self.world.def(id).kind {
+            DefKind::Fn | DefKind::Struct | DefKind::Union => {
+                self.inputs(id, node, source).into_iter().map(|(id, _)| id).collect()
+            }
+            DefKind::Enum => {
+                self.world
+                    .children(id)
+                    .enumerate()
+                    .for_each(|(position, (variant, _))| self.variant(variant, position, node));
+                Vec::new()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Links a node to every type named in `ty`, and gives the type's normalized text.
+    pub(super) fn typed(&mut self, owner: DefId, node: Id, label: E, ty: &Type, place: Place) -> String {
+        let description = self.types.describe(self.types.env(owner), ty);
+        for mention in description.mentions {
+            let target = self.id_of(mention).filter(|_| self.world.def(mention).kind != DefKind::Variant);
+            target.into_iter().for_each(|target| self.out.facts.link(node, label, target));
+        }
+        if description.is_cut {
+            let message = "a type alias here contains itself, or expands to a type that is too large";
+            self.out
+                .gaps
+                .push((owner.unit, Gap::new("limit", message, place, self.world.def(owner).cfg.is_test)));
+        }
+        description.text
+    }
+
+    pub(super) fn attributes<'t>(
+        &mut self,
+        of: Id,
+        unit: UnitId,
+        is_test: bool,
+        runs: impl IntoIterator<Item = (&'t [Token], Range<usize>)>,
+    ) {
+        let mut ordinals = Ordinals::default();
+        for meta in runs.into_iter().flat_map(|(tokens, range)| attrs::written(tokens, range)) {
+            let Some(first) =
+                meta.tokens.first().filter(|first| !first.is("doc") || meta.tokens.word(1) != "=")
+            else {
+                continue;
+            };
+            let text = print::code(meta.tokens);
+            let node = self.in_code(
+                Label::ATTRIBUTE,
+                ordinals.next(of, &["attribute", &text]),
+                unit,
+                first.place,
+                is_test,
+            );
+            let id = self
+                .out
+                .facts
+                .add(node.with("name", print::code(&meta.tokens[..meta.path_len()])).with("text", text));
+            self.out.facts.link(of, E::HAS_ATTRIBUTE, id);
+        }
+    }
+
+    fn variant(&mut self, id: DefId, position: usize, owner: Id) {
+        let def = self.world.def(id);
+        let (Some(source), Some(node)) = (&def.source, self.id_of(id)) else { return };
+        let (tokens, extent) = (&*source.tokens, &source.extent);
+        let fields = self.inputs(id, node, source);
+        let written = extent
+            .body
+            .into_iter()
+            .flat_map(|open| split::parts(tokens, open))
+            .map(|part| print::declaration(&tokens[part.ty]));
+        let payload = |types: Vec<String>| match def.signature.shape {
+            Shape::Named => {
+                let named =
+                    def.signature.inputs.iter().zip(types).map(|(field, ty)| format!("{}: {ty}", field.name));
+                format!("{{ {} }}", named.collect::<Vec<_>>().join(", "))
+            }
+            _ if types.len() > 1 => format!("({})", types.join(", ")),
+            _ => types.concat(),
+        };
+        for field in &def.signature.inputs {
+            self.typed(id, node, E::TYPE_OF, &field.ty, source.place());
+        }
+        let variant = self
+            .in_code(Label::VARIANT, node, id.unit, source.place(), def.cfg.is_test)
+            .with("qname", self.qname(id));
+        let variant = variant
+            .with("name", &*def.name)
+            .with("position", position)
+            .with("type_text", payload(written.collect()));
+        let variant =
+            variant.with("type_normalized", payload(fields.into_iter().map(|(_, ty)| ty).collect()));
+        self.out.facts.add(variant.with("doc_text", attrs::doc_text([(tokens, extent.start..extent.head)])));
+        self.out.facts.link(owner, E::HAS_VARIANT, node);
+        self.attributes(node, id.unit, def.cfg.is_test, [(tokens, extent.start..extent.head)]);
+    }
+
+    /// Emits fields or parameters, and returns each one's id and normalized type.
+    fn inputs(&mut self, id: DefId, owner: Id, source: &Source) -> Vec<(Id, String)> {
+        let (def, tokens) = (self.world.def(id), &*source.tokens);
+        let parts = decl::parts_group(tokens, &source.extent)
+            .map(|open| split::parts(tokens, open))
+            .unwrap_or_default();
+        let (is_param, qname, mut ordinals) = (def.kind == DefKind::Fn, self.qname(id), Ordinals::default());
+        let mut emitted = Vec::new();
+        for (position, (part, input)) in parts.into_iter().zip(&def.signature.inputs).enumerate() {
+            let (name, at) =
+                if is_param { param_name(tokens, &part) } else { (input.name.to_string(), part.name.start) };
+            let node_id = if is_param {
+                Some(ordinals.next(owner, &["param", &name]))
+            } else {
+                self.field_id(id, position)
+            };
+            let (Some(node_id), mut own) = (node_id, Attrs::default()) else { continue };
+            own.read(tokens, part.attrs.clone());
+            let (place, is_test) = (tokens[at].place, def.cfg.is_test || own.cfg.is_test);
+            let normalized = self.typed(id, node_id, E::TYPE_OF, &input.ty, place);
+            let (label, edge) =
+                if is_param { (Label::PARAM, E::HAS_PARAM) } else { (Label::FIELD, E::HAS_FIELD) };
+            let mut node: Node = self
+                .in_code(label, node_id, id.unit, place, is_test)
+                .with("qname", format!("{qname}::{name}"));
+            node = node.with("name", name).with("position", position).with("type_normalized", &normalized);
+            node.set(
+                "type_text",
+                match &input.ty {
+                    _ if !part.ty.is_empty() => print::declaration(&tokens[part.ty.clone()]),
+                    Type::Ref { is_mut, .. } => if *is_mut { "&mut Self" } else { "&Self" }.to_owned(),
+                    _ => "Self".to_owned(),
+                },
+            );
+            if !is_param {
+                // A variant's fields are as visible as its enum.
+                let holder = self
+                    .world
+                    .def(self.world.parent(id))
+                    .source
+                    .as_ref()
+                    .filter(|_| def.kind == DefKind::Variant);
+                let written = holder.map_or(&tokens[part.visibility.clone()], |it| {
+                    &it.tokens[it.extent.head..it.extent.qualifiers]
+                });
+                node = node
+                    .with("visibility", visibility_text(written))
+                    .with("doc_text", attrs::doc_text([(tokens, part.attrs.clone())]));
+            }
+            self.out.facts.add(node);
+            self.out.facts.link(owner, edge, node_id);
+            self.attributes(node_id, id.unit, is_test, [(tokens, part.attrs)]);
+            emitted.push((node_id, normalized));
+        }
+        emitted
+    }
+}
+
+/// The name that a parameter binds, or else its whole pattern; and where that stands.
+fn param_name(tokens: &[Token], part: &Part) -> (String, usize) {
+    match &tokens[part.name.clone()] {
+        [] => ("_".to_owned(), part.name.start),
+        [before @ .., last]
+            if last.is("self")
+                || before.iter().all(|token| token.is("mut") || token.is("ref")) && last.is_ident() =>
+        {
+            (last.text.to_string(), part.name.end - 1)
+        }
+        pattern => (print::code(pattern), part.name.start),
+    }
+}

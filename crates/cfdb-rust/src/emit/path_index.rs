@@ -1,0 +1,135 @@
+//! Every public path of the crates that are asked for, whether the workspace uses it or not.
+
+use std::collections::BTreeMap;
+
+use cfdb_core::paths::{CratePaths, Entry, PathIndex, Scope};
+use rustc_hash::FxHashSet;
+
+use super::Emitter;
+use super::names::item_kind;
+use crate::model::{DefId, DefKind, UnitId, World, builtin};
+
+impl Emitter<'_> {
+    pub(super) fn path_index(&mut self) -> PathIndex {
+        let world = self.world;
+        let mut roots = BTreeMap::<&str, Vec<UnitId>>::new();
+        let direct =
+            world.members().flat_map(|unit| world.info(unit).externs.iter().map(|it| it.unit).chain([unit]));
+        // A crate further down can be a root too, as items are named after the crate that defines them.
+        let indirect = world.targets().map(|info| info.host).filter(|&unit| unit != builtin::UNIT);
+        let direct: FxHashSet<UnitId> = direct.collect();
+        indirect.for_each(|unit| roots.entry(&world.info(unit).name).or_default().push(unit));
+        let mut index =
+            PathIndex { roots: roots.keys().map(|&name| name.to_owned()).collect(), ..PathIndex::default() };
+        for (name, units) in roots {
+            let is_wanted = self.request.path_roots.map_or_else(
+                || units.iter().any(|unit| direct.contains(unit)),
+                |wanted| wanted.contains(name),
+            );
+            if is_wanted {
+                let mut paths = CratePaths::default();
+                units.into_iter().for_each(|unit| self.index_unit(unit, &mut paths));
+                index.crates.insert(name.to_owned(), paths);
+            }
+        }
+        index
+    }
+
+    fn index_unit(&mut self, unit: UnitId, paths: &mut CratePaths) {
+        let mut seen = FxHashSet::default();
+        for module in &self.names.exports(unit).modules {
+            let mut scope = Scope { is_open: module.is_open, ..Scope::default() };
+            let mut holders = Vec::new();
+            for (name, def) in &module.names {
+                let entry = self.entry(*def);
+                holders.extend((def.index > 0 && seen.insert(*def)).then(|| (*def, entry.qname.clone())));
+                add(&mut scope, name, entry);
+            }
+            let key = if module.def == DefId::root(unit) {
+                self.world.info(unit).name.to_string()
+            } else {
+                self.entry(module.def).qname
+            };
+            merge(paths, key, scope);
+            for (def, qname) in holders {
+                self.members(def).into_iter().for_each(|scope| merge(paths, qname.clone(), scope));
+            }
+        }
+        // A module of another crate that was not entered may hold anything.
+        let modules = paths
+            .scopes
+            .values()
+            .flat_map(|scope| scope.names.values())
+            .flatten()
+            .filter(|entry| entry.kind == "Module");
+        for qname in modules.map(|entry| entry.qname.clone()).collect::<Vec<_>>() {
+            paths.scopes.entry(qname).or_insert(Scope { is_open: true, ..Scope::default() });
+        }
+    }
+
+    /// What can follow a type, an alias or a trait in a path.
+    fn members(&mut self, id: DefId) -> Option<Scope> {
+        let def = self.world.def(id);
+        let holder = match def.kind {
+            DefKind::Alias => self.types.type_of(id).head(),
+            DefKind::Struct | DefKind::Enum | DefKind::Union | DefKind::Trait | DefKind::Primitive => {
+                Some(id)
+            }
+            _ => return None,
+        };
+        let Some(holder) = holder else { return Some(Scope { is_open: true, ..Scope::default() }) };
+        let is_open =
+            self.world.def(self.world.module(holder)).scope.as_ref().is_some_and(|scope| scope.is_open);
+        let mut scope = Scope { is_open, ..Scope::default() };
+        let mut sources = vec![holder];
+        for id in self.types.impls_of(holder) {
+            let implemented = self.types.implemented_trait(id);
+            // A derive that is not a trait, such as a builder's, may write any method.
+            scope.is_open |= implemented.is_none() && self.world.def(id).derive.is_some();
+            let is_own = self.world.is_member(id) || self.world.def(id).signature.paths.is_empty();
+            sources.extend(is_own.then_some(id).into_iter().chain(implemented));
+        }
+        for (member, def) in sources.into_iter().flat_map(|source| self.world.children(source)) {
+            let is_overridden = self.world.def(self.world.parent(member)).kind == DefKind::Trait
+                && scope.names.contains_key(&*def.name);
+            if !is_overridden {
+                add(&mut scope, &def.name, self.entry(member));
+            }
+        }
+        Some(scope)
+    }
+
+    fn entry(&mut self, id: DefId) -> Entry {
+        if id.index == 0 {
+            let name = if id.unit.0 <= World::STD.0 { "std" } else { &self.world.info(id.unit).name };
+            return Entry { qname: name.to_owned(), kind: "Module".to_owned(), ..Entry::default() };
+        }
+        let def = self.world.def(id);
+        let count = if def.kind == DefKind::Fn {
+            def.signature.inputs.len() - usize::from(def.signature.has_self)
+        } else {
+            0
+        };
+        Entry {
+            qname: self.qname(id).to_string(),
+            kind: item_kind(self.world, id).to_owned(),
+            has_self: def.signature.has_self,
+            param_count: count as u32,
+        }
+    }
+}
+
+fn add(scope: &mut Scope, name: &str, entry: Entry) {
+    let entries = scope.names.entry(name.to_owned()).or_default();
+    if !entries.contains(&entry) {
+        entries.push(entry);
+    }
+}
+
+fn merge(paths: &mut CratePaths, qname: String, scope: Scope) {
+    let Some(known) = paths.scopes.get_mut(&qname) else { return drop(paths.scopes.insert(qname, scope)) };
+    known.is_open |= scope.is_open;
+    for (name, entries) in scope.names {
+        entries.into_iter().for_each(|entry| add(known, &name, entry));
+    }
+}

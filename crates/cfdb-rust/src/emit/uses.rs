@@ -1,0 +1,252 @@
+//! What a walk has found: calls, arguments, references and literals.
+
+use std::sync::Arc;
+
+use cfdb_core::{EdgeLabel as E, Id, Label, Layer, Node};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Emitter, Ordinals};
+use crate::body::{self, Access, Body, Site};
+use crate::model::{DefId, DefKind, UnitId};
+use crate::syntax::{Name, Place, print};
+use crate::types::Ty;
+
+const MAX_ARGUMENT_TEXT: usize = 200;
+
+/// The item to which uses are credited.
+pub(crate) struct Owner {
+    pub id: Id,
+    /// Its parameters, `self` included.
+    pub params: Vec<Id>,
+    pub ordinals: Ordinals,
+    /// A macro may use its argument several times, which still stands in one place.
+    seen: FxHashMap<(Label, Place, Name), Id>,
+    linked: FxHashSet<(E, Id)>,
+}
+
+/// One walked definition with the nodes made from it, for the layers that build on those.
+pub(crate) struct Walked<'a> {
+    pub def: DefId,
+    pub body: &'a Body,
+    /// By the position of the callee's name.
+    pub sites: FxHashMap<usize, (Id, &'a Site)>,
+    /// By position: the items and variants that a path names.
+    pub targets: FxHashMap<usize, Vec<Id>>,
+    /// By position: the field that a name means; for a dependency's, its type.
+    pub fields: FxHashMap<usize, Id>,
+    pub literals: FxHashMap<usize, Id>,
+}
+
+impl Owner {
+    pub fn new(id: Id, params: Vec<Id>) -> Self {
+        Self {
+            id,
+            params,
+            ordinals: Ordinals::default(),
+            seen: FxHashMap::default(),
+            linked: FxHashSet::default(),
+        }
+    }
+
+    /// The id for an occurrence, and whether it is new.
+    fn occurrence(&mut self, label: Label, place: Place, parts: [&str; 2], name: Name) -> (Id, bool) {
+        let key = (label, Place { is_test: false, ..place }, name);
+        if let Some(&known) = self.seen.get(&key) {
+            return (known, false);
+        }
+        let id = self.ordinals.next(self.id, &[label.as_str(), parts[0], parts[1]]);
+        self.seen.insert(key, id);
+        (id, true)
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn uses(&mut self, def: DefId, body: &Body, owner: &mut Owner) {
+        let (sites, targets, fields, literals) = Default::default();
+        let mut walked = Walked { def, body, sites, targets, fields, literals };
+        let new_sites = self.sites(&mut walked, owner);
+        self.references(&mut walked, owner);
+        if self.request.wants(Layer::Literals) {
+            self.literals(&mut walked, owner);
+        }
+        if self.request.wants(Layer::Arguments) || self.request.wants(Layer::Literals) {
+            new_sites.into_iter().for_each(|(id, site)| self.arguments(&walked, id, site));
+        }
+        self.out.used_rules.extend(&body.used_rules);
+        self.out.gaps.extend(body.gaps.iter().map(|gap| (def.unit, gap.clone())));
+        let is_test = self.world.def(def).cfg.is_test;
+        self.out.included.extend(body.included.iter().map(|file| (def.unit, Arc::clone(file), is_test)));
+    }
+
+    /// Takes over what building a unit has left to report.
+    pub(super) fn note_unit(&mut self, id: UnitId) {
+        let unit = self.world.unit(id);
+        self.out.used_rules.extend(&unit.used_rules);
+        self.out.gaps.extend(unit.gaps.iter().map(|gap| (id, gap.clone())));
+        self.out.included.extend(unit.files.iter().map(|(file, is_test)| (id, Arc::clone(file), *is_test)));
+    }
+
+    /// Gives each macro the calls in those of its rules that were never expanded.
+    pub(super) fn unused_rules(&mut self) {
+        self.world.members().for_each(|unit| self.note_unit(unit));
+        let used = self.out.used_rules.clone();
+        for id in std::mem::take(&mut self.out.macros) {
+            let Some(node) = self.id_of(id) else { continue };
+            let body = body::walk_unused_rules(&mut self.types, id, |rule| used.contains(&(id, rule)));
+            let mut owner = Owner::new(node, Vec::new());
+            self.uses(id, &body, &mut owner);
+        }
+    }
+
+    pub fn expanded_from(&mut self, expansion: u32) -> Arc<str> {
+        self.world.expanded_macro(expansion).map(|def| self.qname(def)).unwrap_or_default()
+    }
+
+    /// A node at a position in a body.
+    pub fn node_at(&self, walked: &Walked<'_>, label: Label, id: Id, at: usize) -> Node {
+        self.in_code(
+            label,
+            id,
+            walked.def.unit,
+            walked.body.tokens[at].place,
+            self.world.def(walked.def).cfg.is_test,
+        )
+    }
+
+    /// Returns the sites that are new.
+    fn sites<'b>(&mut self, walked: &mut Walked<'b>, owner: &mut Owner) -> Vec<(Id, &'b Site)> {
+        let mut emitted = Vec::new();
+        for (site, place) in own(walked.body, &walked.body.sites, |site| site.at) {
+            let (id, is_new) =
+                owner.occurrence(Label::CALL_SITE, place, [site.kind, &site.path], site.name.clone());
+            walked.sites.insert(site.at, (id, site));
+            let mut callees: Vec<Id> = site.callees.iter().filter_map(|&callee| self.id_of(callee)).collect();
+            if let Some(path) = &site.unindexed {
+                callees.push(crate::extern_item_id(path, "Fn"));
+                self.out.unindexed.push(path.clone());
+            }
+            walked.targets.insert(site.at, callees.clone());
+            if !is_new {
+                continue;
+            }
+            let mut node = self.node_at(walked, Label::CALL_SITE, id, site.at).with("kind", site.kind);
+            node = node
+                .with("callee_name", &*site.name)
+                .with("callee_path", &site.path)
+                .with("arg_count", site.arguments.len());
+            node = node.with("callee_resolved", !callees.is_empty()).with("is_indirect", site.is_indirect);
+            node = node
+                .with("resolver", if callees.is_empty() { "" } else { "syn" })
+                .with("expanded_from", self.expanded_from(place.expansion));
+            if !matches!(site.receiver, Ty::Unknown | Ty::Var(_)) {
+                node.set("receiver_type", self.types.display(&site.receiver, walked.def));
+            }
+            self.out.facts.add(node);
+            self.out.facts.link(owner.id, E::INVOKES_AT, id);
+            for callee in callees {
+                self.out.facts.link(id, E::CALLS, callee);
+                if owner.linked.insert((E::CALLS, callee)) {
+                    self.out.facts.link(owner.id, E::CALLS, callee);
+                }
+            }
+            emitted.push((id, site));
+        }
+        emitted
+    }
+
+    /// Targets are looked up whatever the layers, as the base holds every external item that any layer names.
+    fn references(&mut self, walked: &mut Walked<'_>, owner: &mut Owner) {
+        for (reference, place) in own(walked.body, &walked.body.references, |reference| reference.at) {
+            let target = |&def: &DefId| {
+                if let Some(position) = reference.field {
+                    self.field_id(def, position)
+                } else {
+                    self.id_of(def)
+                }
+            };
+            let targets: Vec<Id> = reference.targets.iter().filter_map(target).collect();
+            match reference.field {
+                Some(_) => walked.fields.extend(targets.first().map(|&field| (reference.at, field))),
+                None => drop(walked.targets.insert(reference.at, targets.clone())),
+            }
+            if !self.request.wants(Layer::References) || targets.is_empty() {
+                continue;
+            }
+            let name = &walked.body.tokens[reference.at].text;
+            let kind = match reference.access {
+                Access::Type => "type",
+                Access::Read => "read",
+                Access::Write => "write",
+            };
+            let (id, true) = owner.occurrence(Label::REFERENCE, place, [kind, name], kind.into()) else {
+                continue;
+            };
+            let node = self
+                .node_at(walked, Label::REFERENCE, id, reference.at)
+                .with("kind", kind)
+                .with("name", &**name);
+            let node = node.with("expanded_from", self.expanded_from(place.expansion));
+            self.out.facts.add(node);
+            self.out.facts.link(owner.id, E::REFERENCES_AT, id);
+            targets.into_iter().for_each(|target| self.out.facts.link(id, E::REFERS_TO, target));
+            for &def in &reference.targets {
+                let item =
+                    if self.world.def(def).kind == DefKind::Variant { self.world.parent(def) } else { def };
+                let item = self.id_of(item).filter(|&item| owner.linked.insert((E::USES, item)));
+                item.into_iter().for_each(|item| self.out.facts.link(owner.id, E::USES, item));
+            }
+        }
+    }
+
+    fn literals(&mut self, walked: &mut Walked<'_>, owner: &mut Owner) {
+        for (&at, place) in own(walked.body, &walked.body.literals, |at| *at) {
+            let token = &walked.body.tokens[at];
+            let (kind, text) = match token.string() {
+                Some(text) => ("string", text),
+                None if token.text.starts_with(|c: char| c.is_ascii_digit()) => {
+                    ("number", token.text.to_string())
+                }
+                None => continue,
+            };
+            let (id, is_new) = owner.occurrence(Label::LITERAL, place, [kind, &text], Name::default());
+            walked.literals.insert(at, id);
+            if is_new {
+                let node = self.node_at(walked, Label::LITERAL, id, at);
+                self.out.facts.add(node.with("kind", kind).with("text", text));
+                self.out.facts.link(owner.id, E::HAS_LITERAL, id);
+            }
+        }
+    }
+
+    fn arguments(&mut self, walked: &Walked<'_>, call: Id, site: &Site) {
+        if let Some((receiver, _)) = site.chained_on.and_then(|at| walked.sites.get(&at)) {
+            self.out.facts.link(call, E::CHAINED_ON, *receiver);
+        }
+        for (position, argument) in site.arguments.iter().enumerate() {
+            let tokens = walked.body.tokens.get(argument.tokens.clone()).unwrap_or_default();
+            let first =
+                argument.tokens.start + tokens.iter().position(|token| !token.text.is_empty()).unwrap_or(0);
+            let id = call.child(&["argument", &position.to_string()]);
+            let node = self
+                .node_at(walked, Label::ARGUMENT, id, first)
+                .with("position", position)
+                .with("kind", argument.kind);
+            self.out.facts.add(node.with("text", print::excerpt(tokens, MAX_ARGUMENT_TEXT)));
+            self.out.facts.link(call, E::RECEIVES_ARG, id);
+            let Some(subject) = argument.subject else { continue };
+            for &target in
+                walked.targets.get(&subject).into_iter().flatten().chain(walked.literals.get(&subject))
+            {
+                self.out.facts.link(id, E::REFERS_TO, target);
+            }
+        }
+    }
+}
+
+/// The findings that stand in the workspace's own text, in the order of their tokens.
+fn own<'b, T>(body: &Body, found: &'b [T], position: impl Fn(&T) -> usize) -> Vec<(&'b T, Place)> {
+    let placed = found.iter().filter_map(|it| Some((it, body.tokens.get(position(it))?.place)));
+    let mut own: Vec<(&T, Place)> = placed.filter(|(_, place)| !place.is_foreign).collect();
+    own.sort_by_key(|(it, _)| position(it));
+    own
+}

@@ -1,0 +1,546 @@
+//! Builds a unit: follows the module tree, and expands the macros that stand where items do.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use camino::Utf8PathBuf;
+
+use super::files::SourceFile;
+use super::modules::Folders;
+use super::{
+    Def, DefId, DefKind, Gap, Origin, Source, Unit, UnitId, UnitInfo, Visibility, World, derive, std_index,
+};
+use crate::cargo::TargetKind;
+use crate::macros::{self, Failure};
+use crate::resolve::Resolver;
+use crate::syntax::attrs::{self, Attrs};
+use crate::syntax::cfg::{self, Cfg};
+use crate::syntax::decl::{self, Decl, Decls, Detail};
+use crate::syntax::signature::Path;
+use crate::syntax::split::Extent;
+use crate::syntax::{Place, Token, Tokens};
+
+const MAX_FILE_DEPTH: usize = 64;
+/// Files that name each other twice over would otherwise make a tree of any size.
+const MAX_FILES: usize = 50_000;
+
+pub(super) fn target(world: &World<'_>, info: &UnitInfo) -> Unit {
+    let is_test = matches!(info.kind, TargetKind::Test | TargetKind::Bench);
+    let cfg = if is_test { Cfg::test_only() } else { Cfg::default() };
+    let mut collector = Collector::new(
+        world,
+        info.host,
+        Def { cfg: cfg.clone(), ..Def::new(DefKind::Module, info.name.clone()) },
+    );
+    let at = Context { cfg, folders: Folders::beside(&info.root), ..Context::default() };
+    match world.files.load(&info.root, info) {
+        Ok(file) => {
+            collector.unit.defs[0].source = collector.source(&Arc::default(), &Extent::default(), &at);
+            collector.module_file(&file, at);
+        }
+        Err(cause) => {
+            let message = format!("cannot read {}: {cause}", world.files.sources.relative(&info.root));
+            collector.gap("missing_file", message, Place::default(), &at);
+        }
+    }
+    collector.finish()
+}
+
+pub(super) fn block(
+    world: &World<'_>,
+    id: UnitId,
+    owner: &Def,
+    tokens: &Arc<[Token]>,
+    decls: &Decls,
+) -> Unit {
+    let root = Def { cfg: owner.cfg.clone(), ..Def::new(DefKind::Block, owner.name.clone()) };
+    let mut collector = Collector::new(world, id, root);
+    let file = world
+        .files
+        .sources
+        .root()
+        .join(&**world.files.path(tokens.first().map_or(0, |first| first.place.file)));
+    let expansion = owner.source.as_ref().map_or(0, |source| source.expansion);
+    let at = Context {
+        cfg: owner.cfg.clone(),
+        folders: Folders::beside(&file),
+        file,
+        expansion,
+        ..Context::default()
+    };
+    collector.decls(tokens, decls, &at);
+    collector.finish()
+}
+
+struct Collector<'w> {
+    world: &'w World<'w>,
+    id: UnitId,
+    info: &'w UnitInfo,
+    unit: Unit,
+    /// The latest `macro_rules!` in textual scope.
+    macros: u32,
+    /// Macro calls whose macro has not been found yet.
+    deferred: Vec<Call>,
+    budget: usize,
+    file_count: usize,
+}
+
+/// What surrounds a run of items.
+#[derive(Clone, Default)]
+struct Context {
+    module: u32,
+    /// The module, impl or trait that takes them.
+    parent: u32,
+    cfg: Cfg,
+    folders: Folders,
+    file: Utf8PathBuf,
+    /// The files that lead here.
+    above: Vec<String>,
+    expansion: u32,
+    depth: usize,
+}
+
+struct Call {
+    def: u32,
+    tokens: Arc<[Token]>,
+    input: Range<usize>,
+    place: Place,
+    at: Context,
+}
+
+impl<'w> Collector<'w> {
+    fn new(world: &'w World<'w>, id: UnitId, root: Def) -> Self {
+        let unit = Unit { defs: vec![root], ..Unit::default() };
+        Self {
+            world,
+            id,
+            info: world.info(id),
+            unit,
+            macros: 0,
+            deferred: Vec::new(),
+            budget: 0,
+            file_count: 0,
+        }
+    }
+
+    fn finish(mut self) -> Unit {
+        loop {
+            let mut has_progress = false;
+            for call in std::mem::take(&mut self.deferred) {
+                (self.macros, self.budget) = (self.unit.defs[call.def as usize].macros, macros::BUDGET);
+                match self.try_call(&call) {
+                    true => has_progress = true,
+                    false => self.deferred.push(call),
+                }
+            }
+            if !has_progress {
+                break;
+            }
+        }
+        for call in std::mem::take(&mut self.deferred) {
+            self.give_up(&call, "unexpanded_macro", "its definition was not found");
+        }
+        self.unit
+    }
+
+    /// Returns whether the file starts with `#![macro_use]`.
+    fn module_file(&mut self, file: &Arc<SourceFile>, mut at: Context) -> bool {
+        let mut inner = Attrs::default();
+        inner.read(&file.tokens, 0..attrs::inner_end(&file.tokens, 0));
+        at.cfg = self.both(&at.cfg, &inner.cfg);
+        let module = &mut self.unit.defs[at.module as usize];
+        module.cfg = at.cfg.clone();
+        module.is_hidden |= inner.is_hidden;
+        module.deprecation = module.deprecation.take().or(inner.deprecation.map(Into::into));
+        module.source.iter_mut().for_each(|source| source.file = Some(Arc::clone(file)));
+        self.file(file, at);
+        inner.is_macro_use
+    }
+
+    fn file(&mut self, file: &Arc<SourceFile>, mut at: Context) {
+        let key = self.world.files.sources.relative(&file.path);
+        self.file_count += 1;
+        if at.above.contains(&key) || at.above.len() > MAX_FILE_DEPTH || self.file_count > MAX_FILES {
+            return self.gap("limit", format!("{key} includes itself as a module"), file.start(), &at);
+        }
+        at.above.push(key);
+        at.file.clone_from(&file.path);
+        if self.info.origin == Origin::Member {
+            self.unit.files.push((Arc::clone(file), at.cfg.is_test));
+        }
+        if let Some((kind, fault)) = &file.fault {
+            self.gap(kind, fault.message.clone(), fault.place, &at);
+        }
+        self.decls(&file.tokens, file.decls(), &at);
+    }
+
+    fn decls(&mut self, tokens: &Arc<[Token]>, decls: &Decls, at: &Context) {
+        for error in &decls.errors {
+            self.gap(Gap::syntax(error, false).kind, error.message.clone(), error.place, at);
+        }
+        self.list(tokens, &decls.decls, at);
+    }
+
+    fn list(&mut self, tokens: &Arc<[Token]>, decls: &[Decl], at: &Context) {
+        // A macro may be imported below its call, and must not be mistaken for one of the prelude.
+        let is_import =
+            |decl: &&Decl| matches!(decl.kind, DefKind::Import | DefKind::Glob | DefKind::ExternCrate);
+        let imports: Vec<u32> =
+            decls.iter().filter(is_import).map(|decl| self.add(tokens, decl, at)).collect();
+        let mut imports = imports.into_iter();
+        for decl in decls {
+            match decl.kind {
+                _ if is_import(&decl) => {
+                    let index = imports.next().unwrap_or_default();
+                    self.unit.defs[index as usize].macros = self.macros;
+                    self.unit.macro_crates.extend(decl.attrs.is_macro_use.then_some(index));
+                }
+                DefKind::Module => self.module(tokens, decl, at),
+                DefKind::Invocation => self.invocation(tokens, decl, at),
+                DefKind::ExternBlock => {
+                    self.list(
+                        tokens,
+                        &decl.children,
+                        &Context { cfg: at.cfg.and(&decl.attrs.cfg), ..at.clone() },
+                    );
+                }
+                _ => self.item(tokens, decl, at),
+            }
+        }
+    }
+
+    fn item(&mut self, tokens: &Arc<[Token]>, decl: &Decl, at: &Context) {
+        let index = self.add(tokens, decl, at);
+        let cfg = self.unit.defs[index as usize].cfg.clone();
+        if !decl.children.is_empty() {
+            self.list(tokens, &decl.children, &Context { parent: index, cfg: cfg.clone(), ..at.clone() });
+        }
+        if decl.kind == DefKind::Const && decl.name == "_" {
+            self.hoist(tokens, index, &decl.extent, &Context { cfg: cfg.clone(), ..at.clone() });
+        }
+        if let Some(name) = &decl.attrs.proc_macro {
+            let name = if name.is_empty() { decl.name.clone() } else { name.into() };
+            let def = Def {
+                kind: DefKind::Macro,
+                name,
+                signature: Arc::default(),
+                source: None,
+                ..self.unit.defs[index as usize].clone()
+            };
+            self.push(def);
+        }
+        for (condition, path) in decl.attrs.derives.iter().filter(|(_, path)| !path.is_empty()) {
+            let extent = Extent {
+                start: path.start,
+                head: path.start,
+                qualifiers: path.start,
+                keyword: path.start,
+                name: path.end - 1,
+                body: None,
+                end: path.end,
+            };
+            let (cfg, source) = (cfg.and(condition), self.source(tokens, &extent, at));
+            let place = |def: Def, parent| Def {
+                parent,
+                module: at.module,
+                cfg: cfg.clone(),
+                source: source.clone(),
+                ..def
+            };
+            for (header, method) in
+                derive::impls(&Path::simple(tokens, path.clone()), &self.unit.defs[index as usize])
+            {
+                let header = self.push(place(header, at.module));
+                if let Some(method) = method.filter(|_| source.is_some()) {
+                    self.push(place(method, header));
+                }
+            }
+        }
+    }
+
+    /// Macros wrap impls in `const _: () = { … }` to keep their helpers private. The impls hold everywhere.
+    fn hoist(&mut self, tokens: &Arc<[Token]>, constant: u32, extent: &Extent, at: &Context) {
+        let Some(open) = extent.body.filter(|&open| tokens.word(open) == "{") else { return };
+        let decls = decl::items(tokens, open + 1..tokens.after(open) - 1, self.detail());
+        if decls.errors.is_empty() && decls.decls.iter().any(|decl| decl.kind == DefKind::Impl) {
+            self.unit.defs[constant as usize].source.iter_mut().for_each(|source| source.extent.body = None);
+            let block = self.unit.defs.len() as u32;
+            let scope = Def::new(DefKind::Block, "_".into());
+            self.unit.defs.push(Def { parent: at.module, module: at.module, cfg: at.cfg.clone(), ..scope });
+            self.list(tokens, &decls.decls, &Context { module: block, parent: block, ..at.clone() });
+        }
+    }
+
+    fn module(&mut self, tokens: &Arc<[Token]>, decl: &Decl, at: &Context) {
+        let (outer_macros, mut is_exporting) = (self.macros, decl.attrs.is_macro_use);
+        let enter = |collector: &mut Self, cfg: &Cfg, folders| {
+            let outer = Context { cfg: at.cfg.and(cfg), ..at.clone() };
+            let module = collector.add(tokens, decl, &outer);
+            Context {
+                module,
+                parent: module,
+                cfg: collector.both(&outer.cfg, &decl.attrs.cfg),
+                folders,
+                ..outer
+            }
+        };
+        // Another crate can use nothing of a procedural macro's crate but the macros at its root.
+        let is_left_out = (self.info.is_proc_macro && self.info.origin != Origin::Member)
+            || (self.info.origin == Origin::Std && std_index::LEFT_OUT.contains(&&*decl.name));
+        if is_left_out {
+            let inner = enter(self, &Cfg::default(), Folders::default());
+            self.open(&inner);
+        } else if decl.extent.body.is_some() {
+            let inner = enter(self, &Cfg::default(), at.folders.inside(decl));
+            self.list(tokens, &decl.children, &inner);
+        } else {
+            for candidate in at.folders.candidates(decl) {
+                let loads = candidate
+                    .files
+                    .iter()
+                    .map(|(path, folders)| (self.world.files.load(path, self.info), folders));
+                let is_absent = |cause: &Arc<std::io::Error>| cause.kind() == std::io::ErrorKind::NotFound;
+                let found = loads.into_iter().find(|(file, _)| !file.as_ref().is_err_and(is_absent));
+                let is_fallback = !decl.attrs.paths.is_empty() && candidate.files.len() > 1;
+                if found.is_none() && is_fallback {
+                    continue;
+                }
+                let inner = enter(
+                    self,
+                    &candidate.cfg,
+                    found.as_ref().map(|(_, folders)| (*folders).clone()).unwrap_or_default(),
+                );
+                let names: Vec<String> =
+                    candidate.files.iter().map(|(path, _)| self.world.files.sources.relative(path)).collect();
+                let (names, place) = (names.join(" or "), tokens[decl.extent.name].place);
+                match found {
+                    Some((Ok(file), _)) => {
+                        is_exporting |= self.module_file(&file, Context { expansion: 0, ..inner })
+                    }
+                    Some((Err(cause), _)) => {
+                        self.gap("unreadable_file", format!("cannot read {names}: {cause}"), place, &inner)
+                    }
+                    None => self.gap(
+                        "missing_file",
+                        format!("module `{}` has no file {names}", decl.name),
+                        place,
+                        &inner,
+                    ),
+                }
+            }
+        }
+        if !is_exporting {
+            self.macros = outer_macros;
+        }
+    }
+
+    fn invocation(&mut self, tokens: &Arc<[Token]>, decl: &Decl, at: &Context) {
+        let Some(open) = decl.extent.body else { return };
+        if at.depth == 0 {
+            self.budget = macros::BUDGET;
+        }
+        let def = self.add(tokens, decl, at);
+        let at = Context { cfg: at.cfg.and(&decl.attrs.cfg), depth: at.depth + 1, ..at.clone() };
+        let (input, place) = (open + 1..tokens.after(open) - 1, tokens[decl.extent.name].place);
+        let call = Call { def, tokens: Arc::clone(tokens), input, place, at };
+        if !self.try_call(&call) {
+            self.deferred.push(call);
+        }
+    }
+
+    /// False if its macro is not known yet.
+    fn try_call(&mut self, call: &Call) -> bool {
+        let def = &self.unit.defs[call.def as usize];
+        let (signature, input) = (Arc::clone(&def.signature), &call.tokens[call.input.clone()]);
+        let (id, path) = (DefId { unit: self.id, index: call.def }, &signature.paths[0]);
+        let mut resolver = Resolver::while_building(self.world, self.id, &self.unit);
+        let found = resolver.macro_call(id.sibling(def.module), id, path, call.place).first().copied();
+        let rules = found.map(|found| (found, Arc::clone(&resolver.def(found).signature)));
+        let is_own = found.is_some_and(|found| self.world.is_member(found));
+        let inner = |expansion| Context { expansion, ..call.at.clone() };
+
+        if call.at.depth > macros::MAX_DEPTH || self.budget == 0 {
+            self.runaway(call);
+        } else if let Some(branches) =
+            matches!(path.name(), "cfg_if" | "cfg_select").then(|| cfg::branches(input)).flatten()
+        {
+            for (cfg, code) in branches {
+                let code = call.input.start + code.start..call.input.start + code.end;
+                let decls = decl::items(&call.tokens, code, self.detail());
+                if self.info.origin == Origin::Member || !cfg.is_test {
+                    self.decls(
+                        &call.tokens,
+                        &decls,
+                        &Context { cfg: self.both(&call.at.cfg, &cfg), ..call.at.clone() },
+                    );
+                }
+            }
+        } else if let Some(output) = macros::statics(path.name(), input).filter(|_| !is_own) {
+            let expansion = found.map_or(0, |found| self.world.stamp(found, call.place).expansion);
+            self.output(output, call, &inner(expansion));
+        } else if !is_own && path.name() == "include" {
+            self.include(call);
+        } else if !is_own && matches!(path.name(), "compile_error" | "global_asm") {
+        } else if let Some((found, signature)) = rules {
+            let stamp = self.world.stamp(found, call.place);
+            match macros::expand(&signature.rules, input, &stamp, &mut self.budget) {
+                Ok((output, rule)) => {
+                    self.unit.used_rules.extend(is_own.then_some((found, rule)));
+                    self.output(output, call, &inner(stamp.expansion));
+                }
+                Err(Failure::TooLarge) => self.runaway(call),
+                Err(_) if signature.rules.is_empty() => {
+                    self.give_up(call, "unexpanded_macro", "it is procedural")
+                }
+                Err(_) => self.give_up(call, "unexpanded_macro", "none of its rules fits"),
+            }
+        } else {
+            return false;
+        }
+        true
+    }
+
+    fn output(&mut self, output: Vec<Token>, call: &Call, at: &Context) {
+        let tokens: Arc<[Token]> = output.into();
+        let decls = decl::items(&tokens, 0..tokens.len(), self.detail());
+        match decls.errors.first().filter(|_| self.info.origin == Origin::Member) {
+            Some(error) => self.give_up(
+                call,
+                "unexpanded_macro",
+                &format!("its output does not parse ({})", error.message),
+            ),
+            None => self.decls(&tokens, &decls, at),
+        }
+    }
+
+    fn include(&mut self, call: &Call) {
+        let folder = self.info.package.map(|package| self.world.packages[package].folder());
+        let Some(path) = super::files::included(&call.tokens[call.input.clone()], &call.at.file, folder)
+        else {
+            return self.give_up(call, "generated_file", "its file is made by the build");
+        };
+        match self.world.files.load(&path, self.info) {
+            Ok(file) => {
+                self.file(&file, Context { folders: Folders::beside(&path), depth: 0, ..call.at.clone() })
+            }
+            Err(cause) => {
+                let message = format!("cannot include {}: {cause}", self.world.files.sources.relative(&path));
+                self.gap("missing_file", message, call.place, &call.at);
+            }
+        }
+    }
+
+    /// Spends the budget, so that the calls around this one stop too.
+    fn runaway(&mut self, call: &Call) {
+        self.budget = 0;
+        let is_known =
+            self.unit.gaps.last().is_some_and(|gap| gap.kind == "limit" && gap.place.line == call.place.line);
+        if !is_known {
+            self.give_up(call, "limit", "it recurses too deeply or grows too large");
+        }
+    }
+
+    fn give_up(&mut self, call: &Call, kind: &'static str, reason: &str) {
+        let def = &mut self.unit.defs[call.def as usize];
+        def.source.iter_mut().for_each(|source| source.is_opaque = true);
+        let message = format!("`{}!` is not expanded: {reason}", def.name);
+        self.gap(kind, message, call.place, &call.at);
+    }
+
+    fn gap(&mut self, kind: &'static str, message: String, place: Place, at: &Context) {
+        self.open(at);
+        self.unit.gaps.push(Gap::new(kind, message, place, at.cfg.is_test));
+    }
+
+    fn open(&mut self, at: &Context) {
+        self.unit.defs[at.module as usize].scope.iter_mut().for_each(|scope| scope.is_open = true);
+    }
+
+    fn add(&mut self, tokens: &Arc<[Token]>, decl: &Decl, at: &Context) -> u32 {
+        let is_textual = decl.kind == DefKind::Macro && tokens.word(decl.extent.keyword) == "macro_rules";
+        let cfg = self.both(&at.cfg, &decl.attrs.cfg);
+        let def = Def {
+            parent: if decl.attrs.is_macro_export { 0 } else { at.parent },
+            module: at.module,
+            visibility: self.visibility(tokens, decl, at),
+            cfg: if tokens[decl.extent.name].place.is_test { cfg.and(&Cfg::test_only()) } else { cfg },
+            is_hidden: decl.attrs.is_hidden,
+            deprecation: decl.attrs.deprecation.as_deref().map(Into::into),
+            signature: Arc::clone(&decl.signature),
+            macros: self.macros,
+            source: self.source(tokens, &decl.extent, at),
+            ..Def::new(decl.kind, decl.name.clone())
+        };
+        if !is_textual {
+            return self.push(def);
+        }
+        self.macros = self.unit.defs.len() as u32;
+        if decl.attrs.is_macro_export {
+            self.push(Def { visibility: Visibility::Public, ..def });
+        } else {
+            self.unit.defs.push(Def { visibility: Visibility::Crate, ..def });
+        }
+        self.macros
+    }
+
+    /// Adds a definition, and enters it in its parent.
+    fn push(&mut self, def: Def) -> u32 {
+        let defs = &mut self.unit.defs;
+        let (index, parent) = (defs.len() as u32, def.parent as usize);
+        if def.kind != DefKind::Invocation && !matches!(defs[parent].kind, DefKind::Module | DefKind::Block) {
+            defs[parent].children.push(index);
+        }
+        if let Some(mut scope) = defs[parent].scope.take() {
+            let twins = match def.kind {
+                DefKind::Impl | DefKind::Invocation => &mut Vec::new(),
+                DefKind::Glob => &mut scope.globs,
+                _ => scope.names.entry(def.name.clone()).or_default(),
+            };
+            let rank = |cfg: &Cfg| (cfg.is_unusual, cfg.is_test);
+            twins.insert(
+                twins.partition_point(|&twin| rank(&defs[twin as usize].cfg) <= rank(&def.cfg)),
+                index,
+            );
+            defs[parent].scope = Some(scope);
+        }
+        defs.push(def);
+        index
+    }
+
+    fn visibility(&self, tokens: &[Token], decl: &Decl, at: &Context) -> Visibility {
+        let defs = &self.unit.defs;
+        let parent = &defs[at.parent as usize];
+        let is_inherited = matches!(parent.kind, DefKind::Trait | DefKind::Enum);
+        let restriction = tokens[decl.extent.head..decl.extent.qualifiers].inside(1);
+        match (decl.extent.qualifiers - decl.extent.head, restriction.word(0)) {
+            _ if is_inherited => parent.visibility,
+            _ if parent.kind == DefKind::Impl && !parent.signature.paths.is_empty() => Visibility::Public,
+            (1, _) => Visibility::Public,
+            _ if self.info.within.is_some() || defs[at.module as usize].kind == DefKind::Block => {
+                Visibility::Crate
+            }
+            (0, _) | (_, "self") => Visibility::Within(at.module),
+            (_, "super") => Visibility::Within(defs[at.module as usize].module),
+            _ => Visibility::Crate,
+        }
+    }
+
+    fn source(&self, tokens: &Arc<[Token]>, extent: &Extent, at: &Context) -> Option<Box<Source>> {
+        let source = || Source {
+            tokens: Arc::clone(tokens),
+            extent: extent.clone(),
+            expansion: at.expansion,
+            file: None,
+            is_opaque: false,
+        };
+        (self.info.origin == Origin::Member).then(|| Box::new(source()))
+    }
+
+    fn both(&self, outer: &Cfg, own: &Cfg) -> Cfg {
+        if self.info.origin == Origin::Member { outer.and(own) } else { outer.and(own).abridged() }
+    }
+
+    fn detail(&self) -> Detail {
+        if self.info.origin == Origin::Member { Detail::Everything } else { Detail::Interface }
+    }
+}

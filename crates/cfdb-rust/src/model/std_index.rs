@@ -1,0 +1,40 @@
+//! The standard library's declarations, embedded so that facts never depend on `rust-src`.
+//!
+//! The index holds the very units that any dependency is read into, compressed.
+
+use camino::Utf8Path;
+use cfdb_core::{Error, ErrorKind, Result, Sources};
+
+use super::{Unit, UnitId, World};
+
+pub(super) const CRATES: [&str; 4] = ["core", "alloc", "std", "proc_macro"];
+
+/// Modules that are large and of no use to inference: intrinsics, and each platform's internals.
+pub(super) const LEFT_OUT: [&str; 7] =
+    ["core_arch", "core_simd", "std_detect", "backtrace_rs", "sys", "unicode_data", "bridge"];
+
+static INDEX: &[u8] = include_bytes!("std_index.bin");
+
+/// Reads the standard library in `library` into the bytes of an index.
+pub(crate) fn build(library: &Utf8Path) -> Result<Vec<u8>> {
+    if let Some(missing) = CRATES.iter().find(|name| !library.join(name).join("src/lib.rs").is_file()) {
+        return Err(Error::new(
+            ErrorKind::NotFound,
+            format!("{library} does not hold the source of `{missing}`"),
+        ));
+    }
+    let sources = Sources::new(library, Vec::new());
+    let world = World::new(&[], &sources, None, Some(library));
+    let pack =
+        |unit| Ok(miniz_oxide::deflate::compress_to_vec(&postcard::to_stdvec(world.unit(UnitId(unit)))?, 9));
+    let parts: postcard::Result<Vec<Vec<u8>>> = (1..=CRATES.len() as u32).map(pack).collect();
+    parts
+        .and_then(|parts| postcard::to_stdvec(&parts))
+        .map_err(|e| Error::new(ErrorKind::Internal, e.to_string()))
+}
+
+pub(super) fn load(name: &str) -> Option<Unit> {
+    let parts: Vec<&[u8]> = postcard::from_bytes(INDEX).ok()?;
+    let packed = parts.get(CRATES.iter().position(|known| *known == name)?)?;
+    postcard::from_bytes(&miniz_oxide::inflate::decompress_to_vec(packed).ok()?).ok()
+}

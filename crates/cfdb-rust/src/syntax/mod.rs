@@ -1,0 +1,16 @@
+//! From text to declarations.
+//!
+//! syn's trees cannot cross threads, and parsing bodies that nobody reads is wasted work. So source
+//! is kept as flat [`Token`]s, cut into items, and handed to syn one piece at a time.
+
+pub(crate) mod attrs;
+pub(crate) mod bridge;
+pub(crate) mod cfg;
+pub(crate) mod decl;
+pub(crate) mod lexer;
+pub(crate) mod print;
+pub(crate) mod signature;
+pub(crate) mod split;
+mod token;
+
+pub(crate) use token::{Kind, Name, Place, Token, Tokens};
