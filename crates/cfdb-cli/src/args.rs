@@ -4,6 +4,8 @@ use camino::Utf8PathBuf;
 use cfdb::{Ask, Error, ErrorKind, Options, Param, Result};
 use clap::{Parser, Subcommand, ValueEnum};
 
+use crate::server::{ServeArgs, WarmArgs};
+
 const EXIT_CODES: &str = "\
 Exit codes:
   0  done, or no violation
@@ -102,6 +104,10 @@ pub enum Command {
     },
     /// Describe the labels, edges and attributes
     Schema,
+    /// Serve HTTP and a web page from a warm process
+    Serve(ServeArgs),
+    /// Serve MCP on standard input and output
+    Mcp(WarmArgs),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -192,6 +198,10 @@ pub enum Format {
     Junit,
     /// One table for each label, for dump
     Parquet,
+    /// Graphviz, for rows that hold nodes, edges or paths
+    Dot,
+    /// A Mermaid flowchart, for the same
+    Mermaid,
     /// A filter for `cargo nextest run -E`, for affected-tests
     Nextest,
     /// Arguments for `cargo test`, for affected-tests
@@ -208,6 +218,7 @@ impl Args {
             Command::Check { .. } | Command::Test { .. } | Command::ListViolations { .. } | Command::Init => {
                 Format::Text
             }
+            Command::Serve(_) | Command::Mcp(_) => Format::Text,
             Command::Dump { out: None } => Format::Jsonl,
             Command::Dump { .. } => Format::Parquet,
             _ if std::io::stdout().is_terminal() => Format::Text,
@@ -227,10 +238,11 @@ impl Command {
             | Self::ListCallers { .. }
             | Self::FindCanonical { .. }
             | Self::ListBypasses { .. } => {
-                &[Text, Json, Jsonl, Csv, Markdown, Nextest, CargoTest, Vitest, Jest]
+                &[Text, Json, Jsonl, Csv, Markdown, Dot, Mermaid, Nextest, CargoTest, Vitest, Jest]
             }
             Self::Diff { .. } => &[Text, Json, Jsonl],
             Self::Dump { .. } => &[Jsonl, Parquet],
+            Self::Serve(_) | Self::Mcp(_) => &[Text],
             Self::Schema => &[Text, Json, Markdown],
             _ => &[Text, Json],
         }

@@ -11,7 +11,7 @@ use clap::CommandFactory;
 
 use crate::args::{Args, Command, Format};
 use crate::console::Console;
-use crate::render;
+use crate::{render, server};
 
 /// Returns the exit code.
 pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> {
@@ -90,6 +90,8 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
         }
         Command::Man => render::manual(Args::command(), console)
             .map_err(|error| Error::io("write", "the manual", error))?,
+        Command::Serve(args) => server::serve(args, &shared)?,
+        Command::Mcp(args) => server::mcp(args, &shared)?,
         Command::Schema => render::schema(&cfdb.schema(keyspace)?, console),
     }
     Ok(0)

@@ -4,13 +4,18 @@ mod args;
 mod commands;
 mod console;
 mod render;
+mod server;
 
 use clap::Parser;
 
-use crate::args::Args;
+use crate::args::{Args, Format};
 use crate::console::Console;
 
 fn main() {
+    // A server's worker takes no flags, and stays out of the help and the completions.
+    if std::env::args_os().skip(1).eq([cfdb_server::WORKER_COMMAND]) {
+        std::process::exit(Console::new(Format::Text).finish(cfdb_server::work().map(|()| 0)).into());
+    }
     let args = Args::try_parse().unwrap_or_else(|error| console::refuse_usage(&error));
     let mut console = Console::new(args.format());
     let outcome = commands::run(args, &mut console);

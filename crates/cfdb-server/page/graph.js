@@ -116,9 +116,18 @@ function layOut(nodes, edges) {
   const boxes = new Map();
   for (const node of nodes) {
     const name = clip(String(node.name || nameOf(node)));
-    const owner = String(node.qname ?? "").slice(0, -String(node.name).length).replace(/[:.]+$/, "");
+    const owner = String(node.qname ?? "")
+      .slice(0, -String(node.name).length)
+      .replace(/[:.]+$/, "");
     const detail = clip(owner || kindOf(node));
-    boxes.set(node.id, { node, name, detail, width: Math.max(name.length * 7.3, detail.length * 6.1) + 22, x: 0, y: 0 });
+    boxes.set(node.id, {
+      node,
+      name,
+      detail,
+      width: Math.max(name.length * 7.3, detail.length * 6.1) + 22,
+      x: 0,
+      y: 0,
+    });
   }
   const ranks = rank(nodes, edges);
   const side = Math.ceil(Math.sqrt(nodes.length * 3));
@@ -171,7 +180,8 @@ function rank(nodes, edges) {
   for (const node of nodes) visit(node.id);
   const ranks = new Map(order.map((id) => [id, 0]));
   /** @param {string} id */
-  const later = (id) => (outgoing.get(id) ?? []).map(({ dst }) => dst).filter((to) => order.indexOf(to) > order.indexOf(id));
+  const later = (id) =>
+    (outgoing.get(id) ?? []).map(({ dst }) => dst).filter((to) => order.indexOf(to) > order.indexOf(id));
   for (const id of order) {
     for (const to of later(id)) ranks.set(to, Math.max(ranks.get(to) ?? 0, (ranks.get(id) ?? 0) + 1));
   }

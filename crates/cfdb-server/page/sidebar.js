@@ -25,7 +25,12 @@ byId("verdicts").addEventListener("click", () => selectTab("rules"));
 export function showCatalog(starters, catalog, open) {
   /** @param {CatalogEntry} query */
   const item = (query) => entry(query.name, query.summary, () => open(query));
-  fill("catalog", [html("h2", {}, "Start here"), ...starters.map(item), html("h2", {}, "Catalog"), ...catalog.map(item)]);
+  fill("catalog", [
+    html("h2", {}, "Start here"),
+    ...starters.map(item),
+    html("h2", {}, "Catalog"),
+    ...catalog.map(item),
+  ]);
 }
 
 /**

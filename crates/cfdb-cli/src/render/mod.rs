@@ -2,6 +2,7 @@
 
 mod debt;
 mod github;
+mod graph;
 mod junit;
 mod markdown;
 mod reports;

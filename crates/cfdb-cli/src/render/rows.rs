@@ -4,6 +4,7 @@ use cfdb::{QueryReply, Result, Row, Table, Warning};
 use comfy_table::{ContentArrangement, presets};
 use serde_json::Value;
 
+use super::graph::Graph;
 use super::{markdown, printable, runners};
 use crate::args::Format;
 use crate::console::Console;
@@ -20,6 +21,8 @@ pub fn rows(reply: &QueryReply, console: &mut Console) -> Result<()> {
             console.print(&arguments);
             console.warn(&left_out);
         }
+        Format::Dot => console.print(&Graph::of(table)?.dot()),
+        Format::Mermaid => console.print(&Graph::of(table)?.mermaid()),
         Format::Jsonl => table.rows.iter().for_each(|row| console.json(row)),
         Format::Csv => console.print(&csv(table)),
         Format::Markdown => console.print(&markdown::table(&table.columns, table.rows.iter().map(cells))),

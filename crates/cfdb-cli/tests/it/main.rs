@@ -9,6 +9,7 @@ mod freshness;
 mod gate;
 mod hir;
 mod projects;
+mod server;
 mod snapshots;
 mod support;
 mod traps;

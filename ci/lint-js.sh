@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Lints, format-checks and type-checks the page and the test clients. With --write, it first fixes what it can.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+folders=(crates/cfdb-server/page crates/cfdb-cli/tests/clients)
+# The last three are what the test clients import.
+packages=(@biomejs/biome@2.6.11 typescript@7.1.2 @types/node@20.19.43
+  playwright-core@1.66.1 @modelcontextprotocol/sdk@1.32.3 gpt-tokenizer@4.1.2)
+
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/cfdb-dev/lint-js/$(cksum <<<"${packages[*]}" | cut -d' ' -f1)
+if [ ! -e "$tools/installed" ]; then
+  mkdir -p "$tools"
+  npm install --prefix "$tools" --ignore-scripts --no-audit --no-fund "${packages[@]}" >/dev/null
+  touch "$tools/installed"
+fi
+PATH=$tools/node_modules/.bin:$PATH
+
+biome check --config-path ci/biome.json --error-on-warnings "$@" "${folders[@]}"
+
+# Imports are looked for above a file, so the checker works on a copy beside the packages.
+copy=$(mktemp -d "$tools/copy.XXXXXX")
+trap 'rm -rf "$copy"' EXIT
+cp -R "${folders[@]}" "$copy"
+cd "$copy"
+strict=(--noEmit --allowJs --checkJs --strict --noUncheckedIndexedAccess --skipLibCheck --target es2024)
+tsc "${strict[@]}" --module es2022 page/*.js
+tsc "${strict[@]}" --module nodenext --types node clients/*.mjs

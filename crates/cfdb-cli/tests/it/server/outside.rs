@@ -1,0 +1,91 @@
+//! Slow tests with others' clients: a browser, the MCP SDK and schemathesis. Each is installed at a
+//! pinned version into the user's cache on first use.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::clients::Server;
+use super::shop;
+use crate::support::{Run, Workspace, repository};
+
+const NPM_PACKAGES: [&str; 3] =
+    ["playwright-core@1.66.1", "@modelcontextprotocol/sdk@1.32.3", "gpt-tokenizer@4.1.2"];
+const SCHEMATHESIS: &str = "schemathesis==4.32.5";
+
+#[test]
+#[ignore = "needs Chromium and npm"]
+fn the_page_works_in_a_browser() {
+    let workspace = shop();
+    workspace.write("../token", "open-sesame");
+    let server = Server::start(&workspace, &["--token-file", "../token"]);
+    let screenshots = Path::new(env!("CARGO_TARGET_TMPDIR")).join("screenshots");
+    node(
+        &workspace,
+        "page.mjs",
+        &[&format!("http://{}/", server.address), "open-sesame", screenshots.to_str().unwrap()],
+    );
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn the_official_mcp_client_can_use_the_tools() {
+    node(&shop(), "mcp.mjs", &[env!("CARGO_BIN_EXE_cfdb")]);
+}
+
+#[test]
+#[ignore = "needs Python and pip"]
+fn schemathesis_finds_no_server_error() {
+    let folder = installed(SCHEMATHESIS, |folder| {
+        Run::of(Command::new("python3").args(["-m", "venv"]).arg(folder)).exits(0);
+        Run::of(Command::new(folder.join("bin/pip")).args(["install", "--quiet", SCHEMATHESIS])).exits(0);
+    });
+    let workspace = shop();
+    let server = Server::start(&workspace, &[]);
+    let checks =
+        "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance";
+    let mut command = Command::new(folder.join("bin/schemathesis"));
+    command.args(["run", &format!("http://{}/v1/openapi.json", server.address), "--checks", checks]);
+    command.args([
+        "--phases",
+        "examples,coverage,fuzzing",
+        "--max-examples",
+        "50",
+        "--seed",
+        "1",
+        "--no-color",
+    ]);
+    command.current_dir(workspace.root.parent().unwrap()).env("NO_PROXY", "127.0.0.1");
+    println!("{}", Run::of(&mut command).exits(0).stdout);
+}
+
+/// Runs a script of `tests/clients/` from beside the packages that it imports.
+fn node(workspace: &Workspace, script: &str, args: &[&str]) {
+    let folder = installed(&NPM_PACKAGES.join("+"), |folder| {
+        let options = ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"];
+        Run::of(Command::new("npm").args(options).arg(folder).args(NPM_PACKAGES)).exits(0);
+    });
+    let copy = tempfile::tempdir_in(folder).unwrap();
+    fs::copy(repository().join("crates/cfdb-cli/tests/clients").join(script), copy.path().join(script))
+        .unwrap();
+    println!(
+        "{}",
+        Run::of(workspace.program("node").arg(copy.path().join(script)).args(args)).exits(0).stdout
+    );
+}
+
+/// A folder in the user's cache, which `install` fills once.
+fn installed(name: &str, install: impl FnOnce(&Path)) -> PathBuf {
+    let home = || std::env::home_dir().unwrap().join(".cache");
+    let cache =
+        std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map_or_else(home, PathBuf::from);
+    let folder = cache.join("cfdb-dev/clients").join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+    fs::create_dir_all(&folder).unwrap();
+    let lock = File::create(folder.join("lock")).unwrap();
+    lock.lock().unwrap();
+    if !folder.join("installed").exists() {
+        install(&folder);
+        fs::write(folder.join("installed"), "").unwrap();
+    }
+    folder
+}
