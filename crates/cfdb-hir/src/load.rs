@@ -12,6 +12,8 @@ use cfdb_core::{Error, ErrorKind, Result, Warning};
 use ra_ap_cfg::{CfgAtom, CfgDiff};
 use ra_ap_hir::{Crate, sym};
 use ra_ap_ide_db::RootDatabase;
+use ra_ap_ide_db::base_db::all_crates;
+use ra_ap_ide_db::prime_caches::parallel_prime_caches;
 use ra_ap_load_cargo::{LoadCargoConfig, ProcMacroServerChoice, load_workspace};
 use ra_ap_paths::AbsPathBuf;
 use ra_ap_project_model::{
@@ -21,7 +23,7 @@ use ra_ap_project_model::{
 use ra_ap_vfs::Vfs;
 
 use crate::source::Files;
-use crate::{Options, progress};
+use crate::{Options, progress, watchdog};
 
 pub struct Workspace {
     pub db: RootDatabase,
@@ -75,7 +77,7 @@ pub fn load(options: &Options) -> Result<Workspace> {
     let load_config = LoadCargoConfig {
         load_out_dirs_from_check: true,
         with_proc_macro_server: ProcMacroServerChoice::Sysroot,
-        prefill_caches: true,
+        prefill_caches: false,
         num_worker_threads: crate::walk::threads(),
         proc_macro_processes: 1,
     };
@@ -85,6 +87,10 @@ pub fn load(options: &Options) -> Result<Workspace> {
         Error::new(ErrorKind::Tool, "the toolchain's `rust-analyzer-proc-macro-srv` does not start")
             .with_hint("use a toolchain from rustup, which has it in `libexec`")
     })?;
+    parallel_prime_caches(&db, &all_crates(&db), crate::walk::threads(), &|progress| {
+        let crates: Vec<&str> = progress.crates_currently_indexing.iter().map(|name| name.as_str()).collect();
+        watchdog::begin(format!("reading the crates [{}]", crates.join(", ")));
+    });
     Ok(Workspace {
         targets: targets(&db, &vfs, &cargo),
         files: Files::new(options, &vfs, &cargo),

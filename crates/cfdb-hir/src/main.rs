@@ -12,6 +12,7 @@ mod public;
 mod source;
 mod text;
 mod walk;
+mod watchdog;
 
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
@@ -24,6 +25,9 @@ const USAGE: &str =
 
 /// Type inference recurses as deep as the code nests.
 const STACK_SIZE: usize = 256 << 20;
+
+/// The exit code after an error has been reported.
+const REFUSED: u8 = 2;
 
 pub struct Options {
     /// Holds the workspace's `Cargo.toml`.
@@ -60,6 +64,7 @@ fn run(options: &Options) -> Result<()> {
     let mut workspace = load::load(options)?;
     progress("Inferring types");
     let entries = walk::all(&mut workspace);
+    watchdog::begin("naming external items".to_owned());
     let facts = assemble::facts(&workspace, entries);
     let end = serde_json::json!({
         "kind": "end",
@@ -78,9 +83,13 @@ pub fn progress(step: &str) {
     eprintln!("{}", serde_json::json!({ "progress": step }));
 }
 
-fn fail(error: Error) -> ExitCode {
+fn report(error: &Error) {
     eprintln!("{}", serde_json::json!({ "error": error }));
-    ExitCode::from(2)
+}
+
+fn fail(error: Error) -> ExitCode {
+    report(&error);
+    ExitCode::from(REFUSED)
 }
 
 impl Options {

@@ -32,6 +32,7 @@ impl Walker<'_> {
         };
         let (Some(def), Some(token)) = (def, name_of(item)) else { return };
         let Some(spot) = self.spot(&token, scope) else { return };
+        crate::watchdog::begin(format!("`{}` at {}:{}", token.text(), spot.place.file, spot.place.line));
         let is_unnamed = token.text() == "_";
         if is_unnamed && !spot.is_written {
             // Macros wrap their output in `const _: () = { … }`.

@@ -11,12 +11,15 @@ use crate::source::{Origin, Place};
 impl Walker<'_> {
     pub(super) fn macro_call(&mut self, call: &ast::MacroCall, scope: &Scope) {
         let Some(path) = call.path() else { return };
-        let (Some(name), Some(source)) = (name_token(&path), self.sema.resolve_macro_call(call)) else {
-            return;
-        };
-        let Some(expansion) = self.sema.expand_macro_call(call) else { return };
-        if self.expand(source, Some(&name), &expansion.value, scope) {
-            self.macro_site(&path, source, scope);
+        let failures = self.failures;
+        match (self.sema.resolve_macro_call(call), self.sema.expand_macro_call(call)) {
+            (Some(source), Some(expansion)) => {
+                self.expand(source, name_token(&path).as_ref(), &expansion.value, scope);
+                if self.failures == failures {
+                    self.macro_site(&path, source, scope);
+                }
+            }
+            _ => self.failures += 1,
         }
     }
 
@@ -58,14 +61,7 @@ impl Walker<'_> {
         }
     }
 
-    /// Returns whether the macro expanded without an error.
-    fn expand(
-        &mut self,
-        source: Macro,
-        name: Option<&SyntaxToken>,
-        root: &SyntaxNode,
-        scope: &Scope,
-    ) -> bool {
+    fn expand(&mut self, source: Macro, name: Option<&SyntaxToken>, root: &SyntaxNode, scope: &Scope) {
         let file = self.sema.hir_file_for(root);
         let call = file.macro_file();
         let place = name.and_then(|name| match self.files.origin(self.db, scope.file, name) {
@@ -83,7 +79,7 @@ impl Walker<'_> {
         }
         self.visit(root, &Scope { file, ..scope.clone() });
         self.expansions.pop();
-        error.is_none()
+        self.failures += usize::from(error.is_some());
     }
 
     fn gap(&mut self, place: &Place, message: String, scope: &Scope) {
@@ -91,7 +87,7 @@ impl Walker<'_> {
         self.found.entries.push(Entry::new(node.with("message", message)));
     }
 
-    /// A macro in item position gets a site too, with no owner: it shows that the macro expanded.
+    /// A macro in item position gets a site too, with no owner: it shows that the macro expanded in full.
     fn macro_site(&mut self, path: &ast::Path, source: Macro, scope: &Scope) {
         let Some(name) = name_token(path) else { return };
         let site = self.site("macro", &name, Some(path), Some(Def::named(source)), scope);

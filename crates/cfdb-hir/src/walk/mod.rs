@@ -111,6 +111,8 @@ struct Walker<'db> {
     unit: Unit,
     /// The expansions being walked, outermost first.
     expansions: Vec<Expansion>,
+    /// How many macros have failed to expand so far.
+    failures: usize,
     found: Found,
 }
 
@@ -146,8 +148,16 @@ struct Spot {
 impl<'db> Walker<'db> {
     fn unit(db: &'db RootDatabase, files: &'db Files, targets: &'db [Target], unit: Unit) -> Found {
         let sema = Semantics::new(db);
-        let mut walker =
-            Self { db, sema, files, targets, unit, expansions: Vec::new(), found: Found::default() };
+        let mut walker = Self {
+            db,
+            sema,
+            files,
+            targets,
+            unit,
+            expansions: Vec::new(),
+            failures: 0,
+            found: Found::default(),
+        };
         let file = unit.module.as_source_file_id(db);
         let Some((file, path)) = file.and_then(|file| Some((file, files.path(file.file_id(db))?))) else {
             return Found::default();
