@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use cfdb_core::{EdgeLabel, Facts, Id, Label, Node};
-use ra_ap_hir::{HasAttrs, Macro, ModuleDef};
+use ra_ap_hir::{AsAssocItem, HasAttrs, Macro, ModuleDef};
+use ra_ap_ide_db::base_db::CrateOrigin;
 use ra_ap_ide_db::{FxHashMap, FxHashSet, RootDatabase};
 
 use crate::def::{Def, Entry, module_path};
@@ -83,7 +84,10 @@ impl Graph<'_> {
     fn add(&mut self, Entry { mut node, owners, links, parts, expanded_from, .. }: Entry) {
         let id = node.id;
         if let Some(source) = expanded_from {
-            node.set("expanded_from", self.macro_name(source));
+            let name = self.macro_name(source);
+            // An item names its derive as the `derive` attribute does.
+            let is_derived = node.label == Label::ITEM && source.is_derive(&self.workspace.db);
+            node.set("expanded_from", name.rsplit("::").next().filter(|_| is_derived).unwrap_or(&name));
         }
         for (owner, label) in owners {
             if let Some(&owner) = self.ids.get(&owner) {
@@ -124,11 +128,16 @@ impl Graph<'_> {
         let (Def::Named(named), Some(kind), false) = (def, def.kind(db), self.is_member(def)) else {
             return None;
         };
-        let node = external(db, named, kind, self.paths.of(named));
+        let package = package(db, named);
+        let node = external(db, named, kind, self.paths.of(named)).with("crate", package.str("name"));
         let id = node.id;
         // Several inherent impls may each define the name, as those of `*const T` and `*mut T` do.
         if self.taken.insert(id, 1).is_none() {
             self.facts.add(node);
+            self.facts.link(id, EdgeLabel::IN_CRATE, package.id);
+            if self.taken.insert(package.id, 1).is_none() {
+                self.facts.add(package);
+            }
         }
         self.ids.insert(def, id);
         Some(id)
@@ -140,17 +149,32 @@ impl Graph<'_> {
     }
 }
 
+/// All of the standard library is one package.
+fn package(db: &RootDatabase, def: ModuleDef) -> Node {
+    let krate = def
+        .module(db)
+        .map(|module| module.krate(db))
+        .filter(|krate| !matches!(krate.origin(db), CrateOrigin::Lang(_)));
+    let variable = |name| krate.and_then(|krate| krate.base().env(db).get(name));
+    let name = variable("CARGO_PKG_NAME").unwrap_or_else(|| "std".to_owned());
+    let version = variable("CARGO_PKG_VERSION").unwrap_or_default();
+    let node = Node::new(Label::CRATE, Id::of(&["hir", "crate", &name, &version])).with("language", "rust");
+    node.with("name", name).with("version", version).with("is_extern", true).with("is_published", true)
+}
+
 fn external(db: &RootDatabase, def: ModuleDef, kind: &str, mut paths: Vec<String>) -> Node {
     let qname = paths.remove(0);
     paths.sort();
-    let krate = def.module(db).map(|module| module.krate(db)).filter(|krate| !krate.is_builtin(db));
-    let package = krate.and_then(|krate| krate.base().env(db).get("CARGO_PKG_NAME"));
+    let levels = if def.as_assoc_item(db).is_some() { 2 } else { 1 };
+    let module = qname.rsplitn(levels + 1, "::").nth(levels).unwrap_or_default().to_owned();
     let mut node = Node::new(Label::ITEM, Id::of(&["hir", "extern", &qname, kind]))
         .with("name", qname.rsplit("::").next().unwrap_or_default())
         .with("qname", qname)
         .with("kind", kind)
         .with("paths", paths)
-        .with("crate", package.unwrap_or_else(|| "std".to_owned()))
+        .with("module_qpath", module)
+        .with("visibility", "pub")
+        .with("is_exported", true)
         .with("language", "rust")
         .with("is_extern", true);
     if let ModuleDef::Function(function) = def {

@@ -89,7 +89,8 @@ pub fn load(options: &Options) -> Result<Workspace> {
     })?;
     parallel_prime_caches(&db, &all_crates(&db), crate::walk::threads(), &|progress| {
         let crates: Vec<&str> = progress.crates_currently_indexing.iter().map(|name| name.as_str()).collect();
-        watchdog::begin(format!("reading the crates [{}]", crates.join(", ")));
+        let subject = if crates.is_empty() { "the workspace".to_owned() } else { crates.join(" and ") };
+        watchdog::begin(format!("indexing {subject}"));
     });
     Ok(Workspace {
         targets: targets(&db, &vfs, &cargo),

@@ -7,6 +7,7 @@
 mod assemble;
 mod build_inputs;
 mod def;
+mod impl_name;
 mod load;
 mod public;
 mod source;

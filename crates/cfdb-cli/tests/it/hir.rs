@@ -45,7 +45,7 @@ fn calls_are_bound_as_the_compiler_does_and_other_cfgs_keep_their_facts() {
         calls("shop::inferred"),
         json!([
             "hir shop::pick",
-            "hir shop::<Cart as From>::from",
+            "hir shop::<Cart as From<u8>>::from",
             "hir shop::Cart::audit",
             "hir shop::<Cart as Priced>::price"
         ])
@@ -99,7 +99,7 @@ fn the_merge_keeps_every_id_and_adds_nothing_twice() {
     for qname in plain.as_array().unwrap() {
         added.remove(added.iter().position(|other| other == qname).unwrap());
     }
-    assert_eq!(added, ["shop::Cart", "shop::Cart::audit", "shop::rates::Rate", "shop::rates::standard"]);
+    assert_eq!(added, ["shop::<Cart>", "shop::Cart::audit", "shop::rates::Rate", "shop::rates::standard"]);
 
     let repeated = format!(
         "{CALLS} WITH owner, callee, s.line AS line, s.col AS col, count(*) AS n WHERE n > 1 RETURN line"

@@ -2,13 +2,13 @@
 
 use cfdb_core::{EdgeLabel as E, Label, Node};
 use ra_ap_hir::{self as hir, Adt, AsAssocItem, AssocItemContainer, HasAttrs, HasSource, ModuleDef};
-use ra_ap_syntax::ast::{self, HasGenericArgs, HasName};
+use ra_ap_syntax::ast::{self, HasName};
 use ra_ap_syntax::{AstNode, SyntaxNode, SyntaxToken};
 
 use super::{Scope, Spot, Unit, Walker, plain};
 use crate::def::{Def, Entry, assoc_def, declaration, module_path};
+use crate::impl_name;
 use crate::source::Place;
-use crate::text;
 
 impl Walker<'_> {
     pub(super) fn item(&mut self, item: &ast::Item, scope: &Scope) {
@@ -42,20 +42,16 @@ impl Walker<'_> {
         let mut inner = scope.clone();
         let mut entry = match (item, def) {
             (ast::Item::Impl(syntax), Def::Impl(block)) => {
-                let written = |ty: Option<ast::Type>| ty.map(|ty| self.type_name(&ty));
-                let names = (written(syntax.self_ty()).unwrap_or_default(), written(syntax.trait_()));
-                let entry = self.impl_entry(block, names, &spot, scope);
-                inner.prefix = entry.node.str("qname").to_owned();
-                entry
+                self.impl_entry(block, &impl_name::of(syntax), &spot, scope)
             }
-            _ => {
-                let entry = self.entry(def, plain(&token), &spot, scope);
-                if !is_unnamed {
-                    inner.prefix = entry.node.str("qname").to_owned();
-                }
-                entry
-            }
+            _ => self.entry(def, plain(&token), &spot, scope),
         };
+        if !is_unnamed {
+            inner.prefix = self.type_path(def).unwrap_or_else(|| entry.node.str("qname").to_owned());
+        }
+        if matches!(def, Def::Named(ModuleDef::Adt(_) | ModuleDef::Trait(_))) && scope.owner.is_some() {
+            self.local_types.insert(def, inner.prefix.clone());
+        }
         if let Def::Named(ModuleDef::Function(function)) = def {
             inner.is_test |= function.is_test(self.db);
             entry.node.set("is_test", inner.is_test);
@@ -107,7 +103,8 @@ impl Walker<'_> {
                 && block.source(db).is_none()
         };
         let Some(block) = adt.module(db).impl_defs(db).into_iter().find(is_it) else { return };
-        let entry = self.impl_entry(block, (adt.name(db).as_str().to_owned(), Some(derived)), &spot, scope);
+        let entry =
+            self.impl_entry(block, &format!("<{} as {derived}>", adt.name(db).as_str()), &spot, scope);
         let inner = Scope { prefix: entry.node.str("qname").to_owned(), ..scope.clone() };
         self.found.entries.push(entry);
         for item in block.items(db) {
@@ -122,21 +119,22 @@ impl Walker<'_> {
 
     fn declared_module(&mut self, syntax: &ast::Module, scope: &Scope) {
         let Some(module) = self.sema.to_def(syntax) else { return };
-        let Some(items) = syntax.item_list() else {
-            if module.as_source_file_id(self.db).is_some() {
-                self.found.children.push(Unit { module, is_test: scope.is_test, ..self.unit });
-            }
-            return;
-        };
         let Some(token) = syntax.name().and_then(|name| name.syntax().first_token()) else { return };
         let Some(spot) = self.spot(&token, scope) else { return };
+        let items = syntax.item_list();
         let mut inner = Scope { prefix: format!("{}::{}", scope.prefix, plain(&token)), ..scope.clone() };
-        inner.is_test |= super::needs_test(items.syntax());
+        inner.is_test |= items.as_ref().is_some_and(|items| super::needs_test(items.syntax()));
         if spot.is_written || !scope.in_body {
             (inner.module, inner.owner, inner.in_body) = (module, None, false);
             self.module(&inner, &spot.place);
         }
-        self.children(items.syntax(), &inner);
+        match items {
+            Some(items) => self.children(items.syntax(), &inner),
+            None if module.as_source_file_id(self.db).is_some() => {
+                self.found.children.push(Unit { module, is_test: scope.is_test, ..self.unit });
+            }
+            None => {}
+        }
     }
 
     fn entry(&self, def: Def, name: &str, spot: &Spot, scope: &Scope) -> Entry {
@@ -175,19 +173,8 @@ impl Walker<'_> {
             .with("loc", 1_u32)
     }
 
-    /// `names` are those of its type and its trait.
-    fn impl_entry(
-        &self,
-        block: hir::Impl,
-        names: (String, Option<String>),
-        spot: &Spot,
-        scope: &Scope,
-    ) -> Entry {
-        let name = match names {
-            (ty, Some(implemented)) => format!("<{ty} as {implemented}>"),
-            (ty, None) => ty,
-        };
-        let mut entry = self.entry(Def::Impl(block), &name, spot, scope);
+    fn impl_entry(&self, block: hir::Impl, name: &str, spot: &Spot, scope: &Scope) -> Entry {
+        let mut entry = self.entry(Def::Impl(block), name, spot, scope);
         entry.links.extend(block.trait_(self.db).map(|it| (E::IMPLEMENTS, Def::named(it))));
         let ty = block.self_ty(self.db).strip_references();
         let named = ty.as_adt().map(Def::named).or_else(|| ty.as_builtin().map(Def::named));
@@ -195,17 +182,14 @@ impl Walker<'_> {
         entry
     }
 
-    fn type_name(&self, ty: &ast::Type) -> String {
-        match ty {
-            ast::Type::PathType(path) => match path.path().and_then(|path| path.segment()) {
-                Some(segment) if segment.generic_arg_list().is_some() => {
-                    segment.name_ref().map(|name| name.text().to_owned()).unwrap_or_default()
-                }
-                Some(segment) => self.text(text::tokens(segment.syntax())),
-                None => String::new(),
-            },
-            _ => self.text(text::tokens(ty.syntax())),
-        }
+    /// The items of an inherent impl are named under its type, wherever the impl stands.
+    fn type_path(&self, def: Def) -> Option<String> {
+        let db = self.db;
+        let Def::Impl(block) = def else { return None };
+        let ty = Some(block.self_ty(db)).filter(|_| block.trait_(db).is_none())?;
+        let named = ty.as_adt().map(ModuleDef::from).or_else(|| ty.as_dyn_trait().map(ModuleDef::from))?;
+        let global = format!("{}::{}", module_path(db, named.module(db)?), named.name(db)?.as_str());
+        Some(self.local_types.get(&Def::Named(named)).cloned().unwrap_or(global))
     }
 
     /// Reports a field, a variant or a parameter, which always has a place.

@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use cfdb_core::{Id, Label, Node};
 use ra_ap_cfg::{CfgAtom, CfgExpr};
 use ra_ap_hir::{HirFileId, Macro, MacroCallId, Module, Semantics, sym};
-use ra_ap_ide_db::RootDatabase;
 use ra_ap_ide_db::base_db::{all_crates, set_all_crates_with_durability};
+use ra_ap_ide_db::{FxHashMap, RootDatabase};
 use ra_ap_syntax::{AstNode, SyntaxNode, SyntaxToken, ast};
 
 use crate::def::{Def, Entry};
@@ -111,6 +111,8 @@ struct Walker<'db> {
     unit: Unit,
     /// The expansions being walked, outermost first.
     expansions: Vec<Expansion>,
+    /// The qnames of the types and traits that are local to a body.
+    local_types: FxHashMap<Def, String>,
     /// How many macros have failed to expand so far.
     failures: usize,
     found: Found,
@@ -155,6 +157,7 @@ impl<'db> Walker<'db> {
             targets,
             unit,
             expansions: Vec::new(),
+            local_types: FxHashMap::default(),
             failures: 0,
             found: Found::default(),
         };
@@ -171,7 +174,9 @@ impl<'db> Walker<'db> {
             in_body: false,
             is_test: unit.is_test || needs_test(root.syntax()),
         };
-        walker.module(&scope, &Place { file: path.clone(), line: 1, col: 1 });
+        if unit.module.is_crate_root(db) {
+            walker.module(&scope, &Place { file: path.clone(), line: 1, col: 1 });
+        }
         walker.children(root.syntax(), &scope);
         walker.found
     }

@@ -53,8 +53,8 @@ impl Walker<'_> {
         let callee = self.sema.resolve_method_call(call).map(|method| self.bound(method.into()));
         let mut site = self.site("method", &name, None, callee, scope)?;
         if let Some(receiver) = call.receiver().and_then(|receiver| self.sema.type_of_expr(&receiver)) {
-            let ty = receiver.original.strip_references();
-            site.node.set("receiver_type", text::normalized(self.db, self.target().krate, &ty));
+            site.node
+                .set("receiver_type", text::normalized(self.db, self.target().krate, &receiver.original));
         }
         self.arguments(&mut site, call.arg_list(), scope);
         Some(site)

@@ -34,7 +34,7 @@ fn a_trait_method_binds_to_the_impl_if_that_is_known() {
         "shop::inferred",
         &[
             "61:16 shop::pick",
-            "61:27 shop::<Cart as From>::from",
+            "61:27 shop::<Cart as From<u8>>::from",
             "61:35 shop::Cart::audit",
             "62:10 shop::<Cart as Priced>::price",
         ],

@@ -88,6 +88,9 @@ impl Matches {
             let in_hir = |node: &'a Node| Some((*holders.get(&node.id)?, node.str("name")));
             matches.pair(syn.own(label), hir.own(label), in_syn, in_hir);
         }
+        let package =
+            |node: &'a Node| node.flag("is_extern").then(|| (node.str("name"), node.str("version")));
+        matches.pair(syn.facts.nodes_of(Label::CRATE), hir.facts.nodes_of(Label::CRATE), package, package);
         matches.pair_externals(syn, hir);
         matches
     }

@@ -47,12 +47,20 @@ impl Merge<'_> {
         self.matches.get(hir).or_else(|| self.changes.added.get(&hir).map(|node| node.id))
     }
 
-    /// Like [`Self::id`], but adds a dependency's item that is not there yet.
+    /// Like [`Self::id`], but adds a dependency, or an item of one, that is not there yet.
     pub fn target(&mut self, hir: Id) -> Option<Id> {
         if let (None, Some(&node)) = (self.id(hir), self.hir.nodes.get(&hir))
             && node.flag("is_extern")
         {
-            self.add(node);
+            let mut node = node.clone();
+            if node.label == Label::ITEM {
+                node.id = cfdb_rust::extern_item_id(node.str("qname"), node.str("kind"));
+            }
+            let package = self.hir.targets(hir, E::IN_CRATE).first().copied();
+            if let Some(package) = package.and_then(|package| self.target(package)) {
+                self.link(node.id, E::IN_CRATE, package);
+            }
+            self.changes.added.insert(hir, node);
         }
         self.id(hir)
     }
@@ -121,12 +129,8 @@ impl Merge<'_> {
     /// Joins each new item, module and gap to its package and its file, and gives it the `cfg` of
     /// what surrounds it.
     fn place_additions(&mut self) {
-        let packages: BTreeMap<_, _> = self
-            .syn
-            .facts
-            .nodes_of(Label::CRATE)
-            .map(|n| ((n.str("name"), n.flag("is_extern")), n.id))
-            .collect();
+        let packages: BTreeMap<_, _> =
+            self.syn.own(Label::CRATE).map(|package| (package.str("name"), package.id)).collect();
         let files: BTreeMap<_, _> =
             self.syn.own(Label::FILE).map(|file| (file.str("path"), file.id)).collect();
         let mut items = BTreeMap::<&str, Vec<&Node>>::new();
@@ -134,11 +138,10 @@ impl Merge<'_> {
             items.entry(item.str("file")).or_default().push(item);
         }
         let Changes { added, linked, .. } = &mut self.changes;
-        for (&hir, node) in added {
+        for (&hir, node) in added.iter_mut().filter(|(_, node)| !node.flag("is_extern")) {
             let src = node.id;
             let is_definition = [Label::ITEM, Label::MODULE].contains(&node.label);
-            let package =
-                packages.get(&(node.str("crate"), node.flag("is_extern"))).filter(|_| is_definition);
+            let package = packages.get(node.str("crate")).filter(|_| is_definition);
             let file = files.get(node.str("file")).filter(|_| is_definition || node.label == Label::GAP);
             linked.extend(package.map(|&dst| Edge { label: E::IN_CRATE, src, dst }));
             linked.extend(file.map(|&dst| Edge { label: E::IN_FILE, src, dst }));
