@@ -10,15 +10,17 @@
 //! | `types`, `infer` | Signatures to types; traits and methods |
 //! | `body` | One walk of an item, which resolves and infers together |
 //! | `emit` | Names, ids and facts |
+//! | `entries`, `flow`, `metrics` | The layers of those names, from what the walk keeps |
 
-#[expect(dead_code, unused_imports, reason = "the syntax that it keeps is for layers to come")]
 mod body;
 mod cache;
 mod cargo;
-#[expect(dead_code, reason = "parameter ids are for layers to come")]
 mod emit;
+mod entries;
+mod flow;
 mod infer;
 mod macros;
+mod metrics;
 mod model;
 mod resolve;
 mod syntax;
@@ -51,7 +53,7 @@ pub fn extract_at(request: &Request<'_>, manifest_dirs: &[String]) -> Result<Ext
     })?;
     Ok(Extraction {
         lacks_dependencies: workspace.lacks_dependencies(),
-        warnings: workspace.warnings,
+        warnings: [workspace.warnings, extraction.warnings].concat(),
         ..extraction
     })
 }

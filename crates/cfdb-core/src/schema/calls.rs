@@ -78,6 +78,11 @@ pub(super) fn declare(s: &mut Schema) {
             &["main", "cli_command", "http_route", "mcp_tool", "cron_job", "websocket", "test"],
             "What starts it.",
         )
+        .string(
+            "framework",
+            "In Rust, the library that it is declared with, such as `axum`; `''` for `main` and tests.",
+        )
+        .string("schedule", "A job's cron expression, or its interval as written.")
         .in_code();
     s.connect(E::EXPOSES, Entries, &[L::ENTRY_POINT], item, "To its handler.");
     s.connect(

@@ -12,6 +12,7 @@ mod path;
 mod pattern;
 mod scan;
 mod signature;
+pub(crate) mod tree;
 
 use std::ops::Range;
 use std::rc::Rc;

@@ -13,10 +13,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cfdb_core::extract::{Extraction, Request};
-use cfdb_core::{Facts, Id, Label, Node};
+use cfdb_core::{Facts, Id, Label, Layer, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::names::Names;
+pub(crate) use self::uses::{Owner, Walked};
+use crate::entries;
 use crate::model::files::SourceFile;
 use crate::model::{DefId, Gap, UnitId, World};
 use crate::syntax::Place;
@@ -45,8 +47,9 @@ pub(crate) fn extraction(world: &World<'_>, request: &Request<'_>) -> Extraction
     emitter.mark_imports();
     emitter.containers();
     emitter.externs();
+    let warnings = if request.wants(Layer::Entries) { entries::emit(&mut emitter) } else { Vec::new() };
     let paths = emitter.path_index();
-    Extraction { facts: emitter.out.facts, paths, ..Extraction::default() }
+    Extraction { facts: emitter.out.facts, paths, warnings, ..Extraction::default() }
 }
 
 pub(crate) struct Emitter<'a> {
@@ -64,6 +67,7 @@ pub(crate) struct Emitter<'a> {
 #[derive(Default)]
 pub(crate) struct Output {
     pub facts: Facts,
+    pub entries: entries::Found,
     externs: Vec<DefId>,
     /// Called paths into the standard library that its index does not have.
     unindexed: Vec<String>,
@@ -111,6 +115,7 @@ impl<'a> Emitter<'a> {
 impl Output {
     fn append(&mut self, other: Self) {
         self.facts.append(other.facts);
+        self.entries.append(other.entries);
         self.externs.extend(other.externs);
         self.unindexed.extend(other.unindexed);
         self.imports.extend(other.imports);

@@ -30,6 +30,20 @@ impl Emitter<'_> {
         }
     }
 
+    /// The ids of a workspace function's parameters, `self` included.
+    pub fn param_ids(&mut self, function: DefId) -> Vec<Id> {
+        let def = self.world.def(function);
+        let source = def.source.as_ref().filter(|_| self.world.is_member(function) && def.derive.is_none());
+        let Some((source, owner)) = source.and_then(|source| Some((source, self.id_of(function)?))) else {
+            return Vec::new();
+        };
+        let (tokens, mut ordinals) = (&*source.tokens, Ordinals::default());
+        let parts =
+            decl::parts_group(tokens, &source.extent).into_iter().flat_map(|open| split::parts(tokens, open));
+        let parts = parts.take(def.signature.inputs.len());
+        parts.map(|part| ordinals.next(owner, &["param", &param_name(tokens, &part).0])).collect()
+    }
+
     /// Links a node to every type named in `ty`, and gives the type's normalized text.
     pub(super) fn typed(&mut self, owner: DefId, node: Id, label: E, ty: &Type, place: Place) -> String {
         let description = self.types.describe(self.types.env(owner), ty);

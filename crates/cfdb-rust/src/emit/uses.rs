@@ -10,6 +10,7 @@ use crate::body::{self, Access, Body, Site};
 use crate::model::{DefId, DefKind, UnitId};
 use crate::syntax::{Name, Place, print};
 use crate::types::Ty;
+use crate::{entries, flow, metrics};
 
 const MAX_ARGUMENT_TEXT: usize = 200;
 
@@ -32,8 +33,6 @@ pub(crate) struct Walked<'a> {
     pub sites: FxHashMap<usize, (Id, &'a Site)>,
     /// By position: the items and variants that a path names.
     pub targets: FxHashMap<usize, Vec<Id>>,
-    /// By position: the field that a name means; for a dependency's, its type.
-    pub fields: FxHashMap<usize, Id>,
     pub literals: FxHashMap<usize, Id>,
 }
 
@@ -62,8 +61,8 @@ impl Owner {
 
 impl Emitter<'_> {
     pub(super) fn uses(&mut self, def: DefId, body: &Body, owner: &mut Owner) {
-        let (sites, targets, fields, literals) = Default::default();
-        let mut walked = Walked { def, body, sites, targets, fields, literals };
+        let (sites, targets, literals) = Default::default();
+        let mut walked = Walked { def, body, sites, targets, literals };
         let new_sites = self.sites(&mut walked, owner);
         self.references(&mut walked, owner);
         if self.request.wants(Layer::Literals) {
@@ -71,6 +70,15 @@ impl Emitter<'_> {
         }
         if self.request.wants(Layer::Arguments) || self.request.wants(Layer::Literals) {
             new_sites.into_iter().for_each(|(id, site)| self.arguments(&walked, id, site));
+        }
+        if self.request.wants(Layer::Entries) {
+            entries::collect(self, &walked, owner.id);
+        }
+        if self.request.wants(Layer::Flow) {
+            flow::emit(self, &walked, owner);
+        }
+        if self.request.wants(Layer::Metrics) && self.id_of(def) == Some(owner.id) {
+            self.out.facts.nodes.extend(metrics::measure(self.world.def(def), owner.id));
         }
         self.out.used_rules.extend(&body.used_rules);
         self.out.gaps.extend(body.gaps.iter().map(|gap| (def.unit, gap.clone())));
@@ -165,9 +173,8 @@ impl Emitter<'_> {
                 }
             };
             let targets: Vec<Id> = reference.targets.iter().filter_map(target).collect();
-            match reference.field {
-                Some(_) => walked.fields.extend(targets.first().map(|&field| (reference.at, field))),
-                None => drop(walked.targets.insert(reference.at, targets.clone())),
+            if reference.field.is_none() {
+                walked.targets.insert(reference.at, targets.clone());
             }
             if !self.request.wants(Layer::References) || targets.is_empty() {
                 continue;

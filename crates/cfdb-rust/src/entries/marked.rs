@@ -1,0 +1,161 @@
+//! Functions that a name or an attribute makes an entry point.
+
+use super::frameworks::{self, Framework};
+use super::plan::{HTTP_METHODS, MarkedRoute};
+use super::{Entry, Spot};
+use crate::cargo::TargetKind;
+use crate::emit::Emitter;
+use crate::model::{DefId, World};
+use crate::resolve::Namespace;
+use crate::syntax::attrs::{self, Meta};
+use crate::syntax::signature::{Anchor, Path};
+use crate::syntax::{Token, Tokens, split};
+
+/// By the last segment, so that `test` stands for `tokio::test`, `sqlx::test` and their kin.
+const TESTS: &[&str] = &[
+    "test",
+    "bench",
+    "rstest",
+    "test_case",
+    "test_matrix",
+    "quickcheck",
+    "proptest",
+    "parameterized",
+    "async_test",
+    "wasm_bindgen_test",
+    "pg_test",
+    "gtest",
+];
+
+/// A test goes by the name that `cargo test` prints.
+pub(super) fn test(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Entry> {
+    let marks = attributes(emitter.world, spot.def);
+    let has = |names: &[&str]| marks.iter().any(|meta| names.contains(&meta.name()));
+    // A template only lends its cases to other tests.
+    let qname = (has(TESTS) && !has(&["template"])).then(|| emitter.qname(spot.def))?;
+    Some(Entry::new("test", qname.split_once("::").map_or(&*qname, |(_, path)| path), None, spot))
+}
+
+/// The `main` of each program, be it defined at the root or imported there.
+pub(super) fn mains(emitter: &mut Emitter<'_>) -> Vec<Entry> {
+    let world = emitter.world;
+    let mut entries = Vec::new();
+    for unit in world.members().filter(|&unit| world.info(unit).kind != TargetKind::Lib) {
+        let named = emitter.types.resolver.path(
+            DefId::root(unit),
+            &Path::of(Anchor::Relative, &["self", "main"]),
+            Namespace::Value,
+        );
+        let functions = named
+            .hits
+            .found
+            .iter()
+            .map(|it| it.def)
+            .filter(|&def| named.consumed == 2 && world.is_member(def));
+        for def in functions {
+            let Some((source, owner)) = world.def(def).source.as_ref().zip(emitter.id_of(def)) else {
+                continue;
+            };
+            entries.push(Entry::new(
+                "main",
+                "main",
+                None,
+                Spot { def, owner, place: source.place(), is_test: world.def(def).cfg.is_test },
+            ));
+        }
+    }
+    entries
+}
+
+pub(super) fn tool(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Entry> {
+    let (world, id) = (emitter.world, spot.def);
+    let mut is_tool = |meta: &Meta<'_>| {
+        frameworks::of_attribute(&mut emitter.types, id, meta)
+            .is_some_and(|it| it == (Framework::Rmcp, "tool".into()))
+    };
+    let mark = attributes(world, id).into_iter().find(|meta| meta.name() != "doc" && is_tool(meta))?;
+    let name = mark.argument("name").unwrap_or_else(|| world.def(id).name.to_string());
+    Some(Entry { takers: vec![id], ..Entry::new("mcp_tool", name, Some(Framework::Rmcp), spot) })
+}
+
+/// The routes that a handler's attributes give it.
+pub(super) fn routes(emitter: &mut Emitter<'_>, id: DefId) -> Vec<MarkedRoute> {
+    let world = emitter.world;
+    let mut routes = Vec::new();
+    for meta in attributes(world, id).iter().filter(|meta| !meta.arguments().is_empty()) {
+        let arguments = meta.arguments();
+        // `#[routes]` reads the attributes below it by their names, so that they need no import.
+        let is_listed = || {
+            attributes(world, id)
+                .iter()
+                .any(|it| it.name() == "routes")
+                .then(|| (Framework::Actix, meta.name().into()))
+        };
+        let Some((framework, name)) =
+            frameworks::of_attribute(&mut emitter.types, id, meta).or_else(is_listed)
+        else {
+            continue;
+        };
+        let (path, methods) = match (framework, &*name) {
+            (Framework::Actix, "route") => {
+                (first_string(arguments), settings(arguments, "method").filter_map(first_string).collect())
+            }
+            (Framework::Actix, name) => (first_string(arguments), Vec::from_iter(http_method(name))),
+            (Framework::Utoipa, "path") => {
+                let listed = arguments
+                    .trees(0)
+                    .filter(|&at| arguments.word(at) == "method")
+                    .flat_map(|at| arguments.inside(at + 1));
+                let words = arguments.trees(0).map(|at| &arguments[at]).chain(listed);
+                (meta.argument("path"), words.filter_map(|word| http_method(word.word())).collect())
+            }
+            _ => continue,
+        };
+        let Some(path) = path else { continue };
+        let path = if framework == Framework::Actix { scope_around(emitter, id) + &path } else { path };
+        routes.extend(methods.into_iter().map(|method| MarkedRoute {
+            framework,
+            method,
+            path: path.clone(),
+        }));
+    }
+    routes
+}
+
+/// The path of the `#[typed_path("…")]` on the type of a handler's first parameter.
+pub(super) fn typed_path(emitter: &mut Emitter<'_>, handler: DefId) -> Option<String> {
+    emitter.world.def(handler).signature.inputs.first()?;
+    let ty = emitter.types.inputs(handler).first()?.head()?;
+    first_string(attributes(emitter.world, ty).iter().find(|meta| meta.name() == "typed_path")?.arguments())
+}
+
+pub(super) fn attributes<'w>(world: &'w World<'w>, id: DefId) -> Vec<Meta<'w>> {
+    let source = world.def(id).source.as_ref();
+    source.map(|it| attrs::flattened(&it.tokens, it.extent.start..it.extent.head)).unwrap_or_default()
+}
+
+/// What follows each `key` in a list such as `key = value, key(value), key`.
+pub(super) fn settings<'t>(list: &'t [Token], key: &'t str) -> impl Iterator<Item = &'t [Token]> {
+    let own =
+        split::commas(list, 0..list.len()).into_iter().filter(move |range| list.word(range.start) == key);
+    own.map(|range| &list[range.start + 1..range.end])
+}
+
+/// The string that these tokens start with, after any `=` or delimiter.
+pub(super) fn first_string(tokens: &[Token]) -> Option<String> {
+    tokens.iter().find(|token| !token.is_open() && !token.is("="))?.string()
+}
+
+fn http_method(name: &str) -> Option<String> {
+    Some(name.to_uppercase()).filter(|method| HTTP_METHODS.contains(&method.as_str()))
+}
+
+/// The prefix that `#[scope("…")]` on its module gives a handler.
+fn scope_around(emitter: &mut Emitter<'_>, handler: DefId) -> String {
+    let (world, module) = (emitter.world, emitter.world.module(handler));
+    let marks = attributes(world, module);
+    let is_scope = |meta: &&Meta<'_>| {
+        meta.name() == "scope" && frameworks::of_attribute(&mut emitter.types, module, meta).is_some()
+    };
+    marks.iter().find(is_scope).and_then(|meta| first_string(meta.arguments())).unwrap_or_default()
+}

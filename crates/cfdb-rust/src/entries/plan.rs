@@ -1,0 +1,92 @@
+//! A body, reduced to what can build an entry point.
+
+use super::Spot;
+use super::frameworks::Framework;
+use crate::model::DefId;
+use crate::syntax::Name;
+
+pub(super) const HTTP_METHODS: &[&str] =
+    &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT"];
+
+pub(super) struct Plan {
+    pub spot: Spot,
+    /// With `self`.
+    pub params: Vec<Pattern>,
+    pub body: Term,
+    /// The workspace's functions and constants that it names.
+    pub uses: Vec<DefId>,
+    pub calls_framework: bool,
+    /// It is a constant, or so small that it may only give a path.
+    pub is_cheap: bool,
+    pub routes: Vec<MarkedRoute>,
+    pub typed_path: Option<String>,
+}
+
+/// A route that an attribute declares.
+pub(super) struct MarkedRoute {
+    pub framework: Framework,
+    pub method: String,
+    pub path: String,
+}
+
+#[derive(Default)]
+pub(super) enum Term {
+    #[default]
+    Unknown,
+    Text(String),
+    /// The parts of a formatted string, each with what to show if it is not known.
+    Joined(Vec<(Term, String)>),
+    /// By the position that declares it.
+    Local(usize),
+    /// The `cfg` alternatives of a workspace function.
+    Function(Vec<DefId>),
+    Constant(DefId),
+    /// A tuple, an array, or the fields of a struct, in which case they have names.
+    List(Vec<(Name, Term)>),
+    Field(Box<Term>, Name),
+    Closure(Box<Closure>),
+    Call(Box<Call>),
+    Bind(Pattern, Box<Term>),
+    /// Its value is that of the last.
+    Steps(Vec<Term>),
+    Either(Spot, Vec<Term>),
+    /// A loop's pattern, its list and its body.
+    Each(Pattern, Box<[Term; 2]>),
+    Return(Box<Term>),
+}
+
+#[derive(Default)]
+pub(super) enum Pattern {
+    #[default]
+    Other,
+    Local(usize),
+    List(Vec<(Name, Pattern)>),
+}
+
+pub(super) struct Closure {
+    pub spot: Spot,
+    pub params: Vec<Pattern>,
+    pub body: Term,
+    /// The workspace's functions that it calls or passes on.
+    pub calls: Vec<DefId>,
+}
+
+pub(super) struct Call {
+    pub spot: Spot,
+    pub name: Name,
+    /// The type, trait or module that holds the callee.
+    pub holder: Name,
+    pub framework: Option<Framework>,
+    /// A workspace function, or a local that holds one.
+    pub callee: Term,
+    /// Its first argument is a receiver.
+    pub is_method: bool,
+    pub arguments: Vec<Term>,
+    /// The source of the first argument after any receiver.
+    pub written: String,
+}
+
+/// What stands in a name for a part that only the running program knows.
+pub(super) fn placeholder(source: &str) -> String {
+    format!("<{}>", source.trim_start_matches('&'))
+}

@@ -1,0 +1,3 @@
+//! Extracts small workspaces and checks their facts.
+
+mod layers;
