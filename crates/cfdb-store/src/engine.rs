@@ -67,6 +67,7 @@ impl<'a> Session<'a> {
     pub(crate) fn new(database: &'a Database, deadline: Option<Instant>) -> Result<Self> {
         let connection = connect(database).map_err(query_error)?;
         connection.query(&format!("CALL var_length_extend_max_depth={MAX_HOPS}")).map_err(query_error)?;
+
         Ok(Self { connection, deadline })
     }
 

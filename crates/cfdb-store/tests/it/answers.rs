@@ -56,6 +56,31 @@ fn unmatched_nodes_are_null() {
 }
 
 #[test]
+fn bypasses_of_a_canonical_item() {
+    let mut facts = sample::facts();
+    for (concept, items) in [("Ledger", &["pay", "retry", "idle"][..]), ("Clock", &["now"])] {
+        let concept = facts.add(Node::new(Label::new("Concept"), id(concept)).with("name", concept));
+        items.iter().for_each(|item| facts.link(id(item), EdgeLabel::new("LABELED_AS"), concept));
+    }
+    facts.link(id("pay"), EdgeLabel::new("CANONICAL_FOR"), id("Ledger"));
+    let query = "MATCH (impl:Item)-[:LABELED_AS]->(c:Concept {name: $concept})
+        OPTIONAL MATCH (canonical:Item)-[:CANONICAL_FOR]->(c)
+        OPTIONAL MATCH (caller:Item)-[:CALLS]->(impl)
+        WITH impl, canonical, collect(DISTINCT caller) AS callers
+        RETURN impl.name, canonical.name, size(callers), CASE WHEN canonical IS NULL THEN 'none'
+            WHEN impl <> canonical AND size(callers) > 0 THEN 'bypass' WHEN size(callers) = 0 THEN 'dead' ELSE 'ok' END";
+    let cases = [
+        ("concept=Ledger", "idle pay 0 dead; pay pay 1 ok; retry pay 2 bypass"),
+        ("concept=Clock", "now null 2 none"),
+    ];
+    for (params, expected) in cases {
+        let vetted = vet(query, &sample::params(params));
+        assert_eq!(vetted.problems, []);
+        assert_eq!(show(&Store::load(&facts, &vetted.needs).unwrap().run(&vetted, None).unwrap()), expected);
+    }
+}
+
+#[test]
 fn reachability() {
     check(
         r"

@@ -137,16 +137,14 @@ impl Binder<'_> {
             return Ty::Unknown;
         };
         self.expect(list, &Ty::Unknown.list(), context);
-        // An empty list says nothing of its elements, and the engine would guess numbers.
-        if list.kind == Kind::List && list.args.is_empty() {
-            list.ty = Ty::Str.list();
-        }
+
         let outer = self.scope.len();
         for binding in bindings {
             self.declare(binding, Variable { is_nullable: false, ..self.member_of(list) });
         }
         self.expect(&mut body[0], result, Context { may_aggregate: false, ..context });
         self.scope.truncate(outer);
+
         if body[0].any(|part| part.subquery().is_some()) {
             let message = "a pattern cannot be tested for each element of a list";
             self.report(

@@ -300,6 +300,9 @@ impl Binder<'_> {
     fn finish_path(&mut self, path: &mut Path, candidates: &Candidates) {
         let mut on_path: Labels =
             path.nodes.iter().flat_map(|node| &candidates[&node.variable.id]).copied().collect();
+        for node in &mut path.nodes {
+            node.possible.clone_from(&candidates[&node.variable.id]);
+        }
         for edge in &mut path.edges {
             let passed: Labels = edge.pairs.iter().flat_map(|pair| [pair.1, pair.2]).collect();
             self.need_nodes(&passed);

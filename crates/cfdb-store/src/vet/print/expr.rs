@@ -4,7 +4,7 @@ use lbug::{LogicalType, Value};
 use serde_json::Value as Json;
 
 use super::Printer;
-use crate::engine::quote;
+use crate::engine::{ROW, quote};
 use crate::vet::limits;
 use crate::vet::syntax::{Expr, Kind, Op};
 use crate::vet::types::Ty;
@@ -17,6 +17,12 @@ const LONGEST_TEXT: usize = 4 * limits::BYTES;
 
 impl<'a> Printer<'a> {
     pub(super) fn expr(&mut self, expr: &'a Expr) -> String {
+        if self.problems.last().is_some_and(|problem| problem.code == "too_large") {
+            return "NULL".to_owned();
+        }
+        if let Some((_, name)) = self.hoisted.iter().find(|(subquery, _)| std::ptr::eq(*subquery, expr)) {
+            return name.clone();
+        }
         let args = &expr.args[..];
         let text = match &expr.kind {
             Kind::Literal(Json::String(text)) => quote(text),
@@ -24,7 +30,7 @@ impl<'a> Printer<'a> {
                 Some(number) if !value.is_i64() => format!("{number:e}"),
                 _ => value.to_string(),
             },
-            Kind::Param(_) | Kind::Name(_) => "NULL".to_owned(),
+            Kind::Param(_) | Kind::Name(_) | Kind::Lambda(_) => "NULL".to_owned(),
             // Only its length tells that a path did not match.
             Kind::Var(id) if matches!(expr.ty, Ty::Path(_)) && self.variables[*id].is_nullable => {
                 format!("CASE WHEN length({0}) IS NOT NULL THEN {0} END", self.names[*id])
@@ -35,7 +41,7 @@ impl<'a> Printer<'a> {
             }
             Kind::Attribute(name) => format!("{}.`{}`", self.operand(&args[0], u8::MAX), name.text),
             Kind::Op(op) => self.operator(*op, args),
-            Kind::List => self.list(expr),
+            Kind::List => self.list(expr, false),
             Kind::Map(keys) => {
                 let fields =
                     keys.iter().zip(args).map(|(key, value)| format!("{}: {}", quote(key), self.expr(value)));
@@ -50,33 +56,28 @@ impl<'a> Printer<'a> {
                 });
                 format!("CASE{} END", arms.collect::<String>())
             }
+            Kind::Quantifier(word) => self.quantifier(word, expr),
+            Kind::Call { name, .. } if matches!(args, [_, Expr { kind: Kind::Lambda(_), .. }]) => {
+                self.over_list(name, expr)
+            }
+            Kind::Call { name, is_distinct } if expr.is_aggregate() && args.len() == 1 => {
+                format!("{name}({}{})", if *is_distinct { "DISTINCT " } else { "" }, self.whole(&args[0], 0))
+            }
             Kind::Call { name, .. } if name == "count" && args.is_empty() => "count(*)".to_owned(),
             Kind::Call { name, .. } if name == "label" && matches!(args[0].ty, Ty::Node(_)) => {
                 // The engine gives a label even to a node that did not match.
                 let node = self.operand(&args[0], u8::MAX);
-                format!("CASE WHEN {node}.id IS NOT NULL THEN label({node}) END")
+                format!("CASE WHEN {node}.{ROW} IS NOT NULL THEN label({node}) END")
             }
             Kind::Call { name, .. }
                 if name == "label" && args[0].var().is_some_and(|id| self.variables[id].is_nullable) =>
             {
-                format!("CASE WHEN {0} IS NOT NULL THEN label({0}) END", self.expr(&args[0]))
+                format!("CASE WHEN id({0}) IS NOT NULL THEN label({0}) END", self.expr(&args[0]))
             }
             Kind::Call { name, is_distinct } => {
                 format!("{name}({}{})", if *is_distinct { "DISTINCT " } else { "" }, self.all(args))
             }
             Kind::Cast(target) => format!("CAST({} AS {target})", self.expr(&args[0])),
-            Kind::Lambda(bindings) => {
-                let names: Vec<&str> =
-                    bindings.iter().map(|binding| self.names[binding.id].as_str()).collect();
-                let names =
-                    if let [only] = names[..] { only.to_owned() } else { format!("({})", names.join(", ")) };
-                format!("{names} -> {}", self.expr(&args[0]))
-            }
-            Kind::Quantifier(word) => {
-                let Kind::Lambda(bindings) = &args[1].kind else { return "NULL".to_owned() };
-                let (list, test) = (self.expr(&args[0]), self.expr(&args[1].args[0]));
-                format!("{word}({} IN {list} WHERE {test})", self.names[bindings[0].id])
-            }
             Kind::Index => format!("{}[{}]", self.operand(&args[0], u8::MAX), self.expr(&args[1])),
             Kind::Slice => format!("list_slice({})", self.all(args)),
             Kind::Exists(inner) => self.subquery(inner, true),
@@ -114,8 +115,15 @@ impl<'a> Printer<'a> {
                 (Op::Sum(_), Kind::Op(Op::Sum(_))) | (Op::Product(_), Kind::Op(Op::Product(_)))
             )
         };
-        let operand =
-            |(at, arg): (usize, &'a Expr)| self.operand(arg, floor - u8::from(at == 0 && chains(arg)));
+        let operand = |(at, arg): (usize, &'a Expr)| match &arg.ty {
+            // In a subquery, the engine fails on whole nodes and edges or gets them wrong.
+            Ty::Node(_) => format!("{}.{ROW}", self.operand(arg, u8::MAX)),
+            Ty::Edge if arg.var().is_some() && !matches!(op, Op::In) => format!("id({})", self.expr(arg)),
+            Ty::List(element) if op == Op::In && at == 1 && matches!(**element, Ty::Node(_)) => {
+                format!("properties({}, '{ROW}')", self.expr(arg))
+            }
+            _ => self.operand(arg, floor - u8::from(at == 0 && chains(arg))),
+        };
         let operands: Vec<String> = args.iter().enumerate().map(operand).collect();
         match (op, &operands[..]) {
             (Op::Not | Op::Negate, [only]) => format!("{} {only}", op.text()),
@@ -131,12 +139,19 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn list(&mut self, list: &'a Expr) -> String {
+    /// A list whose elements a variable runs through.
+    pub(super) fn source(&mut self, list: &'a Expr) -> String {
+        if list.kind == Kind::List && list.args.is_empty() { self.list(list, true) } else { self.expr(list) }
+    }
+
+    fn list(&mut self, list: &'a Expr, is_source: bool) -> String {
         let (element, name) = match list.ty.element() {
             Ty::Str => (LogicalType::String, "STRING"),
             Ty::Int => (LogicalType::Int64, "INT64"),
             Ty::Float => (LogicalType::Double, "DOUBLE"),
             Ty::Bool => (LogicalType::Bool, "BOOLEAN"),
+            // Told nothing, the engine would take an empty list to hold numbers.
+            Ty::Unknown if list.args.is_empty() && is_source => (LogicalType::String, "STRING"),
             _ => return format!("[{}]", self.all(&list.args)),
         };
         let value = |member: &Expr| match element {

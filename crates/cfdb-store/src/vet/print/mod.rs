@@ -1,6 +1,7 @@
 //! Writes a bound query out for the engine, with every label spelled out and every tie broken.
 
 mod expr;
+mod lambda;
 mod pattern;
 mod reach;
 
@@ -26,6 +27,9 @@ pub(super) fn plan(query: &Query, variables: &[Variable], needs: Needs, problems
         enclosing: Vec::new(),
         ignores_repeats: false,
         is_repeatable: true,
+        lambdas: Vec::new(),
+        hoisted: Vec::new(),
+        fresh_names: 0,
     };
     for clauses in &query.branches {
         printer.branch(clauses, query.branches.len() == 1);
@@ -50,6 +54,11 @@ struct Printer<'a> {
     ignores_repeats: bool,
     /// `before` gives the same rows under any plan.
     is_repeatable: bool,
+    /// The functions over lists that the engine will run for the expression being written.
+    lambdas: Vec<&'a Expr>,
+    /// Subqueries that an earlier clause has worked out, with their names.
+    hoisted: Vec<(&'a Expr, String)>,
+    fresh_names: usize,
 }
 
 impl<'a> Printer<'a> {
@@ -66,7 +75,7 @@ impl<'a> Printer<'a> {
                     self.match_clause(inner)
                 }
                 Clause::Unwind(list, binding) => {
-                    let list = self.expr(list);
+                    let list = if list.args.is_empty() { self.source(list) } else { self.whole(list, 0) };
                     self.scope.insert(binding.id);
                     format!("UNWIND {list} AS {}", self.names[binding.id])
                 }
@@ -83,7 +92,7 @@ impl<'a> Printer<'a> {
 
     fn with(&mut self, projection: &'a Projection) -> String {
         let is_sorted = !projection.order.is_empty() || projection.is_paged();
-        let mut text = format!("WITH {}", self.items(projection));
+        let mut text = self.items("WITH", projection);
         if is_sorted {
             text += &self.sorting(projection);
             // The engine wants one of the two here.
@@ -91,7 +100,7 @@ impl<'a> Printer<'a> {
                 text += " SKIP 0";
             }
             // Before an aggregate with no key, it drops a sort that nothing stands behind.
-            text += &format!("\nUNWIND [0] AS _sorted{}", self.before.len());
+            text += &format!("\nUNWIND [0] AS {}", self.fresh_name());
             self.is_repeatable &= projection.items.iter().all(|item| is_sortable(&item.expr.ty));
         }
         self.scope = projection.items.iter().map(|item| item.variable.id).collect();
@@ -99,11 +108,11 @@ impl<'a> Printer<'a> {
         self.before += &text;
         self.row_scope = self.scope.clone();
         let again = if is_sorted { "\nWITH *" } else { "" };
-        format!("{again} WHERE {}", self.expr(filter))
+        format!("{again} WHERE {}", self.whole(filter, 0))
     }
 
     fn returning(&mut self, projection: &'a Projection, is_sorted: bool, is_alone: bool) {
-        let mut text = format!("RETURN {}", self.items(projection));
+        let mut text = self.items("RETURN", projection);
         let column = |key: &Expr| {
             let columns = projection.columns.iter();
             columns.map(|(_, at)| projection.items[*at].variable.id).position(|id| key.var() == Some(id))
@@ -134,20 +143,37 @@ impl<'a> Printer<'a> {
         });
     }
 
-    fn items(&mut self, projection: &'a Projection) -> String {
+    fn items(&mut self, word: &str, projection: &'a Projection) -> String {
+        projection.items.iter().for_each(|item| self.hoist(&item.expr));
         let items = projection.items.iter().map(|item| match item.expr.var() {
             Some(id) => self.names[id].clone(),
-            None => format!("{} AS {}", self.expr(&item.expr), self.names[item.variable.id]),
+            None => format!("{} AS {}", self.whole(&item.expr, 0), self.names[item.variable.id]),
         });
         let items = items.collect::<Vec<_>>().join(", ");
-        if projection.is_distinct { format!("DISTINCT {items}") } else { items }
+        format!("{word} {}{items}", if projection.is_distinct { "DISTINCT " } else { "" })
+    }
+
+    /// Gives each subquery in a column a clause of its own: inside a `CASE` or an aggregate, the
+    /// engine loses what it reads.
+    fn hoist(&mut self, expr: &'a Expr) {
+        if expr.subquery().is_none() {
+            return expr.args.iter().for_each(|part| self.hoist(part));
+        }
+        let (text, name) = (self.expr(expr), self.fresh_name());
+        self.before += &format!("WITH *, {text} AS {name}\n");
+        self.hoisted.push((expr, name));
+    }
+
+    fn fresh_name(&mut self) -> String {
+        self.fresh_names += 1;
+        format!("_n{}", self.fresh_names)
     }
 
     /// The query's keys and then every column, so that no tie is left to the engine's plan.
     fn sorting(&mut self, projection: &'a Projection) -> String {
         let mut keys = Vec::new();
         for (key, is_descending) in &projection.order {
-            let text = sort_key(self.operand(key, u8::MAX), &key.ty);
+            let text = sort_key(self.whole(key, u8::MAX), &key.ty);
             keys.push(if *is_descending { text + " DESC" } else { text });
         }
         // Sorting would list every path, where `LIMIT` alone stops after a few.

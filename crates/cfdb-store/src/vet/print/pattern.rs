@@ -5,10 +5,13 @@ use std::collections::BTreeSet;
 use cfdb_core::EdgeLabel;
 
 use super::Printer;
+use crate::engine::ROW;
 use crate::vet::Problem;
-use crate::vet::syntax::{Direction, EdgePattern, Hops, Match, Op, Path, VarId};
+use crate::vet::syntax::{Direction, EdgePattern, Hops, Match, NodePattern, Op, Path, VarId};
+use crate::vet::types::Labels;
 
 /// A `MATCH` as text. It has no paths if it only tests nodes that are already known.
+#[derive(Default)]
 pub(super) struct Written {
     pub paths: Vec<String>,
     pub conditions: Vec<String>,
@@ -53,7 +56,8 @@ impl<'a> Printer<'a> {
 
     fn matching(&mut self, inner: &'a Match) -> Written {
         self.enclosing.push(inner);
-        let mut written = Written { paths: Vec::new(), conditions: Vec::new() };
+        let mut written = Written::default();
+        let known = self.scope.clone();
         let (mut joined, mut reaches) = (BTreeSet::new(), Vec::new());
         for path in &inner.paths {
             // Edges that the engine is not to walk break the path into pieces.
@@ -66,9 +70,9 @@ impl<'a> Printer<'a> {
                     continue;
                 }
                 if piece.is_empty() {
-                    piece = self.path_name(path) + &self.node(left);
+                    piece = self.path_name(path) + &self.end(&ends[0], &known, &mut written);
                 }
-                piece += &(self.edge(edge, left == right) + &self.node(right));
+                piece += &(self.edge(edge, left == right) + &self.end(&ends[1], &known, &mut written));
                 joined.extend([left, right]);
             }
             if let (true, Some(node)) = (path.edges.is_empty() && self.is_path_used(path), path.nodes.first())
@@ -79,17 +83,18 @@ impl<'a> Printer<'a> {
             written.paths.extend((!piece.is_empty()).then_some(piece));
         }
         for id in inner.nodes().map(|node| node.variable.id).filter(|&id| joined.insert(id)) {
-            if self.scope.contains(&id) {
-                written.conditions.push(format!("{}.id IS NOT NULL", self.names[id]));
-            } else {
+            if !self.scope.contains(&id) {
                 written.paths.push(self.node(id));
             }
+            // A known node may be NULL. And if nothing is read from a new one, the engine takes it
+            // from the next pattern, even from one that need not match.
+            written.conditions.push(format!("{}.{ROW} IS NOT NULL", self.names[id]));
         }
         for (edge, left, right) in reaches {
             written.conditions.push(self.reach(edge, left, right));
         }
         for condition in &inner.conditions {
-            written.conditions.push(self.operand(condition, Op::Not.precedence() - 1));
+            written.conditions.push(self.whole(condition, Op::Not.precedence() - 1));
         }
         self.enclosing.pop();
         written
@@ -117,14 +122,29 @@ impl<'a> Printer<'a> {
         used.map(|path| format!("{} = ", self.names[path.id])).unwrap_or_default()
     }
 
+    /// A node at the end of an edge.
+    ///
+    /// The engine narrows a node's labels by its edges, even back in the clause that found it. So a
+    /// node that is `known` and has several labels gets a stand-in.
+    pub(super) fn end(
+        &mut self,
+        node: &NodePattern,
+        known: &BTreeSet<VarId>,
+        written: &mut Written,
+    ) -> String {
+        let id = node.variable.id;
+        if !known.contains(&id) || self.variables[id].ty.labels().len() < 2 {
+            return self.node(id);
+        }
+        let name = self.fresh_name();
+        written.conditions.push(format!("{name}.{ROW} = {}.{ROW}", self.names[id]));
+        labelled(&name, &node.possible)
+    }
+
     /// With its labels where it first appears, so that it matches the same whatever else is loaded.
     pub(super) fn node(&mut self, id: VarId) -> String {
         let labels = if self.scope.insert(id) { self.variables[id].ty.labels() } else { BTreeSet::new() };
-        format!(
-            "({}{})",
-            self.names[id],
-            labels.iter().map(|label| format!(":`{label}`")).collect::<String>()
-        )
+        labelled(&self.names[id], &labels)
     }
 
     pub(super) fn edge(&mut self, edge: &'a EdgePattern, is_loop: bool) -> String {
@@ -166,4 +186,8 @@ impl<'a> Printer<'a> {
         }
         text
     }
+}
+
+fn labelled(name: &str, labels: &Labels) -> String {
+    format!("({name}{})", labels.iter().map(|label| format!(":`{label}`")).collect::<String>())
 }

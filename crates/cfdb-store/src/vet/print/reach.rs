@@ -36,16 +36,16 @@ impl<'a> Printer<'a> {
     /// that plain edges join to it, with the conditions that speak of that part alone.
     fn candidates(&mut self, node: VarId) -> String {
         let enclosing = self.enclosing.clone();
-        let steps = enclosing.iter().flat_map(|inner| &inner.paths).flat_map(|path| {
-            let ends = path.nodes.windows(2).map(|ends| (ends[0].variable.id, ends[1].variable.id));
-            path.edges.iter().zip(ends).filter(|(edge, _)| edge.hops.is_none() && !edge.pairs.is_empty())
-        });
-        let mut steps: Vec<(&EdgePattern, (VarId, VarId))> = steps.collect();
+        let paths = enclosing.iter().flat_map(|inner| &inner.paths);
+        let steps = paths.flat_map(|path| path.edges.iter().zip(path.nodes.windows(2)));
+        let mut steps: Vec<_> =
+            steps.filter(|(edge, _)| edge.hops.is_none() && !edge.pairs.is_empty()).collect();
         let (mut part, mut joined) = (BTreeSet::from([node]), Vec::new());
-        while let Some(at) = steps.iter().position(|(_, (a, b))| part.contains(a) || part.contains(b)) {
-            let (edge, (a, b)) = steps.remove(at);
-            part.extend([a, b]);
-            joined.push((edge, a, b));
+        while let Some(at) =
+            steps.iter().position(|(_, ends)| ends.iter().any(|end| part.contains(&end.variable.id)))
+        {
+            part.extend(steps[at].1.iter().map(|end| end.variable.id));
+            joined.push(steps.remove(at));
         }
 
         let earlier = if self.is_repeatable { self.row_scope.clone() } else { BTreeSet::new() };
@@ -59,15 +59,17 @@ impl<'a> Printer<'a> {
             conditions.iter().map(|(_, read)| read).chain([&part]).any(|ids| !ids.is_disjoint(&earlier));
 
         let outer = std::mem::replace(&mut self.scope, if uses_earlier { earlier } else { BTreeSet::new() });
-        let mut written = Written { paths: Vec::new(), conditions: Vec::new() };
-        for (edge, a, b) in joined {
-            written.paths.push(self.node(a) + &self.edge(edge, false) + &self.node(b));
+        let (known, mut written) = (self.scope.clone(), Written::default());
+        for (edge, ends) in joined {
+            let left = self.end(&ends[0], &known, &mut written);
+            let path = left + &self.edge(edge, false) + &self.end(&ends[1], &known, &mut written);
+            written.paths.push(path);
         }
         if !self.scope.contains(&node) {
             written.paths.push(self.node(node));
         }
         for (condition, _) in conditions {
-            written.conditions.push(self.operand(condition, Op::Not.precedence() - 1));
+            written.conditions.push(self.whole(condition, Op::Not.precedence() - 1));
         }
         self.scope = outer;
         let before = if uses_earlier { &self.before } else { "" };

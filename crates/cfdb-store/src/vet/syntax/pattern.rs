@@ -108,7 +108,13 @@ impl Parser<'_> {
             filter.split_into(conditions);
         }
         self.expect(")")?;
-        Ok(NodePattern { variable, labels, has_colons, span: self.since(open.start) })
+        Ok(NodePattern {
+            variable,
+            labels,
+            has_colons,
+            span: self.since(open.start),
+            possible: Default::default(),
+        })
     }
 
     fn edge(&mut self) -> Parsed<EdgePattern> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use cfdb_core::{EdgeLabel, Label};
 use serde_json::Value as Json;
 
-use crate::vet::types::Ty;
+use crate::vet::types::{Labels, Ty};
 
 pub type Span = Range<usize>;
 
@@ -58,6 +58,8 @@ pub struct NodePattern {
     /// Written `:A:B`, not `:A|B`.
     pub has_colons: bool,
     pub span: Span,
+    /// Set by the binder: the labels with which it can match here.
+    pub possible: Labels,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -25,6 +25,12 @@ impl Graph {
             for _ in 0..size {
                 let mut node =
                     Node::new(label, Id::of(&[&rng.u64(..).to_string()])).with("line", rng.u32(0..5));
+                if label == Label::ITEM {
+                    node.set(
+                        "paths",
+                        Vec::from_iter(WORDS.into_iter().filter(|_| rng.bool()).map(str::to_owned)),
+                    );
+                }
                 if label != Label::CALL_SITE {
                     node.set("name", rng.choice(WORDS).unwrap());
                 }

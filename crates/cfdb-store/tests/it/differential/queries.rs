@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::graph::{Graph, WORDS};
 
-/// The place of each variable's node or edge. A variable that is NULL is absent.
+/// The place of each variable's node, edge or word. A variable that is NULL is absent.
 type Row = BTreeMap<String, usize>;
 type Meaning<T> = Rc<dyn Fn(&Row) -> T>;
 type Part<T> = (String, Meaning<T>);
@@ -21,10 +21,17 @@ type Steps = Rc<dyn Fn(&Row, usize) -> Vec<(Row, usize)>>;
 
 /// A query and its rows, unless they would be too many.
 pub fn random(rng: &mut Rng, graph: &Rc<Graph>) -> Option<(String, Vec<Vec<Value>>)> {
-    let mut maker = Maker { rng, graph: Rc::clone(graph), nodes: Vec::new(), edges: Vec::new(), names: 0 };
+    let mut maker = Maker {
+        rng,
+        graph: Rc::clone(graph),
+        nodes: Vec::new(),
+        edges: Vec::new(),
+        words: Vec::new(),
+        names: 0,
+    };
     let (mut text, mut rows) = (String::new(), vec![Row::new()]);
     for at in 0..maker.rng.usize(1..4) {
-        let clause = if at == 0 { 0 } else { maker.rng.usize(0..6) };
+        let clause = if at == 0 { 0 } else { maker.rng.usize(0..7) };
         if clause < 4 {
             let (pattern, matches) = maker.pattern(0);
             let is_optional = clause > 1;
@@ -33,6 +40,11 @@ pub fn random(rng: &mut Rng, graph: &Rc<Graph>) -> Option<(String, Vec<Vec<Value
                 Some(matches(&row)).filter(|found| !(is_optional && found.is_empty())).unwrap_or(vec![row])
             };
             rows = rows.into_iter().flat_map(extend).collect();
+        } else if clause == 4 {
+            let ((list, members), name) = (maker.list(), maker.fresh("w"));
+            text += &format!("UNWIND {list} AS {name} ");
+            rows = rows.iter().flat_map(|row| each_word(row, &name, &members(row))).collect();
+            maker.words.push(name);
         } else {
             text += &maker.with(&mut rows);
         }
@@ -50,6 +62,7 @@ struct Maker<'a> {
     /// The nodes in scope, each with a label that it can have.
     nodes: Vec<(String, Label)>,
     edges: Vec<String>,
+    words: Vec<String>,
     names: usize,
 }
 
@@ -156,6 +169,10 @@ impl Maker<'_> {
     }
 
     fn attribute(&mut self, attribute: &'static str) -> Part<Value> {
+        if ["name", "crate"].contains(&attribute) && !self.words.is_empty() && self.rng.bool() {
+            let name = self.words[self.words.len() - 1 - self.rng.usize(..self.words.len()) / 2].clone();
+            return (name.clone(), Rc::new(move |row| json!(row.get(&name).map(|&at| WORDS[at]))));
+        }
         let (name, label) = self.any_node();
         let attribute = if attribute == "name" && label == Label::CALL_SITE { "crate" } else { attribute };
         let text =
@@ -168,6 +185,79 @@ impl Maker<'_> {
             (Some(node), _) => json!(node.props.get(attribute)),
         };
         (text, Rc::new(value))
+    }
+
+    fn list(&mut self) -> Part<Value> {
+        let items: Vec<String> =
+            self.nodes.iter().filter(|node| node.1 == Label::ITEM).map(|node| node.0.clone()).collect();
+        let (Some(name), false) = (self.rng.choice(items), self.one_in(3)) else {
+            return constant(&WORDS[self.rng.usize(..3)..self.rng.usize(2..5)]);
+        };
+        let graph = Rc::clone(&self.graph);
+        (
+            format!("{name}.paths"),
+            Rc::new(move |row| {
+                json!(row.get(&name).and_then(|&at| graph.facts.nodes[at].props.get("paths")))
+            }),
+        )
+    }
+
+    /// `x IN list WHERE …`, and each element with whether it passes.
+    fn filtered(&mut self) -> Part<Option<Vec<(Value, bool)>>> {
+        let ((list, members), name) = (self.list(), self.fresh("w"));
+        let sign = self.rng.choice(["=", "<>", "<"]).unwrap();
+        let other =
+            if self.rng.bool() { self.attribute("name") } else { constant(self.rng.choice(WORDS).unwrap()) };
+        let key = name.clone();
+        let mut test = compare((name.clone(), Rc::new(move |row| json!(WORDS[row[&key]]))), sign, other);
+        if self.one_in(3) {
+            self.words.push(name.clone());
+            test = self.condition(2);
+            self.words.pop();
+        }
+        let text = format!("{name} IN {list} WHERE {}", test.0);
+        let tested = move |row: &Row| {
+            let members = Some(members(row)).filter(|members| !members.is_null())?;
+            let rows = each_word(row, &name, &members).into_iter();
+            Some(rows.map(|row| (json!(WORDS[row[&name]]), test.1(&row) == true)).collect())
+        };
+        (text, Rc::new(tested))
+    }
+
+    fn computed(&mut self) -> Part<Value> {
+        match self.rng.usize(..3) {
+            0 => {
+                let ((left, a), (right, b)) = (self.attribute("name"), self.attribute("crate"));
+                (
+                    format!("coalesce({left}, {right})"),
+                    Rc::new(move |row| Some(a(row)).filter(|a| !a.is_null()).unwrap_or(b(row))),
+                )
+            }
+            1 => {
+                let ((test, holds), (left, a), (right, b)) =
+                    (self.condition(1), self.attribute("name"), self.attribute("crate"));
+                (
+                    format!("CASE WHEN {test} THEN {left} ELSE {right} END"),
+                    Rc::new(move |row| if holds(row) == true { a(row) } else { b(row) }),
+                )
+            }
+            _ => {
+                let (text, tested) = self.filtered();
+                let name = text.split(' ').next().unwrap_or_default();
+                let joined = move |row: &Row| {
+                    let kept = tested(row)?.into_iter().filter(|member| member.1);
+                    Some(
+                        kept.map(|member| format!("{}!", member.0.as_str().unwrap()))
+                            .collect::<Vec<_>>()
+                            .join("-"),
+                    )
+                };
+                (
+                    format!("list_to_string('-', [{text} | {name} + '!'])"),
+                    Rc::new(move |row| json!(joined(row))),
+                )
+            }
+        }
     }
 
     fn subquery(&mut self, depth: usize, is_count: bool) -> Part<Value> {
@@ -185,7 +275,7 @@ impl Maker<'_> {
         let (word, number) = (self.rng.choice(WORDS).unwrap(), self.rng.i64(0..4));
         let text = self.rng.choice(["name", "crate"]).unwrap();
         let sign = self.rng.choice(["=", "<>", "<>", "<", ">="]).unwrap();
-        match self.rng.usize(..if depth < 2 { 19 } else { 10 }) {
+        match self.rng.usize(..if depth < 2 { 23 } else { 10 }) {
             0 => compare(self.attribute(text), sign, constant(word)),
             1 => compare(self.attribute("line"), sign, constant(number)),
             2 => compare(self.attribute(text), sign, self.attribute(text)),
@@ -235,14 +325,40 @@ impl Maker<'_> {
                 };
                 (format!("({left} {} {right})", if is_or { "OR" } else { "AND" }), Rc::new(holds))
             }
+            19 | 20 => {
+                let ((text, tested), word) =
+                    (self.filtered(), self.rng.choice(["any", "all", "none"]).unwrap());
+                let holds = move |row: &Row| {
+                    let mut passes = tested(row)?.into_iter().map(|member| member.1);
+                    Some(if word == "all" {
+                        passes.all(|passes| passes)
+                    } else {
+                        passes.any(|passes| passes) == (word == "any")
+                    })
+                };
+                (format!("{word}({text})"), Rc::new(move |row| json!(holds(row))))
+            }
+            21 => compare(self.computed(), sign, constant(word)),
+            22 => {
+                let ((name, member), (list, members)) = (self.attribute("crate"), self.list());
+                let holds = move |row: &Row| {
+                    Some(
+                        members(row)
+                            .as_array()?
+                            .contains(&Some(member(row)).filter(|member| !member.is_null())?),
+                    )
+                };
+                (format!("{name} IN {list}"), Rc::new(move |row| json!(holds(row))))
+            }
             15 => self.subquery(depth, false),
             16 | 17 => not(self.subquery(depth, false)),
-            _ => compare(self.subquery(depth, true), sign, constant(number % 2 + 1)),
+            _ => compare(self.subquery(depth, true), sign, constant(number % 3)),
         }
     }
 
     fn with(&mut self, rows: &mut Vec<Row>) -> String {
         self.edges.clear();
+        self.words.clear();
         self.nodes = BTreeSet::from([self.any_node(), self.any_node()]).into_iter().collect();
         let names: Vec<String> = self.nodes.iter().map(|node| node.0.clone()).collect();
         rows.iter_mut().for_each(|row| row.retain(|name, _| names.contains(name)));
@@ -269,7 +385,16 @@ impl Maker<'_> {
                 rows.truncate(4);
                 text += &format!("ORDER BY {key} LIMIT 4 ");
             }
-            _ => {}
+            _ => {
+                let ((attribute, value), name) = (self.attribute("name"), self.fresh("w"));
+                for row in rows.iter_mut() {
+                    row.extend(
+                        WORDS.iter().position(|word| value(row) == *word).map(|at| (name.clone(), at)),
+                    );
+                }
+                text += &format!(", {attribute} AS {name} ");
+                self.words.push(name);
+            }
         }
         if self.rng.bool() {
             let (condition, holds) = self.condition(0);
@@ -286,13 +411,14 @@ impl Maker<'_> {
             .unwrap();
         let column = |maker: &mut Self| match maker
             .rng
-            .choice(["id", "name", "line", "crate", "label", ""])
+            .choice(["id", "name", "line", "crate", "label", "", ""])
             .unwrap()
         {
             "" if aggregate.is_empty() && maker.rng.bool() => {
                 let is_count = maker.rng.bool();
                 maker.subquery(0, is_count)
             }
+            "" if aggregate.is_empty() => maker.computed(),
             "" => maker.attribute("id"),
             attribute => maker.attribute(attribute),
         };
@@ -331,6 +457,15 @@ impl Maker<'_> {
         }
         (text, out)
     }
+}
+
+fn each_word(row: &Row, name: &str, words: &Value) -> Vec<Row> {
+    let places = words
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|word| WORDS.iter().position(|known| word == known));
+    places.map(|at| row.clone().into_iter().chain([(name.to_owned(), at)]).collect()).collect()
 }
 
 fn fold(aggregate: &str, mut values: Vec<Value>) -> Value {
