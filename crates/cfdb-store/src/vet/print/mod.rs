@@ -153,14 +153,14 @@ impl<'a> Printer<'a> {
         format!("{word} {}{items}", if projection.is_distinct { "DISTINCT " } else { "" })
     }
 
-    /// Gives each subquery in a column a clause of its own: inside a `CASE` or an aggregate, the
-    /// engine loses what it reads.
+    /// Works out each subquery in a column beforehand. Otherwise the engine fails on it before a sort
+    /// or an aggregate; it sees through a plain `WITH`, but not through `UNWIND`.
     fn hoist(&mut self, expr: &'a Expr) {
         if expr.subquery().is_none() {
             return expr.args.iter().for_each(|part| self.hoist(part));
         }
-        let (text, name) = (self.expr(expr), self.fresh_name());
-        self.before += &format!("WITH *, {text} AS {name}\n");
+        let (text, first, name) = (self.expr(expr), self.fresh_name(), self.fresh_name());
+        self.before += &format!("WITH *, {text} AS {first} UNWIND [{first}] AS {name}\n");
         self.hoisted.push((expr, name));
     }
 
