@@ -67,7 +67,10 @@ impl Diagnostic {
             Some(place) if place.text.trim().is_empty() => {
                 let mut origin = Origin::path(&place.file);
                 if place.line > 0 {
-                    origin = origin.line(place.line).char_column(place.col.max(1));
+                    origin = origin.line(place.line);
+                }
+                if place.col > 0 {
+                    origin = origin.char_column(place.col);
                 }
                 group = group.element(origin);
             }

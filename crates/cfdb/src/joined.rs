@@ -100,22 +100,26 @@ pub(crate) fn qualify(
         let file = node.str(if node.label == Label::FILE { "path" } else { "file" });
         [node.int("line"), 0].into_iter().for_each(|line| owners.entry((file, line)).or_default().push(node));
     }
-    let named: BTreeMap<&str, &str> =
+    let named: BTreeSet<(&str, &str)> =
         facts.nodes.iter().map(|node| (node.str("qname"), node.str("project"))).collect();
     for row in &mut table.rows {
         let Some(place) = Table::place(Some(&columns), row) else { continue };
-        let near =
-            owners.get(&(place.file.as_str(), i64::try_from(place.line).unwrap_or(0))).into_iter().flatten();
-        let mut projects: BTreeSet<&str> = near.map(|node| node.str("project")).collect();
-        // Two projects have something on that line, so a qname or a project in the row must decide.
-        let hints: Vec<&str> = row
-            .values()
-            .filter_map(Value::as_str)
-            .map(|text| named.get(text).copied().unwrap_or(text))
-            .collect();
-        if projects.len() > 1 {
-            projects.retain(|project| hints.contains(project));
+        let [line, col] = [place.line, place.col].map(|number| i64::try_from(number).unwrap_or(0));
+        let mut near = owners.get(&(place.file.as_str(), line)).cloned().unwrap_or_default();
+        // Several projects may have something on that line; then the rest of the row must decide.
+        let texts: Vec<&str> =
+            row.values().filter_map(Value::as_str).filter(|text| !text.is_empty()).collect();
+        let is_named = |node: &Node| {
+            texts
+                .iter()
+                .any(|text| node.str("project") == *text || named.contains(&(*text, node.str("project"))))
+        };
+        for fits in [&(|node: &Node| node.int("col") == col) as &dyn Fn(&Node) -> bool, &is_named] {
+            if near.iter().any(|node| fits(node)) {
+                near.retain(|node| fits(node));
+            }
         }
+        let projects: BTreeSet<&str> = near.iter().map(|node| node.str("project")).collect();
         if let (1, Some(project)) = (projects.len(), projects.first()) {
             let file = format!("{project}/{}", place.file);
             row.insert(columns.file().to_owned(), file.into());

@@ -1,0 +1,167 @@
+//! Finds a tree's stored layers, and builds those that are wanted and missing.
+
+use camino::Utf8PathBuf;
+use cfdb_core::{Error, ErrorKind, Facts, Id, Layer, Result, Warning};
+
+use super::{Origin, Snapshot, Wants};
+use crate::db::{self, Manifest, WriteLock};
+use crate::session::build_id;
+use crate::{extraction, joined, passes};
+
+impl Snapshot<'_> {
+    /// Builds whatever is wanted and missing. A keyspace is never changed by being asked.
+    pub fn ensure(&mut self, wants: &Wants) -> Result<()> {
+        let mut wants = wants.clone();
+        if let Origin::Projects(members) = &mut self.origin {
+            if wants.layers.contains(&Layer::Change) {
+                return Err(joined::refuse("a query about (:Change)"));
+            }
+            self.manifest = joined::ensure(self.cfdb, members, &wants, self.is_healing)?;
+            return Ok(());
+        }
+        wants.layers.retain(|layer| layer.is_stored());
+        if let Origin::Keyspace(name) = &self.origin {
+            return match wants.layers.iter().find(|layer| !self.manifest.layers.contains_key(layer)) {
+                Some(missing) => Err(passes::not_run(name, *missing)),
+                None => Ok(()),
+            };
+        }
+        let asked_passes = wants.take_passes();
+        self.ensure_extracted(&wants)?;
+        passes::ensure(self, asked_passes)
+    }
+
+    /// As [`Snapshot::ensure`], for the older side of a comparison. A revision from before the
+    /// workspace began has no facts.
+    pub fn ensure_or_empty(&mut self, wants: &Wants) -> Result<()> {
+        match self.ensure(wants) {
+            Err(_)
+                if self.manifest.layers.is_empty() && extraction::require_source(self.tree()?).is_err() =>
+            {
+                let layers = wants.layers.iter().chain(&[Layer::Base]);
+                self.manifest.layers = layers.map(|layer| (*layer, db::StoredLayer::default())).collect();
+                self.stamp();
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Adds a pass's layer, or replaces it, and saves the manifest.
+    pub fn put_layer(
+        &mut self,
+        layer: Layer,
+        key: String,
+        mut facts: Facts,
+        warnings: Vec<Warning>,
+    ) -> Result<()> {
+        let lock = self.cfdb.db.lock()?;
+        facts.canonicalize();
+        let stored = db::StoredLayer { key, warnings, ..self.cfdb.db.put_layer(&lock, facts)? };
+        // Another process may have added a layer of its own, or replaced the keyspace.
+        let latest = match &self.origin {
+            Origin::Keyspace(name) => Some(self.cfdb.db.read_keyspace(name)?),
+            _ => db::read_sealed::<Manifest>(&self.tree_path()).filter(|_| !self.is_healing),
+        };
+        match latest {
+            Some(latest) if latest.digest == self.manifest.digest => self.adopt(latest),
+            Some(_) if matches!(self.origin, Origin::Keyspace(_)) => {
+                return Err(Error::new(ErrorKind::Snapshot, "the keyspace was replaced meanwhile"));
+            }
+            _ => {}
+        }
+        self.manifest.layers.insert(layer, stored);
+        self.save(&lock)
+    }
+
+    fn ensure_extracted(&mut self, wants: &Wants) -> Result<()> {
+        if self.covers(wants) || self.reuse(wants) {
+            return Ok(());
+        }
+        let cfdb = self.cfdb;
+        // A folder that is no workspace gets its error before it gets a db.
+        extraction::require_source(self.tree()?)?;
+        cfdb.progress("reading the source");
+        let lock = cfdb.db.lock()?;
+        // The process that held the lock may have done the same work.
+        if self.reuse(wants) {
+            return Ok(());
+        }
+        let mut missing = wants.clone();
+        missing.layers.retain(|layer| !self.manifest.layers.contains_key(layer));
+        let Some(tree) = self.tree()? else { return Ok(()) };
+        let fresh = extraction::run(cfdb, &lock, tree, &missing)?;
+        let earlier = std::mem::replace(&mut self.manifest, fresh);
+        if earlier.digest == self.manifest.digest {
+            self.adopt(earlier);
+        }
+        self.stamp();
+        cfdb.db.forget_all_but(&self.manifest);
+        self.save(&lock)
+    }
+
+    /// Takes up the stored manifest of this tree if it still holds, and says whether it is enough.
+    fn reuse(&mut self, wants: &Wants) -> bool {
+        let path = self.tree_path();
+        let is_valid = |stored: &Manifest| {
+            let is_current = match &self.origin {
+                Origin::WorkingTree(tree, _) => tree.sources.matches(&stored.inputs),
+                _ => true,
+            };
+            is_current && !stored.lacks_dependencies && !self.is_healing
+        };
+        let Some(stored) = db::read_sealed::<Manifest>(&path).filter(is_valid) else { return false };
+        db::touch(&path);
+        self.manifest = stored;
+        self.stamp();
+        self.covers(wants)
+    }
+
+    fn covers(&self, wants: &Wants) -> bool {
+        let Manifest { layers, roots, paths, .. } = &self.manifest;
+        let is_wanted = |root: &&String| wants.roots.as_ref().is_none_or(|wanted| wanted.contains(*root));
+        wants.layers.iter().all(|layer| layers.contains_key(layer))
+            && roots.iter().filter(is_wanted).all(|root| paths.contains_key(root))
+    }
+
+    /// Takes what this manifest lacks from another of the same digest.
+    fn adopt(&mut self, other: Manifest) {
+        for (layer, stored) in other.layers {
+            self.manifest.layers.entry(layer).or_insert(stored);
+        }
+        self.manifest.paths.extend(other.paths);
+        for (path, hash) in other.inputs {
+            self.manifest.inputs.entry(path).or_insert(hash);
+        }
+    }
+
+    /// A commit can change what the same files are called, so this is never taken from storage.
+    fn stamp(&mut self) {
+        (self.manifest.rev, self.manifest.dirty) = match &self.origin {
+            Origin::WorkingTree(_, status) => (status.rev.clone(), status.is_dirty(&self.manifest.inputs)),
+            Origin::Revision(revision, _) => (revision.commit.clone(), false),
+            Origin::Keyspace(_) | Origin::Projects(_) => return,
+        };
+    }
+
+    fn save(&self, lock: &WriteLock) -> Result<()> {
+        let mut manifest = self.manifest.clone();
+        manifest.layers.remove(&Layer::Change);
+        if let Origin::Keyspace(name) = &self.origin {
+            return self.cfdb.db.write_keyspace(lock, name, &manifest);
+        }
+        db::write_sealed(&self.tree_path(), &manifest, false)?;
+        self.cfdb.db.collect(lock);
+        Ok(())
+    }
+
+    fn tree_path(&self) -> Utf8PathBuf {
+        let source = match &self.origin {
+            Origin::WorkingTree(tree, _) => tree.key,
+            Origin::Revision(revision, _) => revision.key(),
+            Origin::Keyspace(_) | Origin::Projects(_) => Id::of(&[&self.manifest.digest]),
+        };
+        let key = source.child(&[build_id(), &self.cfdb.options.hir.to_string()]);
+        self.cfdb.db.folder.join("trees").join(&self.cfdb.project.name).join(format!("{key}.json"))
+    }
+}

@@ -1,0 +1,227 @@
+//! A snapshot in use: of the working tree, a revision, a keyspace, or several projects.
+
+mod build;
+mod read;
+
+use std::collections::BTreeSet;
+
+use cfdb_core::{Error, ErrorKind, Layer, Result, Warning};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use crate::db::{self, Manifest};
+use crate::revision::Revision;
+use crate::session::Cfdb;
+use crate::tree::Tree;
+use crate::{git, joined, passes, text};
+
+/// The keyspace name that stands for the working tree as it is now.
+pub const WORKING_TREE: &str = "worktree";
+
+/// How often a verb starts again when stored facts turn out damaged, or are collected under it.
+const ATTEMPTS: usize = 4;
+
+/// Blocking gaps beyond this many are counted, not listed.
+const LISTED_GAPS: usize = 20;
+
+/// Which facts a reply comes from.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SnapshotInfo {
+    pub keyspace: String,
+    pub digest: String,
+    /// The commit; empty outside a repository.
+    pub rev: String,
+    /// The source is not exactly that commit's.
+    pub dirty: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Target<'a> {
+    WorkingTree,
+    Keyspace(&'a str),
+    /// A revision, or `URL@SHA`.
+    Revision(&'a str),
+}
+
+#[derive(Clone)]
+pub(crate) struct Wants {
+    pub layers: BTreeSet<Layer>,
+    /// The path indexes; `None` for all.
+    pub roots: Option<BTreeSet<String>>,
+}
+
+pub(crate) struct Snapshot<'a> {
+    pub cfdb: &'a Cfdb,
+    pub manifest: Manifest,
+    pub origin: Origin<'a>,
+    /// An earlier attempt met damage, so nothing stored for a tree is trusted.
+    pub is_healing: bool,
+}
+
+pub(crate) enum Origin<'a> {
+    WorkingTree(Box<Tree>, git::Status),
+    /// Its files are written out only when something has to read them.
+    Revision(Revision, Option<(TempDir, Box<Tree>)>),
+    Keyspace(String),
+    Projects(Vec<Snapshot<'a>>),
+}
+
+impl<'a> Target<'a> {
+    pub fn of(keyspace: Option<&'a str>) -> Self {
+        keyspace.filter(|name| *name != WORKING_TREE).map_or(Self::WorkingTree, Self::Keyspace)
+    }
+}
+
+impl Wants {
+    pub fn layers(layers: impl IntoIterator<Item = Layer>) -> Self {
+        Self { layers: layers.into_iter().collect(), roots: Some(BTreeSet::new()) }
+    }
+
+    /// Removes the passes, and asks instead for the extractor layers that they read.
+    pub fn take_passes(&mut self) -> Vec<Layer> {
+        let taken: Vec<Layer> = self.layers.iter().copied().filter(|layer| layer.pass().is_some()).collect();
+        self.layers.extend(taken.iter().flat_map(|pass| passes::reads(*pass)).chain([Layer::Base]));
+        self.layers.retain(|layer| layer.is_extracted());
+        taken
+    }
+}
+
+impl Cfdb {
+    /// What a name stands for where it may be a keyspace or a revision.
+    pub(crate) fn target<'a>(&self, name: &'a str) -> Target<'a> {
+        if name == WORKING_TREE || self.db.has_keyspace(name) {
+            Target::of(Some(name))
+        } else {
+            Target::Revision(name)
+        }
+    }
+
+    /// Runs `work` on a snapshot, which has no layer until [`Snapshot::ensure`] is called. If stored
+    /// facts prove damaged it runs again, and a tree is then extracted afresh.
+    pub(crate) fn with_snapshot<T>(
+        &self,
+        target: Target<'_>,
+        mut work: impl FnMut(&mut Snapshot<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut attempt = 1;
+        loop {
+            match Snapshot::open(self, target, attempt > 1).and_then(|mut snapshot| work(&mut snapshot)) {
+                Err(error) if error.kind == ErrorKind::Snapshot && attempt < ATTEMPTS => attempt += 1,
+                Err(error) if error.kind == ErrorKind::Snapshot && error.hint.is_empty() => {
+                    return Err(error.with_hint(
+                        "write the keyspace again with `cfdb extract`, or restore the db folder",
+                    ));
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+}
+
+impl<'a> Snapshot<'a> {
+    fn open(cfdb: &'a Cfdb, target: Target<'_>, is_healing: bool) -> Result<Self> {
+        let root = cfdb.workspace();
+        let mut manifest = Manifest::default();
+        let origin = match target {
+            Target::Keyspace(_) if !cfdb.members.is_empty() => return Err(joined::refuse("a keyspace")),
+            _ if !cfdb.members.is_empty() => Origin::Projects(
+                cfdb.members
+                    .iter()
+                    .map(|member| Self::open(member, target, is_healing))
+                    .collect::<Result<_>>()?,
+            ),
+            Target::Keyspace(name) => {
+                manifest = cfdb.db.read_keyspace(name)?;
+                if cfdb.options.hir && !manifest.hir {
+                    return Err(Error::new(
+                        ErrorKind::Usage,
+                        format!("the keyspace `{name}` was extracted without --hir"),
+                    )
+                    .with_hint(format!("leave --hir out, or run `cfdb extract --hir --keyspace {name}`")));
+                }
+                Origin::Keyspace(name.to_owned())
+            }
+            Target::Revision(spec) => {
+                cfdb.admit_revision(spec)?;
+                Origin::Revision(Revision::find(root, spec, cfdb.options.offline)?, None)
+            }
+            Target::WorkingTree => {
+                cfdb.project.require_source()?;
+                let (status, tree) =
+                    rayon::join(|| git::Status::of(root), || Tree::scan(root, &cfdb.db.folder));
+                let tree = tree?;
+                cfdb.note_scanned(tree.sources.inputs());
+                Origin::WorkingTree(Box::new(tree), status)
+            }
+        };
+        Ok(Self { cfdb, manifest, origin, is_healing })
+    }
+
+    /// Opens a second snapshot, a keyspace or a revision, to compare this one with.
+    pub fn open_since(&self, name: &str) -> Result<Self> {
+        Self::open(self.cfdb, self.cfdb.target(name), self.is_healing)
+    }
+
+    /// Says if the older side of a comparison lacks facts.
+    pub fn baseline_warning(&self) -> Option<Warning> {
+        let gap = self.manifest.gaps.iter().find(|gap| gap.is_blocking)?;
+        let message = format!(
+            "the facts of the revision compared with are incomplete, so that old code may count as new ({}: {})",
+            gap.place, gap.message
+        );
+        Some(Warning::new("incomplete_baseline", message))
+    }
+
+    /// The source that the snapshot is of; `None` for a keyspace.
+    pub fn tree(&mut self) -> Result<Option<&Tree>> {
+        if let Origin::Revision(revision, exported @ None) = &mut self.origin {
+            self.cfdb.progress("reading the revision");
+            let (guard, root) = revision.export()?;
+            *exported = Some((guard, Box::new(Tree::scan(&root, &self.cfdb.db.folder)?)));
+        }
+        Ok(match &self.origin {
+            Origin::WorkingTree(tree, _) | Origin::Revision(_, Some((_, tree))) => Some(tree),
+            _ => None,
+        })
+    }
+
+    pub fn info(&self) -> SnapshotInfo {
+        let keyspace = match &self.origin {
+            Origin::WorkingTree(..) | Origin::Projects(_) => WORKING_TREE,
+            Origin::Revision(revision, _) => &revision.commit,
+            Origin::Keyspace(name) => name,
+        };
+        let Manifest { digest, rev, dirty, .. } = &self.manifest;
+        SnapshotInfo {
+            keyspace: keyspace.to_owned(),
+            digest: digest.clone(),
+            rev: rev.clone(),
+            dirty: *dirty,
+        }
+    }
+
+    /// What the extractors had to say, and each blocking gap.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = self.manifest.warnings.clone();
+        let mut gaps = self.manifest.gaps.iter().filter(|gap| gap.is_blocking);
+        let listed = gaps.by_ref().take(LISTED_GAPS);
+        warnings.extend(listed.map(db::Gap::warning));
+        let more = gaps.count();
+        if more > 0 {
+            warnings.push(Warning::new(
+                "gaps",
+                format!("{} not listed here; `cfdb run files` shows all", text::count(more, "more gap")),
+            ));
+        }
+        warnings
+    }
+
+    /// What the passes that wrote these layers had to say.
+    pub fn layer_warnings(&self, layers: &BTreeSet<Layer>) -> Vec<Warning> {
+        let stored = layers.iter().filter_map(|layer| self.manifest.layers.get(layer));
+        let warnings: BTreeSet<&Warning> = stored.flat_map(|stored| &stored.warnings).collect();
+        warnings.into_iter().cloned().collect()
+    }
+}
