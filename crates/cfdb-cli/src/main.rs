@@ -11,6 +11,10 @@ use clap::Parser;
 use crate::args::{Args, Format};
 use crate::console::Console;
 
+/// Extraction makes millions of small allocations, on which the system's allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
     // A server's worker takes no flags, and stays out of the help and the completions.
     if std::env::args_os().skip(1).eq([cfdb_server::WORKER_COMMAND]) {
