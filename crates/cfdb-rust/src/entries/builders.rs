@@ -25,7 +25,9 @@ impl<'p> Run<'p> {
             .first()
             .and_then(Value::builder)
             .filter(|_| call.is_method || matches!(&*call.holder, "Router" | "Scope"));
-        let framework = call.framework.or_else(|| Some(self.registry.get(receiver?).framework))?;
+        let framework = call
+            .framework
+            .or_else(|| Some(self.registry.get(receiver.filter(|_| call.is_unresolved)?).framework))?;
         let step = Step {
             call,
             framework,

@@ -69,9 +69,8 @@ impl Tree<'_, '_> {
     fn root(&mut self, id: DefId, is_parser: bool, handlers: Vec<DefId>) {
         let world = self.emitter.world;
         let marks = attributes(world, id);
-        let name = setting(&marks, "name")
-            .and_then(first_string)
-            .unwrap_or_else(|| world.package_name(id.unit).to_owned());
+        let written = ["bin_name", "name"].into_iter().find_map(|key| first_string(setting(&marks, key)?));
+        let name = written.unwrap_or_else(|| world.package_name(id.unit).to_owned());
         let Some(mut entry) = self.entry(id, name, handlers) else { return };
         entry.inputs = self.read(id, &entry);
         self.entries.extend(is_parser.then_some(entry));

@@ -77,6 +77,8 @@ pub(super) struct Call {
     /// The type, trait or module that holds the callee.
     pub holder: Name,
     pub framework: Option<Framework>,
+    /// Nothing is known of the callee but its name.
+    pub is_unresolved: bool,
     /// A workspace function, or a local that holds one.
     pub callee: Term,
     /// Its first argument is a receiver.

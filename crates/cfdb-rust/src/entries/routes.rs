@@ -70,8 +70,11 @@ impl<'p> Run<'p> {
                     None => self.route(router, step, &[], Some(&path), step.handler_at(1)),
                 }
             }
-            ("merge" | "fallback_service", [Value::Builder(inner)], _) => {
-                self.registry.mount(router, *inner, (name != "merge").then_some(""), spot)
+            ("merge", [Value::Builder(inner)], _) => self.registry.mount(router, *inner, None, spot),
+            ("fallback" | "fallback_service", [Value::Builder(inner)], _) => {
+                let is_router =
+                    self.registry.get(*inner).members.iter().any(|member| member.anchor.is_some());
+                self.registry.mount(router, *inner, Some(if is_router { "" } else { REST }), spot);
             }
             ("routes", [handlers], _) => self.services(router, handlers, step, Framework::Utoipa),
             ("fallback" | "fallback_service", [_], _) if step.handler().is_known => {

@@ -241,8 +241,10 @@ impl<'p> Run<'p> {
         let arguments = Vec::from_iter(call.arguments.iter().map(|argument| self.value(argument)));
         if callee.is_known() {
             let value = self.apply(&callee, &arguments, call.spot);
-            // A wrapper that cannot be followed is taken to run the handler that it is given.
-            let wrapped = arguments.into_iter().find(|argument| matches!(argument, Value::Function(_)));
+            // A wrapper that cannot be followed is taken to keep the handler or the builder that it is given.
+            let wrapped = arguments
+                .into_iter()
+                .find(|argument| matches!(argument, Value::Function(_) | Value::Builder(_)));
             return if value.is_known() { value } else { wrapped.unwrap_or_default() };
         }
         if let Some(value) = self.framework_call(call, &arguments) {
