@@ -1,6 +1,7 @@
 // Finds types and functions that look like copies under other names.
 // Types are compared by their members, neighbours and conversions; functions by their shape,
 // signature and what they use. Types that share a name are left to hsb-by-name.
+// Of several copies, each but the first by qname has one row, with its closest match.
 // message: {item} looks like a copy of {similar_to}
 // help: keep one, and use it from both places
 // key: item, similar_to
@@ -18,6 +19,10 @@ WHERE a.qname < b.qname
   AND ($include_tests OR NOT (a.is_test OR b.is_test))
   AND (a.file STARTS WITH $path OR b.file STARTS WITH $path)
   AND ((a.token_count = 0 AND a.name <> b.name) OR a.token_count >= $min_tokens)
+WITH b, s, a ORDER BY s.score DESC, a.qname, s.id
+WITH b, collect(s.id)[1] AS closest
+MATCH (a:Item)<-[:PAIRS]-(s:Similarity)-[:PAIRS]->(b)
+WHERE s.id = closest AND a <> b
 RETURN b.qname AS item, a.qname AS similar_to, b.kind AS kind, s.score AS score,
        s.fields AS fields, s.signature AS signature, s.neighbours AS neighbours,
        s.conversions AS conversions, s.same_shape AS same_shape,

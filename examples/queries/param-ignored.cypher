@@ -1,7 +1,7 @@
 // Finds parameters that are accepted and never reach anything.
 // The value may be passed on and stored any number of times, but is never tested, returned or handed
-// to code outside the workspace. Names that start with `_`, and methods whose signature a trait or
-// interface dictates, are left out.
+// to code outside the workspace. Names that start with `_`, and functions whose signature is dictated
+// (methods of traits and interfaces, callbacks), are left out.
 // message: {function} accepts {parameter}, which has no effect
 // help: use the value, or remove the parameter
 // key: function, parameter
@@ -13,7 +13,8 @@ WHERE NOT p.has_effect AND NOT f.is_extern AND f.body_hash <> '' AND f.cfg = ''
   AND NOT p.name STARTS WITH '_' AND NOT p.name IN ['self', 'this', '']
   AND NOT f.qname CONTAINS ' as '
   AND ($include_tests OR NOT p.is_test) AND p.file STARTS WITH $path
-  AND NOT (:Item)-[:DISPATCHES_TO]->(f)
+  AND NOT (:Item)-[:DISPATCHES_TO]-(f) AND NOT (:CallSite {kind: 'fn_ptr'})-[:CALLS]->(f)
+  AND (f.kind = 'Fn' OR (:Item)-[:HAS_METHOD]->(f))
 RETURN f.qname AS function, p.name AS parameter, p.type_text AS type_text,
        p.file AS file, p.line AS line, p.col AS col
 ORDER BY file, line, col

@@ -1,5 +1,6 @@
 //! Labels items with the concepts that project files and comments declare.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::store::Rows;
@@ -13,7 +14,8 @@ use crate::graph::{At, Graph, Links};
 use crate::words::distinct;
 use crate::{Ask, Output, Pass, Project, Question};
 
-pub(crate) const PASS: Pass = Pass { layer: Layer::Concepts, reads: &[], inputs, questions, derive };
+pub(crate) const PASS: Pass =
+    Pass { layer: Layer::Concepts, reads: &[], numerous: &[], inputs, questions, derive };
 
 struct Concept {
     node: Node,
@@ -182,8 +184,11 @@ fn marker(line: &str) -> Option<(bool, Vec<&str>)> {
     Some((is_canonical, names.filter(|name| !name.is_empty()).collect()))
 }
 
-fn spellings<'a>(graph: &Graph<'a>, item: At) -> impl Iterator<Item = &'a str> + use<'a> {
-    graph.node(item).list("paths").iter().map(String::as_str).chain([graph.qname(item)])
+/// An item's qname and other paths, and `m::Type::name` for `m::<Type as Trait>::name`.
+fn spellings<'a>(graph: &Graph<'a>, item: At) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+    let owner = graph.qname(item).contains(" as ").then(|| graph.owner(item)).flatten();
+    let plain = owner.map(|owner| format!("{}::{}", graph.qname(owner), graph.name(item)).into());
+    graph.node(item).list("paths").iter().map(Cow::from).chain([graph.qname(item).into()]).chain(plain)
 }
 
 /// The items with a path that the whole pattern matches.
@@ -196,18 +201,18 @@ fn matching(graph: &Graph, file: &TomlFile, pattern: &Spanned<String>) -> Result
         file.error(pattern, format!("invalid regex `{pattern}`: {cause}"))
     })?;
     let items = graph.all(L::ITEM).filter(|&item| graph.kind(item) != "Impl");
-    Ok(items.filter(|&item| spellings(graph, item).any(|path| regex.is_match(path))).collect())
+    Ok(items.filter(|&item| spellings(graph, item).any(|path| regex.is_match(&path))).collect())
 }
 
 /// The items with exactly this path.
 fn named(graph: &Graph, file: &TomlFile, path: &Spanned<String>) -> Result<Vec<At>> {
     let wanted = path.get_ref();
-    let items = graph.all(L::ITEM).filter(|&item| spellings(graph, item).any(|path| path == wanted));
+    let items = graph.all(L::ITEM).filter(|&item| spellings(graph, item).any(|path| path == *wanted));
     let items: Vec<At> = items.collect();
     if items.is_empty() {
         let name = wanted.rsplit([':', '.']).next().unwrap_or_default();
         let namesakes = graph.own(L::ITEM).filter(|&item| graph.name(item) == name);
-        let nearest = suggest::closest(wanted, graph.all(L::ITEM).flat_map(|item| spellings(graph, item)))
+        let nearest = suggest::closest(wanted, graph.all(L::ITEM).map(|item| graph.qname(item)))
             .or_else(|| namesakes.map(|item| graph.qname(item)).min());
         let hint = nearest.map(|nearest| format!("did you mean `{nearest}`?")).unwrap_or_default();
         return Err(file.error(path, format!("the canonical `{path}` does not exist")).with_hint(hint));

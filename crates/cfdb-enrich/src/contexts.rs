@@ -10,7 +10,7 @@ use crate::graph::{At, Graph};
 use crate::{Ask, Output, Pass, Project, no_questions};
 
 pub(crate) const PASS: Pass =
-    Pass { layer: Layer::Contexts, reads: &[], inputs, questions: no_questions, derive };
+    Pass { layer: Layer::Contexts, reads: &[], numerous: &[], inputs, questions: no_questions, derive };
 
 fn inputs(project: &Project) -> Result<Vec<String>> {
     let files = config::concept_files(project)?.into_iter();

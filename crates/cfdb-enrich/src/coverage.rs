@@ -8,7 +8,7 @@ use crate::graph::Graph;
 use crate::{Ask, Output, Pass, Project, no_questions};
 
 pub(crate) const PASS: Pass =
-    Pass { layer: Layer::Coverage, reads: &[], inputs, questions: no_questions, derive };
+    Pass { layer: Layer::Coverage, reads: &[], numerous: &[], inputs, questions: no_questions, derive };
 
 const USUAL_PATHS: [&str; 4] = ["lcov.info", "coverage/lcov.info", "target/lcov.info", ".cfdb/lcov.info"];
 const UNMEASURED: f64 = -1.0;

@@ -10,8 +10,14 @@ use crate::graph::{At, Graph};
 use crate::words::{distinct, identifiers, snake_case};
 use crate::{Ask, Output, Pass, Project, no_questions};
 
-pub(crate) const PASS: Pass =
-    Pass { layer: Layer::Docs, reads: &[Layer::Concepts], inputs, questions: no_questions, derive };
+pub(crate) const PASS: Pass = Pass {
+    layer: Layer::Docs,
+    reads: &[Layer::Concepts],
+    numerous: &[],
+    inputs,
+    questions: no_questions,
+    derive,
+};
 
 const USUAL_GLOBS: [&str; 3] =
     ["**/{doc,docs,rfc,rfcs,adr,adrs,design}/**/*.md", "**/{rfc,adr}[-_0-9]*.md", ".concept-graph/**/*.md"];

@@ -21,7 +21,7 @@ mod words;
 
 use camino::Utf8Path;
 use cfdb_core::store::{Needs, Rows};
-use cfdb_core::{Facts, Id, Layer, Place, Result, Sources, Warning};
+use cfdb_core::{Facts, Id, Label, Layer, Place, Result, Sources, Warning};
 
 pub use config::Settings;
 use graph::Graph;
@@ -40,11 +40,17 @@ pub const PASSES: &[Pass] = &[
     classify::PASS,
 ];
 
+/// Labels with so many nodes that a pass is given them only if it asks.
+const NUMEROUS: [Label; 6] =
+    [Label::PARAM, Label::CALL_SITE, Label::REFERENCE, Label::IMPORT, Label::ARGUMENT, Label::LITERAL];
+
 /// The maker of one layer.
 pub struct Pass {
     pub layer: Layer,
     /// The layers that it reads, besides the base.
     reads: &'static [Layer],
+    /// Those of the [`NUMEROUS`] labels that it reads.
+    numerous: &'static [Label],
     /// Names everything that it depends on besides facts.
     inputs: fn(&Project) -> Result<Vec<String>>,
     questions: fn(&Project) -> Result<Vec<Question>>,
@@ -91,7 +97,11 @@ impl Pass {
 
     /// The facts that [`Pass::run`] must be given.
     pub fn needs(&self) -> Needs {
-        Needs::of_layers(&self.reads.iter().copied().chain([Layer::Base]).collect())
+        let mut needs = Needs::of_layers(&self.reads.iter().copied().chain([Layer::Base]).collect());
+        let is_read = |label: &Label| !NUMEROUS.contains(label) || self.numerous.contains(label);
+        needs.nodes.retain(|label, _| is_read(label));
+        needs.edges.retain(|(_, from, to)| is_read(from) && is_read(to));
+        needs
     }
 
     /// What it will ask. The layers that these read are inputs too.

@@ -10,6 +10,7 @@ use crate::{Ask, Output, Pass, Project, no_inputs, no_questions};
 pub(crate) const PASS: Pass = Pass {
     layer: Layer::Reachability,
     reads: &[Layer::Entries, Layer::References],
+    numerous: &[L::PARAM, L::CALL_SITE],
     inputs: no_inputs,
     questions: no_questions,
     derive,

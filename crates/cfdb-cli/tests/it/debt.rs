@@ -114,3 +114,33 @@ fn scope_lists_one_context_and_crosses_a_threshold_exactly_at_its_limit() {
     }
     workspace.cfdb(&["scope", "trading", "--format", "text"]).exits(0).says("crossed").says("ports-trading/src/lib.rs:");
 }
+
+#[test]
+fn the_same_queries_answer_for_typescript() {
+    let api = Workspace::new(
+        r#"
+//- package.json
+{"name": "api", "private": true}
+//- app.ts
+import express from "express";
+enum Frame { Hour, Day }
+function parseFrame(text: string): Frame { return text === "1d" ? Frame.Day : Frame.Hour; }
+function resolveFrame(text: string): Frame { return text === "1h" ? Frame.Hour : Frame.Day; }
+async function price() { return (await fetch("/price")).json(); }
+async function volume() { try { return await fetch("/volume"); } catch { return 0; } }
+function stop(_multiple: number) { return 1; }
+function bars(lookback?: number) { return lookback ?? 60; }
+function forgotten() {}
+async function quote(frame: string, multiple: number, lookback?: number) {
+  console.log(parseFrame(frame), resolveFrame(frame), await price(), await volume());
+  console.log(stop(multiple), lookback ?? 120, bars(lookback));
+}
+const app = express();
+app.get("/quote", quote);
+"#,
+    );
+    let splits = ["fork frame", "drop multiple", "divergent_default lookback"];
+    check(&api, "vertical-split-brain", &["divergence_kind", "param_key"], &splits);
+    check(&api, "missing-fallback", &["entry_point", "caller"], &["GET /quote app.ts:price"]);
+    check(&api, "unreachable", &["item"], &["app.ts:forgotten"]);
+}

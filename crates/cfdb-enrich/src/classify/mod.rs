@@ -24,6 +24,7 @@ pub(crate) const PASS: Pass = Pass {
         Layer::Concepts,
         Layer::Docs,
     ],
+    numerous: &[L::PARAM],
     inputs: no_inputs,
     questions: |_| Ok(rows::QUERIES.iter().map(|(name, _)| Question::Catalog(name)).collect()),
     derive,

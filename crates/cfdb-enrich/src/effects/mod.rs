@@ -15,6 +15,7 @@ use values::Values;
 pub(crate) const PASS: Pass = Pass {
     layer: Layer::Effects,
     reads: &[Layer::Flow, Layer::Entries, Layer::Arguments, Layer::Literals],
+    numerous: &[L::PARAM, L::CALL_SITE, L::ARGUMENT, L::LITERAL],
     inputs: no_inputs,
     questions: no_questions,
     derive,

@@ -12,7 +12,7 @@ use crate::{Ask, Output, Pass, Project, no_questions};
 use log::{Change, Commit, Repository};
 
 pub(crate) const PASS: Pass =
-    Pass { layer: Layer::History, reads: &[], inputs, questions: no_questions, derive };
+    Pass { layer: Layer::History, reads: &[], numerous: &[], inputs, questions: no_questions, derive };
 
 /// The commits of one file under all its names, oldest first, as places in the log.
 type Life = Vec<usize>;

@@ -14,6 +14,7 @@ use crate::{Ask, Output, Pass, Project, no_questions};
 pub(crate) const PASS: Pass = Pass {
     layer: Layer::Quality,
     reads: &[Layer::Metrics, Layer::References],
+    numerous: &[L::PARAM, L::CALL_SITE, L::REFERENCE],
     inputs,
     questions: no_questions,
     derive,

@@ -18,6 +18,7 @@ use crate::{Ask, Output, Pass, Project, no_inputs, no_questions};
 pub(crate) const PASS: Pass = Pass {
     layer: Layer::Sql,
     reads: &[Layer::Arguments, Layer::Literals],
+    numerous: &[L::CALL_SITE, L::ARGUMENT, L::LITERAL],
     inputs: no_inputs,
     questions: no_questions,
     derive,
