@@ -13,7 +13,8 @@ fn examples(name: &str) -> Workspace {
 #[track_caller]
 fn check(workspace: &Workspace, query: &str, columns: &[&str], expected: &[&str]) {
     let reply = workspace.cfdb(&["run", query]).exits(0).json();
-    let line = |row: &Value| columns.iter().map(|name| row[name].as_str().unwrap()).collect::<Vec<_>>().join(" ");
+    let line =
+        |row: &Value| columns.iter().map(|name| row[name].as_str().unwrap()).collect::<Vec<_>>().join(" ");
     let mut found: Vec<String> = reply["rows"].as_array().unwrap().iter().map(line).collect();
     let mut expected = expected.to_vec();
     found.sort();
@@ -36,7 +37,8 @@ fn each_bypass_gets_its_verdict_and_class() {
         "CANONICAL_UNREACHABLE ",
     ];
     check(&books, "canonical-bypass", &["verdict", "caller"], &verdicts);
-    let classes = ["BYPASS_REACHABLE canonical_bypass", "BYPASS_DEAD unwired", "CANONICAL_UNREACHABLE unwired"];
+    let classes =
+        ["BYPASS_REACHABLE canonical_bypass", "BYPASS_DEAD unwired", "CANONICAL_UNREACHABLE unwired"];
     check(&books, "findings", &["kind", "class"], &classes);
 }
 
@@ -46,9 +48,13 @@ fn each_vertical_split_gets_its_kind_and_both_places() {
     let splits = ["fork timeframe", "drop stop_atr_mult", "drop hedge_ratio", "divergent_default lookback"];
     check(&app, "vertical-split-brain", &["divergence_kind", "param_key"], &splits);
     app.cfdb(&["run", "vertical-split-brain"]).says("falls back on 120; app/src/report.rs:").says(" on 60");
-    let classes = ["fork duplicated_feature", "drop unwired", "drop unwired", "divergent_default random_scattering"];
+    let classes =
+        ["fork duplicated_feature", "drop unwired", "drop unwired", "divergent_default random_scattering"];
     check(&app, "findings", &["kind", "class"], &classes);
-    assert_eq!(app.cfdb(&["scope", "app"]).exits(0).json()["thresholds_crossed"], json!(["vertical_fork_ge_1"]));
+    assert_eq!(
+        app.cfdb(&["scope", "app"]).exits(0).json()["thresholds_crossed"],
+        json!(["vertical_fork_ge_1"])
+    );
 }
 
 #[test]
@@ -102,9 +108,15 @@ fn scope_lists_one_context_and_crosses_a_threshold_exactly_at_its_limit() {
 
     let trading = scope("trading");
     assert_eq!(trading["crates_in_context"], json!(["domain-trading", "ports-trading"]));
-    assert_eq!(trading["loc_per_crate"]["ports-trading"], workspace.read("ports-trading/src/lib.rs").lines().count());
+    assert_eq!(
+        trading["loc_per_crate"]["ports-trading"],
+        workspace.read("ports-trading/src/lib.rs").lines().count()
+    );
     assert_eq!(trading["reachability_map"]["domain_trading::append"]["reachable_entry_count"], 1);
-    assert_eq!(column(&trading["canonical_candidates"], "concept"), json!(["Basket", "Currency", "Ledger", "Position", "Quote", "widest"]));
+    assert_eq!(
+        column(&trading["canonical_candidates"], "concept"),
+        json!(["Basket", "Currency", "Ledger", "Position", "Quote", "widest"])
+    );
 
     let main = workspace.read("app/src/main.rs");
     for (more, crossed) in [(3, json!([])), (4, json!(["canonical_bypass_ge_5"]))] {
@@ -112,7 +124,11 @@ fn scope_lists_one_context_and_crosses_a_threshold_exactly_at_its_limit() {
         workspace.write("app/src/main.rs", main.replace("fn main() {", &format!("fn main() {{\n{calls}")));
         assert_eq!(scope("trading")["thresholds_crossed"], crossed);
     }
-    workspace.cfdb(&["scope", "trading", "--format", "text"]).exits(0).says("crossed").says("ports-trading/src/lib.rs:");
+    workspace
+        .cfdb(&["scope", "trading", "--format", "text"])
+        .exits(0)
+        .says("crossed")
+        .says("ports-trading/src/lib.rs:");
 }
 
 #[test]

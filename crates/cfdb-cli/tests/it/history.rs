@@ -73,7 +73,8 @@ fn missing_and_shallow_history_is_said_and_not_guessed() {
     shop.cfdb(&["query", COUNTS]).exits(0).omits("repository");
 
     shop.git(&["clone", "-q", "--depth=1", &format!("file://{}", shop.root.display()), "../shallow"]);
-    let in_clone = || shop.cfdb(&["query", "MATCH (i:Item) RETURN i.git_last_author", "--workspace", "../shallow"]);
+    let in_clone =
+        || shop.cfdb(&["query", "MATCH (i:Item) RETURN i.git_last_author", "--workspace", "../shallow"]);
     in_clone().exits(0).says("shallow_repository").omits("bob");
     shop.git(&["-C", "../shallow", "fetch", "-q", "--unshallow"]);
     in_clone().exits(0).omits("shallow_repository").says("ann");

@@ -2,12 +2,15 @@
 
 mod adoption;
 mod catalog;
+mod debt;
 mod docs;
 mod faults;
 mod formats;
 mod freshness;
 mod gate;
 mod hir;
+mod history;
+mod passes;
 mod projects;
 mod server;
 mod snapshots;

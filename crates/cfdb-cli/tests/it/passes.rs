@@ -49,11 +49,22 @@ fn concepts_come_from_files_markers_and_queries_over_earlier_labels() {
     let shop = shop(LEDGER);
     let labels = ["Clock now", "Clock today", "Ledger append", "Ledger append_once"];
     check(&shop, LABELLED, json!(labels));
-    check(&shop, "MATCH (i:Item)-[:CANONICAL_FOR]->(:Concept) RETURN i.name AS x", json!(["now", "append_once"]));
-    check(&shop, "MATCH (:Concept {name: 'Ledger'})-[:EQUIVALENT_TO]->(c:Concept) RETURN c.name AS x", json!(["Journal"]));
+    check(
+        &shop,
+        "MATCH (i:Item)-[:CANONICAL_FOR]->(:Concept) RETURN i.name AS x",
+        json!(["now", "append_once"]),
+    );
+    check(
+        &shop,
+        "MATCH (:Concept {name: 'Ledger'})-[:EQUIVALENT_TO]->(c:Concept) RETURN c.name AS x",
+        json!(["Journal"]),
+    );
 
     let query = "MATCH (f:Item)-[:CALLS]->(:Item)-[:LABELED_AS]->(:Concept {name: 'Ledger'}) WHERE f.reachable_from_entry RETURN f";
-    shop.write(".cfdb/concepts/more.toml", format!("\u{feff}[[concept]]\r\nname = 'Writer'\r\ncypher = \"{query}\"\r\n"));
+    shop.write(
+        ".cfdb/concepts/more.toml",
+        format!("\u{feff}[[concept]]\r\nname = 'Writer'\r\ncypher = \"{query}\"\r\n"),
+    );
     check(&shop, LABELLED, json!([&labels[..], &["Writer main"]].concat()));
 }
 
@@ -89,9 +100,17 @@ fn a_fault_in_a_project_file_names_its_line() {
         ("[[concept]]\nname = 'A'\nitems = ['a)(b']", "z.toml:3", "invalid regex"),
         ("[[concept]]\nname = 'A'\ncypher = 'MATCH (i:Itme) RETURN i'", "z.toml:3", "Itme"),
         ("[[concept]]\nname = 'A'\ncypher = 'MATCH (f:File) RETURN f.path'", "z.toml:3", "must be an item"),
-        ("[[concept]]\nname = 'A'\ncypher = 'MATCH (:Finding)-[:INVOLVES]->(i) RETURN i'", "cypher", "made from concepts"),
+        (
+            "[[concept]]\nname = 'A'\ncypher = 'MATCH (:Finding)-[:INVOLVES]->(i) RETURN i'",
+            "cypher",
+            "made from concepts",
+        ),
         ("[[context]]\nname = 'a'\ncrates = ['shpo']", "z.toml:3", "no crate `shpo`"),
-        ("[[context]]\nname = 'a'\ncrates = ['shop']\n[[context]]\nname = 'b'\ncrates = ['shop']", "z.toml:6", "already in"),
+        (
+            "[[context]]\nname = 'a'\ncrates = ['shop']\n[[context]]\nname = 'b'\ncrates = ['shop']",
+            "z.toml:6",
+            "already in",
+        ),
     ];
     for (text, place, fault) in cases {
         shop.write(".cfdb/concepts/z.toml", text);
@@ -136,9 +155,11 @@ fn a_keyspace_changes_only_by_enrich_and_the_same_way_in_any_order() {
 #[test]
 fn a_context_comes_from_a_prefix_or_a_declaration() {
     let names = ["domain-trading", "ports-trading", "adapters-postgres-billing", "sizer", "prelude"];
-    let workspace = Workspace::new(&format!("//- Cargo.toml\n[workspace]\nresolver = '2'\nmembers = {names:?}"));
+    let workspace =
+        Workspace::new(&format!("//- Cargo.toml\n[workspace]\nresolver = '2'\nmembers = {names:?}"));
     for name in names {
-        workspace.write(&format!("{name}/Cargo.toml"), format!("[package]\nname = '{name}'\nedition = '2021'"));
+        workspace
+            .write(&format!("{name}/Cargo.toml"), format!("[package]\nname = '{name}'\nedition = '2021'"));
         workspace.write(&format!("{name}/src/lib.rs"), "pub fn f() {}");
     }
     let contexts = "MATCH (i:Item {name: 'f'})-[:BELONGS_TO]->(c:Context) WHERE i.bounded_context = c.name RETURN c.name AS x";
@@ -179,7 +200,9 @@ fn main() { shop::both(); }
 ",
     );
     let having = |condition: &str| {
-        format!("MATCH (i:Item) WHERE i.file = 'src/lib.rs' AND i.kind <> 'Impl' AND {condition} RETURN i.name AS x")
+        format!(
+            "MATCH (i:Item) WHERE i.file = 'src/lib.rs' AND i.kind <> 'Impl' AND {condition} RETURN i.name AS x"
+        )
     };
     check(&shop, &having("i.reachable_entry_count = 2"), json!(["Shared", "both"]));
     check(&shop, &having("i.reachable_entry_count = 1"), json!(["one"]));
@@ -209,7 +232,11 @@ fn tiny() -> u32 { 1 }
 fn wee() -> u32 { 2 }
 ",
     );
-    check(&shop, "MATCH (i:Item) WHERE i.dup_cluster_id <> '' RETURN i.name AS x", json!(["total", "weight"]));
+    check(
+        &shop,
+        "MATCH (i:Item) WHERE i.dup_cluster_id <> '' RETURN i.name AS x",
+        json!(["total", "weight"]),
+    );
     let coverage = "MATCH (i:Item) WHERE i.name IN ['total', 'weight', 'tiny'] RETURN i.test_coverage AS x";
     shop.cfdb(&["query", coverage]).exits(0).says("no_coverage");
     shop.write("lcov.info", "TN:\r\nSF:/ci/shop/src/lib.rs\r\nDA:1,3\r\nDA:2,3\r\nDA:3,0\r\nDA:4,1\r\nDA:6,0\r\nend_of_record\r\n");
@@ -222,7 +249,8 @@ fn wee() -> u32 { 2 }
 #[test]
 fn a_document_refers_to_paths_compound_names_and_code_spans() {
     let shop = shop(LEDGER);
-    let named = "MATCH (n:Item|Concept)-[:REFERENCED_BY]->(d:RfcDoc {title: 'RFC-1: Books'}) RETURN n.name AS x";
+    let named =
+        "MATCH (n:Item|Concept)-[:REFERENCED_BY]->(d:RfcDoc {title: 'RFC-1: Books'}) RETURN n.name AS x";
     shop.cfdb(&["query", named]).exits(0).says("no_docs");
     shop.write("docs/rfc/001.md", "# RFC-1: Books\nAs of today, append_once writes the Journal at `now`.\n");
     check(&shop, named, json!(["append_once", "Journal", "now"]));
