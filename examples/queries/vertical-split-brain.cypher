@@ -9,6 +9,7 @@
 // param path = '' -- Only entry points in files whose path starts with this.
 MATCH (entry:EntryPoint)-[:REACHES]->(a:Resolution)<-[:RESOLVES_AT]-(fa:Item)
 WHERE entry.file STARTS WITH $path AND a.kind IN ['conversion', 'lookup']
+WITH entry, a, fa
 MATCH (entry)-[:REACHES]->(b:Resolution)<-[:RESOLVES_AT]-(fb:Item)
 WHERE b.key = a.key AND b.kind = a.kind AND fa.qname < fb.qname
   AND (a.kind = 'conversion' OR a.value <> b.value OR (a.target <> b.target AND a.target <> '' AND b.target <> ''))
@@ -34,6 +35,7 @@ UNION ALL
 
 MATCH (entry:EntryPoint)-[:REACHES]->(a:Resolution {kind: 'store'})<-[:RESOLVES_AT]-(fa:Item)
 WHERE entry.file STARTS WITH $path
+WITH entry, a, fa
 MATCH (entry)-[:REACHES]->(b:Resolution {kind: 'lookup'})<-[:RESOLVES_AT]-(fb:Item)
 WHERE b.key = a.near_key
 RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
@@ -46,6 +48,7 @@ UNION ALL
 
 MATCH (entry:EntryPoint)-[:REACHES]->(a:Resolution {kind: 'default'})<-[:RESOLVES_AT]-(fa:Item)
 WHERE entry.file STARTS WITH $path
+WITH entry, a, fa
 MATCH (entry)-[:REACHES]->(b:Resolution {kind: 'default'})<-[:RESOLVES_AT]-(fb:Item)
 WHERE b.key = a.key AND a.value <> b.value AND fa.qname < fb.qname
 RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
