@@ -115,16 +115,18 @@ impl Verb {
 fn read<T: DeserializeOwned>(fields: Fields) -> Result<T> {
     T::deserialize(&fields).map_err(|fault| {
         let fault = fault.to_string();
-        let is_at_fault = |name: &&String| {
+        let without = |name: &String| {
             let mut rest = fields.clone();
-            rest.remove(*name);
-            let remaining = T::deserialize(&rest).err().map(|fault| fault.to_string());
-            remaining.is_none_or(|remaining| remaining != fault)
+            rest.remove(name);
+            T::deserialize(&rest).err().map(|fault| fault.to_string()).unwrap_or_default()
         };
-        let is_named = fault.starts_with("unknown field") || fault.starts_with("missing field");
+        let is_missing = |fault: &str| fault.starts_with("missing field");
+        let is_named = is_missing(&fault) || fault.starts_with("unknown field");
         // No request has more fields than this, so the search is cheap even for a huge one.
-        let field = fields.keys().take(16).filter(|_| !is_named).find(is_at_fault);
+        let trials = fields.keys().take(16).filter(|_| !is_named).map(|name| (name, without(name)));
+        // A required field's absence hides any other fault, so that one is the last suspect.
+        let suspect = trials.filter(|(_, left)| *left != fault).min_by_key(|(_, left)| is_missing(left));
         let fault = fault.split(", expected one of").next().unwrap_or_default();
-        Error::new(ErrorKind::Usage, field.map_or(fault.to_owned(), |name| format!("`{name}`: {fault}")))
+        Error::new(ErrorKind::Usage, suspect.map_or(fault.to_owned(), |(name, _)| format!("`{name}`: {fault}")))
     })
 }

@@ -128,8 +128,7 @@ impl Worker {
     fn bring_forward(&mut self, mut subject: Subject) -> Result<()> {
         let registry = self.home.registry()?;
         if registry != self.registry {
-            self.warm.clear();
-            self.registry = registry;
+            *self = Self { registry, ..Self::open(&self.config)? };
         }
         if subject.hir == Some(true) && !self.config.hir {
             return Err(Error::new(
