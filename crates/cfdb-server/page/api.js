@@ -2,7 +2,7 @@
 
 import { byId, typed } from "./dom.js";
 
-/** @typedef {{file: string, line: number, col: number, len?: number, project?: string}} Place */
+/** @typedef {{file: string, line: number, col: number, len?: number}} Place */
 /** @typedef {{code: string, message: string}} Warning */
 /** @typedef {{kind: string, message: string, hint: string, place?: Place}} Fault */
 /** @typedef {{keyspace: string, digest: string, rev: string, dirty: boolean}} Snapshot */

@@ -102,7 +102,7 @@ function openLink() {
 }
 
 async function run() {
-  const { cypher, params, typed: values } = editor.read();
+  const { cypher, params, since, typed: values } = editor.read();
   if (!cypher.trim()) return;
   stop();
   running = new AbortController();
@@ -114,7 +114,7 @@ async function run() {
   /** @param {Parameters<typeof editor.mark>[0]} marks */
   const mark = (marks) => editor.read().cypher === cypher && editor.mark(marks);
   try {
-    const reply = await call("query", { ...subject(), cypher, params }, signal);
+    const reply = await call("query", { ...subject(), cypher, params, since }, signal);
     const { refreshed, elapsed_ms: elapsed } = reply.meta;
     const reread = refreshed.length ? `, after reading ${count(refreshed.length, "changed file")}` : "";
     showTable(reply, `${count(reply.total, "row")} in ${Math.ceil(elapsed)} ms${reread}`);

@@ -69,12 +69,13 @@ export function insert(text, replaced = 0) {
   input.dispatchEvent(new Event("input"));
 }
 
-/** The query, its parameters as typed, and the same as JSON values. */
+/** The query, the revision that it compares with, and its parameters as typed and as JSON values. */
 export function read() {
   const typedIn = typedParameters();
   const given = fields.filter(({ parameter }) => Object.hasOwn(typedIn, parameter.name));
   const params = given.map(({ parameter, field }) => [parameter.name, parse(field.value, parameter.type)]);
-  return { cypher: input.value, typed: typedIn, params: Object.fromEntries(params) };
+  const since = byId("since-field").hidden ? undefined : typed("since", HTMLInputElement).value;
+  return { cypher: input.value, since, typed: typedIn, params: Object.fromEntries(params) };
 }
 
 /**
@@ -136,7 +137,9 @@ function showParameters(values) {
   for (const [, name = "", type, fallback, doc = ""] of input.value.matchAll(DECLARATION)) {
     parameters.set(name, { name, type: type ?? typeOf(fallback ?? ""), fallback, doc });
   }
-  for (const { text, kind } of tokens(input.value, CYPHER)) {
+  const parts = tokens(input.value, CYPHER);
+  byId("since-field").hidden = !parts.some(({ text, kind }) => kind === "label" && text === "Change");
+  for (const { text, kind } of parts) {
     const name = text.slice(1);
     if (kind === "parameter" && !parameters.has(name)) parameters.set(name, { name, type: "", doc: "" });
   }

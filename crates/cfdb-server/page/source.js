@@ -32,13 +32,13 @@ export function closeSource() {
 }
 
 /** @param {Place} place */
-export async function openSource({ file, line, col, project }) {
+export async function openSource({ file, line, col }) {
   pending.abort();
   pending = new AbortController();
   const { signal } = pending;
   let content;
   try {
-    const { text } = await call("source", { ...subject(), ...(project && { project }), file }, signal);
+    const { text } = await call("source", { ...subject(), file }, signal);
     content = html("pre", { class: "lines" });
     const first = Math.max(0, line - CONTEXT);
     const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);

@@ -114,6 +114,11 @@ const steps = {
     await page.emulateMedia({ colorScheme: "dark" });
     await shoot("graph");
   },
+  async "a query about the change gets a revision"() {
+    await run("MATCH (c:Change) RETURN count(c) AS changes");
+    assert.equal(await page.locator("#since:visible").inputValue(), "HEAD");
+    assert.deepEqual(await texts("#table td"), ["1"]);
+  },
   async "a query can be stopped"() {
     await page.fill("#cypher", "UNWIND range(1, 90000) AS a UNWIND range(1, 90000) AS b RETURN sum((a + b) % 7)");
     await page.click("#run");
