@@ -127,6 +127,9 @@ fn read<T: DeserializeOwned>(fields: Fields) -> Result<T> {
         // A required field's absence hides any other fault, so that one is the last suspect.
         let suspect = trials.filter(|(_, left)| *left != fault).min_by_key(|(_, left)| is_missing(left));
         let fault = fault.split(", expected one of").next().unwrap_or_default();
-        Error::new(ErrorKind::Usage, suspect.map_or(fault.to_owned(), |(name, _)| format!("`{name}`: {fault}")))
+        Error::new(
+            ErrorKind::Usage,
+            suspect.map_or(fault.to_owned(), |(name, _)| format!("`{name}`: {fault}")),
+        )
     })
 }

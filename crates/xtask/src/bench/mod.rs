@@ -8,6 +8,7 @@ mod hir;
 mod passes;
 mod sample;
 mod scale;
+mod server;
 mod typescript;
 
 use std::path::{Path, PathBuf};
@@ -26,6 +27,7 @@ const JOBS: &[(&str, Job)] = &[
     ("hir", hir::run),
     ("catalog", catalog::run),
     ("passes", passes::run),
+    ("server", server::run),
     ("typescript", typescript::run),
 ];
 

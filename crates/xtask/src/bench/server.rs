@@ -32,7 +32,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let probe = Probe::new(checkout.workspace.join(EDITED_FILE))?;
     probe.edit()?;
     let server = Server::start(&mut bench.cfdb(&["serve", "--port", "0"], &checkout))?;
-    let expected = bench.cfdb(&["run", "callers", "--param", &format!("symbol={SYMBOL}")], &checkout).output()?;
+    let expected =
+        bench.cfdb(&["run", "callers", "--param", &format!("symbol={SYMBOL}")], &checkout).output()?;
     let expected = serde_json::from_slice::<Value>(&expected.stdout)?["rows"].take();
     ensure!(expected.as_array().is_some_and(|rows| !rows.is_empty()), "{SYMBOL} has no callers");
     let ask = || {
@@ -44,12 +45,20 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let (warm, times) = server.measure(|| (0..WARM_QUERIES).map(|_| timed(ask)).collect())?;
     let warm = Sample { wall: percentile(&times, 95), ..warm };
     let result = format!("median {}", duration(percentile(&times, 50)));
-    bench.report("ripgrep: `serve`, warm `callers`, p95", warm, Verdict::within(warm, 0.020).map(|v| Verdict { result, ..v }));
+    bench.report(
+        "ripgrep: `serve`, warm `callers`, p95",
+        warm,
+        Verdict::within(warm, 0.020).map(|v| Verdict { result, ..v }),
+    );
 
     let edit_and_ask = || probe.edit().and_then(|()| probe.ask(&server));
     let (fresh, times) = server.measure(|| (0..EDITS).map(|_| timed(edit_and_ask)).collect())?;
     let result = format!("slowest {}", duration(percentile(&times, 100)));
-    bench.report("ripgrep: `serve`, edit to fresh answer", fresh, Verdict::within(fresh, 0.5).map(|v| Verdict { result, ..v }));
+    bench.report(
+        "ripgrep: `serve`, edit to fresh answer",
+        fresh,
+        Verdict::within(fresh, 0.5).map(|v| Verdict { result, ..v }),
+    );
 
     let mut memory = Vec::new();
     let (load, times) = server.measure(|| {
@@ -76,11 +85,18 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let third = memory.len() / 3;
     let [middle, last] = [&memory[third..2 * third], &memory[2 * third..]].map(|part| percentile(part, 100));
     let verdict = Verdict {
-        result: format!("{} answers, all right; all processes {middle:.0} MB, then {last:.0} MB", times.len()),
+        result: format!(
+            "{} answers, all right; all processes {middle:.0} MB, then {last:.0} MB",
+            times.len()
+        ),
         target: "no error, flat memory".to_owned(),
         is_met: last <= middle * FLAT,
     };
-    bench.report(&format!("ripgrep: `serve`, {CLIENTS} clients and an edit each second"), load, Some(verdict));
+    bench.report(
+        &format!("ripgrep: `serve`, {CLIENTS} clients and an edit each second"),
+        load,
+        Some(verdict),
+    );
     Ok(())
 }
 
@@ -126,14 +142,19 @@ impl Server {
         let child = command.env("RUST_LOG", "warn").stdout(Stdio::piped()).spawn()?;
         let (mut server, mut line) = (Self { child, address: String::new() }, String::new());
         BufReader::new(server.child.stdout.take().context("no pipe")?).read_line(&mut line)?;
-        line.split_once("http://").context("the server did not start")?.1.trim().clone_into(&mut server.address);
+        line.split_once("http://")
+            .context("the server did not start")?
+            .1
+            .trim()
+            .clone_into(&mut server.address);
         Ok(server)
     }
 
     /// The rows, through a new connection.
     fn callers(&self, symbol: &str) -> Result<Value> {
         let body = json!({ "name": "callers", "params": { "symbol": symbol } }).to_string();
-        let head = format!("POST /v1/run HTTP/1.0\r\nHost: {}\r\nContent-Length: {}", self.address, body.len());
+        let head =
+            format!("POST /v1/run HTTP/1.0\r\nHost: {}\r\nContent-Length: {}", self.address, body.len());
         let (mut stream, mut response) = (TcpStream::connect(&self.address)?, String::new());
         stream.set_read_timeout(Some(LOAD_TIME))?;
         stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())?;

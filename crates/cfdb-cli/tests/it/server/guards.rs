@@ -71,7 +71,9 @@ fn a_request_names_nothing_outside_the_project() {
     workspace.write("src/lib.rs", format!("{SOURCE}#[path = \"../../outside/lib.rs\"]\nmod outside;\n"));
     let quoted = json!({ "cypher": "MATCH (f:Item {kind: 'Fn'}) RETURN f.file, f.line", "source": 1 });
     let quoted = server.post("query", quoted).is(200).to_string();
-    assert!(quoted.contains("../outside/lib.rs") && quoted.contains("fn pay") && !quoted.contains("fn outside"));
+    assert!(
+        quoted.contains("../outside/lib.rs") && quoted.contains("fn pay") && !quoted.contains("fn outside")
+    );
     server.get("/v1/source?file=notes.txt").refuses(404, "not_found", "no file");
 
     for rule in ["clock", ".cfdb/rules", ".cfdb/rules/clock.cypher"] {
