@@ -15,7 +15,11 @@ const PIECE: usize = 1 << 20;
 
 /// The objects that this process has in memory.
 #[derive(Default)]
-pub(super) struct Parsed(Mutex<BTreeMap<String, Arc<Facts>>>);
+pub(super) struct Parsed {
+    tables: Mutex<BTreeMap<String, Arc<Facts>>>,
+    /// Of the snapshot that was asked last.
+    digest: Mutex<Option<String>>,
+}
 
 impl Db {
     /// Stores facts that are in canonical order, one object for each label.
@@ -106,11 +110,22 @@ impl Db {
         self.parsed().retain(|hash, _| kept.contains(&hash.as_str()));
     }
 
+    /// As [`Db::forget_all_but`], if another snapshot was asked before this one. While the same one
+    /// is asked, what it is compared with stays in memory too.
+    pub fn move_on_to(&self, manifest: &Manifest) {
+        let mut digest = self.parsed.digest.lock().unwrap_or_else(PoisonError::into_inner);
+        if !manifest.digest.is_empty()
+            && digest.replace(manifest.digest.clone()).is_some_and(|earlier| earlier != manifest.digest)
+        {
+            self.forget_all_but(manifest);
+        }
+    }
+
     pub(super) fn object_path(&self, hash: &str) -> Utf8PathBuf {
         self.folder.join("objects").join(format!("{hash}.jsonl"))
     }
 
     fn parsed(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Facts>>> {
-        self.parsed.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.parsed.tables.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

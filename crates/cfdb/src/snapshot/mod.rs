@@ -107,7 +107,12 @@ impl Cfdb {
     ) -> Result<T> {
         let mut attempt = 1;
         loop {
-            match Snapshot::open(self, target, attempt > 1).and_then(|mut snapshot| work(&mut snapshot)) {
+            let outcome = Snapshot::open(self, target, attempt > 1).and_then(|mut snapshot| {
+                let outcome = work(&mut snapshot);
+                snapshot.release_earlier();
+                outcome
+            });
+            match outcome {
                 Err(error) if error.kind == ErrorKind::Snapshot && attempt < ATTEMPTS => attempt += 1,
                 Err(error) if error.kind == ErrorKind::Snapshot && error.hint.is_empty() => {
                     return Err(error.with_hint(

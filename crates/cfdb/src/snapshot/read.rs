@@ -79,6 +79,7 @@ impl Snapshot<'_> {
             let (project, file) = file.split_once('/')?;
             return members.iter().find(|member| member.cfdb.project.name == project)?.source(file);
         }
+        self.cfdb.admit_path(file.into()).ok()?;
         let hash = self.manifest.inputs.get(file)?;
         let bytes = match &self.origin {
             Origin::Revision(revision, None) => return revision.read(file),
@@ -106,6 +107,14 @@ impl Snapshot<'_> {
             .filter(|node| !externs.contains(&node.id))
             .for_each(|node| node.set("project", name.clone()));
         Ok(())
+    }
+
+    /// Frees the facts of earlier snapshots, which a long-lived process would otherwise pile up.
+    pub(super) fn release_earlier(&self) {
+        self.cfdb.db.move_on_to(&self.manifest);
+        if let Origin::Projects(members) = &self.origin {
+            members.iter().for_each(Self::release_earlier);
+        }
     }
 
     fn tables(&self, needs: &Needs) -> Result<Vec<Arc<Facts>>> {

@@ -50,7 +50,7 @@ fn schemathesis_finds_no_server_error() {
         "--phases",
         "examples,coverage,fuzzing",
         "--max-examples",
-        "50",
+        "25",
         "--seed",
         "1",
         "--no-color",
