@@ -28,8 +28,7 @@ pub(crate) fn last(qname: &str) -> &str {
 /// The qname that a symbol stands for: itself, the one it is another path of, or the one it ends.
 pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
     let symbol = symbol.trim();
-    let items = snapshot.nodes(Label::ITEM)?;
-    if items.nodes.iter().any(|item| item.str("qname") == symbol) && !symbol.is_empty() {
+    if !symbol.is_empty() && !snapshot.nodes_with(Label::ITEM, "qname", symbol, |_| true)?.is_empty() {
         return Ok(symbol.to_owned());
     }
     let names = Names::read(snapshot)?;
@@ -251,10 +250,9 @@ fn misnamed(snapshot: &Snapshot<'_>, symbol: &Symbol) -> Result<Option<Diagnosti
 const PRIMITIVES: [&str; 8] = ["str", "char", "bool", "slice", "array", "string", "number", "f64"];
 
 fn ignores_implementations(snapshot: &Snapshot<'_>, qname: &str) -> Result<Option<Diagnostic>> {
-    let (items, dispatch) =
-        (snapshot.nodes(Label::ITEM)?, snapshot.edges(Layer::Base, EdgeLabel::DISPATCHES_TO)?);
+    let dispatch = snapshot.edges(Layer::Base, EdgeLabel::DISPATCHES_TO)?;
     let named: Vec<_> =
-        items.nodes.iter().filter(|item| item.str("qname") == qname).map(|item| item.id).collect();
+        snapshot.nodes_with(Label::ITEM, "qname", qname, |_| true)?.iter().map(|item| item.id).collect();
     let count = dispatch.edges.iter().filter(|edge| named.contains(&edge.src)).count();
     let message = format!(
         "`{qname}` is a trait's or interface's method, and calls that bind to its {} do not match",

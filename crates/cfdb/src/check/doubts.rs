@@ -89,12 +89,14 @@ fn suspects(question: &Question, now: &Snapshot<'_>) -> Result<Vec<Suspect>> {
     let items = now.nodes(Label::ITEM)?;
     let mut callees = Vec::new();
     for symbol in vetted.symbols.iter().filter(|symbol| !symbol.is_negated) {
-        let is_named = |item: &&Node| {
-            item.str("qname") == symbol.value
-                || (symbol.via_paths && item.list("paths").contains(&symbol.value))
-        };
         let before = callees.len();
-        callees.extend(items.nodes.iter().filter(is_named).cloned());
+        callees.extend(now.nodes_with(Label::ITEM, "qname", &symbol.value, |_| true)?);
+        if symbol.via_paths {
+            let is_alias = |item: &&Node| {
+                item.list("paths").contains(&symbol.value) && item.str("qname") != symbol.value
+            };
+            callees.extend(items.nodes.iter().filter(is_alias).cloned());
+        }
         if callees.len() == before {
             callees.extend(unused_callees(&symbol.value, now)?);
         }
@@ -111,21 +113,11 @@ fn suspects(question: &Question, now: &Snapshot<'_>) -> Result<Vec<Suspect>> {
     callees.iter().for_each(|callee| by_name.entry(callee.str("name")).or_default().push(callee));
 
     let mut found = Vec::new();
-    if !by_name.is_empty() {
-        for site in now
-            .nodes(Label::CALL_SITE)?
-            .nodes
-            .iter()
-            .filter(|s| !s.flag("callee_resolved") && !s.flag("is_indirect"))
-        {
-            for callee in by_name
-                .get(site.str("callee_name"))
-                .into_iter()
-                .flatten()
-                .filter(|callee| could_call(site, callee))
-            {
-                let place = joined::place(site);
-                found.push(Suspect { site: site.id, place, callee: (*callee).clone() });
+    for (name, callees) in by_name {
+        let is_open = |site: &Node| !site.flag("callee_resolved") && !site.flag("is_indirect");
+        for site in &now.nodes_with(Label::CALL_SITE, "callee_name", name, is_open)? {
+            for callee in callees.iter().filter(|callee| could_call(site, callee)) {
+                found.push(Suspect { site: site.id, place: joined::place(site), callee: (*callee).clone() });
             }
         }
     }

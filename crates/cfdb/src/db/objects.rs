@@ -1,10 +1,11 @@
 //! Immutable files named by the blake3 hash of their content.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use camino::Utf8PathBuf;
-use cfdb_core::{Error, ErrorKind, Facts, Result, jsonl};
+use cfdb_core::{Error, ErrorKind, Facts, Node, Result, jsonl};
 use rayon::prelude::*;
 
 use super::manifest::Object;
@@ -13,10 +14,14 @@ use super::{Db, Manifest, StoredLayer, WriteLock};
 /// Objects are parsed in pieces of about this size, so that one large one uses every core.
 const PIECE: usize = 1 << 20;
 
+type Column = Arc<[u64]>;
+
 /// The objects that this process has in memory.
 #[derive(Default)]
 pub(super) struct Parsed {
     tables: Mutex<BTreeMap<String, Arc<Facts>>>,
+    /// By object and attribute, a hash of each node's value.
+    columns: Mutex<BTreeMap<(String, &'static str), Column>>,
     /// Of the snapshot that was asked last.
     digest: Mutex<Option<String>>,
 }
@@ -104,10 +109,36 @@ impl Db {
         Ok(Arc::clone(self.parsed().entry(hash.to_owned()).or_insert(Arc::new(table))))
     }
 
+    /// An object's nodes whose string attribute has this value, and that fit. Reading every node
+    /// misses the processor's cache each time, while their hashes lie together.
+    pub fn select(
+        &self,
+        hash: &str,
+        attribute: &'static str,
+        value: &str,
+        fits: impl Fn(&Node) -> bool,
+    ) -> Result<Vec<Node>> {
+        let table = self.table(hash)?;
+        let digest = |text: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(text);
+        let column = Arc::clone(
+            self.columns()
+                .entry((hash.to_owned(), attribute))
+                .or_insert_with(|| table.nodes.iter().map(|node| digest(node.str(attribute))).collect()),
+        );
+        let wanted = digest(value);
+        let candidates = column.iter().zip(&table.nodes).filter(|(found, _)| **found == wanted);
+        Ok(candidates
+            .map(|(_, node)| node)
+            .filter(|node| node.str(attribute) == value && fits(node))
+            .cloned()
+            .collect())
+    }
+
     /// Frees the memory of every object that is not this snapshot's.
     pub fn forget_all_but(&self, manifest: &Manifest) {
         let kept: Vec<&str> = manifest.objects().collect();
         self.parsed().retain(|hash, _| kept.contains(&hash.as_str()));
+        self.columns().retain(|(hash, _), _| kept.contains(&hash.as_str()));
     }
 
     /// As [`Db::forget_all_but`], if another snapshot was asked before this one. While the same one
@@ -123,6 +154,10 @@ impl Db {
 
     pub(super) fn object_path(&self, hash: &str) -> Utf8PathBuf {
         self.folder.join("objects").join(format!("{hash}.jsonl"))
+    }
+
+    fn columns(&self) -> MutexGuard<'_, BTreeMap<(String, &'static str), Column>> {
+        self.parsed.columns.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn parsed(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Facts>>> {

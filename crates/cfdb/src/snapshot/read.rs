@@ -60,6 +60,21 @@ impl Snapshot<'_> {
         object.map_or_else(|| Ok(Arc::default()), |object| self.cfdb.db.table(&object.hash))
     }
 
+    /// Those of [`Snapshot::nodes`] whose string attribute has this value, and that fit.
+    pub fn nodes_with(
+        &self,
+        label: Label,
+        attribute: &'static str,
+        value: &str,
+        fits: impl Fn(&Node) -> bool,
+    ) -> Result<Vec<Node>> {
+        let object = self.manifest.layers.get(&Layer::Base).and_then(|base| base.nodes.get(&label));
+        object.map_or_else(
+            || Ok(Vec::new()),
+            |object| self.cfdb.db.select(&object.hash, attribute, value, fits),
+        )
+    }
+
     /// One layer's edges of one label, without a copy.
     pub fn edges(&self, layer: Layer, label: EdgeLabel) -> Result<Arc<Facts>> {
         let object = self.manifest.layers.get(&layer).and_then(|stored| stored.edges.get(&label));
