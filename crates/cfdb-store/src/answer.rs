@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::engine::{self, Session};
 use crate::json::{self, Converter};
-use crate::plan::{Order, Plan, Values, placeholder};
+use crate::plan::{Order, Plan, Question, Values, placeholder};
 use crate::reach::{self, Candidates, Edges};
 
 /// The most values in one answer; as JSON they take about a gigabyte.
@@ -21,7 +21,11 @@ pub(crate) fn answer(plan: &Plan, session: &Session<'_>, edges: &Edges) -> Resul
             to: run.nodes(&reach.to.candidates)?,
             through: reach.through.as_ref().map(|text| run.nodes(text)).transpose()?,
         };
-        run.conditions.push(reach::condition(reach, &candidates, edges, session, &mut run.values)?);
+        let answer = match reach.question {
+            Question::IsReached => reach::condition(reach, &candidates, edges, session, &mut run.values)?,
+            Question::Ends => reach::excused_ends(reach, &candidates, edges, session)?,
+        };
+        run.conditions.push(answer);
     }
 
     let (mut converter, mut rows) = (Converter::new(session, &plan.needs), Vec::<Vec<Json>>::new());

@@ -33,9 +33,10 @@ pub(crate) struct Session<'a> {
 }
 
 /// Opens a database that holds about `bytes` of data. The engine reserves address space for both
-/// of its limits at once, and its defaults of terabytes fail under `ulimit -v`.
+/// of its limits at once, and its defaults of terabytes fail under `ulimit -v`. Each
+/// database takes a share of what is left, so that there is room for the next.
 pub(crate) fn open(place: Place<'_>, bytes: u64) -> Result<Database, lbug::Error> {
-    let pool = (8 * bytes).max(2048 * MIB).min(address_space() / 6);
+    let pool = (8 * bytes).max(2048 * MIB).min(free_address_space() / 6);
     let threads = thread::available_parallelism().map_or(1, NonZeroUsize::get).min(8);
     let config = SystemConfig::default()
         .buffer_pool_size(pool)
@@ -141,9 +142,13 @@ fn query_error(error: lbug::Error) -> Error {
         .with_hint("`cfdb schema` gives each attribute's type, and docs/cypher.md describes the dialect")
 }
 
-/// The process's limit on virtual memory, where the system tells it.
-fn address_space() -> u64 {
-    let limits = fs::read_to_string("/proc/self/limits").unwrap_or_default();
-    let line = limits.lines().find_map(|line| line.strip_prefix("Max address space"));
-    line.and_then(|line| line.split_whitespace().next()?.parse().ok()).unwrap_or(u64::MAX)
+/// What the process has left of its limit on virtual memory, where the system tells it.
+fn free_address_space() -> u64 {
+    let number = |file: &str, name: &str| -> Option<u64> {
+        let text = fs::read_to_string(file).ok()?;
+        text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
+    };
+    let Some(limit) = number("/proc/self/limits", "Max address space") else { return u64::MAX };
+    // The engine takes a size of 0 to mean most of the machine's memory.
+    limit.saturating_sub(number("/proc/self/status", "VmSize:").unwrap_or(0) * 1024).max(MIB)
 }

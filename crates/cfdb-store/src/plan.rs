@@ -37,9 +37,10 @@ pub(crate) enum Order {
     By(Vec<(usize, bool)>),
 }
 
-/// A repeated edge of which only the ends matter. In the texts, a [`placeholder`] stands for it.
+/// A question about a repeated edge. In the texts, a [`placeholder`] stands for its answer.
 #[derive(Debug)]
 pub(crate) struct Reach {
+    pub question: Question,
     pub from: End,
     pub to: End,
     pub pairs: BTreeSet<(EdgeLabel, Label, Label)>,
@@ -50,6 +51,14 @@ pub(crate) struct Reach {
     pub skips_start: bool,
     /// A query for the only nodes that may lie between the ends.
     pub through: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Question {
+    /// Whether one end reaches the other, as a condition.
+    IsReached,
+    /// Which ends must be let through its condition on hops, as a list of rows.
+    Ends,
 }
 
 #[derive(Debug)]

@@ -4,7 +4,7 @@
 //! the start, and in a subquery searches from every node. So the search is done here, from the end
 //! that has fewer candidates, and the engine gets the result as a table of bits to filter by.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cfdb_core::{EdgeLabel, Error, ErrorKind, Label, Result};
@@ -95,6 +95,38 @@ pub(crate) fn condition(
     let slot =
         format!("{}[{near} % {slot_count} + 1]", list(slots.into_iter().map(|slot| slot as i64).collect()));
     Ok(format!("{slot} > 0 AND {is_reached} AND {}", bit(&list(table), &slot)))
+}
+
+/// The ends of a shortest path that fail its condition on hops.
+///
+/// The engine tests the ends as well, so these must be let through. That changes nothing else as
+/// long as none of them can lie inside a path: it is its side's only end, or the edges stop there.
+pub(crate) fn excused_ends(
+    reach: &Reach,
+    rows: &Candidates,
+    edges: &Edges,
+    session: &Session<'_>,
+) -> Result<String> {
+    let fails =
+        |row: &usize| rows.through.as_ref().is_some_and(|through| through.binary_search(row).is_err());
+    let excused: BTreeSet<usize> = rows.from.iter().chain(&rows.to).copied().filter(fails).collect();
+    let (mut left, mut entered) = (BTreeSet::new(), BTreeSet::new());
+    for &pair in reach.pairs.iter().filter(|_| !excused.is_empty()) {
+        for &(from, to) in &*edges.of(pair, session)? {
+            left.extend(excused.get(&from));
+            entered.extend(excused.get(&to));
+        }
+    }
+    let inside: BTreeSet<usize> = if reach.is_directed { &left & &entered } else { &left | &entered };
+    let has_pairs = !rows.from.is_empty() && !rows.to.is_empty();
+    if has_pairs && inside.iter().any(|&row| rows.from != [row] && rows.to != [row]) {
+        let message = "the engine would lose the shortest paths whose ends fail the condition on hops";
+        return Err(Error::new(ErrorKind::Query, message).with_hint(
+            "put that condition on both ends too, or write a bound such as `*1..4` in place of `SHORTEST`",
+        ));
+    }
+    // A parameter cannot stand here, and the engine reads a string much faster than a list.
+    Ok(format!("CAST('{:?}' AS INT64[])", Vec::from_iter(excused)))
 }
 
 impl Edges {

@@ -75,3 +75,26 @@ fn strings_and_lists_load_exactly() {
         assert_eq!(json!(row), json!([line, texts[line], texts[..line]]));
     }
 }
+
+/// A server holds several graphs at once. The test runs itself again under the limit.
+#[cfg(target_os = "linux")]
+#[test]
+fn five_stores_fit_in_four_gigabytes_of_address_space() {
+    const IS_LIMITED: &str = "CFDB_TEST_IS_LIMITED";
+    if std::env::var_os(IS_LIMITED).is_none() {
+        let output = std::process::Command::new("sh")
+            .args(["-c", r#"ulimit -v 4000000 && exec "$0" five_stores_fit"#])
+            .arg(std::env::current_exe().unwrap())
+            .env(IS_LIMITED, "1")
+            .output()
+            .unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+        return;
+    }
+    let query = "MATCH (:Item {name: 'wait'})-[:CALLS*]->(b) RETURN b.name";
+    let needs = cfdb_store::vet(query, &Default::default()).needs;
+    let stores = [(); 5].map(|()| Store::load(&sample::facts(), &needs).unwrap());
+    for store in &stores {
+        assert_eq!(sample::ask(store, query), "now; retry; wait");
+    }
+}

@@ -27,6 +27,7 @@ const FAULTS: &str = r"
     MATCH (a:Item {name: 'spin'})-[:CALLS* SHORTEST]->(a) RETURN a.name ⇒ spin
     MATCH (a:Item {name: 'idle'}) OPTIONAL MATCH (a)-[:CALLS]->(b:Item) RETURN label(b) IS NULL ⇒ true
     MATCH (a:Item {name: 'main'})-[:CALLS]->(A:Item) RETURN count(*) ⇒ 2
+    MATCH p = (:Item {name: 'main'})-[:CALLS* SHORTEST (r, n | WHERE n.name = 'pay')]->(:Item {name: 'now'}) RETURN length(p) ⇒ 2
     RETURN 'a' CONTAINS '' ⇒ true
     RETURN 'a\\b' =~ 'a\\\\b' ⇒ true
 ";
@@ -99,7 +100,51 @@ fn subqueries_and_list_functions_see_their_own_row() {
         r"
         MATCH (a:Item) RETURN sum(COUNT { MATCH (:Item)-[:CALLS]->(n:Item) WHERE n.kind = a.kind }) ⇒ 39
         MATCH (a:Item {name: 'now'}) RETURN [x IN a.paths | left(x, 2) + '!'], size([y IN a.paths WHERE y <> '']) ⇒ [ch!,it!] 2
+        MATCH (a:Item) RETURN sum(CASE WHEN EXISTS { MATCH (a)-[:CALLS*]->(:Item {name: 'now'}) } THEN 1 ELSE 0 END) ⇒ 4
         MATCH (a:Item) RETURN sum(size([x IN a.paths WHERE x <> a.name])) ⇒ 2
+        ",
+    );
+}
+
+#[test]
+fn a_condition_on_the_outer_row_filters_that_row() {
+    answers::check(
+        r"
+        MATCH (a:Item)-[:CALLS]->(b:Item) RETURN sum(COUNT { MATCH (b)-[:CALLS]->(:Item) WHERE coalesce(a.line > 2, true) }) ⇒ 4
+        MATCH (a:Item)-[:CALLS]->(b:Item) RETURN a.name, COUNT { MATCH (b)-[:CALLS]->(:Item) WHERE none(x IN [1, 2] WHERE a.line = x) } ⇒ main 0; main 0; pay 0; pay 0; retry 2; spin 1; wait 0; wait 1
+        MATCH (a:Item)-[:CALLS]->(b:Item) OPTIONAL MATCH (b)-[:CALLS]->(c:Item) WHERE ifnull(a.line > 2, true) RETURN a.name, count(c) ⇒ main 0; pay 0; retry 2; spin 1; wait 1
+        MATCH (a:Item) WHERE EXISTS { MATCH (a) WHERE EXISTS { MATCH (a)-[:CALLS]->(:Item {name: 'now'}) } } UNWIND [1, 2] AS n MATCH (a)-[:CALLS]->(b:Item) RETURN a.name, count(*) ⇒ pay 4; wait 4
+        ",
+    );
+}
+
+#[test]
+fn a_null_from_outside_is_refused_with_a_form_that_works() {
+    crate::problems::check(
+        r"
+        MATCH (a:Item) OPTIONAL MATCH (a)-[:CALLS]->(b:Item) RETURN COUNT { MATCH (a)-[:HAS_FIELD]->(:Field) WHERE NOT EXISTS { MATCH «(b)»-[:CALLS]->(:Item) } } ⇒ Fatal null_in_subquery AS found
+        ",
+    );
+    answers::check(
+        r"
+        MATCH (a:Item) OPTIONAL MATCH (a)-[:CALLS]->(b:Item) WITH *, EXISTS { MATCH (b)-[:CALLS]->(:Item) } AS found RETURN sum(COUNT { MATCH (a)-[:HAS_FIELD]->(:Field) WHERE NOT found }) ⇒ 3
+        MATCH (a:Item) OPTIONAL MATCH (a)-[:CALLS]->(b:Item) WITH *, coalesce(b.name, '') AS name RETURN sum(COUNT { MATCH (a)-[:HAS_FIELD]->(f:Field) WHERE name = '' OR f.name = name }) ⇒ 3
+        MATCH (a:Item) OPTIONAL MATCH (a)-[:CALLS]->(b:Item) RETURN sum(COUNT { MATCH (f:Field) WHERE EXISTS { MATCH (b)-[:CALLS]->(:Item) } }) ⇒ 15
+        ",
+    );
+}
+
+#[test]
+fn a_condition_on_hops_spares_the_ends_of_a_shortest_path() {
+    answers::check(
+        r"
+        MATCH p = (:Item {name: 'main'})-[:CALLS* SHORTEST (r, n | WHERE n.name = 'pay')]->(:Item {name: 'retry'}) RETURN length(p) ⇒ 2
+        MATCH p = (:Item {name: 'main'})-[:CALLS* ALL SHORTEST (r, n | WHERE n.kind = 'Fn')]->(b:Item {crate: 'chrono'}) RETURN [n IN nodes(p) | n.name] ⇒ [main,pay,now]
+        MATCH p = (:Item {name: 'now'})<-[:CALLS|INVOKES_AT* SHORTEST (r, n | WHERE label(n) = 'CallSite' OR n.name <> 'pay')]-(a:Item) WHERE a.name <> 'pay' RETURN a.name, length(p) ⇒ retry 2; wait 1
+        MATCH p = (:Item {name: 'main'})-[:CALLS* SHORTEST (r, n | WHERE n.line IN $lines)]->(:Item {name: 'now'}) RETURN length(p) ¦ lines=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17 ⇒ 2
+        MATCH (a:Item) WITH a ORDER BY a.line LIMIT 1 MATCH p = (a)-[:CALLS|INVOKES_AT* SHORTEST (r, n | WHERE label(n) <> 'CallSite')]->(b:CallSite|Item) WHERE b.line < 100 RETURN b.line, length(p) ⇒ 2 1; 3 2; 4 3; 7 1; 10 2
+        MATCH p = (:Item {name: 'main'})-[:CALLS*1..3 (r, n | WHERE n.name <> 'retry')]->(b) RETURN b.name, length(p) ⇒ now 2; pay 1; retry 2; save 1
+        MATCH p = (:Item {name: 'main'})-[:CALLS* SHORTEST (r, n | WHERE n.name <> 'retry')]->(b) RETURN length(p) ⇒ the engine would lose the shortest paths whose ends fail the condition on hops
         ",
     );
 }

@@ -375,26 +375,35 @@ impl Binder<'_> {
                     }) == Some(id)
                 })
         };
-        let mut reads = Vec::new();
+        let may_be_null = |id: VarId| id < first_new && self.out.variables[id].is_nullable && !is_needed(id);
+        let (mut reads, mut starts) = (Vec::new(), Vec::new());
         for condition in &inner.conditions {
             condition.walk(&mut |part| {
                 let outer = |expr: &Expr| expr.var().filter(|&id| id < first_new);
                 let is_doubtful = match &part.kind {
-                    Kind::Var(_) => {
-                        outer(part).is_some_and(|id| self.out.variables[id].is_nullable && !is_needed(id))
-                    }
+                    Kind::Var(id) => may_be_null(*id),
                     Kind::Attribute(_) => {
                         outer(&part.args[0]).is_some() && self.is_partial(part) && !strict.contains(&part)
                     }
                     _ => false,
                 };
                 reads.extend(is_doubtful.then(|| part.span.clone()));
+                // An `EXISTS` that is a whole condition needs the nodes of its pattern.
+                if !(std::ptr::eq(part, condition) && matches!(part.kind, Kind::Exists(_))) {
+                    let nodes = part.subquery().into_iter().flat_map(Match::nodes);
+                    starts.extend(nodes.filter(|node| may_be_null(node.variable.id)));
+                }
             });
         }
+        let message = "this may be NULL, and then the engine finds no match, whatever the condition says";
+        for node in starts {
+            let hint =
+                "work out this inner pattern first, as in `WITH *, EXISTS { … } AS found`, and use that";
+            self.report(Problem::fatal("null_in_subquery", node.span.clone(), message).hint(hint));
+        }
         for span in reads {
-            let message = "this may be NULL, and then the engine finds no match, whatever the condition says";
             let hint = "give it a default first, as in `WITH *, coalesce(x.name, '') AS name`, and use that";
-            self.report(Problem::mistake("null_in_subquery", span, message).hint(hint));
+            self.report(Problem::fatal("null_in_subquery", span, message).hint(hint));
         }
     }
 

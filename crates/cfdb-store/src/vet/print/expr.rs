@@ -74,6 +74,11 @@ impl<'a> Printer<'a> {
             {
                 format!("CASE WHEN id({0}) IS NOT NULL THEN label({0}) END", self.expr(&args[0]))
             }
+            Kind::Call { name, .. }
+                if ["coalesce", "ifnull"].contains(&name.as_str()) && expr.ty == Ty::Bool =>
+            {
+                first_known(&self.all(args))
+            }
             Kind::Call { name, is_distinct } => {
                 format!("{name}({}{})", if *is_distinct { "DISTINCT " } else { "" }, self.all(args))
             }
@@ -162,10 +167,16 @@ impl<'a> Printer<'a> {
         };
         match list.args.iter().map(value).collect::<Option<Vec<Value>>>() {
             Some(values) if values.is_empty() => format!("CAST([] AS {name}[])"),
-            Some(values) if values.len() > LONGEST_INLINE_LIST => {
+            Some(values) if values.len() > LONGEST_INLINE_LIST && !self.is_in_hop => {
                 self.plan.values.add(Value::List(element, values))
             }
             _ => format!("[{}]", self.all(&list.args)),
         }
     }
+}
+
+/// The first of these truth values that is not NULL. As a filter on one row at a time, the engine's
+/// bare `coalesce` tests the wrong row.
+pub(super) fn first_known(values: &str) -> String {
+    format!("(coalesce({values}) = true)")
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Printer;
+use super::expr::first_known;
 use crate::vet::syntax::{Expr, Kind, Op};
 
 /// Up to this length, a test of each constant in a list is written out for each.
@@ -47,9 +48,9 @@ impl<'a> Printer<'a> {
         }
         match word {
             _ if tests.is_empty() => (word != "any").to_string(),
-            "all" => format!("coalesce({}, false)", tests.join(" AND ")),
-            "any" => format!("coalesce({}, false)", tests.join(" OR ")),
-            _ => format!("coalesce(NOT ({}), true)", tests.join(" OR ")),
+            "all" => first_known(&format!("{}, false", tests.join(" AND "))),
+            "any" => first_known(&format!("{}, false", tests.join(" OR "))),
+            _ => first_known(&format!("NOT ({}), true", tests.join(" OR "))),
         }
     }
 
@@ -81,7 +82,7 @@ impl<'a> Printer<'a> {
         let text = self.expr(&body[0]);
         // A test that ignores its element takes NULL for whatever came before.
         let is_fixed = is_test && !self.variables[bindings[0].id].is_used;
-        (list, names, if is_fixed { format!("coalesce({text}, false)") } else { text })
+        (list, names, if is_fixed { first_known(&format!("{text}, false")) } else { text })
     }
 
     fn row_reads(&self, expr: &Expr, reads: &mut BTreeSet<String>) {

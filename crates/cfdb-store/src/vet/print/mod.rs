@@ -27,6 +27,7 @@ pub(super) fn plan(query: &Query, variables: &[Variable], needs: Needs, problems
         enclosing: Vec::new(),
         ignores_repeats: false,
         is_repeatable: true,
+        is_in_hop: false,
         lambdas: Vec::new(),
         hoisted: Vec::new(),
         fresh_names: 0,
@@ -54,9 +55,11 @@ struct Printer<'a> {
     ignores_repeats: bool,
     /// `before` gives the same rows under any plan.
     is_repeatable: bool,
+    /// A condition on hops is being written, where the engine takes no parameter.
+    is_in_hop: bool,
     /// The functions over lists that the engine will run for the expression being written.
     lambdas: Vec<&'a Expr>,
-    /// Subqueries that an earlier clause has worked out, with their names.
+    /// Subqueries that an earlier clause has worked out, each with what now stands for it.
     hoisted: Vec<(&'a Expr, String)>,
     fresh_names: usize,
 }
@@ -160,8 +163,13 @@ impl<'a> Printer<'a> {
             return expr.args.iter().for_each(|part| self.hoist(part));
         }
         let (text, first, name) = (self.expr(expr), self.fresh_name(), self.fresh_name());
-        self.before += &format!("WITH *, {text} AS {first} UNWIND [{first}] AS {name}\n");
-        self.hoisted.push((expr, name));
+        // If it uses a parameter, the engine takes the list to hold numbers.
+        let (number, value) = match expr.ty {
+            Ty::Bool => (format!("CASE WHEN {first} THEN 1 ELSE 0 END"), format!("({name} = 1)")),
+            _ => (first.clone(), name.clone()),
+        };
+        self.before += &format!("WITH *, {text} AS {first} UNWIND [{number}] AS {name}\n");
+        self.hoisted.push((expr, value));
     }
 
     fn fresh_name(&mut self) -> String {

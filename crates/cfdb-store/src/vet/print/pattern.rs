@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use cfdb_core::EdgeLabel;
 
 use super::Printer;
+use super::expr::first_known;
 use crate::engine::ROW;
+use crate::plan::Question;
 use crate::vet::Problem;
 use crate::vet::syntax::{Direction, EdgePattern, Hops, Match, NodePattern, Op, Path, VarId};
 use crate::vet::types::Labels;
@@ -49,7 +51,7 @@ impl<'a> Printer<'a> {
         match (written.paths.is_empty(), is_exists) {
             (false, true) => format!("EXISTS {{ {} }}", written.text()),
             (false, false) => format!("COUNT {{ {} }}", written.text()),
-            (true, true) => format!("coalesce({}, false)", written.conditions.join(" AND ")),
+            (true, true) => first_known(&format!("{}, false", written.conditions.join(" AND "))),
             (true, false) => format!("CASE WHEN {} THEN 1 ELSE 0 END", written.conditions.join(" AND ")),
         }
     }
@@ -72,7 +74,7 @@ impl<'a> Printer<'a> {
                 if piece.is_empty() {
                     piece = self.path_name(path) + &self.end(&ends[0], &known, &mut written);
                 }
-                piece += &(self.edge(edge, left == right) + &self.end(&ends[1], &known, &mut written));
+                piece += &(self.edge(edge, left, right) + &self.end(&ends[1], &known, &mut written));
                 joined.extend([left, right]);
             }
             if let (true, Some(node)) = (path.edges.is_empty() && self.is_path_used(path), path.nodes.first())
@@ -91,7 +93,7 @@ impl<'a> Printer<'a> {
             written.conditions.push(format!("{}.{ROW} IS NOT NULL", self.names[id]));
         }
         for (edge, left, right) in reaches {
-            written.conditions.push(self.reach(edge, left, right));
+            written.conditions.push(self.reach(edge, left, right, Question::IsReached));
         }
         for condition in &inner.conditions {
             written.conditions.push(self.whole(condition, Op::Not.precedence() - 1));
@@ -147,10 +149,10 @@ impl<'a> Printer<'a> {
         labelled(&self.names[id], &labels)
     }
 
-    pub(super) fn edge(&mut self, edge: &'a EdgePattern, is_loop: bool) -> String {
+    pub(super) fn edge(&mut self, edge: &'a EdgePattern, left: VarId, right: VarId) -> String {
         let labels: BTreeSet<String> = edge.pairs.iter().map(|pair| format!("`{}`", pair.0)).collect();
         self.scope.extend(edge.variable.as_ref().map(|edge| edge.id));
-        let hops = edge.hops.as_ref().map(|hops| self.hops(edge, hops, is_loop)).unwrap_or_default();
+        let hops = edge.hops.as_ref().map(|hops| self.hops(edge, hops, left, right)).unwrap_or_default();
         let name = edge.variable.as_ref().map_or("", |edge| &self.names[edge.id]);
         let inside = format!("[{name}:{}{hops}]", Vec::from_iter(labels).join("|"));
         match edge.direction {
@@ -160,7 +162,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn hops(&mut self, edge: &EdgePattern, hops: &'a Hops, is_loop: bool) -> String {
+    fn hops(&mut self, edge: &'a EdgePattern, hops: &'a Hops, left: VarId, right: VarId) -> String {
         let span = edge.span.clone();
         let is_endless = hops.mode.is_empty() && hops.max.is_none();
         let is_tangled = edge.direction == Direction::Either
@@ -169,7 +171,7 @@ impl<'a> Printer<'a> {
             let message = "a named path with a bare `*` lists every path, and there are too many";
             self.problems.push(Problem::fatal("unbounded_path", span, message)
                 .hint("write `* SHORTEST` for one path to each end, or a bound such as `*1..4`; without the name, `*` just means reachable"));
-        } else if is_loop && hops.mode.contains("SHORTEST") {
+        } else if left == right && hops.mode.contains("SHORTEST") {
             self.problems.push(
                 Problem::fatal("shortest_cycle", span, "a shortest path never returns to its start").hint(
                     "write `(a)-[:CALLS*]->(a)`, or `(a)-[:CALLS]->(b), p = (b)-[:CALLS* SHORTEST]->(a)`",
@@ -181,7 +183,13 @@ impl<'a> Printer<'a> {
         let max = hops.max.map(|max| max.to_string()).unwrap_or_default();
         let mut text = format!("* {mode} {}..{max}", hops.min);
         if let Some((node, condition)) = &hops.through {
-            let condition = self.expr(condition);
+            self.is_in_hop = true;
+            let mut condition = self.expr(condition);
+            self.is_in_hop = false;
+            if hops.mode.contains("SHORTEST") {
+                let ends = self.reach(edge, left, right, Question::Ends);
+                condition = format!("({condition}) OR {}.{ROW} IN {ends}", self.names[node.id]);
+            }
             text += &format!(" (_hop{}, {} | WHERE {condition})", node.id, self.names[node.id]);
         }
         text

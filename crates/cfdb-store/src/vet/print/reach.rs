@@ -5,12 +5,18 @@ use std::collections::BTreeSet;
 use super::Printer;
 use super::pattern::Written;
 use crate::engine::ROW;
-use crate::plan::{End, Reach, placeholder};
+use crate::plan::{End, Question, Reach, placeholder};
 use crate::vet::syntax::{Direction, EdgePattern, Expr, Kind, Op, VarId};
 
 impl<'a> Printer<'a> {
-    /// The condition that stands for the edge.
-    pub(super) fn reach(&mut self, edge: &'a EdgePattern, left: VarId, right: VarId) -> String {
+    /// What stands for the answer to a question about the edge.
+    pub(super) fn reach(
+        &mut self,
+        edge: &'a EdgePattern,
+        left: VarId,
+        right: VarId,
+        question: Question,
+    ) -> String {
         let Some(hops) = &edge.hops else { return "true".to_owned() };
         let (from, to) = if edge.direction == Direction::Left { (right, left) } else { (left, right) };
         let through = hops.through.as_ref().map(|(node, condition)| {
@@ -19,6 +25,7 @@ impl<'a> Printer<'a> {
             format!("{} RETURN {}.{ROW}", written.text(), self.names[node.id])
         });
         let reach = Reach {
+            question,
             from: End { name: self.names[from].clone(), candidates: self.candidates(from) },
             to: End { name: self.names[to].clone(), candidates: self.candidates(to) },
             pairs: edge.pairs.clone(),
@@ -62,7 +69,9 @@ impl<'a> Printer<'a> {
         let (known, mut written) = (self.scope.clone(), Written::default());
         for (edge, ends) in joined {
             let left = self.end(&ends[0], &known, &mut written);
-            let path = left + &self.edge(edge, false) + &self.end(&ends[1], &known, &mut written);
+            let path = left
+                + &self.edge(edge, ends[0].variable.id, ends[1].variable.id)
+                + &self.end(&ends[1], &known, &mut written);
             written.paths.push(path);
         }
         if !self.scope.contains(&node) {

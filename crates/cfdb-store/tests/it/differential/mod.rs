@@ -24,18 +24,34 @@ pub fn seeds(usual: Range<u64>) -> Range<u64> {
 
 #[test]
 fn random_queries_agree_with_a_naive_evaluator() {
-    let (mut wrong, mut asked, mut doubted, mut with_rows) = (Vec::new(), 0, 0, 0);
-    for seed in seeds(0..3) {
+    let [asked, refused, with_rows] = check(seeds(0..3), 40, |_| true);
+    assert!(refused * 10 < asked && with_rows * 2 > asked);
+}
+
+#[test]
+fn nested_subqueries_agree_with_a_naive_evaluator() {
+    let is_nested = |text: &str| text.split('}').any(|part| part.matches('{').count() > 1);
+    let [asked, refused, with_rows] = check(seeds(0..2), 200, is_nested);
+    assert!(refused * 4 < asked && with_rows * 3 > asked);
+}
+
+/// Asks the wanted ones among some queries for each seed. Counts those asked, refused and with rows.
+fn check(seeds: Range<u64>, queries: usize, is_wanted: fn(&str) -> bool) -> [usize; 3] {
+    let (mut wrong, mut asked, mut refused, mut with_rows) = (Vec::new(), 0, 0, 0);
+    for seed in seeds {
         let mut rng = Rng::with_seed(seed);
         let graph = Rc::new(graph::Graph::random(&mut rng));
         let full = Store::load(&graph.facts, &sample::everything()).unwrap();
-        for _ in 0..40 {
+        for _ in 0..queries {
             let Some((text, expected)) = queries::random(&mut rng, &graph) else { continue };
+            if !is_wanted(&text) {
+                continue;
+            }
             let vetted = vet(&text, &Params::new());
             asked += 1;
-            // These say that the answer may be wrong. Other mistakes must still give the right rows.
+            // The engine has no sound form for these. A query with a mistake must still give the right rows.
             if vetted.problems.iter().any(|problem| problem.code == "null_in_subquery") {
-                doubted += 1;
+                refused += 1;
                 continue;
             }
             assert!(vetted.problems.iter().all(|problem| problem.level != Level::Fatal), "{text} {vetted:?}");
@@ -56,9 +72,9 @@ fn random_queries_agree_with_a_naive_evaluator() {
             eprintln!("wrong at {}", wrong[wrong.len() - 1]);
         }
     }
-    eprintln!("{asked} asked, {doubted} doubted, {with_rows} with rows, {} wrong", wrong.len());
+    eprintln!("{asked} asked, {refused} refused, {with_rows} with rows, {} wrong", wrong.len());
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    assert!(doubted * 10 < asked && with_rows * 2 > asked);
+    [asked, refused, with_rows]
 }
 
 /// The evaluator does not follow the order that `UNWIND` and `WITH` give to rows and lists.

@@ -280,6 +280,10 @@ impl Maker<'_> {
             1 => compare(self.attribute("line"), sign, constant(number)),
             2 => compare(self.attribute(text), sign, self.attribute(text)),
             3 => compare(self.attribute("line"), sign, self.attribute("line")),
+            4 if self.one_in(3) => {
+                let (text, value) = self.attribute("is_test");
+                (format!("coalesce({text}, true)"), Rc::new(move |row| json!(value(row) != false)))
+            }
             4 => self.attribute("is_test"),
             5 => {
                 let (left, right) = (self.attribute("id"), self.attribute("id"));
