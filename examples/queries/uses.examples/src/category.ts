@@ -1,0 +1,1 @@
+export { summarize } from "./report"; // cfdb:match(reexport-chain, importers)

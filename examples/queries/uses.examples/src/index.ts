@@ -1,0 +1,1 @@
+export * from "./category"; // cfdb:match(reexport-chain) cfdb:no-match(importers)
