@@ -11,4 +11,48 @@
 // param inter_function = false -- Whether to follow arguments into the functions that take them.
 // param include_tests = true -- Whether to follow hops in tests.
 // param path = '' -- Only hops in files whose path starts with this.
-RETURN 1
+OPTIONAL MATCH (origin:Binding {file: $file, line: $line})
+WHERE origin.kind <> 'field' AND ($col = 0 OR origin.col = $col)
+WITH origin ORDER BY origin.col, origin.id LIMIT 1
+WITH origin
+WHERE CASE WHEN origin.id IS NOT NULL THEN true
+  ELSE error('no variable or parameter is declared at ' + $file + ':' + CAST($line AS STRING)) IS NULL END
+RETURN 1 AS hop, 0 AS parent_hop, 0 AS depth, 'assignment' AS kind, 'exact' AS confidence, origin.name AS target,
+  origin.enclosing AS enclosing, origin.file AS file, origin.line AS line, origin.col AS col
+UNION ALL
+MATCH (origin:Binding {file: $file, line: $line})
+WHERE origin.kind <> 'field' AND ($col = 0 OR origin.col = $col)
+WITH origin ORDER BY origin.col, origin.id LIMIT 1
+MATCH route = (origin)-[:FLOWS_TO|PASSED_TO* SHORTEST (edge, via | WHERE label(via) = 'Binding'
+  OR (label(via) = 'Flow' AND via.confidence <> 'indirect') OR (label(via) = 'Param' AND $inter_function))]->(last:Flow|Param)
+WHERE (label(last) = 'Flow' OR $inter_function) AND ($include_tests OR NOT last.is_test)
+WITH last, properties(nodes(route), 'id') AS ids
+// The places of the hops on the way, joined, sort the tree depth first.
+UNWIND ids AS id
+MATCH (step:Flow|Param {id: id})
+WITH last, ids, step.file + lpad(CAST(step.line * 100000 + step.col AS STRING), 13, '0') + id AS place,
+  list_position(ids, id) AS at
+ORDER BY at
+WITH last, ids, collect(place) AS places
+WHERE size(places) <= $max_depth + 1
+OPTIONAL MATCH (last)-[:FLOWS_TO|PASSED_TO]->(next:Binding|Param)
+WITH last, ids, places,
+  sum(CASE WHEN next.id IN ids THEN 1 ELSE 0 END) AS loops
+OPTIONAL MATCH (owner:Item)-[:HAS_PARAM]->(last)
+WITH list_to_string('>', places) AS route, list_to_string('>', list_slice(places, 1, size(places) - 1)) AS before,
+  size(places) AS depth, last, owner,
+  CASE WHEN size(places) > $max_depth THEN 'depthCutoff' WHEN loops > 0 THEN 'cycleCutoff' ELSE '' END AS cutoff
+WITH collect(route) AS routes, collect({
+  route: route, before: before, depth: depth,
+  kind: CASE WHEN cutoff <> '' THEN cutoff ELSE coalesce(last.kind, 'argument') END,
+  confidence: CASE WHEN cutoff <> '' THEN 'exact' ELSE coalesce(last.confidence, 'exact') END,
+  target: coalesce(last.target, last.name), enclosing: coalesce(last.enclosing, owner.qname),
+  file: last.file, line: last.line, col: last.col
+}) AS hops
+UNWIND hops AS one
+WITH one, routes WHERE one.file STARTS WITH $path
+RETURN list_position(routes, one.route) + 1 AS hop,
+  CASE WHEN one.depth = 1 THEN 1 ELSE list_position(routes, one.before) + 1 END AS parent_hop,
+  one.depth AS depth, one.kind AS kind, one.confidence AS confidence, one.target AS target,
+  one.enclosing AS enclosing, one.file AS file, one.line AS line, one.col AS col
+ORDER BY hop

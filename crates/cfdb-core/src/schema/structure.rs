@@ -50,6 +50,7 @@ fn containers(s: &mut Schema) {
     s.declare(L::MODULE, Base, "A Rust module, a target's root included, or a TypeScript file's module.")
         .string("qname", "Its path from the target's name; in TypeScript, its file.")
         .string("name", "The last segment of `qname`.")
+        .list("paths", "In TypeScript, the aliases by which it is imported, such as `@/lib/db`.")
         .string("visibility", "As for `Item`.")
         .string("cfg", "As for `Item`.")
         .string("doc_text", "Its documentation, without the comment marks.")

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::check::{Checker, Entity, Extern};
 use crate::program::{At, FileId, Program};
+use crate::project::Target;
 use crate::summary::{Decl, DeclId, DeclKind, Expr, ExprId, FuncId, ItemKind, Role, Row, SpaceId};
 
 /// Keeps these ids apart from those of other extractors.
@@ -20,6 +21,8 @@ pub(super) struct Identities<'p> {
     files: Vec<FileIds>,
     /// The other names that exports give to an item.
     paths: BTreeMap<At<DeclId>, BTreeSet<String>>,
+    /// The specifiers of each module that are neither relative nor a plain name.
+    aliases: BTreeMap<FileId, BTreeSet<&'p str>>,
 }
 
 #[derive(Default)]
@@ -51,7 +54,16 @@ impl<'p> Identities<'p> {
             workspace.into_par_iter().flat_map_iter(|file| exported_paths(program, file)).collect();
         let mut paths = BTreeMap::<_, BTreeSet<_>>::new();
         names.into_iter().for_each(|(decl, path)| _ = paths.entry(decl).or_default().insert(path));
-        Self { program, files: files.collect(), paths }
+        let mut aliases = BTreeMap::<_, BTreeSet<_>>::new();
+        for (import, target) in
+            program.files.iter().flat_map(|file| file.summary.imports.iter().zip(&file.imports))
+        {
+            let is_alias = !import.specifier.starts_with('.') && import.specifier.contains(['/', '#']);
+            if let (Target::Script(file), true) = (target, is_alias) {
+                aliases.entry(*file).or_default().insert(import.specifier.as_str());
+            }
+        }
+        Self { program, files: files.collect(), paths, aliases }
     }
 
     pub fn decl(&self, at: At<DeclId>) -> Id {
@@ -109,8 +121,21 @@ impl<'p> Identities<'p> {
         format!("{}:{}", file.path, names.join("."))
     }
 
-    pub fn paths(&self, at: At<DeclId>) -> impl Iterator<Item = &String> {
-        self.paths.get(&at).into_iter().flatten()
+    /// An item's other names: those that exports give to it, or to the class or namespace around it.
+    pub fn paths(&self, at: At<DeclId>) -> Vec<String> {
+        let decl = &self.program[at];
+        let mut paths: Vec<String> = self.paths.get(&at).into_iter().flatten().cloned().collect();
+        if decl.parent != DeclId::TOP_LEVEL && (decl.is_exported || (decl.owner.is_some() && !decl.is_inline))
+        {
+            paths.extend(
+                self.paths(at.file.at(decl.parent)).iter().map(|outer| format!("{outer}.{}", decl.name)),
+            );
+        }
+        paths
+    }
+
+    pub fn aliases(&self, file: FileId) -> Vec<String> {
+        self.aliases.get(&file).into_iter().flatten().map(ToString::to_string).collect()
     }
 
     pub fn is_test(&self, at: At<DeclId>) -> bool {
@@ -194,7 +219,8 @@ fn kind_name(decl: &Decl) -> &'static str {
 /// The path that each of a file's exports gives to an item, also under the name of its package.
 fn exported_paths(program: &Program, file: FileId) -> Vec<(At<DeclId>, String)> {
     let (path, package) = (&program[file].path, &program.packages.all[program[file].package]);
-    let roots = [Some(path), (package.entry.as_ref() == Some(path)).then_some(&package.name)];
+    let entries = package.entries.iter().filter(|(_, script)| script == path);
+    let roots: Vec<&String> = entries.map(|(specifier, _)| specifier).chain([path]).collect();
     let mut checker = Checker::new(program);
     let mut paths = Vec::new();
     for name in program.exports(file.at(SpaceId::MODULE)).names.keys() {
@@ -202,7 +228,7 @@ fn exported_paths(program: &Program, file: FileId) -> Vec<(At<DeclId>, String)> 
             let Entity::Decl(decl) = entity else { continue };
             let is_own_name =
                 |root: &String| decl.file == file && root == path && program[*decl].name == *name;
-            let roots = roots.iter().flatten().filter(|root| !is_own_name(root));
+            let roots = roots.iter().filter(|root| !is_own_name(root));
             paths.extend(roots.map(|root| (*decl, format!("{root}:{name}"))));
         }
     }

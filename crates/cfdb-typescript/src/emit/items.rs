@@ -73,6 +73,7 @@ impl<'p> Emitter<'p> {
             .placed(L::MODULE, self.ids.module(self.file), Pos { line: 1, col: 1 }, DeclId::TOP_LEVEL)
             .with("qname", &self.path)
             .with("name", file.path.rsplit('/').next().unwrap_or_default())
+            .with("paths", self.ids.aliases(self.file))
             .with("visibility", "pub")
             .with("doc_text", &self.summary.doc)
             .with("language", &language);
@@ -117,7 +118,7 @@ impl<'p> Emitter<'p> {
             .with("is_deprecated", deprecation.is_some())
             .with("deprecation_since", deprecation.and_then(version_in).unwrap_or_default())
             .with("language", &containers.language);
-        let paths: Vec<String> = self.ids.paths(self.at(at)).cloned().collect();
+        let paths = self.ids.paths(self.at(at));
         if !paths.is_empty() {
             node.set("paths", paths);
         }

@@ -47,6 +47,8 @@ fn scan(source: &str, mut report: impl FnMut(&str, &str, &str, Pos)) {
             length = end + 2;
             let context = if rest[length..].trim_start().starts_with(':') { "key" } else { "value" };
             report("string", &unescape(&rest[1..=end]), context, pos);
+        } else if rest.starts_with("//") {
+            length = rest.find('\n').unwrap_or(rest.len());
         } else if first.is_ascii_digit() || first == '-' {
             length = rest.find(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c)).unwrap_or(rest.len());
             report("number", &rest[..length], "value", pos);

@@ -3,7 +3,7 @@
 use cfdb_core::{EdgeLabel as E, Id, Label as L};
 
 use super::Emitter;
-use crate::check::{Entity, Type};
+use crate::check::{Entity, Found, Type};
 use crate::program::At;
 use crate::summary::{
     CallKind, Decl, DeclId, DeclKind, Expr, ExprId, ExprKind, Import, ItemKind, Meaning, Role, Row, Slot,
@@ -50,6 +50,10 @@ impl Emitter<'_> {
         for (id, expr) in Expr::all(self.summary) {
             match &expr.kind {
                 ExprKind::Name { name, .. } | ExprKind::Member { name, .. } => self.mention(id, name),
+                ExprKind::Module(import) if self.is_handed_on(id) => {
+                    let module = self.checker.imported(self.at(*import));
+                    self.use_all_exports(&module, expr.host);
+                }
                 ExprKind::Index { object, index } => self.tuple_element(id, *object, *index),
                 ExprKind::Element { object, position: Some(position) } => {
                     self.tuple_variant(id, *object, &position.to_string(), "destructuring");
@@ -140,8 +144,9 @@ impl Emitter<'_> {
         let context = if self.is_in_closing_tag(id) { "closing_tag" } else { context };
         let (decls, outside) = (self.mentioned(id), self.extern_mentions.get(&id).copied());
         self.reference(&Mention { kind, context, name, pos: expr.pos, host: expr.host }, &decls, outside);
-        if kind == "read" && !matches!(summary.slot(id), Slot::Object(_) | Slot::Pattern(_) | Slot::Init(_)) {
-            self.use_whole_module(id);
+        if kind == "read" && self.is_handed_on(id) {
+            let found = self.checker.find(self.at(id));
+            self.use_all_exports(&found, expr.host);
         }
     }
 
@@ -156,16 +161,27 @@ impl Emitter<'_> {
         );
     }
 
-    /// A module that is handed on as a value may have any of its exports used.
-    fn use_whole_module(&mut self, id: ExprId) {
-        for entity in self.checker.find(self.at(id)).entities() {
+    /// Whether a value goes where the names that are taken from it cannot be seen.
+    fn is_handed_on(&self, id: ExprId) -> bool {
+        match self.summary.slot(id) {
+            Slot::Inner(outer) => self.is_handed_on(outer),
+            Slot::Init(decl) => self.summary[decl].owner.is_some(),
+            slot => {
+                matches!(slot, Slot::Argument(..) | Slot::Returned(..) | Slot::Assigned(_) | Slot::Spread(_))
+            }
+        }
+    }
+
+    /// A module that is handed on, as by `lazy(() => import("./page"))`, may have any export used.
+    fn use_all_exports(&mut self, found: &Found, host: DeclId) {
+        for entity in found.entities() {
             let Entity::Module(file) = entity else { continue };
             for name in self.program.exports(file.at(SpaceId::MODULE)).names.keys() {
                 let found = self.checker.exported(file.at(SpaceId::MODULE), name);
                 let values = self.checker.with_meaning(&found, Meaning::Value);
                 let items: Vec<_> = values.into_iter().filter_map(|entity| self.node_of(entity)).collect();
                 for item in items.into_iter().filter(|&item| self.program[item].is_item()) {
-                    self.link_once(self.id(self.summary[id].host), E::USES, self.ids.decl(item));
+                    self.link_once(self.id(host), E::USES, self.ids.decl(item));
                 }
             }
         }
@@ -201,8 +217,9 @@ impl Emitter<'_> {
                 &decls,
                 None,
             );
-        } else if self.is_namespace(object) {
-            self.use_whole_module(object);
+        } else {
+            let found = self.checker.find(self.at(object));
+            self.use_all_exports(&found, self.summary[id].host);
         }
     }
 

@@ -82,12 +82,7 @@ pub(crate) fn load(request: &Request<'_>) -> Result<Project> {
         let message = format!("left out {first}{others}, which no tsconfig includes and nothing imports");
         warnings.push(Warning::new("outside_tsconfig", message));
     }
-    for package in &mut packages.all {
-        package.entry = resolver.entry(package);
-        for (_, path) in &mut package.commands {
-            *path = resolver.script_at(path).unwrap_or_default();
-        }
-    }
+    packages.all.iter_mut().for_each(|package| resolver.locate(package));
     Ok(Project { packages, scripts, warnings })
 }
 

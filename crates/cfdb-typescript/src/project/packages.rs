@@ -30,8 +30,8 @@ pub(crate) struct Package {
     pub is_published: bool,
     /// By name: the version range, and whether it is only for development.
     pub dependencies: BTreeMap<String, (String, bool)>,
-    /// The script that an import of its name reaches.
-    pub entry: Option<String>,
+    /// Each specifier by which others import it, and the script that this reaches.
+    pub entries: Vec<(String, String)>,
     /// Each command's name and script.
     pub commands: Vec<(String, String)>,
 }
@@ -101,7 +101,7 @@ impl Package {
             manifest: Some((path.to_owned(), Lines::new(text).pos(offset.unwrap_or(0)))),
             is_published: manifest["private"] != true && manifest["name"].is_string(),
             dependencies,
-            entry: None,
+            entries: entries_of(&name, &manifest["exports"]),
             commands: commands.collect(),
             name,
         }
@@ -130,6 +130,14 @@ pub(super) fn broken_json(sources: &Sources, path: &str, line: usize, col: usize
     let cause = message.split(" at line ").next().unwrap_or(message);
     let hint = "correct the file, or add its folder to `exclude` in .cfdb/config.toml";
     Error::new(ErrorKind::Workspace, cause).at(place).with_hint(hint)
+}
+
+/// A package's name, and each subpath that it exports, with no script yet.
+fn entries_of(name: &str, exports: &Value) -> Vec<(String, String)> {
+    let subpaths = exports.as_object().into_iter().flatten().filter_map(|(key, _)| key.strip_prefix("./"));
+    let subpaths =
+        subpaths.filter(|subpath| !subpath.contains('*')).map(|subpath| format!("{name}/{subpath}"));
+    subpaths.chain([name.to_owned()]).map(|specifier| (specifier, String::new())).collect()
 }
 
 /// A name reaches a package of the workspace if that is a declared member, or if no one asks a

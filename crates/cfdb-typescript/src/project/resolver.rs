@@ -83,8 +83,8 @@ impl<'s> Resolver<'s> {
         let is_relative = specifier.starts_with(['.', '/']);
         let resolver = if is_required { &self.require } else { &self.import };
         let resolved = resolver.resolve_dts(absolute(importer), specifier).ok().or_else(|| {
-            // The compiler's rules leave out `rootDirs` here, and files that are not scripts.
-            is_relative.then(|| resolver.resolve_file(absolute(importer), specifier).ok())?
+            let twins = if is_relative { self.in_other_roots(importer) } else { Vec::new() };
+            twins.iter().find_map(|twin| resolver.resolve_dts(twin, specifier).ok())
         });
         match resolved.and_then(|resolved| self.view.source_of(resolved.path(), !is_relative)) {
             Some(path) if Dialect::of(&path).is_some() => Target::Script(path),
@@ -93,17 +93,28 @@ impl<'s> Resolver<'s> {
         }
     }
 
-    /// The script that an import of the package's name reaches.
-    pub fn entry(&self, package: &Package) -> Option<String> {
-        match self.resolve(&package.manifest.as_ref()?.0, &package.name, false) {
-            Target::Script(path) => Some(path),
-            _ => None,
+    /// Finds the scripts behind a package's entries and commands.
+    pub fn locate(&self, package: &mut Package) {
+        let Some((manifest, _)) = &package.manifest else { return };
+        for (specifier, script) in &mut package.entries {
+            if let Target::Script(path) = self.resolve(manifest, specifier, false) {
+                *script = path;
+            }
+        }
+        for (_, path) in &mut package.commands {
+            *path = self.view.source_of(&absolute(path), true).unwrap_or_default();
         }
     }
 
-    /// The script that a path in a manifest stands for.
-    pub fn script_at(&self, path: &str) -> Option<String> {
-        self.view.source_of(&absolute(path), true)
+    /// Where a file would be in each of its tsconfig's `rootDirs`, which count as one folder.
+    fn in_other_roots(&self, file: &str) -> Vec<PathBuf> {
+        let (file, config) = (absolute(file), self.import.find_tsconfig(absolute(file)).ok().flatten());
+        let roots = config.iter().flat_map(|config| config.compiler_options.root_dirs.iter().flatten());
+        let inside = roots
+            .clone()
+            .filter_map(|root| file.strip_prefix(root).ok())
+            .min_by_key(|inside| inside.as_os_str().len());
+        roots.filter_map(|root| Some(root.join(inside?))).collect()
     }
 
     fn classify_miss(&self, importer: &str, specifier: &str) -> Target<String> {

@@ -180,7 +180,9 @@ impl Printer {
             (Some('{'), Some('}')) => false,
             (Some('<'), _) => self.wants_space,
             (Some(last), first) => {
-                self.wants_space || space_before || (is_word(last) && first.is_some_and(is_word))
+                self.wants_space
+                    || space_before
+                    || ((is_word(last) || last == ')') && first.is_some_and(is_word))
             }
         };
         if is_spaced {

@@ -26,7 +26,7 @@ impl Workspace {
         let workspace = Self { root, _folder: Some(folder) };
         for (at, part) in text.split("//- ").enumerate().filter(|(_, part)| !part.trim().is_empty()) {
             let (path, content) = if at == 0 { ("a.ts", part) } else { part.split_once('\n').unwrap() };
-            workspace.write(path, content);
+            workspace.write(path.trim(), content);
         }
         workspace
     }
