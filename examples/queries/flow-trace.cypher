@@ -16,7 +16,7 @@ WHERE origin.kind <> 'field' AND ($col = 0 OR origin.col = $col)
 WITH origin ORDER BY origin.col, origin.id LIMIT 1
 WITH origin
 WHERE CASE WHEN origin.id IS NOT NULL THEN true
-  ELSE error('no variable or parameter is declared at ' + $file + ':' + CAST($line AS STRING)) IS NULL END
+  ELSE error(coalesce(origin.id, 'no variable or parameter is declared at ' + $file + ':' + toString($line))) IS NULL END
 RETURN 1 AS hop, 0 AS parent_hop, 0 AS depth, 'assignment' AS kind, 'exact' AS confidence, origin.name AS target,
   origin.enclosing AS enclosing, origin.file AS file, origin.line AS line, origin.col AS col
 UNION ALL

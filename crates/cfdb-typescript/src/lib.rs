@@ -25,6 +25,8 @@ use cfdb_core::{Error, ErrorKind, Result};
 
 /// Enough for a walk of the deepest syntax that is read, in a debug build.
 const STACK_BYTES: usize = 64 << 20;
+/// More such stacks would not fit under a modest limit on address space.
+const MAX_THREADS: usize = 16;
 
 /// Extracts the workspace's scripts.
 ///
@@ -32,8 +34,9 @@ const STACK_BYTES: usize = 64 << 20;
 /// A `package.json` or a `tsconfig.json` that governs a script is broken. What is wrong with a
 /// script itself is a `Gap`.
 pub fn extract(request: &Request<'_>) -> Result<Extraction> {
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).stack_size(STACK_BYTES);
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(rayon::current_num_threads().min(MAX_THREADS))
+        .stack_size(STACK_BYTES);
     let pool =
         pool.build().map_err(|e| Error::new(ErrorKind::Limit, format!("cannot start threads: {e}")))?;
     pool.install(|| {

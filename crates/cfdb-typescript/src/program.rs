@@ -101,6 +101,7 @@ impl Program {
                 Target::Package => Target::Package,
                 Target::Asset => Target::Asset,
                 Target::Ignored => Target::Ignored,
+                Target::Unbuilt => Target::Unbuilt,
                 Target::Missing => Target::Missing,
             });
             let package = packages.of(&path);

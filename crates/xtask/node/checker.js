@@ -76,6 +76,8 @@ function namedBy(declaration) {
     return throughImports(checker.getTypeAtLocation(declaration.parent).getNonNullableType().getProperty(key));
   }
   if (ts.isExportAssignment(declaration)) return symbolOf(declaration.expression);
+  const assignment = declaration.parent;
+  if (ts.isPropertyAccessExpression(declaration) && ts.isBinaryExpression(assignment)) return symbolOf(assignment.right);
   const holds =
     ts.isVariableDeclaration(declaration) ||
     ts.isPropertyAssignment(declaration) ||
@@ -148,8 +150,9 @@ function visit(node) {
 function printExports(module, prefix) {
   for (const symbol of checker.getExportsOfModule(module)) {
     const target = throughImports(symbol);
-    const declarations = target?.declarations?.filter((one) => isOurs(one) && !ts.isSourceFile(one)) ?? [];
-    if (target && declarations.length > 0) {
+    const declarations = target?.declarations?.filter(isOurs) ?? [];
+    // `export * as name` exports a module, which is no item.
+    if (target && declarations.length > 0 && !declarations.some(ts.isSourceFile)) {
       const qname = prefix + symbol.name;
       console.log(JSON.stringify({ fact: "export", qname, targets: declarations.map(placeOfName) }));
       const isOwnNamespace = target === symbol && declarations.every((one) => !ts.isClassDeclaration(one));

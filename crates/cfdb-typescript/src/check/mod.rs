@@ -23,6 +23,7 @@ use crate::summary::{DeclId, ExprId, FuncId, TyId};
 
 /// The steps that one question may take, and how deeply they may nest.
 const FUEL: u32 = 50_000;
+const LEAST_FUEL: u32 = 300;
 const MAX_DEPTH: u32 = 1000;
 
 pub(crate) struct Checker<'p> {
@@ -36,6 +37,7 @@ pub(crate) struct Checker<'p> {
     /// The types whose members are being searched, as inheritance may be circular.
     searching: Vec<At<DeclId>>,
     fuel: u32,
+    exhausted: u32,
     depth: u32,
 }
 
@@ -51,6 +53,7 @@ impl<'p> Checker<'p> {
             return_types: FxHashMap::default(),
             searching: Vec::new(),
             fuel: FUEL,
+            exhausted: 0,
             depth: 0,
         }
     }
@@ -58,7 +61,9 @@ impl<'p> Checker<'p> {
     /// Takes one step, or gives the empty answer if the question has run out of them.
     fn guarded<T: Default>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth == 0 {
-            self.fuel = FUEL;
+            // Each question that runs out leaves less for the next, which bounds the time for a file.
+            self.exhausted += u32::from(self.fuel == 0);
+            self.fuel = (FUEL / (1 + self.exhausted)).max(LEAST_FUEL);
         }
         if self.fuel == 0 || self.depth >= MAX_DEPTH {
             return T::default();

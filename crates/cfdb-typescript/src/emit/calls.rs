@@ -151,9 +151,13 @@ impl Emitter<'_> {
                 }
             }
         }
-        // A property that merely names a function gives way to that function.
+        // An object's property that merely names a function gives way to that function.
         let has_callee = !callees.ids.is_empty();
-        properties.retain(|&property| !has_callee || self.checker.aliased(property).is_none());
+        let is_in_object =
+            |at: At<DeclId>| program[at].owner.is_some_and(|owner| program[at.file.at(owner)].expr.is_some());
+        properties.retain(|&property| {
+            !(has_callee && is_in_object(property) && self.checker.aliased(property).is_some())
+        });
         for property in properties {
             callees.ids.push(self.called_member(property));
         }

@@ -340,6 +340,7 @@ impl<'p> Emitter<'p> {
         for (id, import) in Import::all(self.summary) {
             let (kind, cause, is_blocking) = match self.program.target(self.at(id)) {
                 Target::Missing => ("missing_file", "names no file", true),
+                Target::Unbuilt => ("generated_file", "names a file that a build has yet to write", false),
                 Target::Ignored => ("skipped_file", "names a file that is ignored or excluded", false),
                 _ => continue,
             };

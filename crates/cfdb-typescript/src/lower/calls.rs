@@ -3,7 +3,7 @@
 use super::details::Parts;
 use super::{Lowering, TEXT_LIMIT, is_function, peel};
 use crate::summary::{
-    Argument, Call, CallKind, DeclKind, ExprId, ExprKind, ImportKind, ItemKind, Role, Shape, Slot,
+    Argument, Call, CallKind, DeclId, DeclKind, ExprId, ExprKind, ImportKind, ItemKind, Role, Shape, Slot,
 };
 use crate::syntax::Node;
 
@@ -17,9 +17,10 @@ impl Lowering<'_> {
     pub(super) fn call(&mut self, node: Node<'_>, callee: Node<'_>, slot: Slot) -> ExprId {
         let arguments = node.field("arguments");
         let first = arguments.and_then(Node::first);
+        let has_body = |decl: DeclId| self.out[decl].funcs.iter().any(|&func| self.out[func].has_body);
         let import_kind = match callee.text() {
             "import" => Some(ImportKind::Dynamic),
-            "require" => Some(ImportKind::Require),
+            "require" if !self.visible_value("require").is_some_and(has_body) => Some(ImportKind::Require),
             _ => None,
         };
         if let Some((kind, first)) = import_kind.zip(first)

@@ -17,6 +17,7 @@ impl Lowering<'_> {
         self.statements(node);
         if !self.out.is_module {
             let exports = self.top_level_names();
+            self.unmark_exports(SpaceId::MODULE);
             self.out[SpaceId::MODULE].exports.clear();
             self.out.add(Space { kind: SpaceKind::Global, exports, ..Space::default() });
         }
@@ -218,6 +219,16 @@ impl Lowering<'_> {
         let exports_all = !lists_exports(body);
         let cx = Context { scope, space, space_scope: scope, exports_all, is_ambient: true, ..self.cx };
         self.within(cx, |this| this.statements(body));
+        self.unmark_exports(space);
+    }
+
+    /// What a file declares about globals or about a package is no export of that file.
+    fn unmark_exports(&mut self, space: SpaceId) {
+        for (_, export) in self.out[space].exports.clone() {
+            if let Export::Decl(decl) = export {
+                self.out[decl].is_exported = false;
+            }
+        }
     }
 
     fn import_name(&mut self, mut import: Import, local: Node<'_>) {

@@ -42,6 +42,8 @@ pub(crate) enum Target<F> {
     Asset,
     /// A script that is there, but is ignored or excluded.
     Ignored,
+    /// A file that is not there, in a folder that a build fills.
+    Unbuilt,
     Missing,
 }
 

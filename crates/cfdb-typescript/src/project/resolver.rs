@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cfdb_core::{Error, ErrorKind, Place, Result, Sources, Warning};
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
 
-use super::packages::{Package, Packages, broken_json, folders_above, join};
+use super::packages::{Package, Packages, broken_json, folders_above, join, package_name};
 use super::view::{View, absolute};
 use super::{Target, is_test_path};
 use crate::syntax::Dialect;
@@ -18,6 +18,8 @@ pub(super) struct Resolver<'s> {
     import: ResolverGeneric<View>,
     require: ResolverGeneric<View>,
     unlisted: BTreeSet<&'s str>,
+    /// The packages that any manifest asks for.
+    dependencies: BTreeSet<String>,
 }
 
 impl<'s> Resolver<'s> {
@@ -41,7 +43,10 @@ impl<'s> Resolver<'s> {
             ResolverGeneric::new_with_file_system(view.clone(), options("import", TsconfigDiscovery::Auto));
         let require = import.clone_with_options(options("require", TsconfigDiscovery::Auto));
         let strict = import.clone_with_options(options("import", TsconfigDiscovery::AutoStrict));
-        let mut resolver = Self { sources, view: view.clone(), import, require, unlisted: BTreeSet::new() };
+        let dependencies =
+            packages.all.iter().flat_map(|package| package.dependencies.keys().cloned()).collect();
+        let mut resolver =
+            Self { sources, view: view.clone(), import, require, unlisted: BTreeSet::new(), dependencies };
         let mut warnings = BTreeSet::new();
         view.with_reader(sources, || {
             let mut configs = BTreeMap::<PathBuf, Arc<TsConfig>>::new();
@@ -118,33 +123,58 @@ impl<'s> Resolver<'s> {
     }
 
     fn classify_miss(&self, importer: &str, specifier: &str) -> Target<String> {
-        // No package can have such a name.
-        let is_own = specifier.starts_with(['.', '#', '~']) || specifier.starts_with("@/");
         if is_asset(specifier) || specifier.starts_with('/') {
             return Target::Asset;
-        } else if !is_own {
-            return Target::Package;
         }
         let paths = if specifier.starts_with('.') {
-            vec![join(folders_above(importer).next().unwrap_or_default(), specifier)]
+            vec![self.sources.relative(join(folders_above(importer).next().unwrap_or_default(), specifier))]
         } else {
-            let config = self.import.find_tsconfig(absolute(importer)).ok().flatten();
-            let paths =
-                config.map(|config| config.resolve_path_alias_or_base_url(specifier)).unwrap_or_default();
-            paths.iter().map(|path| self.view.real(path)).collect()
+            match self.aliased_paths(importer, specifier) {
+                Some(paths) => paths,
+                None => return self.view.main_source(specifier).map_or(Target::Package, Target::Script),
+            }
         };
-        let is_there = |path: &String| {
+        let exists = |path: &String, endings: &[&str]| {
             let stem = path
                 .rsplit_once('.')
                 .filter(|_| Dialect::of(path).is_some())
                 .map_or(&path[..], |split| split.0);
-            let endings = ["ts", "tsx", "d.ts", "mts", "cts", "js", "jsx", "mjs", "cjs", "json", "vue"];
-            let files = [stem.to_owned(), format!("{stem}/index")];
-            files.iter().any(|stem| {
-                endings.iter().any(|ending| self.sources.read(format!("{stem}.{ending}")).is_ok())
-            })
+            let mut files = endings
+                .iter()
+                .flat_map(|ending| [format!("{stem}.{ending}"), format!("{stem}/index.{ending}")]);
+            files.any(|file| self.sources.read(file).is_ok())
         };
-        if paths.iter().any(is_there) { Target::Ignored } else { Target::Missing }
+        let is_output = |folder: &str| {
+            matches!(folder, "dist" | "build" | "out")
+                || folder.contains("generated")
+                || (folder.starts_with('.') && folder != "..")
+        };
+        if paths
+            .iter()
+            .any(|path| exists(path, &["ts", "tsx", "d.ts", "mts", "cts", "js", "jsx", "mjs", "cjs"]))
+        {
+            Target::Ignored
+        } else if paths.iter().any(|path| exists(path, &["json", "vue", "node"])) {
+            Target::Asset
+        } else if paths.iter().any(|path| path.split('/').any(is_output)) {
+            Target::Unbuilt
+        } else {
+            Target::Missing
+        }
+    }
+
+    /// Where a specifier should lead if it is an alias for the workspace's own files, and no package.
+    fn aliased_paths(&self, importer: &str, specifier: &str) -> Option<Vec<String>> {
+        let config = self.import.find_tsconfig(absolute(importer)).ok().flatten();
+        let patterns =
+            config.iter().flat_map(|config| &config.compiler_options.paths).flat_map(|paths| paths.keys());
+        let mut prefixes = patterns.filter_map(|pattern| pattern.strip_suffix('*')).chain(["#", "~", "@/"]);
+        prefixes.find(|prefix| !prefix.is_empty() && specifier.starts_with(prefix))?;
+        let paths = config.iter().flat_map(|config| config.resolve_path_alias_or_base_url(specifier));
+        let paths: Vec<String> = paths.map(|path| self.view.real(&path)).collect();
+        let is_installed = self.dependencies.contains(package_name(specifier))
+            || paths.iter().any(|path| path.contains("node_modules"));
+        (!is_installed).then_some(paths)
     }
 
     /// Whether a script is read even if nothing imports it. Tests are, as a tsconfig often leaves

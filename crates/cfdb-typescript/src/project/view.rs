@@ -111,6 +111,15 @@ impl View {
         if self.has_file(&path) { Some(path.clone()) } else { source() }
     }
 
+    /// The source of a linked package whose manifest names only a bundle that is not there.
+    pub fn main_source(&self, name: &str) -> Option<String> {
+        let folder = self.0.links.get(name)?;
+        ["ts", "tsx", "js", "jsx"]
+            .into_iter()
+            .map(|ending| join(folder, &format!("src/index.{ending}")))
+            .find(|path| self.has_file(path))
+    }
+
     /// The path that a resolver's path has in the workspace, through any package's link.
     pub fn real(&self, path: &Path) -> String {
         self.unlink(&relative(path))

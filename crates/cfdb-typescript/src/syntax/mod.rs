@@ -54,6 +54,8 @@ pub(crate) struct Node<'t> {
 pub(crate) struct Lines<'s> {
     source: &'s str,
     starts: Vec<usize>,
+    /// The characters before each block of bytes, so that a column on a long line costs little.
+    blocks: Vec<usize>,
 }
 
 impl Dialect {
@@ -271,7 +273,12 @@ impl<'t> Node<'t> {
 impl<'s> Lines<'s> {
     pub fn new(source: &'s str) -> Self {
         let breaks = source.match_indices('\n').map(|(at, _)| at + 1);
-        Self { source, starts: std::iter::once(0).chain(breaks).collect() }
+        let mut blocks = vec![0];
+        source
+            .as_bytes()
+            .chunks(BLOCK_BYTES)
+            .for_each(|block| blocks.push(blocks[blocks.len() - 1] + count_chars(block)));
+        Self { source, starts: std::iter::once(0).chain(breaks).collect(), blocks }
     }
 
     pub fn count(&self) -> u32 {
@@ -283,13 +290,29 @@ impl<'s> Lines<'s> {
     }
 
     pub fn pos(&self, offset: usize) -> Pos {
-        Pos { line: self.line(offset), col: self.before(offset).chars().count() as u32 + 1 }
+        let (line, bytes) = (self.line(offset), self.source.as_bytes());
+        let (start, offset) = (self.starts[line as usize - 1], offset.min(bytes.len()));
+        let before =
+            |at: usize| self.blocks[at / BLOCK_BYTES] + count_chars(&bytes[at - at % BLOCK_BYTES..at]);
+        let chars = if offset - start < BLOCK_BYTES {
+            count_chars(&bytes[start..offset])
+        } else {
+            before(offset) - before(start)
+        };
+        Pos { line, col: chars as u32 + 1 }
     }
 
     /// The part of the line that precedes `offset`.
     pub fn before(&self, offset: usize) -> &'s str {
         self.source.get(self.starts[self.line(offset) as usize - 1]..offset).unwrap_or_default()
     }
+}
+
+const BLOCK_BYTES: usize = 256;
+
+/// Counts the bytes that start a character.
+fn count_chars(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
 }
 
 struct Raw {

@@ -6,6 +6,9 @@ use std::ops::Range;
 
 use super::Dialect;
 
+/// How far to look for the end of what may be a regular expression.
+const LONGEST_REGEX: usize = 2000;
+
 /// The texts to try, the likeliest first. Repairing before the first parse saves a second one.
 pub(super) fn candidates(source: &str, dialect: Dialect) -> impl Iterator<Item = Cow<'_, [u8]>> {
     let original = source.as_bytes();
@@ -156,7 +159,9 @@ fn lex(source: &[u8], text: &mut [u8]) -> Vec<Token> {
         at += 1;
         match byte {
             b'"' | b'\'' => at += quoted_length(rest, byte),
-            b'/' if !ends_value(previous) && previous != b"<" => at += quoted_length(rest, byte),
+            b'/' if !ends_value(previous) && previous != b"<" => {
+                at += quoted_length(&rest[..rest.len().min(LONGEST_REGEX)], byte)
+            }
             b'{' => braces.push(false),
             b'}' if braces.pop() != Some(true) => {}
             b'`' | b'}' => at = end_of_template_part(source, at, text, &mut braces),

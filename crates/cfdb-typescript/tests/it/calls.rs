@@ -226,11 +226,19 @@ fn components_are_called_by_their_elements() {
         import * as ui from "./ui"
         import { useRef } from "react"
         function button() {}
+        const Menu = () => <Menu.Item /> // => a.tsx:Menu.Item + ui.tsx:Button
+        Menu.Item = ui.Button
         const view = <ui.Button onPress={(event) => event.stop()}>a && b & c</ui.Button> // => ui.tsx:Button, ui.tsx:Press.stop
         const host = <button onClick={button} href="?a=1&b" /> // => a.tsx:button
         useRef<ui.Press>(null).current?.stop() // => react:useRef, ui.tsx:Press.stop
         "#,
     );
+}
+
+#[test]
+fn a_column_counts_characters_on_a_line_of_any_length() {
+    let text = format!("\u{{feff}}'é'; f(); '{}'; f() // => 6, 415", "😀".repeat(400));
+    check(&text, L::CALL_SITE, |_, site| site.int("col").to_string());
 }
 
 #[test]

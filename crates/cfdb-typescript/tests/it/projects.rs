@@ -179,6 +179,9 @@ fn an_import_that_names_no_file_is_a_gap() {
         import "@/gone"
         import "./ignored/client"
         import "./style.css"; import "./logo.svg?raw"; import "./data.json"; import "some-package"
+        import "../dist/bundle"; require("./data")
+        //- data.json
+        1
         //- ignored/client.ts
         1
     "#;
@@ -188,5 +191,5 @@ fn an_import_that_names_no_file_is_a_gap() {
         .map(|gap| (gap.int("line"), gap.str("kind"), gap.flag("is_blocking")))
         .collect();
     gaps.sort();
-    assert_eq!(gaps, [(1, "missing_file", true), (2, "missing_file", true), (3, "skipped_file", false)]);
+    assert_eq!(gaps, [(1, "missing_file", true), (2, "missing_file", true), (3, "skipped_file", false), (5, "generated_file", false)]);
 }
