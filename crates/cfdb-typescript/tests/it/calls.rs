@@ -237,7 +237,7 @@ fn components_are_called_by_their_elements() {
 
 #[test]
 fn a_column_counts_characters_on_a_line_of_any_length() {
-    let text = format!("\u{{feff}}'é'; f(); '{}'; f() // => 6, 415", "😀".repeat(400));
+    let text = format!("\u{feff}'é'; f(); '{}'; f() // => 6, 415", "😀".repeat(400));
     check(&text, L::CALL_SITE, |_, site| site.int("col").to_string());
 }
 

@@ -191,5 +191,13 @@ fn an_import_that_names_no_file_is_a_gap() {
         .map(|gap| (gap.int("line"), gap.str("kind"), gap.flag("is_blocking")))
         .collect();
     gaps.sort();
-    assert_eq!(gaps, [(1, "missing_file", true), (2, "missing_file", true), (3, "skipped_file", false), (5, "generated_file", false)]);
+    assert_eq!(
+        gaps,
+        [
+            (1, "missing_file", true),
+            (2, "missing_file", true),
+            (3, "skipped_file", false),
+            (5, "generated_file", false)
+        ]
+    );
 }

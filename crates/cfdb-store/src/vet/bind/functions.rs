@@ -25,6 +25,8 @@ const FUNCTIONS: &[(char, &str, &str)] = &[
     ),
     ('f', "a", "to_double to_float"),
     ('s', "s", "lower upper tolower toupper lcase ucase initcap trim ltrim rtrim md5 sha256"),
+    // It fails the query with its argument as the message.
+    ('s', "s", "error"),
     ('s', "si", "left right repeat"),
     ('s', "sis", "lpad rpad"),
     ('s', "sii", "substring substr"),
