@@ -5,7 +5,7 @@
 // param path = '' -- Only files whose path starts with this.
 MATCH (s:Literal|ObjectKey)
 WHERE s.text = $value AND s.is_test AND s.file STARTS WITH $path
-  AND ($include_tests OR s.file =~ '(?i).*(fixture|mock|testdata|\\.json$).*')
+  AND ($include_tests OR regexp_matches(lower(s.file), 'fixture|mock|testdata|\\.json$'))
 OPTIONAL MATCH (owner:Item)-[:HAS_LITERAL]->(s)
 RETURN CASE WHEN label(s) = 'ObjectKey' THEN 'key' WHEN s.context = 'key' THEN 'key' ELSE 'value' END AS kind,
   s.file ENDS WITH '.json' AS is_json, coalesce(owner.qname, s.file) AS enclosing,

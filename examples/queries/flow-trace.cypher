@@ -23,18 +23,18 @@ UNION ALL
 MATCH (origin:Binding {file: $file, line: $line})
 WHERE origin.kind <> 'field' AND ($col = 0 OR origin.col = $col)
 WITH origin ORDER BY origin.col, origin.id LIMIT 1
-MATCH route = (origin)-[:FLOWS_TO|PASSED_TO* SHORTEST (edge, via | WHERE label(via) = 'Binding'
-  OR (label(via) = 'Flow' AND via.confidence <> 'indirect') OR (label(via) = 'Param' AND $inter_function))]->(last:Flow|Param)
+MATCH route = (origin)-[:FLOWS_TO|PASSED_TO* SHORTEST
+  (edge, via | WHERE label(via) <> 'Field' AND (label(via) <> 'Param' OR $inter_function))]->(last:Flow|Param)
 WHERE (label(last) = 'Flow' OR $inter_function) AND ($include_tests OR NOT last.is_test)
 WITH last, properties(nodes(route), 'id') AS ids
 // The places of the hops on the way, joined, sort the tree depth first.
 UNWIND ids AS id
 MATCH (step:Flow|Param {id: id})
 WITH last, ids, step.file + lpad(CAST(step.line * 100000 + step.col AS STRING), 13, '0') + id AS place,
-  list_position(ids, id) AS at
+  list_position(ids, id) AS at, CASE WHEN step.confidence = 'indirect' AND id <> last.id THEN 1 ELSE 0 END AS ends
 ORDER BY at
-WITH last, ids, collect(place) AS places
-WHERE size(places) <= $max_depth + 1
+WITH last, ids, collect(place) AS places, sum(ends) AS earlier_ends
+WHERE earlier_ends = 0 AND size(places) <= $max_depth + 1
 OPTIONAL MATCH (last)-[:FLOWS_TO|PASSED_TO]->(next:Binding|Param)
 WITH last, ids, places,
   sum(CASE WHEN next.id IN ids THEN 1 ELSE 0 END) AS loops

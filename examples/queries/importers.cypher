@@ -9,7 +9,7 @@
 MATCH (module:Module)-[:HAS_IMPORT]->(i:Import)
 WHERE ($include_tests OR NOT i.is_test) AND i.file STARTS WITH $path
 MATCH (i)-[:IMPORTED_FROM|REFERS_TO]->(target:Module|Item|Variant)
-WHERE target.qname = $symbol OR (label(target) = 'Item' AND target.module_qpath = $symbol)
+WHERE $symbol IN [target.qname, coalesce(target.module_qpath, '')]
 RETURN DISTINCT i.kind AS style, i.name AS name, i.alias AS alias, i.path AS specifier,
   i.is_type_only AS type_only, i.is_reexport AS re_export, NOT (i.is_used OR i.is_reexport) AS unused,
   module.qname AS enclosing, i.file AS file, i.line AS line, i.col AS col

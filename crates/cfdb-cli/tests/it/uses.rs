@@ -205,6 +205,7 @@ function dynamic(object, key) { const value = object[key]; save(value) }
 function branches(a) { const b = a; save(a); return b }
 function recursion(n) { recursion(n) }
 type OnlyType = string
+class Box { held = 0; put(value) { this.held = value } take() { return this.held } }
 //- b.ts
 export function save(row) { fetch("/rows", { body: row }) }
 "#;
@@ -235,6 +236,7 @@ fn a_flow_trace_has_each_kind_of_hop_and_of_ending() {
             ("flow-trace file=a.ts line=11", "kind", "assignment; assignment; cycleCutoff"),
             ("flow-trace file=a.ts line=12", hops, "assignment exact; assignment indirect"),
             ("flow-trace file=a.ts line=13", "hop parent_hop kind", "1 0 assignment; 2 1 assignment; 3 2 return; 4 1 argument"),
+            ("flow-trace file=a.ts line=16 inter_function=true", "target", "value; held"),
             ("flow-trace file=a.ts line=14 inter_function=true", "kind", "assignment; argument; cycleCutoff"),
         ],
     );
