@@ -6,7 +6,7 @@ use std::{fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for path in ["Cargo.toml", "src/lower", "src/summary.rs", "src/syntax"] {
+    for path in ["Cargo.toml", "src/lower", "src/summary", "src/syntax"] {
         println!("cargo::rerun-if-changed={path}");
         add(Path::new(path), &mut hasher)?;
     }

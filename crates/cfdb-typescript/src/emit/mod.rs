@@ -46,6 +46,7 @@ pub(crate) fn facts(program: &Program, request: &Request<'_>) -> Facts {
         routing.append(output.routing);
     }
     shared::add(program, &ids, used, &mut facts);
+    shared::add_folder_links(program, request.sources, &mut facts);
     if request.wants(Layer::Entries) {
         routing.add_routes(program, &ids, &mut facts);
     }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node, Sources};
 
 use super::Used;
-use super::identity::{Identities, extern_id, extern_package_id, primitive_id};
+use super::identity::{Identities, data_file_id, extern_id, extern_package_id, primitive_id};
 use crate::check::GLOBAL;
 use crate::program::Program;
 use crate::project::package_name;
 use crate::summary::ItemKind;
+use crate::syntax::Dialect;
 
 pub(super) fn add(program: &Program, ids: &Identities<'_>, used: Used, facts: &mut Facts) {
     let mut dependencies = packages(program, ids, facts);
@@ -59,6 +60,21 @@ pub(super) fn add(program: &Program, ids: &Identities<'_>, used: Used, facts: &m
     for name in dependencies {
         let node = Node::new(L::CRATE, extern_package_id(name)).with("name", name);
         facts.add(node.with("is_extern", true).with("language", "typescript"));
+    }
+}
+
+/// Adds a gap for each link to a folder, as it may loop and is not followed.
+pub(super) fn add_folder_links(program: &Program, sources: &Sources, facts: &mut Facts) {
+    for path in
+        sources.found().iter().filter(|path| Dialect::of(path).is_none() && sources.read(path).is_err())
+    {
+        if ![".json", ".rs", ".toml", ".yaml"].iter().any(|ending| path.ends_with(ending)) {
+            let node = Node::new(L::GAP, data_file_id(path).child(&["Gap"]))
+                .at(path, 1, 1)
+                .with("kind", "skipped_file");
+            let node = node.with("crate", &program.packages.all[program.packages.of(path)].name);
+            facts.add(node.with("message", "a link to a folder is not followed"));
+        }
     }
 }
 

@@ -69,7 +69,9 @@ fn what_is_not_source_is_skipped_with_a_gap() {
     workspace.write("latin.ts", b"1\n// caf\xe9\n");
     workspace.write("video.ts", b"\x47\x40\x00\x10\x00\x00\xb0\x0d");
     #[cfg(unix)]
-    std::os::unix::fs::symlink("loop.ts", workspace.root.join("loop.ts")).unwrap();
+    for (link, target) in [("loop.ts", "loop.ts"), ("loop", ".")] {
+        std::os::unix::fs::symlink(target, workspace.root.join(link)).unwrap();
+    }
     let facts = workspace.graph().facts;
     let mut gaps: Vec<_> = facts
         .nodes_of(L::GAP)
@@ -81,10 +83,11 @@ fn what_is_not_source_is_skipped_with_a_gap() {
         ("deep.ts", "limit", true),
         ("huge.js", "limit", true),
         ("latin.ts", "unreadable_file", true),
+        ("loop", "skipped_file", false),
         ("loop.ts", "unreadable_file", false),
         ("video.ts", "skipped_file", false),
     ];
-    expected.retain(|gap| cfg!(unix) || gap.0 != "loop.ts");
+    expected.retain(|gap| cfg!(unix) || !gap.0.starts_with("loop"));
     assert_eq!(gaps, expected);
     assert!(facts.nodes_of(L::ITEM).any(|item| item.str("name") == "kept"));
 }

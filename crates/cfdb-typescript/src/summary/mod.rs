@@ -1,0 +1,280 @@
+//! What is kept of one file: its declarations, expressions and types, with names bound to their
+//! lexical scopes. It depends on no other file, so it is cached by the file's content.
+
+mod decls;
+mod exprs;
+
+use std::ops::{Index, IndexMut, Range};
+
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+
+pub(crate) use self::decls::*;
+pub(crate) use self::exprs::*;
+use crate::syntax::Pos;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    pub decls: Vec<Decl>,
+    pub exprs: Vec<Expr>,
+    pub types: Vec<Ty>,
+    pub funcs: Vec<Func>,
+    pub shapes: Vec<Shape>,
+    pub spaces: Vec<Space>,
+    pub symbols: Vec<Symbol>,
+    pub patterns: Vec<Pattern>,
+    pub imports: Vec<Import>,
+    pub decorators: Vec<Decorator>,
+    pub fallbacks: Vec<Fallback>,
+    pub comments: Vec<Comment>,
+    pub gaps: Vec<Gap>,
+    /// Sorted by the mention; of several for one, the innermost is first.
+    pub narrowed: Vec<(ExprId, Narrowing)>,
+    pub lines: u32,
+    pub doc: String,
+    /// It imports or exports something, so that its top-level names are its own.
+    pub is_module: bool,
+    pub has_shebang: bool,
+}
+
+macro_rules! ids {
+    ($($id:ident => $table:ident: $row:ty,)*) => {$(
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub(crate) struct $id(pub u32);
+
+        impl Index<$id> for Summary {
+            type Output = $row;
+
+            fn index(&self, id: $id) -> &$row {
+                &self.$table[id.0 as usize]
+            }
+        }
+
+        impl IndexMut<$id> for Summary {
+            fn index_mut(&mut self, id: $id) -> &mut $row {
+                &mut self.$table[id.0 as usize]
+            }
+        }
+
+        impl Row for $row {
+            type Id = $id;
+
+            fn add_to(self, summary: &mut Summary) -> $id {
+                summary.$table.push(self);
+                $id(summary.$table.len() as u32 - 1)
+            }
+
+            fn all(summary: &Summary) -> impl Iterator<Item = ($id, &Self)> {
+                (0..).map($id).zip(&summary.$table)
+            }
+        }
+    )*};
+}
+
+ids! {
+    DeclId => decls: Decl,
+    ExprId => exprs: Expr,
+    TyId => types: Ty,
+    FuncId => funcs: Func,
+    ShapeId => shapes: Shape,
+    SpaceId => spaces: Space,
+    SymbolId => symbols: Symbol,
+    PatternId => patterns: Pattern,
+    ImportId => imports: Import,
+}
+
+/// A row of one of a summary's tables.
+pub(crate) trait Row: Sized + 'static {
+    type Id;
+
+    fn add_to(self, summary: &mut Summary) -> Self::Id;
+
+    fn all(summary: &Summary) -> impl Iterator<Item = (Self::Id, &Self)>;
+}
+
+impl DeclId {
+    pub const TOP_LEVEL: Self = Self(0);
+}
+
+impl SpaceId {
+    pub const MODULE: Self = Self(0);
+}
+
+impl Summary {
+    pub fn add<R: Row>(&mut self, row: R) -> R::Id {
+        row.add_to(self)
+    }
+
+    /// The nearest item at or around a declaration.
+    pub fn item_around(&self, mut decl: DeclId) -> DeclId {
+        while !self[decl].is_item() {
+            decl = self[decl].parent;
+        }
+        decl
+    }
+
+    /// An expression, seen through casts and `satisfies`.
+    pub fn uncast(&self, mut expr: ExprId) -> ExprId {
+        while let ExprKind::Cast { inner, .. } = self[expr].kind {
+            expr = inner;
+        }
+        expr
+    }
+
+    /// Where an expression stands, seen through casts and `satisfies`.
+    pub fn slot(&self, mut expr: ExprId) -> Slot {
+        loop {
+            match self[expr].slot {
+                Slot::Inner(outer) if matches!(self[outer].kind, ExprKind::Cast { .. }) => expr = outer,
+                slot => return slot,
+            }
+        }
+    }
+
+    /// The last name of `a`, `a.b`, `this` or `super`.
+    pub fn last_name(&self, expr: ExprId) -> Option<&str> {
+        match &self[self.uncast(expr)].kind {
+            ExprKind::Name { name, .. } | ExprKind::Member { name, .. } => Some(name),
+            ExprKind::This(_) => Some("this"),
+            ExprKind::Super(_) => Some("super"),
+            _ => None,
+        }
+    }
+
+    /// A chain of names with dots, back to where it starts or meets another kind of expression.
+    pub fn path(&self, mut expr: ExprId) -> String {
+        let mut names = Vec::new();
+        while let Some(name) = self.last_name(expr) {
+            names.push(name);
+            let ExprKind::Member { object, .. } = self[self.uncast(expr)].kind else { break };
+            expr = object;
+        }
+        names.reverse();
+        names.join(".")
+    }
+
+    pub fn call(&self, expr: ExprId) -> Option<&Call> {
+        match &self[expr].kind {
+            ExprKind::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The members of a shape that have this name.
+    pub fn members(&self, shape: ShapeId, name: &str) -> impl Iterator<Item = DeclId> {
+        let members = &self[shape].members;
+        let first = members.partition_point(|&member| self[member].name.as_str() < name);
+        members[first..].iter().copied().take_while(move |&member| self[member].name == name)
+    }
+}
+
+/// A module or a namespace: something that exports names.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Space {
+    pub kind: SpaceKind,
+    pub exports: Vec<(SmolStr, Export)>,
+    pub stars: Vec<ImportId>,
+    /// The value of `export =` or `module.exports =`.
+    pub assigned: Option<ExprId>,
+}
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum SpaceKind {
+    #[default]
+    Plain,
+    /// `declare global`, or the top level of a script.
+    Global,
+    /// `declare module "…"`.
+    Ambient(SmolStr),
+}
+
+impl SpaceKind {
+    pub fn specifier(&self) -> Option<&SmolStr> {
+        match self {
+            Self::Ambient(specifier) => Some(specifier),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Export {
+    Decl(DeclId),
+    Name(ExprId),
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Import {
+    pub kind: ImportKind,
+    pub specifier: SmolStr,
+    pub name: SmolStr,
+    pub alias: SmolStr,
+    pub pos: Pos,
+    pub is_type_only: bool,
+    /// It is written as `export … from`.
+    pub is_passed_on: bool,
+    /// That, or the file exports the name that it binds.
+    pub is_reexport: bool,
+    pub is_used: bool,
+}
+
+impl Import {
+    pub fn takes_one_name(&self) -> bool {
+        matches!(self.kind, ImportKind::Named | ImportKind::Default)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum ImportKind {
+    #[default]
+    Named,
+    Default,
+    Namespace,
+    Glob,
+    SideEffect,
+    Dynamic,
+    Require,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Decorator {
+    pub target: DeclId,
+    pub name: SmolStr,
+    pub text: SmolStr,
+    pub pos: Pos,
+}
+
+/// A default for a named value.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Fallback {
+    /// The expression or the parameter that may be missing.
+    pub subject: ExprId,
+    /// The default, with the expressions inside it.
+    pub exprs: Range<u32>,
+    pub text: SmolStr,
+    pub pos: Pos,
+    /// It is a property of an object that a function with no parameters makes.
+    pub is_initial: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Comment {
+    pub text: String,
+    pub pos: Pos,
+    pub target_line: u32,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Gap {
+    pub kind: SmolStr,
+    pub message: String,
+    pub pos: Pos,
+    pub is_blocking: bool,
+}
+
+impl Gap {
+    /// A gap that concerns a whole file.
+    pub fn whole(kind: &str, message: impl Into<String>, is_blocking: bool) -> Self {
+        Self { kind: kind.into(), message: message.into(), pos: Pos { line: 1, col: 1 }, is_blocking }
+    }
+}
