@@ -75,7 +75,7 @@ fn walk(root: &Utf8Path, db: &Utf8Path, config: &Config) -> Result<Vec<String>> 
         })
         .build();
 
-    let mut found = Vec::new();
+    let (mut found, mut links) = (Vec::new(), Vec::new());
     for entry in walker {
         let entry = match entry {
             Ok(entry) => entry,
@@ -97,9 +97,14 @@ fn walk(root: &Utf8Path, db: &Utf8Path, config: &Config) -> Result<Vec<String>> 
         };
         if is_wanted && entry.file_type().is_some_and(|kind| !kind.is_dir()) && !config.excludes(&path) {
             found.push(path);
+        } else if entry.path_is_symlink() && !entry.path().is_file() && !config.excludes(&path) {
+            links.push(path);
         }
     }
-    if !found.iter().any(|path| is_script(path)) {
+    if found.iter().any(|path| is_script(path)) {
+        // A link to a folder is not followed, and the TypeScript extractor says so with a gap.
+        found.extend(links.into_iter().filter(|link| !link.is_empty() && !link.ends_with("node_modules")));
+    } else {
         found.retain(|path| !path.ends_with(".json"));
     }
     Ok(found)
