@@ -16,3 +16,4 @@ mod server;
 mod snapshots;
 mod support;
 mod traps;
+mod uses;

@@ -6,7 +6,9 @@ use crate::support::{Run, Workspace};
 
 /// `query` is a name, then `key=value` parameters and flags.
 fn run(workspace: &Workspace, query: &str) -> Run {
-    let args = query.split(' ').map(|arg| if arg.contains('=') && !arg.starts_with('-') { format!("--param={arg}") } else { arg.to_owned() });
+    let args = query.split(' ').map(|arg| {
+        if arg.contains('=') && !arg.starts_with('-') { format!("--param={arg}") } else { arg.to_owned() }
+    });
     let args: Vec<String> = args.collect();
     workspace.cfdb(&std::iter::once("run").chain(args.iter().map(String::as_str)).collect::<Vec<_>>())
 }
@@ -18,7 +20,15 @@ fn check(workspace: &Workspace, cases: &[(&str, &str, &str)]) {
     for (query, columns, expected) in cases {
         let reply = run(workspace, query).exits(0).json();
         let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let row = |row: &Value| columns.split(' ').map(|column| cell(&row[column])).collect::<Vec<_>>().join(" ").trim().to_owned();
+        let row = |row: &Value| {
+            columns
+                .split(' ')
+                .map(|column| cell(&row[column]))
+                .collect::<Vec<_>>()
+                .join(" ")
+                .trim()
+                .to_owned()
+        };
         let found = reply["rows"].as_array().unwrap().iter().map(row).collect::<Vec<_>>().join("; ");
         if found != *expected {
             wrong.push(format!("{query}\n  expected: {expected}\n     found: {found}"));
@@ -106,14 +116,22 @@ fn calls_and_imports_in_typescript() {
                 "default Client @/impl false; named  @/impl false; named sbClient @/impl false; named unused ../index true",
             ),
             ("importers symbol=index.ts", "style", "named; namespace"),
-            ("importers symbol=category.ts", "style type_only re_export", "glob false true; named true false"),
+            (
+                "importers symbol=category.ts",
+                "style type_only re_export",
+                "glob false true; named true false",
+            ),
             (
                 "reexport-chain symbol=sb include_tests=false",
                 "kind file distance",
                 "declaration impl.tsx 0; re_export category.ts 1; re_export index.ts 2; importer lib/calls.ts 0; \
                  importer lib/calls.ts 0; importer lib/calls.ts 2",
             ),
-            ("dead-exports path=impl", "item status", "impl.tsx:forTests test_only; impl.tsx:forgotten unused"),
+            (
+                "dead-exports path=impl",
+                "item status",
+                "impl.tsx:forTests test_only; impl.tsx:forgotten unused",
+            ),
         ],
     );
     let capped = run(&workspace, &format!("{callers} --limit=2")).exits(0).json();
@@ -128,7 +146,11 @@ fn types_values_and_strings_in_typescript() {
         &[
             ("references symbol=count", "kind line", "import 1; write 2; read 2"),
             ("references symbol=View", "kind enclosing", "import lib/values.tsx; jsx lib/values.tsx:view"),
-            ("references symbol=Bid include_tests=false", "kind line", "re_export 1; type_only 1; type 2; type 3; type 4; type 4; type 6"),
+            (
+                "references symbol=Bid include_tests=false",
+                "kind line",
+                "re_export 1; type_only 1; type 2; type 3; type 4; type 4; type 6",
+            ),
             (
                 "type-evolution symbol=Bid.project_id include_tests=false",
                 "kind",
@@ -140,11 +162,23 @@ fn types_values_and_strings_in_typescript() {
                 "kind member unused",
                 "declaration Open false; declaration Closed true; type_position  false; member_access Open false",
             ),
-            ("enum-member-uses symbol=KINDS", "kind member unused", "declaration used false; declaration unused true; member_access used false"),
-            ("string-literal-uses value=project_id", "kind line", "jsx_prop 3; value 4; type 5; argument 6; sql_tag 6"),
+            (
+                "enum-member-uses symbol=KINDS",
+                "kind member unused",
+                "declaration used false; declaration unused true; member_access used false",
+            ),
+            (
+                "string-literal-uses value=project_id",
+                "kind line",
+                "jsx_prop 3; value 4; type 5; argument 6; sql_tag 6",
+            ),
             ("string-literal-uses value=@/lib/digest", "kind", "mock_path"),
             ("fixture-uses value=project_id", "kind is_json line", "key false 4; key true 1; value true 2"),
-            ("rename-sweep old_name=forTests old_path=lib/digest", "kind", "declaration; import; mock_path; call"),
+            (
+                "rename-sweep old_name=forTests old_path=lib/digest",
+                "kind",
+                "declaration; import; mock_path; call",
+            ),
             ("rename-sweep old_name=renamed old_path=lib/gone", "kind", ""),
         ],
     );
@@ -219,8 +253,16 @@ fn a_flow_trace_has_each_kind_of_hop_and_of_ending() {
         &[
             ("flow-trace file=a.ts line=2", "hop parent_hop target", "1 0 a; 2 1 b; 3 2 c; 4 3 d; 5 4 e"),
             ("flow-trace file=a.ts line=2 col=65", "target", "d; e"),
-            ("flow-trace file=a.ts line=2 max_depth=2", "kind", "assignment; assignment; assignment; depthCutoff"),
-            ("flow-trace file=a.ts line=3", "kind target", "assignment user; destructure id; destructure name"),
+            (
+                "flow-trace file=a.ts line=2 max_depth=2",
+                "kind",
+                "assignment; assignment; assignment; depthCutoff",
+            ),
+            (
+                "flow-trace file=a.ts line=3",
+                "kind target",
+                "assignment user; destructure id; destructure name",
+            ),
             ("flow-trace file=a.ts line=4", hops, "assignment exact; destructure exact"),
             ("flow-trace file=a.ts line=5", hops, "assignment exact; spread wildcard"),
             ("flow-trace file=a.ts line=6", hops, "assignment exact; argument exact"),
@@ -235,13 +277,19 @@ fn a_flow_trace_has_each_kind_of_hop_and_of_ending() {
             ("flow-trace file=a.ts line=10", hops, "assignment exact; write exact"),
             ("flow-trace file=a.ts line=11", "kind", "assignment; assignment; cycleCutoff"),
             ("flow-trace file=a.ts line=12", hops, "assignment exact; assignment indirect"),
-            ("flow-trace file=a.ts line=13", "hop parent_hop kind", "1 0 assignment; 2 1 assignment; 3 2 return; 4 1 argument"),
+            (
+                "flow-trace file=a.ts line=13",
+                "hop parent_hop kind",
+                "1 0 assignment; 2 1 assignment; 3 2 return; 4 1 argument",
+            ),
             ("flow-trace file=a.ts line=16 inter_function=true", "target", "value; held"),
             ("flow-trace file=a.ts line=14 inter_function=true", "kind", "assignment; argument; cycleCutoff"),
         ],
     );
     for line in [15, 99] {
-        run(&workspace, &format!("flow-trace file=a.ts line={line}")).exits(2).says("no variable or parameter");
+        run(&workspace, &format!("flow-trace file=a.ts line={line}"))
+            .exits(2)
+            .says("no variable or parameter");
     }
     let capped = run(&workspace, "flow-trace file=a.ts line=2 --limit=1").exits(0).json();
     assert!(capped["truncated"] == true && capped["total"] == 5 && capped["rows"][0]["hop"] == 1, "{capped}");
