@@ -2,12 +2,14 @@
 
 mod accuracy;
 mod bench;
+mod context;
 mod corpus;
 mod demo;
 mod dist;
 mod docs;
 mod engine;
 mod install;
+mod mutations;
 mod node;
 mod product;
 mod rust_src;
@@ -59,6 +61,10 @@ enum Task {
     },
     /// Compare cfdb's facts about the corpora with what compilers say, and list the misses.
     Accuracy(accuracy::Options),
+    /// Mutate ripgrep, run its suite, and require `affected-tests` to select every test that fails.
+    Mutations(mutations::Options),
+    /// Measure `outline`, apply `rename-sites` to ripgrep, and look for false alarms of `arity-mismatch`.
+    Context(context::Options),
     /// Time cfdb on the corpora, beside other tools and beside its targets.
     Bench(bench::Options),
 }
@@ -88,6 +94,8 @@ fn run(task: Task) -> Result<()> {
         Task::Install { root, hir } => install::run(root, hir),
         Task::Bench(options) => bench::run(options),
         Task::Accuracy(options) => accuracy::run(options),
+        Task::Mutations(options) => mutations::run(options),
+        Task::Context(options) => context::run(options),
         Task::Corpus { names } => corpus::run(&names),
     }
 }
