@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 use cfdb_core::store::Needs;
-use cfdb_core::{Label, Layer, Result, Warning};
+use cfdb_core::{Id, Label, Layer, Result, Warning, jsonl};
 use cfdb_enrich::change::{self, Side};
 
+use crate::session::build_id;
 use crate::snapshot::{Origin, Snapshot, Wants};
-use crate::{git, tree};
+use crate::{db, git, tree};
 
 /// The layers that the newer side needs if the query is about the change.
 pub(crate) fn reads(query: &Needs) -> BTreeSet<Layer> {
@@ -34,13 +35,32 @@ pub(crate) fn add<'a>(
     } else {
         (None, compared.clone())
     };
-    let (new, old) = rayon::join(|| now.facts(&needs), || then.facts(&compared));
-    let facts = change::derive(
-        &Side { facts: &new?, read: &|file| read(now, file) },
-        &Side { facts: &old?, read: &|file| read(then, file) },
-        &then.manifest.rev,
-        files.as_deref(),
-    );
+    // The last result is kept, as one change is often asked about twice: for rows, then for a runner.
+    let facts_read = [now.manifest.fingerprint(&needs), then.manifest.fingerprint(&compared)];
+    let mut key = Id::of(&[build_id(), &then.manifest.rev, &format!("{facts_read:?} {files:?}")]);
+    for file in files.iter().flatten() {
+        key = key.child(&[&read(now, file).unwrap_or_default()]);
+    }
+    let path = now.cfdb.db.cache("change.json");
+    let kept = db::read_sealed::<(String, String)>(&path).filter(|(was, _)| *was == key.to_string());
+    let facts = match kept.and_then(|(_, lines)| jsonl::read(&lines).ok()) {
+        Some(facts) => facts,
+        None => {
+            let (new, old) = rayon::join(|| now.facts(&needs), || then.facts(&compared));
+            let facts = change::derive(
+                &Side { facts: &new?, read: &|file| read(now, file) },
+                &Side { facts: &old?, read: &|file| read(then, file) },
+                &then.manifest.rev,
+                files.as_deref(),
+            );
+            let mut lines = Vec::new();
+            // A db that cannot be written costs the cache, not the answer.
+            if jsonl::write(&facts, &mut lines).is_ok() {
+                let _ = db::write_sealed(&path, &(key.to_string(), String::from_utf8_lossy(&lines)), false);
+            }
+            facts
+        }
+    };
     let mut layer = now.cfdb.db.hold_layer(facts)?;
     layer.warnings = warnings;
     now.manifest.layers.insert(Layer::Change, layer);

@@ -2,6 +2,7 @@
 
 mod adoption;
 mod catalog;
+mod context;
 mod debt;
 mod docs;
 mod faults;
@@ -10,6 +11,7 @@ mod freshness;
 mod gate;
 mod hir;
 mod history;
+mod impact;
 mod passes;
 mod projects;
 mod server;

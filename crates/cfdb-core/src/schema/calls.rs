@@ -31,6 +31,10 @@ pub(super) fn declare(s: &mut Schema) {
     )
     .string("receiver_type", "For a method call, the receiver's normalized type, where known.")
     .int("arg_count", "Its arguments, not counting the receiver of a method call.")
+    .flag(
+        "has_spread",
+        "In TypeScript, an argument is spread, so that `arg_count` is not how many are passed.",
+    )
     .string("resolver", "Who bound it: `syn`, `hir` or `tree-sitter`; `''` if nobody did.")
     .string("expanded_from", "The qname of the macro whose expansion holds it.")
     .in_code();

@@ -74,7 +74,11 @@ pub(super) fn names(graph: &Graph, gap: At, now: &Side) -> BTreeSet<String> {
     words[span].iter().filter(|word| word.is_name()).map(|word| word.text.to_owned()).collect()
 }
 
+/// A script runs only where it is imported; in Rust, anything in the package may use what is hidden.
 fn concerned(web: &mut Web, gap: At) -> Vec<At> {
+    if let Some(top_level) = web.top_level(web.graph[gap].str("file")) {
+        return vec![top_level];
+    }
     let packages: Vec<At> =
         web.package(gap).map_or_else(|| web.graph.own(L::CRATE).collect(), |package| vec![package]);
     let is_test = web.graph[gap].flag("is_test");

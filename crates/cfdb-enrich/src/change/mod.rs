@@ -18,6 +18,9 @@ use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node};
 use crate::graph::Graph;
 use web::{Source, Web};
 
+/// Attributes that are costly to copy and say nothing here.
+const UNREAD: &[&str] = &["paths", "receiver_type", "resolver", "reached", "type_text", "module_qpath"];
+
 /// One of the two snapshots.
 pub struct Side<'a> {
     pub facts: &'a Facts,
@@ -69,5 +72,8 @@ fn narrowed(layers: &[Layer], keep: impl Fn(L) -> bool) -> Needs {
     let mut needs = Needs::of_layers(&layers.iter().copied().collect());
     needs.nodes.retain(|&label, _| keep(label));
     needs.edges.retain(|&(_, from, to)| keep(from) && keep(to));
+    for names in needs.nodes.values_mut() {
+        names.retain(|name| !UNREAD.contains(&name.as_str()));
+    }
     needs
 }

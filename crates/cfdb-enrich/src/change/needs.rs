@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cfdb_core::{EdgeLabel as E, Label as L};
 
 use super::suite::Test;
-use super::web::{Source, Web};
+use super::web::{Source, Web, is_script};
 use crate::graph::{At, Graph};
 
 /// Attributes by which an item takes effect without being named, by their last segment.
@@ -35,7 +35,8 @@ pub(super) fn add(web: &mut Web, tests: &[Test]) {
         match graph.kind(item) {
             "Impl" => implementation(web, item),
             "Method" if graph[item].str("language") != "rust" => script_method(web, item),
-            "TopLevel" => top_level(web, item),
+            "TopLevel" if is_script(graph, item) => top_level(web, item),
+            "TopLevel" => macro_call(web, item),
             "Test" => web
                 .top_level(graph[item].str("file"))
                 .into_iter()
@@ -70,7 +71,7 @@ pub(super) fn holders(graph: &Graph, block: At) -> Vec<At> {
 
 fn named_by<'a>(graph: &'a Graph, item: At) -> impl Iterator<Item = At> + 'a {
     let edges: &[E] = match graph.kind(item) {
-        "TopLevel" => &[E::CALLS],
+        _ if is_script(graph, item) => &[E::CALLS],
         "Impl" => &[E::USES, E::IMPLEMENTS, E::IMPLEMENTS_FOR],
         _ => &[E::CALLS, E::DISPATCHES_TO, E::USES, E::RETURNS, E::TYPE_OF, E::SUPERTRAIT, E::ALIAS_OF],
     };
@@ -127,6 +128,20 @@ fn script_method(web: &mut Web, method: At) {
         || bases.any(|base| graph[base].flag("is_extern"))
     {
         web.link(class, method, Source::Core);
+    }
+}
+
+/// The items that a macro call makes stand for it. If it shows none, anything may use what it does make.
+fn macro_call(web: &mut Web, call: At) {
+    let graph = web.graph;
+    let is_expanded = graph.out(call, E::CALLS).any(|called| !graph[called].flag("is_extern"))
+        || web.items_in(graph[call].str("file")).any(|item| {
+            let lines = graph[call].int("line")..=graph[call].int("end_line");
+            item != call && lines.contains(&graph[item].int("line"))
+        });
+    if let Some(package) = web.package(call).filter(|_| !is_expanded) {
+        let user = if graph[call].flag("is_test") { web.tests_of(package) } else { package };
+        web.link(user, call, Source::Gap);
     }
 }
 

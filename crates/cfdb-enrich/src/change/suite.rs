@@ -91,6 +91,7 @@ fn behind_gaps(web: &mut Web, now: &Side) -> Vec<Test> {
             |&module: &At| !graph.out(module, E::IN_MODULE).any(|outer| modules.contains(&outer));
         for module in modules.iter().copied().filter(is_outermost) {
             if let (hub, true) = web.hub("unread", &module.to_string(), graph.qname(module)) {
+                web.top_level(file).into_iter().for_each(|top| web.link(hub, top, Source::Core));
                 tests.push(Test { at: hub, holder: module, kind: "unread" });
             }
         }
@@ -102,11 +103,7 @@ fn behind_gaps(web: &mut Web, now: &Side) -> Vec<Test> {
 fn doc_tests(web: &mut Web, old: &Graph, now: &Side) -> Vec<Test> {
     let graph = web.graph;
     let mut tests = Vec::new();
-    for holder in graph.own(L::ITEM).chain(graph.own(L::MODULE)).filter(|&at| !graph[at].flag("is_test")) {
-        let mut modules = graph.out(holder, E::IN_MODULE).chain([holder]);
-        if !modules.any(|module| graph[module].str("target_kind") == "lib") {
-            continue;
-        }
+    for holder in graph.own(L::ITEM).chain(graph.own(L::MODULE)).filter(|&at| is_in_library(graph, at)) {
         let mut code = examples(graph, holder);
         let is_edited = old.place(graph[holder].id).is_none_or(|before| examples(old, before) != code);
         if graph[holder].label == L::MODULE && !graph.qname(holder).contains("::") {
@@ -119,7 +116,7 @@ fn doc_tests(web: &mut Web, old: &Graph, now: &Side) -> Vec<Test> {
             web.hub("doc_test", &holder.to_string(), &format!("doc test of {}", graph.qname(holder)));
         web.link(hub, holder, Source::Doc);
         for name in code.split(|c: char| !c.is_alphanumeric() && c != '_').collect::<BTreeSet<_>>() {
-            web.link_by_name(hub, name, "public", |graph, item| !graph[item].flag("is_test"), Source::Doc);
+            web.link_by_name(hub, name, "public", is_in_library, Source::Doc);
         }
         if is_edited {
             web.start(hub, Source::Doc);
@@ -127,6 +124,11 @@ fn doc_tests(web: &mut Web, old: &Graph, now: &Side) -> Vec<Test> {
         tests.push(Test { at: hub, holder, kind: "doc_test" });
     }
     tests
+}
+
+fn is_in_library(graph: &Graph, at: At) -> bool {
+    let mut modules = graph.out(at, E::IN_MODULE).chain([at]);
+    !graph[at].flag("is_test") && modules.any(|module| graph[module].str("target_kind") == "lib")
 }
 
 fn examples(graph: &Graph, holder: At) -> String {

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use cfdb_core::{EdgeLabel as E, Id, Label as L, diff};
 
 use super::needs;
+use super::web::is_script;
 use crate::graph::{At, Graph};
 
 /// They can change while the item's own tokens stay the same, and nothing runs differently.
-const INCIDENTAL: &[&str] = &["doc_text", "paths", "is_exported"];
+const INCIDENTAL: &[&str] = &["doc_text", "is_exported", "signature"];
 
 /// Attributes that speak only to the linter or the reader.
 const INERT: &[&str] = &["allow", "warn", "deny", "forbid", "expect", "doc", "rustfmt::skip"];
@@ -36,7 +37,7 @@ pub(super) fn items(new: &Graph, old: &Graph) -> BTreeSet<At> {
 
     let (now, before) = (run_for_effect(new), run_for_effect(old));
     let importers: BTreeSet<&str> = now.symmetric_difference(&before).map(|&(file, _)| file).collect();
-    let top_levels = new.own(L::ITEM).filter(|&item| new.kind(item) == "TopLevel");
+    let top_levels = new.own(L::ITEM).filter(|&item| is_script(new, item));
     touched.extend(top_levels.filter(|&item| importers.contains(new[item].str("file"))));
     touched
 }
@@ -58,9 +59,19 @@ pub(super) fn attributes<'a>(graph: &Graph<'a>, at: At) -> BTreeSet<(Id, &'a str
 
 /// What an item's names mean. Another import, or a new item that shadows, changes that from outside.
 fn bindings(graph: &Graph, item: At) -> Vec<Id> {
-    // A file's top level uses whatever it exports or imports as a type, and runs none of it.
-    let uses = graph.out(item, E::USES).filter(|_| graph.kind(item) != "TopLevel");
+    // A file's top level also uses what it re-exports or imports as a type, and runs none of that.
+    let is_value = |&used: &At| {
+        matches!(graph.kind(used), "Const" | "Static" | "Enum") && !is_passed_on(graph, item, used)
+    };
+    let uses = graph.out(item, E::USES).filter(|used| !is_script(graph, item) || is_value(used));
     graph.out(item, E::CALLS).chain(uses).map(|target| graph[target].id).collect()
+}
+
+fn is_passed_on(graph: &Graph, top_level: At, used: At) -> bool {
+    let file = graph[top_level].str("file");
+    graph
+        .sources(used, E::REFERS_TO)
+        .any(|import| graph[import].flag("is_reexport") && graph[import].str("file") == file)
 }
 
 /// Each `import 'specifier'`, with its file.

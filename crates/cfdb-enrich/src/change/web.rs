@@ -129,7 +129,7 @@ impl<'a> Web<'a> {
     }
 
     pub fn top_level(&self, file: &str) -> Option<At> {
-        self.items_in(file).find(|&item| self.graph.kind(item) == "TopLevel")
+        self.items_in(file).find(|&item| is_script(self.graph, item))
     }
 
     /// From each package to those whose code it can run.
@@ -175,6 +175,11 @@ impl<'a> Web<'a> {
         sources.remove(&Source::Passing);
         Some((path, sources.iter().map(|source| format!("{source:?}").to_lowercase()).collect()))
     }
+}
+
+/// Whether this is the top level of a script. In Rust, that kind of item is a macro call.
+pub(super) fn is_script(graph: &Graph, item: At) -> bool {
+    graph.kind(item) == "TopLevel" && graph[item].str("language") != "rust"
 }
 
 impl Source {

@@ -64,6 +64,7 @@ impl Emitter<'_> {
         let is_named =
             summary.last_name(callee).is_some() || matches!(summary[callee].kind, ExprKind::Index { .. });
         let node = self.site(id, if is_named { callee } else { id }, kind, callees);
+        let node = node.with("has_spread", call.args.iter().any(|argument| argument.is_spread));
         self.out
             .facts
             .add(node.with("arg_count", arg_count).with("receiver_type", receiver_type.unwrap_or_default()));

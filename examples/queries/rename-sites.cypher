@@ -1,0 +1,50 @@
+// Every span that renaming a symbol must change, with the doubtful ones marked.
+//
+// A span runs from `col` up to, not including, `end_col`. A trait's method is renamed with all its
+// implementations. A use under an alias keeps its name and is not listed. Doubtful are an unresolved call
+// of that name, a string that is that name, and a module, whose uses inside longer paths have no facts.
+// Comments, and so doc tests, are not searched.
+// examples: impact.examples
+// param symbol: symbol -- What is to be renamed.
+// param include_tests = true -- Whether to list spans in tests.
+// param path = '' -- Only files whose path starts with this.
+MATCH (:Item {qname: $symbol})-[:DISPATCHES_TO*0..]-(i:Item)
+WHERE NOT i.is_extern AND ($include_tests OR NOT i.is_test) AND i.file STARTS WITH $path
+RETURN i.file AS file, i.line AS line, i.col AS col, i.col + size(i.name) AS end_col, i.name AS text,
+  'definition' AS kind, false AS is_doubtful
+UNION
+MATCH (d:Field|Variant|Module {qname: $symbol})
+WHERE ($include_tests OR NOT d.is_test) AND d.file STARTS WITH $path
+RETURN d.file AS file, d.line AS line, d.col AS col, d.col + size(d.name) AS end_col, d.name AS text,
+  'definition' AS kind, label(d) = 'Module' AS is_doubtful
+UNION
+MATCH (:Item {qname: $symbol})-[:DISPATCHES_TO*0..]-(i:Item)
+WITH DISTINCT i
+MATCH (i)<-[:CALLS]-(s:CallSite)
+WHERE s.callee_name = i.name AND ($include_tests OR NOT s.is_test) AND s.file STARTS WITH $path
+RETURN s.file AS file, s.line AS line, s.col AS col, s.col + size(i.name) AS end_col, i.name AS text,
+  'call' AS kind, false AS is_doubtful
+UNION
+MATCH (d:Item|Field|Variant {qname: $symbol})<-[:REFERS_TO]-(r:Reference)
+WHERE r.name = d.name AND NOT r.kind IN ['re_export', 'type_only'] AND (r.kind <> 'jsx' OR r.context = 'closing_tag')
+  AND ($include_tests OR NOT r.is_test) AND r.file STARTS WITH $path
+RETURN r.file AS file, r.line AS line, r.col AS col, r.col + size(d.name) AS end_col, d.name AS text,
+  'reference' AS kind, false AS is_doubtful
+UNION
+MATCH (d:Item|Variant|Module {qname: $symbol})<-[:REFERS_TO]-(r:Import)
+WHERE r.name = d.name AND r.kind <> 'glob' AND ($include_tests OR NOT r.is_test) AND r.file STARTS WITH $path
+RETURN r.file AS file, r.line AS line, r.col AS col, r.col + size(d.name) AS end_col, d.name AS text,
+  'import' AS kind, false AS is_doubtful
+UNION
+MATCH (i:Item {qname: $symbol}), (s:CallSite)
+WHERE s.callee_name = i.name AND NOT s.callee_resolved AND (s.kind = 'method' OR NOT s.is_indirect)
+  AND (s.kind <> 'method' OR i.has_self OR i.language <> 'rust')
+  AND ($include_tests OR NOT s.is_test) AND s.file STARTS WITH $path
+RETURN s.file AS file, s.line AS line, s.col AS col, s.col + size(i.name) AS end_col, i.name AS text,
+  'unresolved_call' AS kind, true AS is_doubtful
+UNION
+MATCH (d:Item|Field|Variant {qname: $symbol}), (l:Literal {kind: 'string'})
+WHERE l.text = d.name AND ($include_tests OR NOT l.is_test) AND l.file STARTS WITH $path
+RETURN l.file AS file, l.line AS line, l.col + 1 AS col, l.col + 1 + size(d.name) AS end_col, d.name AS text,
+  'string' AS kind, true AS is_doubtful
+ORDER BY file, line, col, kind
