@@ -130,7 +130,9 @@ impl Subject {
             (_, "symbol" | "symbols") => self.function,
             (_, "concept" | "concepts") => CONCEPT,
             ("file", _) => self.file,
-            ("line", _) => "500",
+            // Each `file` declares a variable there.
+            ("line", _) => "616",
+            ("value" | "old_name", _) => "name",
             ("type_name", _) => ".*Builder",
             _ => return None,
         })
