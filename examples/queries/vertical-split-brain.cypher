@@ -14,7 +14,7 @@ MATCH (entry)-[:REACHES]->(b:Resolution)<-[:RESOLVES_AT]-(fb:Item)
 WHERE b.key = a.key AND b.kind = a.kind AND fa.qname < fb.qname
   AND (a.kind = 'conversion' OR a.value <> b.value OR (a.target <> b.target AND a.target <> '' AND b.target <> ''))
   AND NOT (a)-[:DELEGATES_TO]->(b) AND NOT (b)-[:DELEGATES_TO]->(a)
-RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
+RETURN DISTINCT entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
        'fork' AS divergence_kind,
        a.file + ':' + CAST(a.line AS STRING) + ' gives ' + a.target + '; '
          + b.file + ':' + CAST(b.line AS STRING) + ' gives ' + b.target AS evidence,
@@ -25,7 +25,7 @@ UNION ALL
 MATCH (handler:Item)<-[:EXPOSES]-(entry:EntryPoint)-[:ACCEPTS]->(input:Param|Field)-[:ENDS_AT]->(last:Param|Field),
       (last)<-[:HAS_PARAM|HAS_FIELD]-(holder:Item|Variant)
 WHERE entry.file STARTS WITH $path AND NOT input.name STARTS WITH '_'
-RETURN entry.name AS entry_point, input.name AS param_key, handler.qname AS layer_a, holder.qname AS layer_b,
+RETURN DISTINCT entry.name AS entry_point, input.name AS param_key, handler.qname AS layer_a, holder.qname AS layer_b,
        'drop' AS divergence_kind,
        input.file + ':' + CAST(input.line AS STRING) + ' accepts it; '
          + last.file + ':' + CAST(last.line AS STRING) + ' is as far as it gets' AS evidence,
@@ -38,7 +38,7 @@ WHERE entry.file STARTS WITH $path
 WITH entry, a, fa
 MATCH (entry)-[:REACHES]->(b:Resolution {kind: 'lookup'})<-[:RESOLVES_AT]-(fb:Item)
 WHERE b.key = a.near_key
-RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
+RETURN DISTINCT entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
        'drop' AS divergence_kind,
        a.file + ':' + CAST(a.line AS STRING) + ' stores it; '
          + b.file + ':' + CAST(b.line AS STRING) + ' reads ' + b.key + ', which nothing stores' AS evidence,
@@ -51,7 +51,7 @@ WHERE entry.file STARTS WITH $path
 WITH entry, a, fa
 MATCH (entry)-[:REACHES]->(b:Resolution {kind: 'default'})<-[:RESOLVES_AT]-(fb:Item)
 WHERE b.key = a.key AND a.value <> b.value AND fa.qname < fb.qname
-RETURN entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
+RETURN DISTINCT entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
        'divergent_default' AS divergence_kind,
        a.file + ':' + CAST(a.line AS STRING) + ' falls back on ' + a.value + '; '
          + b.file + ':' + CAST(b.line AS STRING) + ' on ' + b.value AS evidence,

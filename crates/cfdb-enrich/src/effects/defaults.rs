@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::{EdgeLabel as E, Label as L};
 
-use super::resolutions::Resolution;
+use super::Values;
+use super::resolutions::{Resolution, core_type};
 use crate::graph::{At, Graph};
 use crate::words::{identifiers, snake_case};
 
@@ -24,9 +25,36 @@ const EMPTY: &[&str] = &[
     "[]",
 ];
 
-/// `known_keys` are the names of inputs. Any other default counts only if it is a field's, as two
-/// variables of one name need have nothing in common.
-pub(super) fn find(graph: &Graph, known_keys: &BTreeSet<String>) -> Vec<Resolution> {
+/// A shorter name, such as `path` or `n`, is given to unrelated values.
+const MIN_DISTINCTIVE_NAME: usize = 6;
+
+/// Two values of one name need have nothing in common. So a default goes by its name alone only if
+/// it is for one of the `inputs`, one of the `lookups`, or an optional parameter with a distinctive
+/// name. Any other counts if it is a field's.
+pub(super) fn find(graph: &Graph, values: &Values, inputs: &[At], lookups: &[Resolution]) -> Vec<Resolution> {
+    let carriers = values.carriers(inputs);
+    let typed_name = |at: At| (snake_case(graph.name(at)), core_type(graph.node(at).str("type_normalized")));
+    let typed_inputs: BTreeSet<(String, &str)> = inputs.iter().map(|&input| typed_name(input)).collect();
+    let input_names: BTreeSet<&str> = typed_inputs.iter().map(|(name, _)| name.as_str()).collect();
+    let looked_up: BTreeSet<(At, &str)> =
+        lookups.iter().map(|found| (found.function, found.key.as_str())).collect();
+    let is_input = |function: At, field: Option<At>, name: &str| match field {
+        Some(field) => {
+            (carriers[field] && input_names.contains(name)) || typed_inputs.contains(&typed_name(field))
+        }
+        None => {
+            let is_named = |&at: &At| snake_case(graph.name(at)) == name;
+            let is_optional = |param: At| {
+                graph[function].str("language") != "rust"
+                    || graph[param].str("type_normalized").starts_with("Option<")
+            };
+            let mut bindings = graph.out(function, E::HAS_BINDING).filter(is_named);
+            looked_up.contains(&(function, name))
+                || (input_names.contains(name) && bindings.any(|binding| carriers[binding]))
+                || (name.len() >= MIN_DISTINCTIVE_NAME
+                    && graph.params(function).filter(is_named).any(is_optional))
+        }
+    };
     let constants = constants(graph);
     let mut found = Vec::new();
     for (function, fallback) in graph.pairs(E::HAS_FALLBACK) {
@@ -43,7 +71,7 @@ pub(super) fn find(graph: &Graph, known_keys: &BTreeSet<String>) -> Vec<Resoluti
         let name = snake_case(node.str("key"));
         let field = graph.out(fallback, E::REFERS_TO).next();
         let key = match field.and_then(|field| graph.sources(field, E::HAS_FIELD).next()) {
-            _ if known_keys.contains(&name) => name,
+            _ if is_input(function, field, &name) => name,
             Some(owner) => format!("{}.{name}", graph.name(owner)),
             None => continue,
         };

@@ -34,7 +34,16 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
         out.facts.add(graph.patch(at).with("has_effect", values.has_effect(at)));
     }
 
-    let entries: Vec<Entry> = graph.entries().map(|at| Entry { at, inputs: inputs(graph, at) }).collect();
+    // A `main` that is also a command's handler is one way in, and the command knows its inputs.
+    let is_command = |&main: &At| {
+        graph.kind(main) == "main"
+            && graph
+                .out(main, E::EXPOSES)
+                .flat_map(|handler| graph.sources(handler, E::EXPOSES))
+                .any(|other| graph.kind(other) == "cli_command")
+    };
+    let entries = graph.entries().filter(|entry| !is_command(entry));
+    let entries: Vec<Entry> = entries.map(|at| Entry { at, inputs: inputs(graph, at) }).collect();
     out.require_entries(graph);
     for entry in &entries {
         for &input in &entry.inputs {
@@ -51,7 +60,8 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
     let unguarded = graph.pairs(E::INVOKES_AT).filter(|&(_, site)| graph[site].str("result") != "handled");
     let unguarded =
         unguarded.flat_map(|(caller, site)| graph.out(site, E::CALLS).map(move |to| (caller, to)));
-    let handlers = graph.entries().flat_map(|entry| graph.out(entry, E::EXPOSES).map(move |to| (entry, to)));
+    let handlers =
+        entries.iter().flat_map(|entry| graph.out(entry.at, E::EXPOSES).map(move |to| (entry.at, to)));
     for (caller, callee) in distinct(unguarded.chain(handlers)) {
         out.facts.link(graph[caller].id, E::CALLS_UNGUARDED, graph[callee].id);
     }

@@ -34,9 +34,8 @@ pub(super) fn emit(graph: &Graph, values: &Values, entries: &[Entry], facts: &mu
     let calls = Links::new(graph.len(), calls.collect());
 
     let mut named = keys::find(graph);
-    let inputs = entries.iter().flat_map(|entry| &entry.inputs).map(|&input| snake_case(graph.name(input)));
-    let known_keys: BTreeSet<String> = inputs.chain(named.iter().map(|found| found.key.clone())).collect();
-    let defaults = defaults::find(graph, &known_keys);
+    let inputs = distinct(entries.iter().flat_map(|entry| &entry.inputs).copied());
+    let defaults = defaults::find(graph, values, &inputs, &named);
     for lookup in named.iter_mut().filter(|found| found.kind == "lookup") {
         let default = defaults.iter().find(|d| d.function == lookup.function && d.key == lookup.key);
         lookup.value = default.map(|default| default.value.clone()).unwrap_or_default();
@@ -90,10 +89,14 @@ impl Resolution {
     }
 
     fn node(&self, graph: &Graph) -> Node {
+        // A function that returns, say, a `Vec` does more than resolve the input.
+        let target = core_type(graph[self.function].str("return_type"));
+        let is_own = |ty: At| graph.name(ty) == target && graph.is_production(ty);
+        let is_value = is_raw(target) || graph.out(self.function, E::RETURNS).any(is_own);
         let node = Node::new(L::RESOLUTION, self.id(graph))
             .with("kind", self.kind)
             .with("key", &self.key)
-            .with("target", core_type(graph[self.function].str("return_type")))
+            .with("target", if is_value { target } else { "" })
             .with("value", &self.value)
             .with("near_key", &self.near_key);
         graph.placed(node, self.site)

@@ -12,6 +12,8 @@ use crate::words::sorted;
 const READING_DERIVES: &[&str] =
     &["Serialize", "Encode", "Message", "Insertable", "Error", "Display", "Template", "Hash", "Ord"];
 
+type Hops = Vec<(At, At)>;
+
 pub(super) struct Values {
     forward: Links,
     effective: Vec<bool>,
@@ -29,8 +31,10 @@ impl Values {
         }
         // A read by a test does not make a field matter to the program.
         hops.retain(|&(from, to)| graph[from].flag("is_test") || !graph[to].flag("is_test"));
+        let (certain, possible) = unbound_reads(graph);
+        hops.extend(certain);
         let forward = Links::new(graph.len(), hops.clone());
-        hops.extend(unbound_reads(graph));
+        hops.extend(possible);
 
         let labels = [L::BINDING, L::FLOW, L::PARAM, L::FIELD];
         let sinks =
@@ -48,26 +52,41 @@ impl Values {
         self.forward.reach([at])
     }
 
+    /// Whether each node holds the value of any of these.
+    pub fn carriers(&self, origins: &[At]) -> Vec<bool> {
+        self.forward.mark(origins.iter().copied())
+    }
+
     pub fn next(&self, at: At) -> impl Iterator<Item = At> {
         self.forward.from(at)
     }
 }
 
-/// A read of a field of a value of unknown type may be of any field with that name.
-fn unbound_reads(graph: &Graph) -> Vec<(At, At)> {
-    let mut by_name = BTreeMap::<&str, Vec<At>>::new();
+/// Hops to the reads of fields of values of unknown type: those from the only field with the name
+/// that is read, and those from one of several.
+fn unbound_reads(graph: &Graph) -> (Hops, Hops) {
+    let mut by_name = BTreeMap::<&str, (Vec<At>, Vec<At>)>::new();
     for binding in graph.all(L::BINDING).filter(|&at| graph.kind(at) == "field" && graph.is_production(at)) {
         if graph.sources(binding, E::PASSED_TO).next().is_none() {
-            by_name.entry(graph.name(binding)).or_default().push(binding);
+            by_name.entry(graph.name(binding)).or_default().1.push(binding);
         }
     }
-    // The first read of a name stands for all, so that the hops stay linear.
-    let mut hops: Vec<(At, At)> =
-        by_name.values().flat_map(|reads| reads.iter().map(|&read| (reads[0], read))).collect();
     for field in graph.all(L::FIELD) {
-        hops.extend(by_name.get(graph.name(field)).map(|reads| (field, reads[0])));
+        if let Some((fields, _)) = by_name.get_mut(graph.name(field)) {
+            fields.push(field);
+        }
     }
-    hops
+    let (mut certain, mut possible) = (Hops::new(), Hops::new());
+    for (fields, reads) in by_name.values() {
+        if let [field] = fields[..] {
+            certain.extend(reads.iter().map(|&read| (field, read)));
+        } else {
+            // The first read stands for all, so that the hops stay linear.
+            possible.extend(fields.iter().map(|&field| (field, reads[0])));
+            possible.extend(reads.iter().map(|&read| (reads[0], read)));
+        }
+    }
+    (certain, possible)
 }
 
 /// The value has an effect here, or goes where it cannot be followed.
@@ -76,12 +95,12 @@ fn is_sink(graph: &Graph, forward: &Links, at: At) -> bool {
     match graph[at].label {
         L::BINDING => graph[at].flag("is_consumed"),
         L::FLOW => is_dead_end || !matches!(graph.kind(at), "assignment" | "destructure" | "argument"),
-        L::PARAM => graph.sources(at, E::HAS_PARAM).any(|function| {
-            let is_opaque = graph[function].str("body_hash").is_empty() || graph[function].flag("is_extern");
-            // A macro's output may have no hops recorded, and a guard matters by being dropped.
-            (is_dead_end && (is_opaque || !graph[function].str("expanded_from").is_empty()))
-                || is_guard(graph, at)
-        }),
+        // A receiver chooses the method, and a guard matters by being dropped. A parameter that goes
+        // nowhere, not even to a binding, is in a body that was not read, unless its name says so.
+        L::PARAM => {
+            let name = graph.name(at);
+            matches!(name, "self" | "this") || is_guard(graph, at) || (is_dead_end && !name.starts_with('_'))
+        }
         _ => {
             let holders = graph.sources(at, E::HAS_FIELD);
             let mut owners = holders.flat_map(|holder| graph.sources(holder, E::HAS_VARIANT).chain([holder]));
