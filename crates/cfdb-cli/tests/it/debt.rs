@@ -64,7 +64,7 @@ fn each_finding_has_exactly_one_of_the_six_classes() {
         "Currency duplicated_feature",
         "Status context_homonym",
         "Quote unfinished_refactor",
-        "widest random_scattering",
+        "longest random_scattering",
         "Ledger canonical_bypass",
         "Basket unwired",
     ];
@@ -87,7 +87,7 @@ fn age_and_an_owning_document_make_a_copy_an_unfinished_refactor() {
     commit(&workspace, "ann", 0);
     workspace.write("domain-trading/src/lib.rs", workspace.read("domain-trading/src/lib.rs") + "\n");
     commit(&workspace, "ann", 90);
-    assert_eq!(class_of(&workspace, "widest"), json!(["duplicated_feature"]));
+    assert_eq!(class_of(&workspace, "longest"), json!(["duplicated_feature"]));
 
     workspace.write("docs/RFC-012.md", "Move `Position` into the domain.");
     let declared = workspace.read(".cfdb/concepts/trading.toml");
@@ -115,7 +115,7 @@ fn scope_lists_one_context_and_crosses_a_threshold_exactly_at_its_limit() {
     assert_eq!(trading["reachability_map"]["domain_trading::append"]["reachable_entry_count"], 1);
     assert_eq!(
         column(&trading["canonical_candidates"], "concept"),
-        json!(["Basket", "Currency", "Ledger", "Position", "Quote", "widest"])
+        json!(["Basket", "Currency", "Ledger", "Position", "Quote", "longest"])
     );
 
     let main = workspace.read("app/src/main.rs");
