@@ -51,7 +51,8 @@ impl Config {
         options.db.clone_from(&self.db);
         options.project.clone_from(&self.project);
         options.projects.clone_from(&self.projects);
-        (options.hir, options.offline, options.confined) = (self.hir, self.offline, true);
+        (options.hir, options.offline) = (self.hir, self.offline);
+        (options.confined, options.falls_back) = (true, true);
         options
     }
 }

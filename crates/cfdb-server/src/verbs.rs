@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 
 use cfdb::{
     CheckReply, DiffReply, EnrichReply, Error, ErrorKind, ExtractReply, QueryReply, Result, SchemaReply,
-    ScopeReply, SnapshotsReply, SourceReply,
+    ScopeReply, SnapshotsReply, SourceReply, suggest,
 };
-use cfdb_core::suggest;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

@@ -7,8 +7,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{process, thread};
 
-use cfdb::{Cfdb, Error, ErrorKind, Project, Result};
-use cfdb_core::suggest;
+use cfdb::{Cfdb, Error, ErrorKind, Project, Result, suggest};
 use serde::Serialize;
 
 use crate::Config;

@@ -55,7 +55,7 @@ mod tree;
 mod verbs;
 
 pub use cfdb_core::store::{Param, Params};
-pub use cfdb_core::{Error, ErrorKind, Inputs, Place, Result, Warning};
+pub use cfdb_core::{Error, ErrorKind, Inputs, Place, Result, Warning, schema, suggest};
 
 pub use crate::check::{CheckReply, CheckRequest, RuleReply, Verdict, assert_rules};
 pub use crate::diagnostic::{Diagnostic, Severity};

@@ -31,6 +31,9 @@ pub struct Options {
     pub offline: bool,
     /// Requests come from others, and may name no URL and no path outside the project.
     pub confined: bool,
+    /// While a broken manifest keeps the working tree from being read, answer queries and rules from
+    /// its last facts, with a warning, instead of failing.
+    pub falls_back: bool,
     pub progress: Option<Progress>,
 }
 

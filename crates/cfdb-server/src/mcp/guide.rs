@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use cfdb::{CatalogEntry, Error, ErrorKind, Parameter, Result};
-use cfdb_core::schema::{self, Attribute, EdgeType, NodeType, Type};
-use cfdb_core::suggest;
+use cfdb::schema::{self, Attribute, EdgeType, NodeType, Type};
+use cfdb::{CatalogEntry, Error, ErrorKind, Parameter, Result, suggest};
 
 /// The conventions, the dialect's traps, and examples. Tests run each example.
 const GUIDE: &str = include_str!("guide.md");
@@ -18,7 +17,7 @@ pub(super) fn overview(catalog: &[CatalogEntry]) -> String {
     let edges = join(table.edges.iter().map(edge_line), "\n");
     let queries = join(catalog.iter().map(signature), " ");
     format!(
-        "# Nodes\n@ = {}. Strings, but #number, ?bool, []list; is_* and has_* are bool.\n{nodes}\n\n\
+        "# Nodes\nAll have id and project. @ = {}. Strings, but #number, ?bool, []list; is_* and has_* are bool.\n{nodes}\n\n\
          # Edges\n{edges}\n\n{GUIDE}\n# Catalog, for `run` (required params)\n{queries}\n",
         IN_CODE.join(" ")
     )
@@ -56,7 +55,8 @@ pub(super) fn topic(name: &str, catalog: &[CatalogEntry]) -> Result<String> {
 
 fn node_line(node: &NodeType) -> String {
     let is_in_code = IN_CODE.iter().all(|name| node.attribute(name).is_some());
-    let own = node.attributes.iter().filter(|a| !(is_in_code && IN_CODE.contains(&a.name)));
+    let own =
+        node.attributes.iter().filter(|a| a.name != "project" && !(is_in_code && IN_CODE.contains(&a.name)));
     format!("{}{}: {}", node.label, if is_in_code { "@" } else { "" }, join(own.map(attribute), " "))
 }
 

@@ -115,7 +115,7 @@ impl<'a> Check<'a> {
     fn prepare(&mut self, now: &mut Snapshot<'_>, then: Option<&mut Snapshot<'_>>) -> Result<()> {
         let mut wants = Question::wants(self.questions.iter().flatten());
         let passes = wants.take_passes();
-        now.ensure(&wants)?;
+        now.ensure_or_recent(&wants)?;
         for pass in passes {
             if let Err(error) = now.ensure(&crate::snapshot::Wants::layers([pass])) {
                 if error.kind == ErrorKind::Snapshot {

@@ -2,6 +2,7 @@
 
 mod build;
 mod read;
+mod recent;
 
 use std::collections::BTreeSet;
 

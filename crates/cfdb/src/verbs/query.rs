@@ -121,7 +121,7 @@ impl Cfdb {
         self.with_snapshot(Target::of(ask.keyspace.as_deref()), |snapshot| {
             let (mut question, mut warnings) = (question.clone(), warnings.clone());
             let then = ask.since.as_deref().map(|since| snapshot.open_since(since)).transpose()?;
-            snapshot.ensure(&Question::wants([&question]))?;
+            snapshot.ensure_or_recent(&Question::wants([&question]))?;
             if let Some(mut then) = then.filter(|_| question.layers().contains(&Layer::Change)) {
                 change::add(snapshot, &mut then, [&question.vetted.needs])?;
                 warnings.extend(then.baseline_warning());

@@ -32,7 +32,7 @@ impl Cfdb {
     pub fn source(&self, SourceRequest { file, keyspace }: &SourceRequest) -> Result<SourceReply> {
         self.admit_path(Utf8Path::new(file))?;
         self.with_snapshot(Target::of(keyspace.as_deref()), |snapshot| {
-            snapshot.ensure(&Wants::layers([Layer::Base]))?;
+            snapshot.ensure_or_recent(&Wants::layers([Layer::Base]))?;
             let (files, crates) = (snapshot.nodes(Label::FILE)?, snapshot.nodes(Label::CRATE)?);
             let sources = files.nodes.iter().map(|node| node.str("path"));
             let mut known = sources.chain(crates.nodes.iter().map(|node| node.str("file")));

@@ -127,6 +127,29 @@ fn the_first_request_after_an_edit_sees_it_and_lists_it() {
 }
 
 #[test]
+fn a_half_typed_manifest_gives_the_last_facts_with_a_warning_and_no_pass() {
+    let workspace = shop();
+    workspace.write("src/lib.rs", "pub fn before() {}");
+    let server = Server::start(&workspace, &[]);
+    let verdict = || server.post("check", json!({})).is(200)["rules"][0]["verdict"].take();
+    assert_eq!(verdict(), "pass");
+
+    let manifest = workspace.read("Cargo.toml");
+    workspace.write("Cargo.toml", format!("{manifest}[dev-dep"));
+    workspace.write("src/lib.rs", "pub fn after() {}");
+    let stale = server.query(FUNCTIONS);
+    assert_eq!(stale["rows"], json!([{ "name": "before" }]));
+    assert!(stale["warnings"].to_string().contains("lack the edits to Cargo.toml, src/lib.rs"), "{stale}");
+    assert_eq!(verdict(), "unknown");
+    server.post("extract", json!({})).refuses(422, "workspace", "Cargo.toml");
+    workspace.cfdb(&["query", FUNCTIONS]).exits(2);
+
+    workspace.write("Cargo.toml", manifest);
+    let mended = server.query(FUNCTIONS);
+    assert_eq!((&mended["rows"], &mended["warnings"]), (&json!([{ "name": "after" }]), &json!([])));
+}
+
+#[test]
 fn readers_see_whole_snapshots_while_a_file_changes_and_the_command_line_works() {
     let workspace = shop();
     let server = Server::start(&workspace, &[]);
