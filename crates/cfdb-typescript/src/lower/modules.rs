@@ -213,7 +213,7 @@ impl Lowering<'_> {
         decl
     }
 
-    fn ambient_space(&mut self, kind: SpaceKind, body: Node<'_>) {
+    pub(super) fn ambient_space(&mut self, kind: SpaceKind, body: Node<'_>) {
         let space = self.out.add(Space { kind, ..Space::default() });
         let scope = self.scopes.open(self.cx.scope, true);
         let exports_all = !lists_exports(body);

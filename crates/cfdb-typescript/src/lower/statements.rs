@@ -3,7 +3,7 @@
 use super::details::Parts;
 use super::patterns::Binder;
 use super::{Context, Lowering, is_function, peel};
-use crate::summary::{DeclId, DeclKind, ExprKind, Guard, ItemKind, Role, Slot, TypeRole};
+use crate::summary::{DeclId, DeclKind, ExprKind, Guard, ItemKind, Role, Slot, SpaceKind, TypeRole};
 use crate::syntax::Node;
 
 /// How a declaration is exported.
@@ -63,6 +63,9 @@ impl Lowering<'_> {
                         self.statement(child);
                     }
                 }
+            }
+            "labeled_statement" if is_global_block(node) => {
+                node.field("body").into_iter().for_each(|body| self.ambient_space(SpaceKind::Global, body));
             }
             "try_statement" => self.try_statement(node),
             "catch_clause" => {
@@ -268,6 +271,11 @@ pub(super) fn peel_frozen(node: Node<'_>) -> Node<'_> {
     let node = peel(node);
     let is_frozen = node.field("function").is_some_and(|callee| callee.text() == "Object.freeze");
     node.field("arguments").filter(|_| is_frozen).and_then(Node::first).map_or(node, peel)
+}
+
+/// Whether a labelled block is the `global { … }` that the repair has made into one.
+fn is_global_block(node: Node<'_>) -> bool {
+    node.text().strip_prefix("global").is_some_and(|rest| rest.trim_start().starts_with('{'))
 }
 
 /// Whether a value is `require(…)`, `await import(…)` or a member of one, which only imports.

@@ -51,6 +51,17 @@ impl<'s> Repairer<'s> {
         let name_follows = is_word(next) && !self.tokens[at + 1].starts_line;
         match self.token(at) {
             b"<" => self.angle(at),
+            // Keywords that are plain names here.
+            b"in" | b"instanceof" if matches!(next, b":" | b"?" | b"=") => self.mask(at, at),
+            b"abstract" | b"accessor" | b"using"
+                if matches!(next, [b'?' | b':' | b'=' | b',' | b')' | b';']) =>
+            {
+                self.mask(at, at);
+            }
+            // In `declare module`, `global {` needs no `declare`. It becomes a label.
+            b"global" if next == b"{" && self.tokens[at].starts_line => {
+                self.text[self.tokens[at].range.end - 1] = b':'
+            }
             b"in" | b"out" if self.is_variance(at) => self.blank(at, at),
             b"type" if previous == b"export" && next == b"*" => self.blank(at, at),
             b"defer" if previous == b"import" && next == b"*" => self.blank(at, at),
@@ -70,7 +81,9 @@ impl<'s> Repairer<'s> {
                     }
                 }
             }
-            b"accessor" | b"override" if is_modifier(previous) && (name_follows || next == b"[") => {
+            b"accessor" | b"override" | b"declare"
+                if is_modifier(previous) && (name_follows || next == b"[") =>
+            {
                 self.blank(at, at);
             }
             b"import" if next == b"(" => self.import_type(at),
@@ -119,8 +132,13 @@ impl<'s> Repairer<'s> {
             && self.token(at + 4) == b"."
             && !matches!(self.token(at + 5), b"then" | b"catch" | b"finally")
         {
-            self.text[self.tokens[at].range.start..self.tokens[at + 3].range.end].fill(b'_');
+            self.mask(at, at + 3);
         }
+    }
+
+    /// Makes a run of tokens into one name.
+    fn mask(&mut self, first: usize, last: usize) {
+        self.text[self.tokens[first].range.start..self.tokens[last].range.end].fill(b'_');
     }
 
     fn blank(&mut self, first: usize, last: usize) {

@@ -21,9 +21,19 @@ pub const HARD_SYNTAX: &str = r#"
       /** Documented. */
       <X>(): void
     }
+    interface Parameter {
+      name: string
+      in: "query"
+      accessor?: string
+    }
+    declare module "ambient" {
+      global { function shared(using: 1): void }
+    }
+    shared() // => shared
     type Escaped = `\n${string}\\`
     abstract class A extends Object {
         static accessor made = t() // => t.ts:t
+        abstract?: 1; static declare known
         abstract override toString(): string
         accessor other = t() // => t.ts:t
     }
