@@ -206,7 +206,14 @@ impl Checker<'_> {
     pub fn aliased(&self, decl: At<DeclId>) -> Option<At<ExprId>> {
         let summary = &self.program[decl.file].summary;
         let declared = &summary[decl.id];
-        let init = summary.uncast(declared.init?);
+        let mut init = summary.uncast(declared.init?);
+        // `f.bind(this)` takes the same arguments as `f`.
+        if let Some(call) = summary.call(init).filter(|call| call.args.len() == 1)
+            && let ExprKind::Member { object, name, .. } = &summary[call.callee].kind
+            && name == "bind"
+        {
+            init = summary.uncast(*object);
+        }
         let is_name = match summary[init].kind {
             ExprKind::Name { .. } | ExprKind::Member { .. } | ExprKind::Index { .. } => true,
             ExprKind::Module(import) => summary[import].kind == ImportKind::Require,
@@ -311,6 +318,10 @@ impl Checker<'_> {
     fn declared(&mut self, decl: At<DeclId>) -> Found {
         match self.program[decl].kind {
             DeclKind::Import(import) => self.imported(decl.file.at(import)),
+            DeclKind::Synonym => match self.program[decl].init {
+                Some(name) => Found::clone(&self.find(decl.file.at(name))).via(Reached::Aliased, 0),
+                None => Found::default(),
+            },
             _ => Found::of(Entity::Decl(decl)),
         }
     }

@@ -75,7 +75,7 @@ impl Lowering<'_> {
     /// `import a = b.c`.
     pub(super) fn import_alias(&mut self, node: Node<'_>) -> Option<DeclId> {
         let (name, target) = (node.first()?, node.children().nth(1)?);
-        let decl = self.add_decl(name.text(), name.pos(), DeclKind::Variable, Role::None);
+        let decl = self.add_decl(name.text(), name.pos(), DeclKind::Synonym, Role::None);
         self.out[decl].init = Some(self.expr(target, Slot::Init(decl)));
         self.bind(self.cx.scope, decl);
         Some(decl)

@@ -62,6 +62,8 @@ pub(crate) enum DeclKind {
     Enum,
     Namespace(SpaceId),
     Import(ImportId),
+    /// `import a = b.c`, which stands for its initializer in every meaning.
+    Synonym,
     TypeParam {
         default: Option<TyId>,
     },
@@ -113,7 +115,7 @@ impl Decl {
     pub fn means(&self, meaning: Meaning) -> bool {
         match self.kind {
             _ if meaning == Meaning::Any => true,
-            DeclKind::Import(_) | DeclKind::Enum => true,
+            DeclKind::Import(_) | DeclKind::Synonym | DeclKind::Enum => true,
             DeclKind::Class => meaning != Meaning::Namespace,
             DeclKind::Namespace(_) => meaning != Meaning::Type,
             DeclKind::Interface | DeclKind::Alias | DeclKind::TypeParam { .. } => meaning == Meaning::Type,

@@ -39,6 +39,9 @@ fn scopes_hoist_and_shadow() {
         namespace K { late() } // => K.late
         namespace K.L { export const m = () => late() } // => K.late
         K.L.m() // => K.L.m
+        namespace K { export class N { m() {} } }
+        import O = K.N
+        function p(o: O) { o.m(); new O() } // => K.N.m, K.N
         ",
     );
 }
@@ -64,6 +67,7 @@ fn every_spelling_of_a_callee_is_bound() {
             t`x`; t<string>`x`; new t() // => t.ts:t, t.ts:t, t.ts:t
             api.t(); api.nested.run() // => t.ts:t, t.ts:t
             renamed(); never(); changed() // => renamed + t.ts:t, never + t.ts:t, changed
+            const bound = t.bind(null); bound() // => t.ts:t, globalThis:Function.bind, t.ts:t
             t.call(null) // => t.ts:t, globalThis:Function.call
             ;(await import("./t")).t() // => t.ts:t
             import("./t").then((m) => m.t()) // => globalThis:Promise.then, t.ts:t
