@@ -23,11 +23,7 @@ impl Walker<'_, '_> {
     /// Walks an expression that may be a place that is written to.
     pub(super) fn accessed(&mut self, expr: &Expr, expected: &Ty, access: Access) -> Ty {
         let ty = self.deeper(|walker| walker.by_form(expr, expected, access));
-        let ty = self.infer.capped(ty);
-        if self.keeps_types {
-            self.body.syntax.types.insert(expr, ty.clone());
-        }
-        ty
+        self.infer.capped(ty)
     }
 
     pub(super) fn literal(&mut self, literal: &syn::Lit) -> Ty {

@@ -368,11 +368,7 @@ impl Walker<'_, '_> {
     }
 
     fn keep(&mut self, call: &Call, statements: Rc<[Stmt]>, is_expansion: bool) {
-        let syntax = &mut self.body.syntax;
-        let Some(earlier) = syntax.macros.insert(call.at, MacroBody { statements, is_expansion }) else {
-            return;
-        };
-        syntax.retired.push(earlier.statements);
+        self.body.syntax.macros.insert(call.at, MacroBody { statements, is_expansion });
     }
 }
 

@@ -59,10 +59,6 @@ pub(crate) struct Syntax {
     pub root: Option<Rc<syn::Expr>>,
     /// What was walked in place of a macro call, by the position of the macro's name.
     pub macros: FxHashMap<usize, MacroBody>,
-    /// By the address of the expression; only filled on request.
-    types: FxHashMap<*const syn::Expr, Ty>,
-    /// Trees that nothing else holds, kept so that no address in `types` is used twice.
-    retired: Vec<Rc<[syn::Stmt]>>,
 }
 
 pub(crate) struct MacroBody {
@@ -113,16 +109,9 @@ pub(crate) enum Access {
     Write,
 }
 
-impl Syntax {
-    /// The inferred type of an expression of these trees.
-    pub fn type_of(&self, expr: &syn::Expr) -> &Ty {
-        self.types.get(&std::ptr::from_ref(expr)).unwrap_or(&Ty::Unknown)
-    }
-}
-
 /// Walks a workspace definition.
-pub(crate) fn walk(types: &mut Types<'_>, id: DefId, keeps_types: bool) -> Body {
-    let mut walker = Walker::new(types, id, keeps_types);
+pub(crate) fn walk(types: &mut Types<'_>, id: DefId) -> Body {
+    let mut walker = Walker::new(types, id);
     walker.signature();
     walker.value();
     walker.finish()
@@ -130,7 +119,7 @@ pub(crate) fn walk(types: &mut Types<'_>, id: DefId, keeps_types: bool) -> Body 
 
 /// Searches the rules of a macro that nothing invokes, so that they cannot hide a call.
 pub(crate) fn walk_unused_rules(types: &mut Types<'_>, id: DefId, is_used: impl Fn(usize) -> bool) -> Body {
-    let mut walker = Walker::new(types, id, false);
+    let mut walker = Walker::new(types, id);
     walker.is_sketch = true;
     let stamp = walker.world.stamp(id, Place::default());
     let sketches = crate::macros::sketches(&walker.world.def(id).signature.rules, &stamp);
@@ -156,7 +145,6 @@ struct Walker<'a, 'w> {
     is_scanning: bool,
     /// It is in a macro's rule, with placeholders for the variables.
     is_sketch: bool,
-    keeps_types: bool,
 }
 
 struct Local {
@@ -168,7 +156,7 @@ struct Local {
 }
 
 impl<'a, 'w> Walker<'a, 'w> {
-    fn new(types: &'a mut Types<'w>, id: DefId, keeps_types: bool) -> Self {
+    fn new(types: &'a mut Types<'w>, id: DefId) -> Self {
         let world = types.world;
         let mut walker = Self {
             world,
@@ -182,7 +170,6 @@ impl<'a, 'w> Walker<'a, 'w> {
             budget: 0,
             is_scanning: false,
             is_sketch: false,
-            keeps_types,
         };
         let def = world.def(id);
         if let Some(source) = &def.source {
@@ -240,7 +227,6 @@ impl<'a, 'w> Walker<'a, 'w> {
             }
         }
         self.body.sites = sites;
-        self.body.syntax.types.values_mut().for_each(|ty| *ty = self.infer.deep(ty));
         self.body
     }
 

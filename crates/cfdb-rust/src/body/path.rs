@@ -4,7 +4,7 @@ use super::{Access, Site, Walker};
 use crate::infer::Pick;
 use crate::model::{DefId, DefKind, builtin};
 use crate::resolve::Namespace;
-use crate::syntax::signature::{Anchor, Path, Segment, Shape};
+use crate::syntax::signature::{Anchor, Path, Segment, Shape, Type};
 use crate::syntax::{Tokens, print};
 use crate::types::Ty;
 
@@ -265,6 +265,9 @@ impl Walker<'_, '_> {
     fn type_relative(&mut self, path: &Path) -> Option<Pick> {
         let (env, (last, prefix)) = (self.infer.env, path.segments.split_last()?);
         let as_trait = match &path.anchor {
+            Anchor::Type(parts) if matches!(**parts, (Type::Infer, None)) => {
+                return self.infer.item_of_any(&last.name);
+            }
             Anchor::Type(parts) if prefix.is_empty() => {
                 parts.1.as_ref().map(|named| (Some(&parts.0), named, named.segments.len()))
             }

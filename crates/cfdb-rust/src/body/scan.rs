@@ -1,7 +1,6 @@
 //! Searches tokens that are not Rust as a whole, such as a procedural macro's input, for the parts that are.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use syn::Stmt;
 use syn::parse::Parse;
@@ -61,9 +60,7 @@ impl Walker<'_, '_> {
     }
 
     fn scan_parsed(&mut self, statements: Vec<Stmt>, range: Range<usize>) {
-        let statements: Rc<[Stmt]> = statements.into();
         self.statements(&statements, range, &Ty::Unknown);
-        self.body.syntax.retired.push(statements);
     }
 }
 

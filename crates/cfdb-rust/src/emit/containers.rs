@@ -50,9 +50,9 @@ impl Emitter<'_> {
                 is_test;
         }
 
-        let mut spans = BTreeMap::<&str, Vec<Span>>::new();
+        let mut spans = BTreeMap::<Arc<str>, Vec<Span>>::new();
         for span in std::mem::take(&mut self.out.spans) {
-            spans.entry(world.files.path(span.file)).or_default().push(span);
+            spans.entry(Arc::clone(&span.file)).or_default().push(span);
         }
         let mut lines = vec![0; world.packages.len()];
         for (path, used) in &files {
@@ -65,7 +65,7 @@ impl Emitter<'_> {
                 node.with("is_test", used.is_test).with("loc", used.file.lines).with("language", &self.rust),
             );
             self.out.facts.link(id, E::IN_CRATE, crate_id(world, package));
-            self.comments(id, used, spans.get(path).map_or(&[], Vec::as_slice));
+            self.comments(id, used, spans.get(*path).map_or(&[], Vec::as_slice));
         }
         self.gaps(&files);
         for (at, package) in world.packages.iter().enumerate().filter(|(_, package)| package.is_member) {

@@ -3,24 +3,38 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node};
 
 use super::Emitter;
 use super::containers::crate_id;
 use super::items::describe_callable;
 use super::names::{holder, item_kind};
+use super::packed::Packed;
+use super::reuse::Reuse;
 use crate::model::{DefId, Origin, UnitId, World, builtin};
 
 impl Emitter<'_> {
-    pub(super) fn externs(&mut self) {
+    /// Most edits leave the set of used items as it was, and then no dependency has to be read for this.
+    pub(super) fn externs(&mut self, reuse: &Reuse<'_>) {
+        let defs = BTreeSet::from_iter(std::mem::take(&mut self.out.externs));
+        let unindexed = BTreeSet::from_iter(std::mem::take(&mut self.out.unindexed));
+        let key = postcard::to_stdvec(&(&defs, &unindexed)).unwrap_or_default();
+        let facts = reuse.load("externs", &key).and_then(Packed::unpack).unwrap_or_else(|| {
+            let facts = self.extern_facts(Vec::from_iter(defs), unindexed);
+            reuse.store("externs", &key, &Packed::new(&facts.nodes, &facts.edges));
+            facts
+        });
+        self.out.facts.append(facts);
+    }
+
+    fn extern_facts(&mut self, mut defs: Vec<DefId>, unindexed: BTreeSet<String>) -> Facts {
+        let mut facts = Facts::default();
         // Several definitions can share a node: `cfg` twins, and two versions of one crate.
-        let mut defs = std::mem::take(&mut self.out.externs);
         defs.sort_by_cached_key(|&id| {
             let version =
                 self.world.info(id.unit).package.map(|package| &self.world.packages[package].version);
             (version, self.world.def(id).cfg.is_unusual, id.unit.0, id.index)
         });
-        defs.dedup();
         let (mut nodes, mut packages) =
             (BTreeMap::<Id, (Node, Option<usize>)>::new(), self.direct_dependencies());
         let facades = self.facades();
@@ -38,13 +52,13 @@ impl Emitter<'_> {
                 entry.insert((item, self.world.info(id.unit).package));
             }
         }
-        for qname in std::mem::take(&mut self.out.unindexed) {
+        for qname in unindexed {
             let node = crate::extern_item_id(&qname, "Fn");
             nodes.entry(node).or_insert_with(|| (self.extern_item(node, &qname, "Fn", World::STD), None));
         }
         for (id, (node, package)) in nodes {
-            self.out.facts.add(node);
-            self.out.facts.link(id, E::IN_CRATE, crate_id(self.world, package));
+            facts.add(node);
+            facts.link(id, E::IN_CRATE, crate_id(self.world, package));
             packages.insert(package);
         }
         for package in packages {
@@ -54,10 +68,11 @@ impl Emitter<'_> {
                 .with("name", name)
                 .with("version", version);
             let is_published = package.is_none_or(|at| self.world.packages[at].is_published);
-            self.out.facts.add(
+            facts.add(
                 node.with("is_extern", true).with("is_published", is_published).with("language", &self.rust),
             );
         }
+        facts
     }
 
     fn extern_item(&self, id: Id, qname: &str, kind: &str, unit: UnitId) -> Node {

@@ -58,11 +58,14 @@ impl Emitter<'_> {
         }
     }
 
-    /// Whether an import is used is only known when every body has been walked.
-    pub(super) fn mark_imports(&mut self) {
-        self.out.used_imports.extend(self.types.resolver.used_imports.drain(..));
-        for (id, import) in std::mem::take(&mut self.out.imports) {
-            let is_used = import.flag("is_used") || self.out.used_imports.contains(&id);
+    /// Emits the imports of which every possible user has been walked.
+    pub(super) fn mark_imports(&mut self, is_settled: impl Fn(DefId) -> bool) {
+        let used = &mut self.out.used_imports;
+        used.append(&mut self.types.resolver.used_imports);
+        used.sort();
+        used.dedup();
+        for (id, import) in self.out.imports.extract_if(.., |(id, _)| is_settled(*id)) {
+            let is_used = import.flag("is_used") || used.binary_search(&id).is_ok();
             self.out.facts.add(import.with("is_used", is_used));
         }
     }

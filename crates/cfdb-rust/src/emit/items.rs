@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Layer, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label, Node};
 
 use super::containers::{crate_id, file_id};
 use super::names::{holder, impl_name, implementor, item_kind};
@@ -37,9 +37,7 @@ impl Emitter<'_> {
             self.out.macros.push(id);
         }
 
-        let keeps_types = self.request.wants(Layer::Entries) || self.request.wants(Layer::Flow);
-        let body = body::walk(&mut self.types, id, keeps_types);
-        self.out.used_imports.extend(self.types.resolver.used_imports.drain(..));
+        let body = body::walk(&mut self.types, id);
         for &block in &body.blocks {
             self.names.add_block(&mut self.types, block, owner.id, &mut owner.ordinals);
         }
@@ -102,7 +100,7 @@ impl Emitter<'_> {
         let (first, last) = describe_lines(&mut item, source);
         let is_generated = def.derive.is_some() || place.expansion != 0;
         self.out.spans.push(Span {
-            file: place.file,
+            file: self.world.files.path(place.file).clone(),
             first,
             last,
             id: node,

@@ -5,8 +5,10 @@ mod externs;
 mod imports;
 mod items;
 mod names;
+mod packed;
 mod parts;
 mod path_index;
+mod reuse;
 mod uses;
 
 use std::sync::Arc;
@@ -14,9 +16,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cfdb_core::extract::{Extraction, Request};
 use cfdb_core::{Facts, Id, Label, Layer, Node};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use self::names::Names;
+use self::reuse::{Job, Reuse};
 pub(crate) use self::uses::{Owner, Walked};
 use crate::entries;
 use crate::model::files::SourceFile;
@@ -24,31 +28,39 @@ use crate::model::{DefId, Gap, UnitId, World};
 use crate::syntax::Place;
 use crate::types::Types;
 
-/// How many definitions a thread takes at a time.
-const BATCH: usize = 128;
-
 pub(crate) fn extraction(world: &World<'_>, request: &Request<'_>) -> Extraction {
-    let names = Names::new(world);
-    let defs: Vec<DefId> = world.members().flat_map(|unit| world.defs(unit).map(|(id, _)| id)).collect();
-    let (batches, next) = (Vec::from_iter(defs.chunks(BATCH)), AtomicUsize::new(0));
-    let outputs = rayon::broadcast(|_| {
-        let mut emitter = Emitter::new(world, &names, request);
-        let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-            .take_while(|&at| at < batches.len());
-        for at in taken {
-            batches[at].iter().for_each(|&id| emitter.definition(id, None));
+    let (names, reuse) = (Names::new(world), Reuse::new(world, request));
+    let (jobs, shelf, next) = (reuse::jobs(world), reuse.shelf(), AtomicUsize::new(0));
+    let done = rayon::broadcast(|_| {
+        let (mut emitter, mut done) = (Emitter::new(world, &names, request), Vec::new());
+        while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+            done.push(match shelf.get(&job.key).and_then(|bytes| reuse.restore(bytes)) {
+                Some(output) => (job, output, None),
+                None => {
+                    let output = emitter.run(job);
+                    let bytes = reuse.preserve(job, &output);
+                    (job, output, bytes)
+                }
+            });
         }
-        emitter.finish()
+        done
     });
+    let mut done: Vec<_> = done.into_iter().flatten().collect();
+    done.sort_by_key(|(job, ..)| &job.key);
+    let fresh: reuse::Shelf =
+        done.iter_mut().filter_map(|(job, _, bytes)| Some((job.key.clone(), bytes.take()?))).collect();
+    if !fresh.is_empty() {
+        reuse.store_shelf(&shelf.into_iter().chain(fresh).collect());
+    }
 
     let mut emitter = Emitter::new(world, &names, request);
-    outputs.into_iter().for_each(|output| emitter.out.append(output));
+    done.into_iter().for_each(|(_, output, _)| emitter.out.append(output));
     emitter.unused_rules();
-    emitter.mark_imports();
+    emitter.mark_imports(|_| true);
     emitter.containers();
-    emitter.externs();
+    emitter.externs(&reuse);
     let warnings = if request.wants(Layer::Entries) { entries::emit(&mut emitter) } else { Vec::new() };
-    let paths = emitter.path_index();
+    let paths = emitter.path_index(&reuse);
     Extraction { facts: emitter.out.facts, paths, warnings, ..Extraction::default() }
 }
 
@@ -58,7 +70,7 @@ pub(crate) struct Emitter<'a> {
     pub types: Types<'a>,
     pub out: Output,
     names: &'a Names<'a>,
-    /// The dependencies' items that have been pointed to.
+    /// The ids of the dependencies' items, which are costly to name.
     extern_ids: FxHashMap<DefId, Id>,
     rust: Arc<str>,
 }
@@ -72,17 +84,18 @@ pub(crate) struct Output {
     /// Called paths into the standard library that its index does not have.
     unindexed: Vec<String>,
     imports: Vec<(DefId, Node)>,
-    used_imports: FxHashSet<DefId>,
+    used_imports: Vec<DefId>,
     macros: Vec<DefId>,
-    used_rules: FxHashSet<(DefId, usize)>,
+    used_rules: Vec<(DefId, usize)>,
     gaps: Vec<(UnitId, Gap)>,
     included: Vec<(UnitId, Arc<SourceFile>, bool)>,
     spans: Vec<Span>,
 }
 
 /// The lines that an item covers.
+#[derive(Clone, Serialize, Deserialize)]
 struct Span {
-    file: u32,
+    file: Arc<str>,
     first: u32,
     last: u32,
     id: Id,
@@ -106,9 +119,17 @@ impl<'a> Emitter<'a> {
         node.with("crate", self.names.package(unit)).with("is_test", is_test || place.is_test)
     }
 
-    fn finish(mut self) -> Output {
-        self.out.used_imports.extend(self.types.resolver.used_imports.drain(..));
-        self.out
+    fn run(&mut self, job: &Job) -> Output {
+        job.defs.iter().for_each(|&id| self.definition(id, None));
+        // Only the body that it stands in can use an import in a block.
+        let world = self.world;
+        self.mark_imports(|id| world.info(id.unit).within.is_some());
+        let mut output = std::mem::take(&mut self.out);
+        output.externs.sort();
+        output.externs.dedup();
+        output.used_rules.sort();
+        output.used_rules.dedup();
+        output
     }
 }
 

@@ -152,6 +152,7 @@ impl<'a> Names<'a> {
                     def.source.as_ref().is_some_and(|it| it.is_opaque || it.place().expansion == 0)
                 }
                 DefKind::Impl if def.derive.is_some() => types.implemented_trait(id).is_some(),
+                DefKind::Fn if def.derive.is_some() => parent.is_some_and(|parent| parent.id.is_some()),
                 DefKind::Import | DefKind::Glob | DefKind::ExternCrate => !is_foreign,
                 // What a dependency's macro declares inside a body is its own business.
                 _ if within.is_some() => {
@@ -183,15 +184,12 @@ impl Emitter<'_> {
             DefKind::Module => None,
             // A dependency's variants are not nodes, so their enum stands for them.
             DefKind::Variant => self.id_of(self.world.parent(id)),
-            _ => Some(self.extern_ids.get(&id).copied().unwrap_or_else(|| {
-                let node = crate::extern_item_id(
-                    &self.names.external(&mut self.types, id),
-                    item_kind(self.world, id),
-                );
-                self.extern_ids.insert(id, node);
+            _ => {
                 self.out.externs.push(id);
-                node
-            })),
+                let (names, types) = (self.names, &mut self.types);
+                let name = || crate::extern_item_id(&names.external(types, id), item_kind(names.world, id));
+                Some(*self.extern_ids.entry(id).or_insert_with(name))
+            }
         }
     }
 

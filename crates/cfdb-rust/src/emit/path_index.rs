@@ -7,10 +7,15 @@ use rustc_hash::FxHashSet;
 
 use super::Emitter;
 use super::names::item_kind;
+use super::reuse::Reuse;
+use crate::cache;
 use crate::model::{DefId, DefKind, UnitId, World, builtin};
 
+/// A larger trait, such as `Iterator`, is not repeated under each type that has it.
+const MAX_INHERITED: usize = 30;
+
 impl Emitter<'_> {
-    pub(super) fn path_index(&mut self) -> PathIndex {
+    pub(super) fn path_index(&mut self, reuse: &Reuse<'_>) -> PathIndex {
         let world = self.world;
         let mut roots = BTreeMap::<&str, Vec<UnitId>>::new();
         let direct =
@@ -27,8 +32,24 @@ impl Emitter<'_> {
                 |wanted| wanted.contains(name),
             );
             if is_wanted {
-                let mut paths = CratePaths::default();
-                units.into_iter().for_each(|unit| self.index_unit(unit, &mut paths));
+                // The standard library's paths are the same for every workspace.
+                let shared = self
+                    .request
+                    .shared_cache
+                    .filter(|_| units.iter().all(|&unit| world.is_std(DefId::root(unit))));
+                let entry = format!("paths-{name}");
+                let json: Option<String> =
+                    shared.map_or_else(|| reuse.load(&entry, &[]), |shared| cache::load(shared, &entry));
+                let paths = json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_else(|| {
+                    let mut paths = CratePaths::default();
+                    units.into_iter().for_each(|unit| self.index_unit(unit, &mut paths));
+                    let json = serde_json::to_string(&paths).unwrap_or_default();
+                    shared.map_or_else(
+                        || reuse.store(&entry, &[], &json),
+                        |shared| cache::store(shared, &entry, &json),
+                    );
+                    paths
+                });
                 index.crates.insert(name.to_owned(), paths);
             }
         }
@@ -71,6 +92,7 @@ impl Emitter<'_> {
     fn members(&mut self, id: DefId) -> Option<Scope> {
         let def = self.world.def(id);
         let holder = match def.kind {
+            DefKind::Alias if self.world.is_std(id) => None,
             DefKind::Alias => self.types.type_of(id).head(),
             DefKind::Struct | DefKind::Enum | DefKind::Union | DefKind::Trait | DefKind::Primitive => {
                 Some(id)
@@ -80,19 +102,32 @@ impl Emitter<'_> {
         let Some(holder) = holder else { return Some(Scope { is_open: true, ..Scope::default() }) };
         let is_open =
             self.world.def(self.world.module(holder)).scope.as_ref().is_some_and(|scope| scope.is_open);
-        let mut scope = Scope { is_open, ..Scope::default() };
+        let mut scope = Scope { is_open: is_open && !self.world.is_std(holder), ..Scope::default() };
         let mut sources = vec![holder];
         for id in self.types.impls_of(holder) {
             let implemented = self.types.implemented_trait(id);
             // A derive that is not a trait, such as a builder's, may write any method.
-            scope.is_open |= implemented.is_none() && self.world.def(id).derive.is_some();
+            scope.is_open |=
+                implemented.is_none() && self.world.def(id).derive.is_some() && !self.world.is_std(id);
             let is_own = self.world.is_member(id) || self.world.def(id).signature.paths.is_empty();
-            sources.extend(is_own.then_some(id).into_iter().chain(implemented));
+            let is_large = implemented.is_some_and(|of| self.world.def(of).children.len() > MAX_INHERITED);
+            scope.is_open |= is_large;
+            let listed = implemented.filter(|of| !is_large && !sources.contains(of));
+            sources.extend(is_own.then_some(id).into_iter().chain(listed));
         }
+        // These come from blanket impls.
+        let blanket =
+            [["string", "ToString"], ["borrow", "ToOwned"], ["convert", "Into"], ["convert", "TryInto"]];
+        sources.extend(
+            blanket
+                .iter()
+                .filter(|_| def.kind != DefKind::Trait)
+                .filter_map(|path| self.types.resolver.std_item(path)),
+        );
         for (member, def) in sources.into_iter().flat_map(|source| self.world.children(source)) {
-            let is_overridden = self.world.def(self.world.parent(member)).kind == DefKind::Trait
-                && scope.names.contains_key(&*def.name);
-            if !is_overridden {
+            let parent = self.world.parent(member);
+            let is_inherited = parent != holder && self.world.def(parent).kind == DefKind::Trait;
+            if !is_inherited || !(def.is_hidden || scope.names.contains_key(&*def.name)) {
                 add(&mut scope, &def.name, self.entry(member));
             }
         }

@@ -97,7 +97,7 @@ impl Emitter<'_> {
     /// Gives each macro the calls in those of its rules that were never expanded.
     pub(super) fn unused_rules(&mut self) {
         self.world.members().for_each(|unit| self.note_unit(unit));
-        let used = self.out.used_rules.clone();
+        let used: FxHashSet<(DefId, usize)> = self.out.used_rules.iter().copied().collect();
         for id in std::mem::take(&mut self.out.macros) {
             let Some(node) = self.id_of(id) else { continue };
             let body = body::walk_unused_rules(&mut self.types, id, |rule| used.contains(&(id, rule)));
@@ -134,7 +134,21 @@ impl Emitter<'_> {
                 self.out.unindexed.push(path.clone());
             }
             walked.targets.insert(site.at, callees.clone());
+            for &callee in &callees {
+                self.out.facts.link(id, E::CALLS, callee);
+                if owner.linked.insert((E::CALLS, callee)) {
+                    self.out.facts.link(owner.id, E::CALLS, callee);
+                }
+            }
             if !is_new {
+                // Another use of the same argument may be bound where the first was not.
+                let nodes = self.out.facts.nodes.iter_mut();
+                if let Some(first) =
+                    nodes.rev().take_while(|_| !callees.is_empty()).find(|node| node.id == id)
+                {
+                    first.set("callee_resolved", true);
+                    first.set("resolver", "syn");
+                }
                 continue;
             }
             let mut node = self.node_at(walked, Label::CALL_SITE, id, site.at).with("kind", site.kind);
@@ -151,12 +165,6 @@ impl Emitter<'_> {
             }
             self.out.facts.add(node);
             self.out.facts.link(owner.id, E::INVOKES_AT, id);
-            for callee in callees {
-                self.out.facts.link(id, E::CALLS, callee);
-                if owner.linked.insert((E::CALLS, callee)) {
-                    self.out.facts.link(owner.id, E::CALLS, callee);
-                }
-            }
             emitted.push((id, site));
         }
         emitted

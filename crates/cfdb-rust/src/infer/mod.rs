@@ -145,6 +145,13 @@ impl<'a, 'w> Infer<'a, 'w> {
         if from.is_never() || self.unify(&from, &to) {
             return;
         }
+        if let (
+            Ty::App(builtin::REF | builtin::REF_MUT | builtin::PTR_MUT, source),
+            Ty::App(builtin::PTR | builtin::PTR_MUT, target),
+        ) = (&from, &to)
+        {
+            self.unify(&source[0], &target[0]);
+        }
         if let (Some((source, _)), Some((target, _))) = (from.referent(), to.referent()) {
             let steps = self.autoderef(source).0;
             steps.iter().any(|step| self.unify(step, target));

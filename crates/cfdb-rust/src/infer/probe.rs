@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::solve::Fit;
+use super::solve::{Fit, could_match};
 use super::{Infer, VarKind};
 use crate::model::{DefId, DefKind, Visibility, builtin};
 use crate::types::{Bound, Header, Ty};
@@ -89,7 +89,10 @@ impl Infer<'_, '_> {
                     let declared = infer.instantiate(&declared, args);
                     infer.unify(&declared, adjusted)
                 };
-                match self.choose(&candidates, is_cut_short, &matches) {
+                let mut plausible: Vec<&Candidate> = candidates.iter().collect();
+                plausible
+                    .retain(|it| could_match(&self.types.inputs(it.def), std::slice::from_ref(adjusted)));
+                match self.choose(&plausible, is_cut_short, &matches) {
                     Ok(None) => {}
                     Ok(pick) => return pick,
                     Err(Ambiguous) => return None,
@@ -120,7 +123,14 @@ impl Infer<'_, '_> {
             let declared = infer.instantiate(&declared, args);
             infer.unify(&declared, &ty)
         };
-        self.choose(&candidates, false, &matches).ok()?
+        self.choose(&Vec::from_iter(&candidates), false, &matches).ok()?
+    }
+
+    /// The item that `<_>::name` means, if only one trait in scope has it.
+    pub fn item_of_any(&mut self, name: &str) -> Option<Pick> {
+        let mut candidates = Vec::new();
+        self.add_in_scope(name, &mut candidates);
+        self.choose(&Vec::from_iter(&candidates), false, &|_, _, _| true).ok()?
     }
 
     /// The type of `base.name`, with the struct or union and the position of the field; none for a tuple's.
@@ -189,14 +199,14 @@ impl Infer<'_, '_> {
     /// Picks among the candidates that `matches` accepts: the type's own before those of traits in scope.
     fn choose(
         &mut self,
-        candidates: &[Candidate],
+        candidates: &[&Candidate],
         needs_certainty: bool,
         matches: &dyn Fn(&mut Self, DefId, &[Ty]) -> bool,
     ) -> Result<Option<Pick>, Ambiguous> {
         let world = self.types.world;
         for is_in_scope in [false, true] {
             let mut fitting: Vec<(&Candidate, Fit)> = Vec::new();
-            for candidate in
+            for &candidate in
                 candidates.iter().filter(|it| matches!(it.source, Source::InScope(_)) == is_in_scope)
             {
                 let fit = self.trial(|infer| {

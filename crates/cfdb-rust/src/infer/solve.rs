@@ -18,6 +18,15 @@ pub(super) enum Fit {
     Yes,
 }
 
+/// What to do when only one impl has a header that fits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rigor {
+    /// Take it, as code that compiles leaves no other choice.
+    Trusting,
+    /// See whether its `where` clause holds.
+    Checked,
+}
+
 enum Selection {
     /// The impl, its `cfg` twins after it, and its arguments.
     Impl(Vec<DefId>, Vec<Ty>, Fit),
@@ -37,16 +46,21 @@ impl Infer<'_, '_> {
         })
     }
 
-    /// The impls that a use of a trait's item with these arguments goes to: one, and its `cfg` twins.
+    /// The impls, if they could be the workspace's, that a use of a trait's item with these arguments goes to: one, and its `cfg` twins.
     pub fn impls_for(&mut self, of: DefId, args: &[Ty]) -> Vec<DefId> {
-        self.trial(|infer| match infer.select(of, args) {
+        let world = self.types.world;
+        let mut is_own = |ty: &Ty| ty.head().is_some_and(|head| world.is_member(head));
+        if !world.is_member(of) && !args.iter().any(|arg| self.any_part(arg, &mut is_own)) {
+            return Vec::new();
+        }
+        self.trial(|infer| match infer.select(of, args, Rigor::Checked) {
             Selection::Impl(impls, ..) => impls,
             _ => Vec::new(),
         })
     }
 
     pub fn may_implement(&mut self, of: DefId, args: &[Ty]) -> bool {
-        self.trial(|infer| !matches!(infer.select(of, args), Selection::Nothing))
+        self.trial(|infer| !matches!(infer.select(of, args, Rigor::Checked), Selection::Nothing))
     }
 
     /// The parameters and the result of a closure that is expected to have this type.
@@ -101,7 +115,7 @@ impl Infer<'_, '_> {
             Some(value) => {
                 infer.project(bound.def, &bound.args).map(|found| infer.unify(&found, value)).is_some()
             }
-            None => match infer.select(bound.def, &bound.args) {
+            None => match infer.select(bound.def, &bound.args, Rigor::Trusting) {
                 Selection::Impl(impls, args, _) => {
                     infer.require_predicates(impls[0], &args);
                     true
@@ -121,7 +135,7 @@ impl Infer<'_, '_> {
                 Some(_) => Fit::No,
                 None => Fit::Maybe,
             },
-            None => match infer.select(bound.def, &bound.args) {
+            None => match infer.select(bound.def, &bound.args, Rigor::Checked) {
                 Selection::Impl(.., fit) => fit,
                 Selection::Given => Fit::Yes,
                 Selection::Ambiguous => Fit::Maybe,
@@ -179,7 +193,7 @@ impl Infer<'_, '_> {
         let of = self.types.world.parent(assoc);
         if let Some(types) = subject.args_of(builtin::FUNCTION).filter(|_| self.types.lang.fn_traits[0] == of)
         {
-            self.select(of, args);
+            self.select(of, args, Rigor::Trusting);
             return types.last().cloned();
         }
         for bound in self.given(&subject).into_iter().filter(|bound| bound.def == assoc) {
@@ -187,7 +201,7 @@ impl Infer<'_, '_> {
                 return bound.value.map(|value| self.normalize(&value));
             }
         }
-        match self.select(of, args) {
+        match self.select(of, args, Rigor::Trusting) {
             Selection::Impl(impls, impl_args, _) => {
                 self.require_predicates(impls[0], &impl_args);
                 let written = self.types.child(impls[0], &self.types.world.def(assoc).name, true);
@@ -201,7 +215,7 @@ impl Infer<'_, '_> {
     }
 
     /// Finds the one way in which the arguments have a trait, and takes on what that implies of them.
-    fn select(&mut self, of: DefId, args: &[Ty]) -> Selection {
+    fn select(&mut self, of: DefId, args: &[Ty], rigor: Rigor) -> Selection {
         let args: Vec<Ty> = args.iter().map(|arg| self.deep(arg)).collect();
         let Some(subject) = args.first().filter(|subject| !self.is_open(subject)) else {
             return Selection::Ambiguous;
@@ -239,8 +253,18 @@ impl Infer<'_, '_> {
         heads.push(None);
         let world = self.types.world;
         let mut candidates = self.types.trait_impls(of, &heads, &args, self.env.module);
+        candidates.retain(|header| could_match(&header.args, &args));
         candidates.retain(|header| !world.def(header.def).cfg.excludes(&world.def(self.env.owner).cfg));
-        candidates.retain(|header| self.could_match(&header.args, &args));
+        if let ([only], Rigor::Trusting) = (&*candidates, rigor) {
+            let snapshot = self.snapshot();
+            return match self.match_impl(only, &args) {
+                Some(own) => Selection::Impl(vec![only.def], own, Fit::Maybe),
+                None => {
+                    self.roll_back(snapshot);
+                    Selection::Nothing
+                }
+            };
+        }
         let mut fitting: Vec<(Rc<Header>, Fit)> = Vec::new();
         for header in candidates {
             let fit = self.trial(|infer| {
@@ -260,15 +284,6 @@ impl Infer<'_, '_> {
         let Some((header, fit)) = fitting.first() else { return Selection::Nothing };
         let own = self.match_impl(header, &args).unwrap_or_default();
         Selection::Impl(fitting.iter().map(|(header, _)| header.def).collect(), own, *fit)
-    }
-
-    /// A quick test that rules out most impls without making any variable.
-    fn could_match(&self, pattern: &[Ty], args: &[Ty]) -> bool {
-        pattern.iter().zip(args).all(|pair| match pair {
-            (Ty::App(a, left), Ty::App(b, right)) => a == b && self.could_match(left, right),
-            (Ty::App(..), Ty::Param(_) | Ty::Bounded { .. }) => false,
-            _ => true,
-        })
     }
 
     /// The impl's arguments, if its header can be made to fit.
@@ -299,4 +314,13 @@ impl Infer<'_, '_> {
         self.depth -= 1;
         Some(result)
     }
+}
+
+/// A quick test that rules out most of what cannot be unified, without making any variable.
+pub(super) fn could_match(pattern: &[Ty], args: &[Ty]) -> bool {
+    pattern.iter().zip(args).all(|pair| match pair {
+        (Ty::App(a, left), Ty::App(b, right)) => a == b && could_match(left, right),
+        (Ty::App(..), Ty::Param(_) | Ty::Bounded { .. }) => false,
+        _ => true,
+    })
 }

@@ -112,6 +112,7 @@ fn fragment_end(fragment: &str, input: &[Token], at: usize) -> Option<usize> {
         "ty" => split::type_end(input, at)?,
         "path" if first.is_ident() || first.is(":") || first.is("") => split::type_end(input, at)?,
         "item" => split::item(input, at)?.end,
+        "stmt" if first.is(";") => at + 1,
         "stmt" => match split::item(input, at).filter(|item| input.word(item.name + 1) != "!") {
             Some(item) => item.end,
             None if input.word(attrs::outer_end(input, at)) == "let" => until(&|at| input.word(at) == ";"),

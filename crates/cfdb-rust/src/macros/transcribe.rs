@@ -107,6 +107,10 @@ impl<'a> Writer<'a> {
             last.kind = Kind::Punct { joint: false };
         }
         self.output.extend(edge(Kind::Close));
+        // The fragment is a whole statement, though its semicolon is not part of it.
+        if fragment == "stmt" && tokens.word(0) == "let" {
+            self.output.push(Token { text: ";".into(), kind: Kind::Punct { joint: false }, place });
+        }
     }
 
     fn lookup(&self, name: &str) -> Option<&'a Binding<'a>> {
@@ -125,7 +129,7 @@ impl<'a> Writer<'a> {
         let Stamp { expansion, site, .. } = *self.stamp;
         match token.place.file {
             0 => Place { expansion, is_foreign: true, ..site },
-            _ => Place { expansion, is_test: site.is_test, ..token.place },
+            _ => Place { expansion, copy: self.output.len() as u32, is_test: site.is_test, ..token.place },
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{Def, DefKind};
 use crate::syntax::signature::{Anchor, Generic, Input, Path, Signature, Type};
 
 /// A derive's name, the module and name of a trait that it implements, and the method that it writes.
-const KNOWN: [(&str, &str, &str, &str); 12] = [
+static KNOWN: [(&str, &str, &str, &str); 12] = [
     ("Clone", "clone", "Clone", "clone"),
     ("Copy", "marker", "Copy", ""),
     ("Debug", "fmt", "Debug", "fmt"),
@@ -21,27 +21,41 @@ const KNOWN: [(&str, &str, &str, &str); 12] = [
     ("PartialOrd", "cmp", "PartialOrd", "partial_cmp"),
 ];
 
-/// Each impl, with its method if it is known to have one. Any other derive is taken to implement
+/// The methods that the derives of other crates write.
+const FOREIGN: [(&str, &[&str]); 4] = [
+    ("Arbitrary", &["arbitrary", "arbitrary_take_rest", "size_hint", "try_size_hint"]),
+    ("Deserialize", &["deserialize"]),
+    ("JsonSchema", &["schema_name", "schema_id", "json_schema"]),
+    ("Serialize", &["serialize"]),
+];
+
+/// Each impl, with the methods that it is known to have. Any other derive is taken to implement
 /// the trait that goes by the same path, if there is one.
-pub(super) fn impls(derive: &Path, of: &Def) -> Vec<(Def, Option<Def>)> {
+pub(super) fn impls(derive: &Path, of: &Def) -> Vec<(Def, Vec<Def>)> {
     let known = KNOWN.iter().filter(|(name, ..)| *name == derive.name());
     let in_core = |module, name| Path::of(Anchor::Unit("core".into()), &["crate", module, name]);
-    let mut traits: Vec<(Path, &str)> =
-        known.map(|(_, module, name, method)| (in_core(module, name), *method)).collect();
+    let mut traits: Vec<(Path, &[&str])> = known
+        .map(|(_, module, name, method)| (in_core(module, name), std::slice::from_ref(method)))
+        .collect();
     if traits.is_empty() {
         let names: Vec<&str> = derive.segments.iter().map(|segment| segment.name.as_str()).collect();
-        traits.push((Path::of(derive.anchor.clone(), &names), ""));
+        let methods =
+            FOREIGN.iter().find(|(name, _)| *name == derive.name()).map_or(&[][..], |(_, methods)| methods);
+        traits.push((Path::of(derive.anchor.clone(), &names), methods));
     }
     let def = |kind, name: &str, signature| Def {
         signature: Arc::new(signature),
         derive: Some(derive.name().into()),
         ..Def::new(kind, name.into())
     };
-    let with_method = |(path, method): (Path, &str)| {
-        let method = (!method.is_empty()).then(|| def(DefKind::Fn, method, method_signature(method)));
-        (def(DefKind::Impl, "impl", header(path, of)), method)
+    let with_methods = |(path, methods): (Path, &[&str])| {
+        let methods = methods
+            .iter()
+            .filter(|name| !name.is_empty())
+            .map(|name| def(DefKind::Fn, name, method_signature(name)));
+        (def(DefKind::Impl, "impl", header(path, of)), methods.collect())
     };
-    traits.into_iter().map(with_method).collect()
+    traits.into_iter().map(with_methods).collect()
 }
 
 fn header(implemented: Path, of: &Def) -> Signature {
@@ -63,12 +77,18 @@ fn header(implemented: Path, of: &Def) -> Signature {
 
 /// Only the shape: inference takes a trait method's types from the trait.
 fn method_signature(name: &str) -> Signature {
-    let count = match name {
-        "default" => 0,
-        "clone" => 1,
-        _ => 2,
+    let (has_self, others) = match name {
+        "default" | "schema_name" | "schema_id" => (false, 0),
+        "clone" => (true, 0),
+        "fmt" | "hash" | "cmp" | "eq" | "partial_cmp" | "serialize" => (true, 1),
+        _ => (false, 1),
     };
     let input = Input { name: "".into(), is_public: false, is_private: false, ty: Type::Infer };
-    let output = (count < 2).then(|| Type::named("Self"));
-    Signature { inputs: vec![input; count], has_self: count > 0, output, ..Signature::default() }
+    let output = matches!(name, "default" | "clone").then(|| Type::named("Self"));
+    Signature {
+        inputs: vec![input; usize::from(has_self) + others],
+        has_self,
+        output,
+        ..Signature::default()
+    }
 }

@@ -25,10 +25,10 @@ use crate::syntax::split::Extent;
 use crate::syntax::{Name, Place, Token};
 
 /// Blocks are numbered as threads reach them, so nothing that is emitted may depend on this order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct UnitId(pub u32);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct DefId {
     pub unit: UnitId,
     pub index: u32,

@@ -191,7 +191,9 @@ impl<'a> World<'a> {
             }
             members.iter().for_each(|&unit| super::modules::prefetch(self, self.info(unit), scope));
         });
-        members.par_iter().for_each(|&unit| _ = self.unit(unit));
+        // Path dependencies are read too, so that the recorded inputs do not depend on what is reused.
+        let local = self.targets().filter(|info| info.origin == Origin::Local).map(|info| info.host);
+        Vec::from_iter(members.into_iter().chain(local)).par_iter().for_each(|&unit| _ = self.unit(unit));
     }
 
     fn slot(&self, unit: UnitId) -> &Slot {

@@ -31,7 +31,7 @@ pub(crate) struct Found {
     pub is_hidden: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Hits {
     /// One for each `cfg` alternative, the likeliest first.
     pub found: Vec<Found>,
@@ -53,9 +53,10 @@ pub(crate) struct Resolver<'w> {
     pub world: &'w World<'w>,
     /// The unit that is being built, which the world cannot hand out yet.
     building: Option<(UnitId, &'w Unit)>,
-    /// Holds only answers to whole questions. One found in the middle of another may be cut short
-    /// by a cycle, and keeping it would make results depend on the order of the questions.
-    memo: FxHashMap<(DefId, Name, Namespace, Reach), Rc<Hits>>,
+    /// An answer found in the middle of another question is kept only if no cycle cut it short, or
+    /// results would depend on the order of the questions. The flag tells the two sorts apart.
+    memo: FxHashMap<(DefId, Name, Namespace, Reach, bool), Rc<Hits>>,
+    imports: FxHashMap<(DefId, Namespace), Rc<Hits>>,
     search: scope::Search,
     /// The imports that paths have gone through since this was last emptied.
     pub used_imports: Vec<DefId>,
@@ -119,6 +120,7 @@ impl<'w> Resolver<'w> {
             world,
             building: None,
             memo: FxHashMap::default(),
+            imports: FxHashMap::default(),
             search: scope::Search::default(),
             used_imports: Vec::new(),
         }
@@ -145,7 +147,7 @@ impl<'w> Resolver<'w> {
     /// What an import, a glob or an `extern crate` names.
     pub fn import(&mut self, import: DefId, namespace: Namespace) -> Rc<Hits> {
         self.search = scope::Search::default();
-        self.through_import(import, namespace).into()
+        self.through_import(import, namespace)
     }
 
     /// A public item of the standard library, by its path below the crate's root.
@@ -267,16 +269,19 @@ impl<'w> Resolver<'w> {
     }
 
     fn step(&mut self, module: DefId, name: &Name, namespace: Namespace, reach: Reach) -> Rc<Hits> {
-        if self.search.is_running() {
-            return self.find(module, name, namespace, reach).into();
-        }
-        let key = (module, name.clone(), namespace, reach);
+        let is_nested = self.search.is_running();
+        let key = (module, name.clone(), namespace, reach, is_nested);
         if let Some(hits) = self.memo.get(&key) {
             return Rc::clone(hits);
         }
-        self.search = scope::Search::default();
+        if !is_nested {
+            self.search = scope::Search::default();
+        }
+        let cuts = self.search.cuts;
         let hits = Rc::new(self.find(module, name, namespace, reach));
-        self.memo.insert(key, Rc::clone(&hits));
+        if !is_nested || self.search.cuts == cuts {
+            self.memo.insert(key, Rc::clone(&hits));
+        }
         hits
     }
 

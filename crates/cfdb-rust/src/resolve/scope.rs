@@ -22,6 +22,8 @@ pub(super) struct Search {
     /// Globs that led nowhere in the middle of another import, perhaps only because they need it.
     tentative: Vec<DefId>,
     pub steps: usize,
+    /// How often a cycle or a limit has cut an answer short.
+    pub cuts: usize,
 }
 
 impl Search {
@@ -64,7 +66,7 @@ impl Resolver<'_> {
                 resolver.search.steps = 0;
                 let hits = match resolver.def(id).kind {
                     _ if !resolver.can_import(id, from) => continue,
-                    DefKind::Trait => Hits::of(id),
+                    DefKind::Trait => Hits::of(id).into(),
                     DefKind::Import => resolver.through_import(id, Namespace::Type),
                     _ => continue,
                 };
@@ -79,12 +81,17 @@ impl Resolver<'_> {
     /// The module that every module of a target imports without saying so.
     pub fn prelude(&mut self, host: UnitId) -> Option<DefId> {
         let root = if host.0 < World::STD.0 { World::CORE } else { World::STD };
-        let name = format!("rust_{}", self.world.info(host).edition);
+        let name = match self.world.info(host).edition {
+            2015 => "rust_2015",
+            2018 => "rust_2018",
+            2021 => "rust_2021",
+            _ => "rust_2024",
+        };
         let child = |module: DefId, name: &str| {
             let twins = self.def(module).scope.as_ref()?.names.get(name)?;
             twins.first().map(|&index| module.sibling(index))
         };
-        child(child(DefId::root(root), "prelude")?, &name)
+        child(child(DefId::root(root), "prelude")?, name)
     }
 
     pub(super) fn find(&mut self, module: DefId, name: &Name, namespace: Namespace, reach: Reach) -> Hits {
@@ -129,17 +136,30 @@ impl Resolver<'_> {
             self.def(root).scope.as_ref().and_then(|scope| scope.names.get(name)).into_iter().flatten();
         let mut declared = declared.map(|&index| root.sibling(index));
         match declared.find(|&id| self.def(id).kind == DefKind::ExternCrate) {
-            Some(id) => self.through_import(id, Namespace::Type),
+            Some(id) => Rc::unwrap_or_clone(self.through_import(id, Namespace::Type)),
             None => self.dependency(host, name),
         }
     }
 
-    pub(super) fn through_import(&mut self, id: DefId, namespace: Namespace) -> Hits {
+    pub(super) fn through_import(&mut self, id: DefId, namespace: Namespace) -> Rc<Hits> {
         let search = &mut self.search;
-        search.steps += 1;
         if search.chain.contains(&id) || search.chain.len() > MAX_CHAIN || search.steps > MAX_STEPS {
-            return Hits::default();
+            search.cuts += 1;
+            return Rc::default();
         }
+        if let Some(known) = self.imports.get(&(id, namespace)) {
+            return Rc::clone(known);
+        }
+        search.steps += 1;
+        let cuts = search.cuts;
+        let hits = Rc::new(self.follow_import(id, namespace));
+        if self.search.cuts == cuts {
+            self.imports.insert((id, namespace), Rc::clone(&hits));
+        }
+        hits
+    }
+
+    fn follow_import(&mut self, id: DefId, namespace: Namespace) -> Hits {
         let import = self.def(id);
         let (module, path) = (id.sibling(import.module), &import.signature.paths[0]);
         self.search.chain.push(id);
@@ -224,7 +244,9 @@ impl Resolver<'_> {
             let mut is_shadowed = false;
             for id in twins.into_iter().flatten().map(|&index| from.module.sibling(index)) {
                 let def = resolver.def(id);
-                if !resolver.can_import(id, from) || resolver.search.chain.contains(&id) {
+                let is_open = resolver.search.chain.contains(&id);
+                resolver.search.cuts += usize::from(is_open);
+                if is_open || !resolver.can_import(id, from) {
                     continue;
                 }
                 let hits = resolver.binding(id, namespace);
@@ -264,7 +286,7 @@ impl Resolver<'_> {
     pub(super) fn binding(&mut self, id: DefId, namespace: Namespace) -> Hits {
         let def = self.def(id);
         match def.kind {
-            DefKind::Import | DefKind::ExternCrate => self.through_import(id, namespace),
+            DefKind::Import | DefKind::ExternCrate => Rc::unwrap_or_clone(self.through_import(id, namespace)),
             _ if namespace.holds(def) => Hits {
                 found: vec![Found { def: id, cfg: def.cfg.clone(), is_hidden: false }],
                 ..Hits::default()
@@ -274,14 +296,19 @@ impl Resolver<'_> {
     }
 
     pub(super) fn glob_targets(&mut self, glob: DefId) -> Rc<Hits> {
+        if let Some(known) = self.imports.get(&(glob, Namespace::Type)) {
+            return Rc::clone(known);
+        }
+        // What follows is for globs that need each other, whose answers hold for this question only.
         let is_outermost = !self.search.is_running();
         if is_outermost {
             self.search.forget_tentative();
         }
         if let Some(targets) = self.search.globs.get(&glob) {
+            self.search.cuts += 1;
             return Rc::clone(targets);
         }
-        let targets = Rc::new(self.through_import(glob, Namespace::Type));
+        let targets = self.through_import(glob, Namespace::Type);
         if is_outermost {
             self.search.forget_tentative();
         } else if targets.found.is_empty() {

@@ -24,7 +24,25 @@ pub(crate) fn parse_with<T>(
     tokens: &[Token],
     range: Range<usize>,
     hollow: &[usize],
-    parser: impl FnOnce(ParseStream<'_>) -> syn::Result<T>,
+    parser: impl Fn(ParseStream<'_>) -> syn::Result<T>,
+) -> Result<T, SyntaxError> {
+    attempt(tokens, range.clone(), hollow, false, &parser).or_else(|error| {
+        let has_bare = range.clone().any(|at| is_bare_closure_trait(tokens, at));
+        has_bare.then(|| attempt(tokens, range, hollow, true, &parser).ok()).flatten().ok_or(error)
+    })
+}
+
+/// The position of the token that a span starts at.
+pub(crate) fn position(span: Span) -> usize {
+    span.start().column.saturating_sub(1)
+}
+
+fn attempt<T>(
+    tokens: &[Token],
+    range: Range<usize>,
+    hollow: &[usize],
+    adds_dyn: bool,
+    parser: &dyn Fn(ParseStream<'_>) -> syn::Result<T>,
 ) -> Result<T, SyntaxError> {
     let place = |at: usize| tokens.get(at).or(tokens.last()).map(|token| token.place).unwrap_or_default();
     let stream = RULER.with_borrow_mut(|(ruler, length)| {
@@ -32,17 +50,12 @@ pub(crate) fn parse_with<T>(
             *length = range.end.next_power_of_two().max(1 << 16);
             *ruler = format!("\"{}\"", " ".repeat(*length)).parse().unwrap_or_else(|_| ruler.clone());
         }
-        Converter { tokens: &tokens[..range.end], hollow, ruler }.stream(range.clone(), 0)
+        Converter { tokens: &tokens[..range.end], hollow, adds_dyn, ruler }.stream(range.clone(), 0)
     })?;
     parser.parse2(stream).map_err(|error| {
         let at = error.span().start().column.checked_sub(1).unwrap_or(range.end.saturating_sub(1));
         SyntaxError::new(place(at), error.to_string())
     })
-}
-
-/// The position of the token that a span starts at.
-pub(crate) fn position(span: Span) -> usize {
-    span.start().column.saturating_sub(1)
 }
 
 thread_local! {
@@ -52,6 +65,7 @@ thread_local! {
 struct Converter<'a> {
     tokens: &'a [Token],
     hollow: &'a [usize],
+    adds_dyn: bool,
     ruler: &'a Literal,
 }
 
@@ -74,6 +88,9 @@ impl Converter<'_> {
             }
             let span = self.ruler.subspan(at + 1..next + 1).unwrap_or_else(Span::call_site);
             let punct = |c, spacing| TokenTree::from(Punct::new(c, spacing));
+            if self.adds_dyn && is_bare_closure_trait(tokens, at) {
+                trees.push(Ident::new("dyn", span).into());
+            }
             let mut tree = match token.kind {
                 Kind::RawIdent if !matches!(&*token.text, "_" | "self" | "Self" | "super" | "crate") => {
                     Ident::new_raw(&token.text, span).into()
@@ -112,7 +129,12 @@ impl Converter<'_> {
         let next_is_name = || tokens.get(at + 1).is_some_and(|next| next.is_ident() && !next.is_keyword());
         match tokens.word(at) {
             "#" => attrs::doc_end(tokens, at),
-            "[" if tokens.word(at + 1) == "const" && tokens.word(at + 2) == "]" => Some(at + 3),
+            "[" if tokens.word(at + 1) == "const"
+                && tokens.word(at + 2) == "]"
+                && !self.is_macro_input(at) =>
+            {
+                Some(at + 3)
+            }
             "const"
                 if at > 0 && matches!(tokens.word(at - 1), "impl" | ">" | "+" | ":") && next_is_name() =>
             {
@@ -161,6 +183,18 @@ impl Gauge {
         }
         self.run
     }
+}
+
+/// Before edition 2021, `&Fn(u8)` and `Box<FnMut()>` need no `dyn`, but syn wants it.
+fn is_bare_closure_trait(tokens: &[Token], at: usize) -> bool {
+    let follows_type_start = || {
+        matches!(tokens.word(at - 1), "&" | "<" | "mut" | "(" | "=" | ",")
+            || tokens[at - 1].kind == Kind::Lifetime
+    };
+    matches!(tokens.word(at), "Fn" | "FnMut" | "FnOnce")
+        && tokens.word(at + 1) == "("
+        && at > 0
+        && follows_type_start()
 }
 
 fn delimiter(open: &Token) -> Delimiter {

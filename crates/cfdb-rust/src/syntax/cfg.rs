@@ -8,6 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Kind, Name, Token, Tokens, print, split};
 
+/// The `target_os`, `target_family`, `target_vendor` and `target_env` of the most common platforms.
+const PLATFORMS: [[&str; 4]; 3] = [
+    ["linux", "unix", "unknown", "gnu"],
+    ["macos", "unix", "apple", ""],
+    ["windows", "windows", "pc", "msvc"],
+];
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Cfg {
     /// All of these hold.
@@ -19,6 +26,9 @@ pub(crate) struct Cfg {
     /// It cannot hold in tests; kept so that its negation is known.
     #[serde(skip)]
     holds_outside_tests: bool,
+    /// For each of [`PLATFORMS`], whether it holds there; `None` if that depends on more.
+    #[serde(skip)]
+    platforms: [Option<bool>; PLATFORMS.len()],
 }
 
 impl Cfg {
@@ -30,6 +40,8 @@ impl Cfg {
             is_test: outside_tests == Some(false),
             is_unusual: evaluate(predicate, 0, &usual) == Some(false),
             holds_outside_tests: outside_tests == Some(true),
+            platforms: PLATFORMS
+                .map(|platform| evaluate(predicate, 0, &|key, value| on_platform(platform, key, value))),
         }
     }
 
@@ -54,6 +66,9 @@ impl Cfg {
             is_test: self.is_test || other.is_test,
             is_unusual: self.is_unusual || other.is_unusual,
             holds_outside_tests: false,
+            platforms: std::array::from_fn(|at| {
+                [self, other].iter().any(|cfg| cfg.platforms[at] == Some(false)).then_some(false)
+            }),
         }
     }
 
@@ -66,6 +81,7 @@ impl Cfg {
             is_test: self.holds_outside_tests,
             is_unusual: !self.is_unusual && !is_about_tests,
             holds_outside_tests: self.is_test,
+            platforms: self.platforms.map(|holds| holds.map(|holds| !holds)),
         }
     }
 
@@ -89,6 +105,11 @@ impl Cfg {
     /// Whether it plainly holds wherever `other` does.
     pub fn is_implied_by(&self, other: &Self) -> bool {
         self.terms.iter().all(|term| other.terms.contains(term))
+    }
+
+    /// It holds on none of the most common platforms.
+    pub fn is_exotic(&self) -> bool {
+        self.platforms == [Some(false); PLATFORMS.len()]
     }
 
     pub fn is_always(&self) -> bool {
@@ -130,6 +151,19 @@ pub(crate) fn branches(input: &[Token]) -> Option<Vec<(Cfg, std::ops::Range<usiz
 
 fn opposite(term: &str) -> Option<&str> {
     term.strip_prefix("not(")?.strip_suffix(')')
+}
+
+fn on_platform([os, family, vendor, env]: [&str; 4], key: &str, value: &str) -> Option<bool> {
+    Some(match key {
+        "target_os" => value == os,
+        "target_family" => value == family,
+        "target_vendor" => value == vendor,
+        "target_env" => value == env,
+        "unix" | "windows" => key == family,
+        "target_arch" => value == "x86_64",
+        "target_pointer_width" => value == "64",
+        _ => return None,
+    })
 }
 
 fn usual(key: &str, value: &str) -> Option<bool> {

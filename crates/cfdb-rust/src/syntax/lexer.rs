@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::{Kind, Place, Token};
+use super::{Kind, Place, Token, Tokens};
 
 #[derive(Default)]
 pub(crate) struct Lexed {
@@ -137,13 +137,18 @@ impl<'a> Lexer<'a> {
                 self.raw_string(start)?
             }
             ("async" | "await" | "try", _) if self.edition < 2018 => Kind::RawIdent,
-            ("dyn", _) if self.edition < 2018 && !self.rest().trim_start().starts_with(starts_bound) => {
-                Kind::RawIdent
-            }
+            ("dyn", _) if self.edition < 2018 && !self.is_before_bound() => Kind::RawIdent,
             _ => Kind::Ident,
         };
         self.push(start, text_start, kind);
         Ok(())
+    }
+
+    /// In edition 2015, `dyn` is a keyword only there.
+    fn is_before_bound(&self) -> bool {
+        let is_named = self.out.tokens.last().is_some_and(|before| before.is("fn") || before.is("."));
+        let is_in_path = self.out.tokens.is_path_separator(self.out.tokens.len().saturating_sub(2));
+        !is_named && !is_in_path && self.rest().trim_start().starts_with(starts_bound)
     }
 
     fn close(&mut self, start: usize) -> Result<Kind, SyntaxError> {

@@ -41,6 +41,8 @@ pub(crate) struct Place {
     pub col: u32,
     /// The expansion that copied it from a macro's body; 0 if it stands where it was written.
     pub expansion: u32,
+    /// Tells apart the copies that a repetition makes within one expansion.
+    pub copy: u32,
     /// A dependency's macro wrote it; the place is then that of the invocation.
     pub is_foreign: bool,
     /// It is in a statement that only tests compile.

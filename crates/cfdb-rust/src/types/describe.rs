@@ -77,7 +77,10 @@ impl Describer<'_, '_> {
             Type::Infer => "_".to_owned(),
             Type::Never => "!".to_owned(),
             Type::Const { text, .. } => text.to_string(),
-            Type::Macro { path, .. } => format!("{}!", path.name()),
+            Type::Macro { path, input } => match self.types.expand_type(env, path, *input) {
+                Some(ty) => self.ty(env, &ty),
+                None => format!("{}!", path.name()),
+            },
             Type::Ref { is_mut, to } => wrap(if *is_mut { builtin::REF_MUT } else { builtin::REF }, &[to]),
             Type::Pointer { is_mut, to } => {
                 wrap(if *is_mut { builtin::PTR_MUT } else { builtin::PTR }, &[to])
@@ -146,7 +149,16 @@ impl Describer<'_, '_> {
             texts.push(match world.def(def).kind {
                 DefKind::Alias if world.def(def).signature.output.is_some() => {
                     let args = segment.arguments.iter().map(|arg| self.ty(env, arg)).collect();
-                    self.expand(def, args)
+                    let expanded = self.expand(def, args);
+                    // To its users, a dependency's `SecretString` is a type like any other.
+                    let is_nominal = !world.is_member(def)
+                        && world.def(def).signature.generics.is_empty()
+                        && self
+                            .types
+                            .type_of(def)
+                            .head()
+                            .is_some_and(|head| head.unit != builtin::UNIT && !world.is_std(head));
+                    if is_nominal { world.def(def).name.to_string() } else { expanded }
                 }
                 _ if texts.is_empty() => self.segment(env, &world.def(def).name, segment),
                 _ => continue,

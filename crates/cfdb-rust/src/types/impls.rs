@@ -17,6 +17,9 @@ pub(crate) struct Header {
 /// Impls by the head of their type; under `None` those that fit many.
 type ByHead = FxHashMap<Option<DefId>, Vec<Rc<Header>>>;
 
+/// The items of a type's inherent impls, by name.
+type Items = FxHashMap<Name, Vec<(DefId, Rc<Header>)>>;
+
 /// For the name of a method or a constant: the traits in scope that have it, each with its imports.
 type InScope = FxHashMap<Name, Vec<(DefId, Rc<[DefId]>)>>;
 
@@ -26,6 +29,7 @@ pub(super) struct Index {
     /// first sorted by the name that their trait is written with; `""` for none.
     by_name: FxHashMap<UnitId, FxHashMap<Name, Vec<DefId>>>,
     by_trait: FxHashMap<(UnitId, Option<DefId>), Rc<ByHead>>,
+    inherent: FxHashMap<(UnitId, DefId), Items>,
     by_type: FxHashMap<UnitId, FxHashMap<Option<DefId>, Vec<DefId>>>,
     in_scope: FxHashMap<DefId, Rc<InScope>>,
 }
@@ -33,18 +37,21 @@ pub(super) struct Index {
 impl Types<'_> {
     /// The items of this name in the inherent impls of a type, seen from `module`.
     pub fn inherent(&mut self, head: DefId, name: &str, module: DefId) -> Vec<(DefId, Rc<Header>)> {
-        let mut units = Vec::new();
+        let (world, mut units, mut found) = (self.world, Vec::new(), Vec::new());
         self.add_home(head, &mut units);
         self.add_blocks(module, &mut units);
-        let mut found = Vec::new();
         for unit in units {
-            for header in self.impls_in(unit, None).get(&Some(head)).into_iter().flatten() {
-                let items = self
-                    .world
-                    .children(header.def)
-                    .filter(|(_, def)| def.name == name && def.kind != DefKind::Alias);
-                found.extend(items.map(|(id, _)| (id, Rc::clone(header))));
+            if !self.impls.inherent.contains_key(&(unit, head)) {
+                let mut items = Items::default();
+                for header in self.impls_in(unit, None).get(&Some(head)).into_iter().flatten() {
+                    for (id, def) in world.children(header.def).filter(|(_, def)| def.kind != DefKind::Alias)
+                    {
+                        items.entry(def.name.clone()).or_default().push((id, Rc::clone(header)));
+                    }
+                }
+                self.impls.inherent.insert((unit, head), items);
             }
+            found.extend(self.impls.inherent[&(unit, head)].get(name).into_iter().flatten().cloned());
         }
         found
     }

@@ -29,7 +29,10 @@ impl Types<'_> {
         let mut all = |def, types: &[Type]| Ty::app(def, types.iter().map(|ty| self.lower(env, ty)));
         let one = std::slice::from_ref;
         match written {
-            Type::Infer | Type::Const { .. } | Type::Macro { .. } => Ty::Unknown,
+            Type::Infer | Type::Const { .. } => Ty::Unknown,
+            Type::Macro { path, input } => {
+                self.expand_type(env, path, *input).map_or(Ty::Unknown, |ty| self.lower(env, &ty))
+            }
             Type::Never => Ty::never(),
             Type::Ref { is_mut, to } => all(if *is_mut { builtin::REF_MUT } else { builtin::REF }, one(to)),
             Type::Pointer { is_mut, to } => {

@@ -3,6 +3,7 @@
 //! Each thread has its own [`Types`]. What one holds never depends on the order of the questions.
 
 mod describe;
+mod expand;
 mod impls;
 mod lower;
 mod ty;

@@ -1,20 +1,20 @@
 //! Builds a unit: follows the module tree, and expands the macros that stand where items do.
 
-use std::ops::Range;
+mod invocations;
+
 use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 
+use self::invocations::Call;
 use super::files::SourceFile;
 use super::modules::Folders;
 use super::{
-    Def, DefId, DefKind, Gap, Origin, Source, Unit, UnitId, UnitInfo, Visibility, World, derive, std_index,
+    Def, DefKind, Gap, Origin, Source, Unit, UnitId, UnitInfo, Visibility, World, derive, std_index,
 };
 use crate::cargo::TargetKind;
-use crate::macros::{self, Failure};
-use crate::resolve::Resolver;
 use crate::syntax::attrs::{self, Attrs};
-use crate::syntax::cfg::{self, Cfg};
+use crate::syntax::cfg::Cfg;
 use crate::syntax::decl::{self, Decl, Decls, Detail};
 use crate::syntax::signature::Path;
 use crate::syntax::split::Extent;
@@ -100,14 +100,6 @@ struct Context {
     depth: usize,
 }
 
-struct Call {
-    def: u32,
-    tokens: Arc<[Token]>,
-    input: Range<usize>,
-    place: Place,
-    at: Context,
-}
-
 impl<'w> Collector<'w> {
     fn new(world: &'w World<'w>, id: UnitId, root: Def) -> Self {
         let unit = Unit { defs: vec![root], ..Unit::default() };
@@ -121,26 +113,6 @@ impl<'w> Collector<'w> {
             budget: 0,
             file_count: 0,
         }
-    }
-
-    fn finish(mut self) -> Unit {
-        loop {
-            let mut has_progress = false;
-            for call in std::mem::take(&mut self.deferred) {
-                (self.macros, self.budget) = (self.unit.defs[call.def as usize].macros, macros::BUDGET);
-                match self.try_call(&call) {
-                    true => has_progress = true,
-                    false => self.deferred.push(call),
-                }
-            }
-            if !has_progress {
-                break;
-            }
-        }
-        for call in std::mem::take(&mut self.deferred) {
-            self.give_up(&call, "unexpanded_macro", "its definition was not found");
-        }
-        self.unit
     }
 
     /// Returns whether the file starts with `#![macro_use]`.
@@ -247,11 +219,11 @@ impl<'w> Collector<'w> {
                 source: source.clone(),
                 ..def
             };
-            for (header, method) in
+            for (header, methods) in
                 derive::impls(&Path::simple(tokens, path.clone()), &self.unit.defs[index as usize])
             {
                 let header = self.push(place(header, at.module));
-                if let Some(method) = method.filter(|_| source.is_some()) {
+                for method in methods.into_iter().filter(|_| source.is_some()) {
                     self.push(place(method, header));
                 }
             }
@@ -262,7 +234,11 @@ impl<'w> Collector<'w> {
     fn hoist(&mut self, tokens: &Arc<[Token]>, constant: u32, extent: &Extent, at: &Context) {
         let Some(open) = extent.body.filter(|&open| tokens.word(open) == "{") else { return };
         let decls = decl::items(tokens, open + 1..tokens.after(open) - 1, self.detail());
-        if decls.errors.is_empty() && decls.decls.iter().any(|decl| decl.kind == DefKind::Impl) {
+        // A call in parentheses is more likely an assertion than items.
+        let is_braced = |decl: &Decl| decl.extent.body.is_some_and(|open| tokens.word(open) == "{");
+        let gives_impl =
+            |decl: &Decl| decl.kind == DefKind::Impl || (decl.kind == DefKind::Invocation && is_braced(decl));
+        if decls.errors.is_empty() && decls.decls.iter().any(gives_impl) {
             self.unit.defs[constant as usize].source.iter_mut().for_each(|source| source.extent.body = None);
             let block = self.unit.defs.len() as u32;
             let scope = Def::new(DefKind::Block, "_".into());
@@ -287,7 +263,11 @@ impl<'w> Collector<'w> {
         // Another crate can use nothing of a procedural macro's crate but the macros at its root.
         let is_left_out = (self.info.is_proc_macro && self.info.origin != Origin::Member)
             || (self.info.origin == Origin::Std && std_index::LEFT_OUT.contains(&&*decl.name));
-        if is_left_out {
+        // libc declares the same names for a hundred platforms, which would take seconds to read.
+        let is_exotic = self.info.origin == Origin::Published
+            && self.info.name == "libc"
+            && at.cfg.and(&decl.attrs.cfg).is_exotic();
+        if is_left_out || is_exotic {
             let inner = enter(self, &Cfg::default(), Folders::default());
             self.open(&inner);
         } else if decl.extent.body.is_some() {
@@ -332,119 +312,6 @@ impl<'w> Collector<'w> {
         if !is_exporting {
             self.macros = outer_macros;
         }
-    }
-
-    fn invocation(&mut self, tokens: &Arc<[Token]>, decl: &Decl, at: &Context) {
-        let Some(open) = decl.extent.body else { return };
-        if at.depth == 0 {
-            self.budget = macros::BUDGET;
-        }
-        let def = self.add(tokens, decl, at);
-        let at = Context { cfg: at.cfg.and(&decl.attrs.cfg), depth: at.depth + 1, ..at.clone() };
-        let (input, place) = (open + 1..tokens.after(open) - 1, tokens[decl.extent.name].place);
-        let call = Call { def, tokens: Arc::clone(tokens), input, place, at };
-        if !self.try_call(&call) {
-            self.deferred.push(call);
-        }
-    }
-
-    /// False if its macro is not known yet.
-    fn try_call(&mut self, call: &Call) -> bool {
-        let def = &self.unit.defs[call.def as usize];
-        let (signature, input) = (Arc::clone(&def.signature), &call.tokens[call.input.clone()]);
-        let (id, path) = (DefId { unit: self.id, index: call.def }, &signature.paths[0]);
-        let mut resolver = Resolver::while_building(self.world, self.id, &self.unit);
-        let found = resolver.macro_call(id.sibling(def.module), id, path, call.place).first().copied();
-        let rules = found.map(|found| (found, Arc::clone(&resolver.def(found).signature)));
-        let is_own = found.is_some_and(|found| self.world.is_member(found));
-        let inner = |expansion| Context { expansion, ..call.at.clone() };
-
-        if call.at.depth > macros::MAX_DEPTH || self.budget == 0 {
-            self.runaway(call);
-        } else if let Some(branches) =
-            matches!(path.name(), "cfg_if" | "cfg_select").then(|| cfg::branches(input)).flatten()
-        {
-            for (cfg, code) in branches {
-                let code = call.input.start + code.start..call.input.start + code.end;
-                let decls = decl::items(&call.tokens, code, self.detail());
-                if self.info.origin == Origin::Member || !cfg.is_test {
-                    self.decls(
-                        &call.tokens,
-                        &decls,
-                        &Context { cfg: self.both(&call.at.cfg, &cfg), ..call.at.clone() },
-                    );
-                }
-            }
-        } else if let Some(output) = macros::statics(path.name(), input).filter(|_| !is_own) {
-            let expansion = found.map_or(0, |found| self.world.stamp(found, call.place).expansion);
-            self.output(output, call, &inner(expansion));
-        } else if !is_own && path.name() == "include" {
-            self.include(call);
-        } else if !is_own && matches!(path.name(), "compile_error" | "global_asm") {
-        } else if let Some((found, signature)) = rules {
-            let stamp = self.world.stamp(found, call.place);
-            match macros::expand(&signature.rules, input, &stamp, &mut self.budget) {
-                Ok((output, rule)) => {
-                    self.unit.used_rules.extend(is_own.then_some((found, rule)));
-                    self.output(output, call, &inner(stamp.expansion));
-                }
-                Err(Failure::TooLarge) => self.runaway(call),
-                Err(_) if signature.rules.is_empty() => {
-                    self.give_up(call, "unexpanded_macro", "it is procedural")
-                }
-                Err(_) => self.give_up(call, "unexpanded_macro", "none of its rules fits"),
-            }
-        } else {
-            return false;
-        }
-        true
-    }
-
-    fn output(&mut self, output: Vec<Token>, call: &Call, at: &Context) {
-        let tokens: Arc<[Token]> = output.into();
-        let decls = decl::items(&tokens, 0..tokens.len(), self.detail());
-        match decls.errors.first().filter(|_| self.info.origin == Origin::Member) {
-            Some(error) => self.give_up(
-                call,
-                "unexpanded_macro",
-                &format!("its output does not parse ({})", error.message),
-            ),
-            None => self.decls(&tokens, &decls, at),
-        }
-    }
-
-    fn include(&mut self, call: &Call) {
-        let folder = self.info.package.map(|package| self.world.packages[package].folder());
-        let Some(path) = super::files::included(&call.tokens[call.input.clone()], &call.at.file, folder)
-        else {
-            return self.give_up(call, "generated_file", "its file is made by the build");
-        };
-        match self.world.files.load(&path, self.info) {
-            Ok(file) => {
-                self.file(&file, Context { folders: Folders::beside(&path), depth: 0, ..call.at.clone() })
-            }
-            Err(cause) => {
-                let message = format!("cannot include {}: {cause}", self.world.files.sources.relative(&path));
-                self.gap("missing_file", message, call.place, &call.at);
-            }
-        }
-    }
-
-    /// Spends the budget, so that the calls around this one stop too.
-    fn runaway(&mut self, call: &Call) {
-        self.budget = 0;
-        let is_known =
-            self.unit.gaps.last().is_some_and(|gap| gap.kind == "limit" && gap.place.line == call.place.line);
-        if !is_known {
-            self.give_up(call, "limit", "it recurses too deeply or grows too large");
-        }
-    }
-
-    fn give_up(&mut self, call: &Call, kind: &'static str, reason: &str) {
-        let def = &mut self.unit.defs[call.def as usize];
-        def.source.iter_mut().for_each(|source| source.is_opaque = true);
-        let message = format!("`{}!` is not expanded: {reason}", def.name);
-        self.gap(kind, message, call.place, &call.at);
     }
 
     fn gap(&mut self, kind: &'static str, message: String, place: Place, at: &Context) {

@@ -1,0 +1,178 @@
+//! Keeps each file's facts between runs.
+//!
+//! What is found in a body depends on its own text, on the macros that it expands, and on
+//! declarations, but never on another body. So while the digest of all declarations stays the same,
+//! only the files that changed are walked again.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::Utf8Path;
+use cfdb_core::extract::Request;
+use cfdb_core::{Inputs, Layer};
+use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::packed::Packed;
+use super::{Output, Span};
+use crate::cache;
+use crate::model::{DefId, Origin, UnitId, World};
+use crate::syntax::print;
+
+/// The definitions of one target whose names stand in one file.
+pub(super) struct Job {
+    pub key: (u32, String),
+    pub defs: Vec<DefId>,
+}
+
+/// The stored form of each job's output.
+pub(super) type Shelf = BTreeMap<(u32, String), Vec<u8>>;
+
+pub(super) struct Reuse<'a> {
+    world: &'a World<'a>,
+    /// The cache, and the digest of all declarations.
+    cache: Option<(&'a Utf8Path, String)>,
+    /// The entry for the jobs. Entry points are pieced together from all bodies, so with them there is none.
+    entry: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    inputs: Inputs,
+    facts: Packed,
+    externs: Vec<DefId>,
+    unindexed: Vec<String>,
+    imports: (Vec<DefId>, Packed),
+    used_imports: Vec<DefId>,
+    macros: Vec<DefId>,
+    used_rules: Vec<(DefId, usize)>,
+    spans: Vec<Span>,
+}
+
+/// The largest come first, so that the threads finish together.
+pub(super) fn jobs(world: &World<'_>) -> Vec<Job> {
+    let mut by_file = BTreeMap::<(u32, &str), Vec<DefId>>::new();
+    for (id, def) in world.members().flat_map(|unit| world.defs(unit)) {
+        let file = def.source.as_ref().map_or(0, |source| source.place().file);
+        by_file.entry((id.unit.0, world.files.path(file))).or_default().push(id);
+    }
+    let mut jobs: Vec<Job> =
+        by_file.into_iter().map(|((unit, path), defs)| Job { key: (unit, path.to_owned()), defs }).collect();
+    jobs.sort_by_key(|job| std::cmp::Reverse(job.defs.len()));
+    jobs
+}
+
+impl<'a> Reuse<'a> {
+    pub fn new(world: &'a World<'a>, request: &Request<'a>) -> Self {
+        let layers = Layer::EXTRACTED.into_iter().filter(|&layer| request.wants(layer));
+        let entry =
+            (!request.wants(Layer::Entries)).then(|| layers.map(Layer::name).collect::<Vec<_>>().join("-"));
+        Self {
+            world,
+            cache: request.workspace_cache.and_then(|folder| Some((folder, digest(world)?))),
+            entry,
+        }
+    }
+
+    /// What an earlier run with the same declarations stored under this name and key.
+    pub fn load<T: DeserializeOwned>(&self, name: &str, key: &[u8]) -> Option<T> {
+        let (folder, digest) = self.cache.as_ref()?;
+        let (stored_digest, stored_key, value): (String, Vec<u8>, T) = cache::load(folder, name)?;
+        (stored_digest == *digest && stored_key == key).then_some(value)
+    }
+
+    pub fn store<T: Serialize>(&self, name: &str, key: &[u8], value: &T) {
+        self.cache.iter().for_each(|(folder, digest)| cache::store(folder, name, &(digest, key, value)));
+    }
+
+    pub fn shelf(&self) -> Shelf {
+        self.entry.as_ref().and_then(|entry| self.load(entry, &[])).unwrap_or_default()
+    }
+
+    pub fn store_shelf(&self, shelf: &Shelf) {
+        self.entry.iter().for_each(|entry| self.store(entry, &[], shelf));
+    }
+
+    /// A job's stored output, if none of its files has changed.
+    pub fn restore(&self, bytes: &[u8]) -> Option<Output> {
+        let (inputs, _) = postcard::take_from_bytes::<Inputs>(bytes).ok()?;
+        let stored: Stored =
+            self.world.files.sources.matches(&inputs).then(|| postcard::from_bytes(bytes).ok())??;
+        Some(Output {
+            facts: stored.facts.unpack()?,
+            externs: stored.externs,
+            unindexed: stored.unindexed,
+            imports: stored.imports.0.into_iter().zip(stored.imports.1.unpack()?.nodes).collect(),
+            used_imports: stored.used_imports,
+            macros: stored.macros,
+            used_rules: stored.used_rules,
+            spans: stored.spans,
+            ..Output::default()
+        })
+    }
+
+    /// The stored form of a job's output. There is none for the few that hold on to things of this run.
+    pub fn preserve(&self, job: &Job, output: &Output) -> Option<Vec<u8>> {
+        let world = self.world;
+        let is_in_block = |id: &DefId| world.info(id.unit).within.is_some();
+        let is_transient =
+            !output.gaps.is_empty() || !output.included.is_empty() || output.macros.iter().any(is_in_block);
+        if self.cache.is_none() || self.entry.is_none() || is_transient {
+            return None;
+        }
+        let mut files = BTreeSet::new();
+        let expanded = output.used_rules.iter().map(|(id, _)| id);
+        for source in job.defs.iter().chain(expanded).filter_map(|&id| world.def(id).source.as_ref()) {
+            files.extend(
+                source.file.as_ref().map(|file| file.number).into_iter().chain([source.place().file]),
+            );
+            if source.expansion != 0 {
+                files.extend(source.own().iter().map(|token| token.place.file));
+            }
+        }
+        let paths = files.into_iter().filter(|&file| file != 0).map(|file| world.files.path(file));
+        let stored = Stored {
+            inputs: paths.map(|path| (path.to_string(), world.files.sources.hash(&**path))).collect(),
+            facts: Packed::new(&output.facts.nodes, &output.facts.edges),
+            externs: output.externs.clone(),
+            unindexed: output.unindexed.clone(),
+            imports: (
+                output.imports.iter().map(|(id, _)| *id).collect(),
+                Packed::new(output.imports.iter().map(|(_, node)| node), &[]),
+            ),
+            used_imports: output.used_imports.iter().copied().filter(|id| !is_in_block(id)).collect(),
+            macros: output.macros.clone(),
+            used_rules: output.used_rules.iter().copied().filter(|(id, _)| !is_in_block(id)).collect(),
+            spans: output.spans.clone(),
+        };
+        postcard::to_stdvec(&stored).ok()
+    }
+}
+
+/// Covers everything about a definition that the facts of another file can depend on, and no position.
+fn digest(world: &World<'_>) -> Option<String> {
+    let changing = world.targets().filter(|info| matches!(info.origin, Origin::Member | Origin::Local));
+    let units: Vec<UnitId> = changing.map(|info| info.host).collect();
+    let of_unit = |&unit: &UnitId| {
+        let sources =
+            world.defs(unit).filter_map(|(_, def)| Some((def, def.source.as_ref()?))).map(|(def, source)| {
+                let (place, extent) = (source.place(), &source.extent);
+                // The input of a macro in a type's place is the one part of a signature that is not stored.
+                let declared =
+                    &source.tokens[extent.head..extent.body.filter(|_| !def.is_type()).unwrap_or(extent.end)];
+                let has_macro = declared.iter().any(|token| token.is("!"));
+                let header = print::declaration(if has_macro {
+                    declared
+                } else {
+                    &source.tokens[extent.head..extent.qualifiers]
+                });
+                let expanded =
+                    [source.expansion, place.expansion].map(|expansion| world.expanded_macro(expansion));
+                (world.files.path(place.file), header, expanded, place.is_foreign, source.is_opaque)
+            });
+        let bytes = postcard::to_stdvec(&(world.unit(unit), sources.collect::<Vec<_>>())).ok()?;
+        Some(*blake3::hash(&bytes).as_bytes())
+    };
+    let hashes: Vec<_> = units.par_iter().map(of_unit).collect::<Option<_>>()?;
+    Some(blake3::hash(&postcard::to_stdvec(&(world.packages, hashes)).ok()?).to_string())
+}
