@@ -14,6 +14,7 @@ mod node;
 mod product;
 mod rust_src;
 mod shell;
+mod std_index;
 mod table;
 mod test;
 
@@ -67,6 +68,8 @@ enum Task {
     Context(context::Options),
     /// Time cfdb on the corpora, beside other tools and beside its targets.
     Bench(bench::Options),
+    /// Regenerate the embedded index of the standard library from rust-src.
+    StdIndex,
 }
 
 fn main() -> std::process::ExitCode {
@@ -89,6 +92,7 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Demo => demo::run(),
         Task::Dist => dist::run(),
+        Task::StdIndex => std_index::run(),
         Task::Docs => docs::run(),
         Task::Test { slow } => test::run(slow),
         Task::Install { root, hir } => install::run(root, hir),

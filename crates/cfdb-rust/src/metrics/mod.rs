@@ -49,8 +49,8 @@ impl Tally {
             (_, Some(waiting)) => *waiting += usize::from(token.is("match")),
             _ => {}
         }
-        // The delimiters around a macro's fragment have no text.
-        self.tokens += usize::from(!token.text.is_empty());
+        // The delimiters around a macro's fragment have no text, and a trailing comma is only formatting.
+        self.tokens += usize::from(!token.text.is_empty() && print::skip_noise(body, at) == at);
         self.shape.extend(body[at..at + length].iter().map(placeholder));
         at + length
     }

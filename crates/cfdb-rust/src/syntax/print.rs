@@ -88,7 +88,7 @@ fn spelling(token: &Token) -> &str {
 }
 
 /// The position after documentation or a trailing comma at `at`, or else `at`.
-fn skip_noise(tokens: &[Token], at: usize) -> usize {
+pub(crate) fn skip_noise(tokens: &[Token], at: usize) -> usize {
     match tokens.word(at) {
         "#" => attrs::doc_end(tokens, at).unwrap_or(at),
         "," if matches!(tokens.word(at + 1), "]" | "}" | ">" | "{" | ";" | "<end>")
