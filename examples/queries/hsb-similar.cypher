@@ -18,7 +18,7 @@ WHERE a.qname < b.qname
   AND ($include_same_file OR a.file <> b.file OR a.module_qpath <> b.module_qpath)
   AND ($include_tests OR NOT (a.is_test OR b.is_test))
   AND (a.file STARTS WITH $path OR b.file STARTS WITH $path)
-  AND ((a.token_count = 0 AND a.name <> b.name) OR a.token_count >= $min_tokens)
+  AND ((a.token_count = 0 AND a.name <> b.name AND s.signature >= 0.25) OR a.token_count >= $min_tokens)
 WITH b, s, a ORDER BY s.score DESC, a.qname, s.id
 WITH b, collect(s.id)[1] AS closest
 MATCH (a:Item)<-[:PAIRS]-(s:Similarity)-[:PAIRS]->(b)

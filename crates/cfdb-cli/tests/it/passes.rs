@@ -273,3 +273,14 @@ fn spin(circular: u32) { spin(circular) }
     let rows = shop.cfdb(&["run", "param-ignored"]).exits(0).json();
     assert_eq!(column(&rows["rows"], "parameter"), json!(["ignored", "buried", "circular"]));
 }
+
+#[test]
+fn a_public_field_of_a_published_library_may_be_read_by_its_users() {
+    let shop = shop(
+        "//- src/lib.rs\npub struct Note { pub text: u8 }\npub fn note(text: u8) -> Note { Note { text } }",
+    );
+    let ignored = || shop.cfdb(&["run", "param-ignored"]).exits(0).json()["total"].clone();
+    assert_eq!(ignored(), 1);
+    shop.write("Cargo.toml", shop.read("Cargo.toml").replace("publish = false", ""));
+    assert_eq!(ignored(), 0);
+}

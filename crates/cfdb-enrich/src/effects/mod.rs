@@ -30,9 +30,6 @@ struct Entry {
 fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
     let mut out = Output::default();
     let values = Values::new(graph);
-    for at in graph.all(L::PARAM).chain(graph.all(L::FIELD)) {
-        out.facts.add(graph.patch(at).with("has_effect", values.has_effect(at)));
-    }
 
     // A `main` that is also a command's handler is one way in, and the command knows its inputs.
     let is_command = |&main: &At| {
@@ -51,6 +48,12 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
         }
     }
     let all_inputs = distinct(entries.iter().flat_map(|entry| &entry.inputs).copied());
+    // A library's users may read its public fields, but not in a program that the workspace starts.
+    let holds_input = values.carriers(&all_inputs);
+    for at in graph.all(L::PARAM).chain(graph.all(L::FIELD)) {
+        let has_effect = values.has_effect(at) || (values.is_exposed(at) && !holds_input[at]);
+        out.facts.add(graph.patch(at).with("has_effect", has_effect));
+    }
     for input in all_inputs.into_iter().filter(|&input| !values.has_effect(input)) {
         let is_slot = |&at: &At| [L::PARAM, L::FIELD].contains(&graph[at].label);
         let end = values.downstream(input).into_iter().rfind(is_slot).unwrap_or(input);

@@ -17,6 +17,7 @@ type Hops = Vec<(At, At)>;
 pub(super) struct Values {
     forward: Links,
     effective: Vec<bool>,
+    exposed: Vec<bool>,
 }
 
 impl Values {
@@ -40,9 +41,16 @@ impl Values {
         let sinks =
             labels.into_iter().flat_map(|label| graph.all(label)).filter(|&at| is_sink(graph, &forward, at));
         let backward = Links::new(graph.len(), hops.into_iter().map(|(from, to)| (to, from)).collect());
-        Self { effective: backward.mark(sinks), forward }
+        let exposed = backward.mark(graph.all(L::FIELD).filter(|&field| is_public(graph, field)));
+        Self { effective: backward.mark(sinks), exposed, forward }
     }
 
+    /// It gets to a field that the users of a published library can read.
+    pub fn is_exposed(&self, at: At) -> bool {
+        self.exposed[at]
+    }
+
+    /// It matters to the workspace's own code.
     pub fn has_effect(&self, at: At) -> bool {
         self.effective[at]
     }
@@ -107,6 +115,13 @@ fn is_sink(graph: &Graph, forward: &Links, at: At) -> bool {
             is_guard(graph, at) || owners.any(|owner| is_read_whole(graph, owner))
         }
     }
+}
+
+fn is_public(graph: &Graph, field: At) -> bool {
+    let enums = graph.sources(field, E::HAS_FIELD).flat_map(|variant| graph.sources(variant, E::HAS_VARIANT));
+    let structs = graph.sources(field, E::HAS_FIELD).filter(|_| graph[field].str("visibility") == "pub");
+    let mut exported = enums.chain(structs).filter(|&owner| graph[owner].flag("is_exported"));
+    exported.any(|owner| graph.out(owner, E::IN_CRATE).any(|package| graph[package].flag("is_published")))
 }
 
 fn is_guard(graph: &Graph, at: At) -> bool {
