@@ -11,17 +11,6 @@ use crate::emit::Walked;
 use crate::model::{DefId, DefKind, World};
 use crate::syntax::signature::Type;
 
-const PARSING: &[&str] = &[
-    "parse",
-    "parse_from",
-    "try_parse",
-    "try_parse_from",
-    "from_arg_matches",
-    "from_arg_matches_mut",
-    "from_args",
-    "from_iter",
-];
-
 pub(super) struct Arm {
     pub key: Key,
     pub spot: Spot,
@@ -39,7 +28,7 @@ pub(super) enum Key {
 pub(super) fn collect(world: &World<'_>, walked: &Walked<'_>, spot: Spot, found: &mut Found) {
     let body = walked.body;
     let Some(root) = &body.syntax.root else { return };
-    for site in body.sites.iter().filter(|site| site.kind == "call" && PARSING.contains(&&*site.name)) {
+    for site in body.sites.iter().filter(|site| site.kind == "call" && is_parsing(&site.name)) {
         let written = body.references.iter().find(|it| it.at + 3 == site.at && it.access == Access::Type);
         found.parsed_in.extend(
             written
@@ -128,8 +117,12 @@ impl Visit<'_> for Calls<'_> {
     fn visit_item(&mut self, _: &syn::Item) {}
 }
 
+fn is_parsing(name: &str) -> bool {
+    name.contains("parse") || name.starts_with("from_arg") || name == "from_iter"
+}
+
 /// A hand-written `ServerHandler::call_tool`.
-fn is_tool_dispatcher(world: &World<'_>, id: DefId) -> bool {
+pub(super) fn is_tool_dispatcher(world: &World<'_>, id: DefId) -> bool {
     let (def, parent) = (world.def(id), world.def(world.parent(id)));
     let takes_call = def
         .signature

@@ -1,5 +1,6 @@
 //! Reduces a syntax tree to a [`Plan`].
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -27,7 +28,15 @@ pub(super) fn plan(emitter: &mut Emitter<'_>, walked: &Walked<'_>, spot: Spot) -
     let (routes, typed_path) = (marked::routes(emitter, spot.def), marked::typed_path(emitter, spot.def));
     let named =
         body.references.iter().filter(|it| it.field.is_none()).map(|it| (it.at, it.targets[0])).collect();
-    let mut lower = Lower { emitter, walked, spot, named, uses: Vec::new(), calls_framework: false };
+    let mut lower = Lower {
+        emitter,
+        walked,
+        spot,
+        named,
+        uses: Vec::new(),
+        assigned: Vec::new(),
+        calls_framework: false,
+    };
     let own = (extent.name - extent.start..body.tokens.len()).find(|&at| body.tokens.word(at) == "self");
     let param = |pattern: &Option<Pat>| {
         pattern.as_ref().map_or_else(|| own.map(Pattern::Local).unwrap_or_default(), |it| lower.pattern(it))
@@ -55,11 +64,14 @@ struct Lower<'a, 'w> {
     /// What each path that is no function names.
     named: FxHashMap<usize, DefId>,
     uses: Vec<DefId>,
+    /// The local of each assignment so far.
+    assigned: Vec<usize>,
     calls_framework: bool,
 }
 
 impl Lower<'_, '_> {
     fn term(&mut self, expr: &Expr) -> Term {
+        let assignments = self.assigned.len();
         match bare(expr) {
             Expr::Lit(_) => string(expr).map(Term::Text).unwrap_or_default(),
             Expr::Path(path) => self.path(name_position(&path.path)),
@@ -95,17 +107,26 @@ impl Lower<'_, '_> {
                 body: self.term(&closure.body),
             })),
             Expr::Assign(assignment) => match self.term(&assignment.left) {
-                Term::Local(at) => Term::Bind(Pattern::Local(at), self.term(&assignment.right).into()),
+                Term::Local(at) => {
+                    self.assigned.push(at);
+                    Term::Bind(Pattern::Local(at), self.term(&assignment.right).into())
+                }
                 _ => self.term(&assignment.right),
             },
             Expr::Let(test) => Term::Bind(self.pattern(&test.pat), self.term(&test.expr).into()),
             Expr::If(choice) => {
                 let (condition, mut branches) =
                     (self.term(&choice.cond), vec![self.steps(&choice.then_branch.stmts)]);
-                branches.extend(choice.else_branch.as_ref().map(|(_, otherwise)| self.term(otherwise)));
+                branches.push(
+                    choice
+                        .else_branch
+                        .as_ref()
+                        .map(|(_, otherwise)| self.term(otherwise))
+                        .unwrap_or_default(),
+                );
                 Term::Steps(vec![
                     condition,
-                    Term::Either(self.spot_at(position(choice.if_token.span)), branches),
+                    self.either(position(choice.if_token.span), branches, assignments),
                 ])
             }
             Expr::Match(choice) => {
@@ -119,7 +140,7 @@ impl Lower<'_, '_> {
                     ])
                 };
                 let arms = choice.arms.iter().map(arm).collect();
-                Term::Steps(vec![subject, Term::Either(self.spot_at(at), arms)])
+                Term::Steps(vec![subject, self.either(at, arms, assignments)])
             }
             Expr::ForLoop(cycle) => Term::Each(
                 self.pattern(&cycle.pat),
@@ -133,6 +154,12 @@ impl Lower<'_, '_> {
                 Term::Steps(parts.1)
             }
         }
+    }
+
+    /// `since` is how many assignments came before the branches.
+    fn either(&self, at: usize, branches: Vec<Term>, since: usize) -> Term {
+        let locals = BTreeSet::from_iter(self.assigned[since..].iter().copied());
+        Term::Either(self.spot_at(at), branches, locals.into_iter().collect())
     }
 
     fn steps(&mut self, statements: &[Stmt]) -> Term {
@@ -161,7 +188,7 @@ impl Lower<'_, '_> {
             }
         }
         steps.push(if tails.len() > 1 {
-            Term::Either(self.spot, tails)
+            Term::Either(self.spot, tails, Vec::new())
         } else {
             tails.pop().unwrap_or_default()
         });

@@ -16,6 +16,7 @@ mod plan;
 mod registry;
 mod routes;
 mod run;
+mod tools;
 
 use std::collections::BTreeMap;
 
@@ -78,6 +79,7 @@ pub(crate) fn emit(emitter: &mut Emitter<'_>) -> Vec<Warning> {
     found.arms.sort_by_key(|arm| arm.spot.order());
     let (mut entries, unfinished) = run::all(emitter.world, &found.plans, &found.arms);
     entries.extend(commands::derived(emitter, &found));
+    entries.extend(tools::typed(emitter, &found.plans));
     entries.extend(marked::mains(emitter));
     entries.append(&mut found.entries);
     jobs::name_sockets(&mut entries);

@@ -49,7 +49,8 @@ pub(super) enum Term {
     Bind(Pattern, Box<Term>),
     /// Its value is that of the last.
     Steps(Vec<Term>),
-    Either(Spot, Vec<Term>),
+    /// Branches, and the locals that they assign to.
+    Either(Spot, Vec<Term>, Vec<usize>),
     /// A loop's pattern, its list and its body.
     Each(Pattern, Box<[Term; 2]>),
     Return(Box<Term>),

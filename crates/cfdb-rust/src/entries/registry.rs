@@ -10,7 +10,7 @@ use super::frameworks::Framework;
 use super::{Entry, Spot, builders, routes};
 use crate::model::{DefId, World};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Builder(usize);
 
 #[derive(Clone)]

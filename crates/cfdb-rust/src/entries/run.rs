@@ -193,7 +193,7 @@ impl<'p> Run<'p> {
                     return Value::Text(text.into());
                 }
             }
-            Term::Local(at) => return self.frames[self.frame].get(at).cloned().unwrap_or_default(),
+            Term::Local(at) => return self.local(*at),
             Term::Function(defs) => return Value::Function(defs),
             Term::Constant(def) => return self.follow(*def, &[]),
             Term::List(elements) => {
@@ -216,10 +216,7 @@ impl<'p> Run<'p> {
                 self.bind(pattern, value);
             }
             Term::Steps(steps) => return steps.iter().fold(Value::Unknown, |_, step| self.value(step)),
-            Term::Either(spot, branches) => {
-                let values = branches.iter().map(|branch| self.value(branch)).collect();
-                return self.either(*spot, values);
-            }
+            Term::Either(spot, branches, assigned) => return self.branches(*spot, branches, assigned),
             Term::Each(pattern, parts) => {
                 for element in self.value(&parts[0]).elements() {
                     if self.registry.fuel > 0 {
@@ -234,6 +231,26 @@ impl<'p> Run<'p> {
             }
         }
         Value::Unknown
+    }
+
+    /// Each branch starts from the same locals, and afterwards a local is what any of them left in it.
+    fn branches(&mut self, spot: Spot, branches: &'p [Term], assigned: &[usize]) -> Value<'p> {
+        let before = Vec::from_iter(assigned.iter().map(|&at| (at, self.local(at))));
+        let (mut values, mut after) = (Vec::new(), vec![Vec::new(); assigned.len()]);
+        for branch in branches {
+            self.frames[self.frame].extend(before.iter().cloned());
+            values.push(self.value(branch));
+            assigned.iter().zip(&mut after).for_each(|(&at, left)| left.push(self.local(at)));
+        }
+        for (&at, left) in assigned.iter().zip(after) {
+            let value = self.either(spot, left);
+            self.frames[self.frame].insert(at, value);
+        }
+        self.either(spot, values)
+    }
+
+    fn local(&self, at: usize) -> Value<'p> {
+        self.frames[self.frame].get(&at).cloned().unwrap_or_default()
     }
 
     fn call(&mut self, call: &'p Call) -> Value<'p> {
@@ -298,6 +315,7 @@ impl<'p> Run<'p> {
             return if is_same { values.swap_remove(0) } else { Value::Unknown };
         }
         let mut builders = Vec::from_iter(values.iter().filter_map(Value::builder));
+        builders.sort();
         builders.dedup();
         match *builders {
             [] => values.into_iter().find(Value::is_known).unwrap_or_default(),

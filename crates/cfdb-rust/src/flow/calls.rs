@@ -102,7 +102,7 @@ impl Flows<'_, '_> {
         for (index, value) in std::iter::once(&*call.receiver).chain(&call.args).enumerate() {
             match self.walked.sites.get(&at) {
                 _ if index == 0 && (CARRIERS.contains(&name) || name.starts_with("unwrap_or")) => {
-                    self.value(value, sink)
+                    self.acted_on(value, sink)
                 }
                 Some(&site) => {
                     let into = self.argument(site, index as i64 - 1, &params, index);

@@ -26,10 +26,11 @@ impl Flows<'_, '_> {
             | Expr::Reference(syn::ExprReference { expr, .. })
             | Expr::RawAddr(syn::ExprRawAddr { expr, .. })
             | Expr::Cast(syn::ExprCast { expr, .. })
-            | Expr::Try(syn::ExprTry { expr, .. })
-            | Expr::Await(syn::ExprAwait { base: expr, .. })
             | Expr::Unary(syn::ExprUnary { expr, op: UnOp::Deref(_) | UnOp::Neg(_), .. }) => {
                 self.value(expr, sink)
+            }
+            Expr::Try(syn::ExprTry { expr, .. }) | Expr::Await(syn::ExprAwait { base: expr, .. }) => {
+                self.acted_on(expr, sink);
             }
             Expr::Unary(unary) => self.consume(&unary.expr),
             Expr::Index(index) => {
@@ -56,6 +57,11 @@ impl Flows<'_, '_> {
 
     pub(super) fn consume(&mut self, expr: &Expr) {
         self.value(expr, &Sink::consumed());
+    }
+
+    /// `x?;` and `x.unwrap();` do something, though their value goes nowhere.
+    pub(super) fn acted_on(&mut self, expr: &Expr, sink: &Sink) {
+        if sink.hops.is_empty() { self.consume(expr) } else { self.value(expr, sink) }
     }
 
     fn control(&mut self, expr: &Expr, sink: &Sink) {

@@ -36,7 +36,7 @@ fn tests_go_by_their_path() {
 }
 
 #[test]
-fn tools_are_marked_or_matched_by_name() {
+fn tools_are_marked_or_matched_by_name_or_are_types() {
     check_entries(
         &["rmcp"],
         r#"use rmcp::{CallToolRequestParams, Parameters, RequestContext, ServerHandler, tool};
@@ -49,12 +49,21 @@ fn tools_are_marked_or_matched_by_name() {
            }
            impl ServerHandler for Server {
                fn call_tool(&self, request: CallToolRequestParams) {
-                   match request.name { "find" => self.search(), _ => {} }
+                   match request.name { "find" => self.search(), other => look_up(other).run(1) }
                }
-           }"#,
+           }
+           trait OwnTool { fn name(&self) -> &str; fn run(&self, input: u8); }
+           fn look_up(name: &str) -> Box<dyn OwnTool> { Box::new(Build) }
+           struct Build; impl OwnTool for Build { fn name(&self) -> &str { "build" } fn run(&self, input: u8) {} }
+           trait Toolchain { fn name(&self) -> &str; fn install(&self, force: bool); }
+           impl Toolchain for Server { fn name(&self) -> &str { "stable" } fn install(&self, force: bool) {} }
+           impl rmcp::ToolBase for Sum { fn name() -> String { "sum".into() } }
+           impl rmcp::SyncTool for Sum { fn invoke(terms: u8) {} }"#,
         "mcp_tool add -> add (a, b, request)
          mcp_tool say-hello -> hello
-         mcp_tool find -> search",
+         mcp_tool find -> search
+         mcp_tool build -> run (input)
+         mcp_tool sum -> invoke (terms)",
     );
 }
 

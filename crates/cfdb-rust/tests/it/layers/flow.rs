@@ -123,7 +123,8 @@ fn some_calls_end_a_trace() {
 fn what_is_not_understood_is_consumed() {
     check(
         r#"macro_rules! twice { ($e:expr) => { g($e); g($e) } } fn g(n: u8) {}
-           fn f(shown: u8, width: usize, odd: Missing, passed: u8, held: u8) {
+           fn f(shown: u8, width: usize, odd: Missing, passed: u8, held: u8, checked: Option<u8>) {
+               checked.unwrap();
                println!("{shown:width$}");
                unknown!(=> odd.part ~);
                twice!(passed);
@@ -135,6 +136,7 @@ fn what_is_not_understood_is_consumed() {
          field part!:
          param passed: argument g >g::n, argument g >g::n
          param held!:
+         param checked!:
          local later:",
     );
 }

@@ -47,6 +47,18 @@ fn arguments_loops_and_several_mounts_are_followed() {
 }
 
 #[test]
+fn a_router_that_only_some_branch_nests_keeps_both_paths() {
+    check_axum(
+        r#"fn maybe(prefix: &str) { let mut app = Router::new().route("/x", get(a)); if prefix != "" { app = Router::new().nest(prefix, app); } }
+           fn either(old: bool) { let mut app = Router::new().route("/y", get(b)); if old { app = Router::new().nest("/v1", app) } else { app = Router::new().nest("/v2", app) } }
+           trait Extra { fn extra(self) -> Self; }
+           fn wrapped<R: Extra>(router: R) -> R { router.extra() }
+           fn outer() { Router::new().nest("/w", wrapped(Router::new().fallback(get(c)))); }"#,
+        "http_route GET /x -> a\nhttp_route GET /v1/y -> b\nhttp_route GET /v2/y -> b\nhttp_route GET /w/* -> c",
+    );
+}
+
+#[test]
 fn a_closure_exposes_what_it_calls_or_else_its_host() {
     check_axum(
         r#"fn app() -> Router { Router::new().route("/calls", get(|| async { a().await })).route("/plain", get(|| async { "hi" })) }"#,
