@@ -77,7 +77,8 @@ fn files_lists_what_was_indexed_with_its_gaps() {
 fn what_is_emitted_and_the_schema_table_agree() {
     let sample = Workspace::copy_of("fixtures/everything");
     sample.commit();
-    let backdate = "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git -c user.name=test -c user.email=test@example.invalid";
+    let backdate =
+        "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git -c user.name=test -c user.email=test@example.invalid";
     sample.shell(&format!("{backdate} commit -q --amend --no-edit")).exits(0);
     sample.write("src/lib.rs", sample.read("src/lib.rs") + "\npub fn later() {}\n");
     sample.write("web/main.ts", sample.read("web/main.ts") + "\n");

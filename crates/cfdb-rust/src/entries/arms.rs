@@ -5,7 +5,7 @@ use syn::{Expr, Pat};
 
 use super::frameworks::Framework;
 use super::{Entry, Found, Spot, commands};
-use crate::body::tree::{name_position, string};
+use crate::body::tree::{bare, is_named, name_position, string};
 use crate::body::{Access, position};
 use crate::emit::Walked;
 use crate::model::{DefId, DefKind, World};
@@ -60,7 +60,8 @@ pub(super) fn collect(world: &World<'_>, walked: &Walked<'_>, spot: Spot, found:
     if variants.is_empty() && !picks_command && !picks_tool {
         return;
     }
-    let mut finder = Finder { world, walked, spot, variants, around: Vec::new(), arms: Vec::new() };
+    let mut finder =
+        Finder { world, walked, spot, variants, picks_tool, around: Vec::new(), arms: Vec::new() };
     finder.visit_expr(root);
     for arm in finder.arms {
         match &arm.key {
@@ -121,17 +122,28 @@ fn is_parsing(name: &str) -> bool {
     name.contains("parse") || name.starts_with("from_arg") || name == "from_iter"
 }
 
-/// A hand-written `ServerHandler::call_tool`.
+/// A hand-written `ServerHandler::call_tool`, or a method that it leaves the request to.
 pub(super) fn is_tool_dispatcher(world: &World<'_>, id: DefId) -> bool {
-    let (def, parent) = (world.def(id), world.def(world.parent(id)));
-    let takes_call = def
-        .signature
-        .inputs
-        .iter()
-        .any(|input| matches!(&input.ty, Type::Path(ty) if ty.name().starts_with("CallToolRequest")));
-    def.name == "call_tool"
-        && takes_call
-        && parent.signature.paths.first().is_some_and(|of| of.name() == "ServerHandler")
+    let is_call = |ty: &Type| matches!(ty, Type::Path(path) if path.name().starts_with("CallToolRequest"));
+    let signature = &world.def(id).signature;
+    signature.has_self
+        && Framework::of(world, id).is_none()
+        && signature.inputs.iter().any(|input| match &input.ty {
+            Type::Ref { to, .. } => is_call(to),
+            ty => is_call(ty),
+        })
+}
+
+/// Whether a value is a field or a variable for a name, in whatever form.
+fn is_name(value: &Expr) -> bool {
+    match bare(value) {
+        Expr::Field(syn::ExprField { member: syn::Member::Named(field), .. }) => field == "name",
+        Expr::Path(path) => is_named(&path.path, &["name", "tool", "tool_name"]),
+        Expr::MethodCall(syn::ExprMethodCall { receiver: inner, .. })
+        | Expr::Reference(syn::ExprReference { expr: inner, .. })
+        | Expr::Unary(syn::ExprUnary { expr: inner, .. }) => is_name(inner),
+        _ => false,
+    }
 }
 
 struct Finder<'a, 'w> {
@@ -140,6 +152,8 @@ struct Finder<'a, 'w> {
     spot: Spot,
     /// The subcommands' variants that the body names, with their positions.
     variants: Vec<(usize, DefId)>,
+    /// Only the strings that the name of the request is matched against count.
+    picks_tool: bool,
     around: Vec<String>,
     arms: Vec<Arm>,
 }
@@ -175,10 +189,16 @@ impl Finder<'_, '_> {
 }
 
 impl Visit<'_> for Finder<'_, '_> {
-    fn visit_arm(&mut self, arm: &syn::Arm) {
-        let mut tested = Tested::default();
-        tested.visit_pat(&arm.pat);
-        self.arm(tested, |visitor| visitor.visit_expr(&arm.body));
+    fn visit_expr_match(&mut self, choice: &syn::ExprMatch) {
+        self.visit_expr(&choice.expr);
+        for arm in &choice.arms {
+            let mut tested = Tested::default();
+            tested.visit_pat(&arm.pat);
+            if self.picks_tool && !is_name(&choice.expr) {
+                tested.names.clear();
+            }
+            self.arm(tested, |visitor| visitor.visit_expr(&arm.body));
+        }
     }
 
     fn visit_expr_if(&mut self, choice: &syn::ExprIf) {

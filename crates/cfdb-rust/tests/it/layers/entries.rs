@@ -46,6 +46,9 @@ fn tools_are_marked_or_matched_by_name_or_are_types() {
                #[rmcp::tool(annotations(name = "no"), name = "say-hello")] fn hello(&self) {}
                #[other::tool] fn foreign(&self) {}
                fn search(&self) {}
+               fn rare(&self, request: &CallToolRequestParams, mode: &str) {
+                   match mode { "fast" => {} _ => match request.name { "greet" => self.hello(), _ => {} } }
+               }
            }
            impl ServerHandler for Server {
                fn call_tool(&self, request: CallToolRequestParams) {
@@ -62,6 +65,7 @@ fn tools_are_marked_or_matched_by_name_or_are_types() {
         "mcp_tool add -> add (a, b, request)
          mcp_tool say-hello -> hello
          mcp_tool find -> search
+         mcp_tool greet -> hello
          mcp_tool build -> run (input)
          mcp_tool sum -> invoke (terms)",
     );
