@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use cfdb_core::{EdgeLabel as E, Label as L, Layer, Result};
 
 use crate::graph::{At, Graph, Links};
+use crate::words::identifiers;
 use crate::{Ask, Output, Pass, Project, no_inputs, no_questions};
 
 pub(crate) const PASS: Pass = Pass {
@@ -62,10 +63,10 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
         }
     }
 
-    let unresolved = unresolved_names(graph);
+    let (api, unresolved) = (public_api(graph), unresolved_names(graph));
     let mut reasons = vec![""; graph.len()];
     for item in graph.all(L::ITEM).filter(|&item| graph.is_production(item)) {
-        reasons[item] = reason_to_live(graph, item, &unresolved).unwrap_or_default();
+        reasons[item] = reason_to_live(graph, item, &api, &unresolved).unwrap_or_default();
     }
     // `impl Drop for T` is kept in case a T exists, so it cannot be what shows that one does.
     let is_circular = |from: At, to: At| reasons[from] == "implicit_call" && graph.owner(from) == Some(to);
@@ -125,7 +126,12 @@ fn unresolved_names<'a>(graph: &Graph<'a>) -> BTreeSet<(&'a str, bool)> {
         .collect()
 }
 
-fn reason_to_live(graph: &Graph, item: At, unresolved: &BTreeSet<(&str, bool)>) -> Option<&'static str> {
+fn reason_to_live(
+    graph: &Graph,
+    item: At,
+    api: &BTreeSet<At>,
+    unresolved: &BTreeSet<(&str, bool)>,
+) -> Option<&'static str> {
     let is_rust = graph[item].str("language") == "rust";
     let may_be_called = |as_method: bool| {
         let fits = !as_method || !is_rust || graph[item].flag("has_self");
@@ -133,7 +139,7 @@ fn reason_to_live(graph: &Graph, item: At, unresolved: &BTreeSet<(&str, bool)>) 
     };
     if is_called_implicitly(graph, item, is_rust) {
         Some("implicit_call")
-    } else if is_public_api(graph, item) {
+    } else if api.contains(&item) {
         Some("public_api")
     } else if has_active_attribute(graph, item) {
         Some("attribute")
@@ -144,18 +150,32 @@ fn reason_to_live(graph: &Graph, item: At, unresolved: &BTreeSet<(&str, bool)>) 
     }
 }
 
-fn is_public_api(graph: &Graph, item: At) -> bool {
+/// What published libraries export, and the public methods of the types that they hand out.
+fn public_api(graph: &Graph) -> BTreeSet<At> {
     let is_library = |module: At| matches!(graph[module].str("target_kind"), "lib" | "");
-    let is_visible = |at: At| {
-        graph[at].flag("is_exported")
-            && graph.out(at, E::IN_CRATE).any(|package| graph[package].flag("is_published"))
-            && graph.out(at, E::IN_MODULE).all(is_library)
+    let is_visible = |&item: &At| {
+        graph[item].flag("is_exported")
+            && graph.out(item, E::IN_CRATE).any(|package| graph[package].flag("is_published"))
+            && graph.out(item, E::IN_MODULE).all(is_library)
     };
-    let is_class_member = || {
-        graph[item].str("visibility") != "private"
-            && graph.owner(item).is_some_and(|owner| graph.kind(owner) == "Class" && is_visible(owner))
-    };
-    is_visible(item) || is_class_member()
+    let mut api: BTreeSet<At> = graph.own(L::ITEM).filter(is_visible).collect();
+    // A caller can hold a value of a type that it cannot name.
+    let mut in_signatures = BTreeSet::new();
+    for item in api.iter().map(|&item| graph.node(item)) {
+        in_signatures.extend(identifiers(item.str("signature")).map(|name| (item.str("crate"), name)));
+    }
+    for ty in graph.own(L::ITEM).filter(|&ty| graph.is_data_type(ty)) {
+        let is_class = graph.kind(ty) == "Class";
+        if api.contains(&ty) || in_signatures.contains(&(graph.node(ty).str("crate"), graph.name(ty))) {
+            api.extend(graph.out(ty, E::HAS_METHOD).filter(
+                |&method| match graph[method].str("visibility") {
+                    "pub" => true,
+                    visibility => is_class && visibility != "private",
+                },
+            ));
+        }
+    }
+    api
 }
 
 /// The language, or a dependency that holds the value, can call it with no call in the workspace.

@@ -188,7 +188,8 @@ fn cleanup() {}
 pub fn both() -> Shared { Shared }
 pub fn one() { mystery!().guess(); }
 pub fn tested() {}
-pub fn api() { helper() }
+pub fn api() -> sealed::Token { helper(); sealed::Token }
+mod sealed { pub struct Token; impl Token { pub fn spend(&self) {} fn secret(&self) {} } }
 fn helper() {}
 struct Hidden;
 impl Hidden { fn guess(&self) {} }
@@ -209,7 +210,11 @@ fn main() { shop::both(); }
     check(&shop, &having("i.reachable_from_test"), json!(["Shared", "both", "t", "tested"]));
     check(&shop, &having("i.maybe_live"), json!(["Hidden", "cleanup", "drop", "guess"]));
     shop.write("Cargo.toml", shop.read("Cargo.toml").replace("publish = false", ""));
-    check(&shop, &having("i.name IN ['api', 'helper'] AND i.maybe_live"), json!(["api", "helper"]));
+    check(
+        &shop,
+        &having("i.name IN ['api', 'helper', 'spend', 'secret'] AND i.maybe_live"),
+        json!(["api", "helper", "spend"]),
+    );
 }
 
 #[test]
