@@ -148,3 +148,35 @@ fn a_condition_on_hops_spares_the_ends_of_a_shortest_path() {
         ",
     );
 }
+
+#[test]
+fn both_branches_from_a_filtered_node_are_followed() {
+    answers::check(
+        r"
+        MATCH (f:Item)<-[:CALLS]-(a:CallSite)<-[:INVOKES_AT]-(e:Item {name: 'pay'})-[:INVOKES_AT]->(b:CallSite)-[:CALLS]->(g:Item) RETURN f.name, g.name ⇒ now now; now retry; retry now; retry retry
+        MATCH (e:Item {name: 'pay'})-[:INVOKES_AT]->(a)-[:CALLS]->(f) MATCH (e)-[:INVOKES_AT]->(b)-[:CALLS]->(g) RETURN f.name, g.name ⇒ now now; now retry; retry now; retry retry
+        MATCH (e:Item {name: 'pay'}) MATCH (f)<-[:CALLS]-(a:CallSite)<-[:INVOKES_AT]-(e)-[:INVOKES_AT]->(b)-[:CALLS]->(g) RETURN f.name, g.name ⇒ now now; now retry; retry now; retry retry
+        MATCH (e:Item)-[:INVOKES_AT]->(a)-[:CALLS]->(f), (e)-[:CALLS|INVOKES_AT]->(b) WHERE e.name = 'pay' RETURN f.name, count(b) ⇒ now 4; retry 4
+        MATCH (e:Item) RETURN sum(COUNT { MATCH (e)-[:INVOKES_AT]->(a)-[:CALLS]->(f), (e)-[:INVOKES_AT]->(b)-[:CALLS]->(g) WHERE e.name = 'pay' }) ⇒ 4
+        MATCH p = (:Item {name: 'main'})-[:CALLS]->(:Item {name: 'pay'})-[:CALLS]->(c)-[:CALLS*1..1]->(d) RETURN [n IN nodes(p) | n.name] ⇒ [main,pay,retry,wait]
+        ",
+    );
+    crate::problems::check(
+        r"
+        MATCH p = (:Item)-[:CALLS]->(:Item {name: 'pay'})-[:CALLS]->(c)«-[:CALLS]->»(d) RETURN p ⇒ Fatal forked_path *1..1
+        ",
+    );
+}
+
+#[test]
+fn a_pattern_can_depend_on_two_outer_nodes() {
+    answers::check(
+        r"
+        MATCH (a:Item)-[:CALLS]->(b:Item) OPTIONAL MATCH (a)-[:CALLS]->(x:Item), (b)-[:CALLS]->(y:Item) RETURN count(y) ⇒ 11
+        MATCH (a:Item)-[:CALLS]->(b:Item) RETURN sum(COUNT { MATCH (a)-[:CALLS]->(x:Item), (b)-[:CALLS]->(y:Item) WHERE y.line <= b.line }) ⇒ 2
+        MATCH (a:Item)-[:CALLS]->(b:Item) WHERE EXISTS { MATCH (a)-[:CALLS]->(x:Item), (b)-[:CALLS]->(y:Item) WHERE x = y AND x.line >= a.line } RETURN a.name ⇒ spin
+        MATCH (a:Item), (b:Item) RETURN sum(COUNT { MATCH (a)-[:CALLS]->(:Item)-[:CALLS]->(y:Item) WHERE y.line = b.line }) ⇒ 7
+        MATCH (a:Item) RETURN a.name ORDER BY COUNT { MATCH (a)-[:CALLS]->(y:Item) WHERE y.crate = a.crate } DESC LIMIT 2 ⇒ pay; retry
+        ",
+    );
+}

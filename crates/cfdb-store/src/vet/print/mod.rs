@@ -4,11 +4,13 @@ mod expr;
 mod lambda;
 mod pattern;
 mod reach;
+mod shape;
 
 use std::collections::BTreeSet;
 
 use cfdb_core::store::Needs;
 
+use self::shape::Shape;
 use super::Problem;
 use super::bind::Variable;
 use super::syntax::{Clause, Expr, Match, Projection, Query, VarId};
@@ -22,6 +24,7 @@ pub(super) fn plan(query: &Query, variables: &[Variable], needs: Needs, problems
         problems,
         plan: Plan { needs, is_distinct: query.is_distinct, ..Plan::default() },
         before: String::new(),
+        last_matches: Shape::default(),
         scope: BTreeSet::new(),
         row_scope: BTreeSet::new(),
         enclosing: Vec::new(),
@@ -45,6 +48,8 @@ struct Printer<'a> {
     plan: Plan,
     /// The clauses written so far in this branch.
     before: String,
+    /// The `MATCH` clauses at its end, which the engine would plan together with another.
+    last_matches: Shape,
     /// The variables that the engine knows at this point.
     scope: BTreeSet<VarId>,
     /// Those of them that come from `before`.
@@ -67,6 +72,7 @@ struct Printer<'a> {
 impl<'a> Printer<'a> {
     fn branch(&mut self, clauses: &'a [Clause], is_alone: bool) {
         (self.before, self.scope, self.is_repeatable) = (String::new(), BTreeSet::new(), true);
+        self.last_matches = Shape::default();
         // The rows are in the order of an earlier `WITH`.
         let mut is_sorted = false;
         for (at, clause) in clauses.iter().enumerate() {
@@ -88,6 +94,9 @@ impl<'a> Printer<'a> {
                 }
                 Clause::Return(projection) => return self.returning(projection, is_sorted, is_alone),
             };
+            if !matches!(clause, Clause::Match(inner) if !inner.is_optional) {
+                self.last_matches = Shape::after(&self.scope);
+            }
             self.before += &text;
             self.before.push('\n');
         }

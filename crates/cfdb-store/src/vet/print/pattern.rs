@@ -6,10 +6,11 @@ use cfdb_core::EdgeLabel;
 
 use super::Printer;
 use super::expr::first_known;
+use super::shape::{Shape, is_single};
 use crate::engine::ROW;
 use crate::plan::Question;
 use crate::vet::Problem;
-use crate::vet::syntax::{Direction, EdgePattern, Hops, Match, NodePattern, Op, Path, VarId};
+use crate::vet::syntax::{Direction, EdgePattern, Hops, Kind, Match, NodePattern, Op, Path, VarId};
 use crate::vet::types::Labels;
 
 /// A `MATCH` as text. It has no paths if it only tests nodes that are already known.
@@ -17,9 +18,27 @@ use crate::vet::types::Labels;
 pub(super) struct Written {
     pub paths: Vec<String>,
     pub conditions: Vec<String>,
+    /// It is a subquery or an `OPTIONAL MATCH`.
+    is_dependent: bool,
+    /// The known nodes that it names, each with the place of a path that holds it.
+    anchors: Vec<(VarId, usize)>,
+    /// An `=` joins it to the outer row.
+    is_tied: bool,
 }
 
 impl Written {
+    /// Whether the path being written can name this known node. In a dependent pattern, the engine
+    /// gives the outer row to only one connected part.
+    fn anchor(&mut self, node: VarId) -> bool {
+        let path = self.paths.len();
+        let is_joined =
+            self.anchors.is_empty() || self.anchors.iter().any(|&(id, at)| id == node || at == path);
+        if is_joined {
+            self.anchors.push((node, path));
+        }
+        is_joined || !self.is_dependent
+    }
+
     pub(super) fn text(&self) -> String {
         let start = if self.paths.is_empty() {
             "WITH *".to_owned()
@@ -36,7 +55,12 @@ impl Written {
 
 impl<'a> Printer<'a> {
     pub(super) fn match_clause(&mut self, inner: &'a Match) -> String {
-        let written = self.matching(inner);
+        if !inner.is_optional && self.last_matches.clashes_with(&[inner]) {
+            self.before += "WITH *\n";
+            self.last_matches = Shape::after(&self.scope);
+        }
+        let written = self.matching(inner, false);
+        self.last_matches.merge(inner);
         match inner.is_optional {
             true if written.paths.is_empty() => String::new(),
             true => format!("OPTIONAL {}", written.text()),
@@ -46,20 +70,31 @@ impl<'a> Printer<'a> {
 
     pub(super) fn subquery(&mut self, inner: &'a Match, is_exists: bool) -> String {
         let outer = (self.scope.clone(), std::mem::replace(&mut self.ignores_repeats, is_exists));
-        let written = self.matching(inner);
+        let written = self.matching(inner, true);
         (self.scope, self.ignores_repeats) = outer;
         match (written.paths.is_empty(), is_exists) {
             (false, true) => format!("EXISTS {{ {} }}", written.text()),
+            // Where nothing matches, the engine may give another row's count.
+            (false, false) if written.is_tied => {
+                format!("CASE WHEN EXISTS {{ {0} }} THEN COUNT {{ {0} }} ELSE 0 END", written.text())
+            }
             (false, false) => format!("COUNT {{ {} }}", written.text()),
             (true, true) => first_known(&format!("{}, false", written.conditions.join(" AND "))),
             (true, false) => format!("CASE WHEN {} THEN 1 ELSE 0 END", written.conditions.join(" AND ")),
         }
     }
 
-    fn matching(&mut self, inner: &'a Match) -> Written {
+    fn matching(&mut self, inner: &'a Match, is_subquery: bool) -> Written {
         self.enclosing.push(inner);
-        let mut written = Written::default();
         let known = self.scope.clone();
+        let is_dependent = inner.is_optional || is_subquery;
+        let is_tied = inner.conditions.iter().any(|condition| {
+            condition.kind == Kind::Op(Op::Eq)
+                && condition.any(|part| part.var().is_some_and(|id| known.contains(&id)))
+        });
+        let mut written = Written { is_dependent, is_tied, ..Written::default() };
+        let mut shape = Shape::after(&known);
+        shape.add_filters(inner, is_dependent);
         let (mut joined, mut reaches) = (BTreeSet::new(), Vec::new());
         for path in &inner.paths {
             // Edges that the engine is not to walk break the path into pieces.
@@ -71,11 +106,22 @@ impl<'a> Printer<'a> {
                     written.paths.extend((!piece.is_empty()).then(|| std::mem::take(&mut piece)));
                     continue;
                 }
+                joined.extend([left, right]);
+                let cuts = if is_single(edge) { shape.cut(left, right) } else { [false; 2] };
+                if cuts.contains(&true) {
+                    self.check_cut(path, edge);
+                    written.paths.extend((!piece.is_empty()).then(|| std::mem::take(&mut piece)));
+                    let [from, to] = [0, 1].map(|at| match cuts[at] {
+                        true => self.stand_in(&ends[at], &mut written),
+                        false => self.end(&ends[at], &known, &mut written),
+                    });
+                    written.paths.push(from + &self.edge(edge, left, right) + &to);
+                    continue;
+                }
                 if piece.is_empty() {
                     piece = self.path_name(path) + &self.end(&ends[0], &known, &mut written);
                 }
                 piece += &(self.edge(edge, left, right) + &self.end(&ends[1], &known, &mut written));
-                joined.extend([left, right]);
             }
             if let (true, Some(node)) = (path.edges.is_empty() && self.is_path_used(path), path.nodes.first())
             {
@@ -114,6 +160,18 @@ impl<'a> Printer<'a> {
         })
     }
 
+    /// A path whose name is used must be written in one piece.
+    fn check_cut(&mut self, path: &Path, edge: &EdgePattern) {
+        if self.is_path_used(path) {
+            let message =
+                "the engine can lose rows where a named path goes on both ways from a filtered node";
+            self.problems.push(
+                Problem::fatal("forked_path", edge.span.clone(), message)
+                    .hint("write this edge with `*1..1`, or return the path's nodes instead"),
+            );
+        }
+    }
+
     fn is_path_used(&self, path: &Path) -> bool {
         path.variable.as_ref().is_some_and(|path| self.variables[path.id].is_used)
     }
@@ -135,10 +193,16 @@ impl<'a> Printer<'a> {
         written: &mut Written,
     ) -> String {
         let id = node.variable.id;
-        if !known.contains(&id) || self.variables[id].ty.labels().len() < 2 {
+        if !known.contains(&id) || (self.variables[id].ty.labels().len() < 2 && written.anchor(id)) {
             return self.node(id);
         }
-        let name = self.fresh_name();
+        self.stand_in(node, written)
+    }
+
+    /// A new node that a condition ties to this one.
+    fn stand_in(&mut self, node: &NodePattern, written: &mut Written) -> String {
+        let (id, name) = (node.variable.id, self.fresh_name());
+        written.is_tied = true;
         written.conditions.push(format!("{name}.{ROW} = {}.{ROW}", self.names[id]));
         labelled(&name, &node.possible)
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Printer;
 use super::pattern::Written;
+use super::shape::{Shape, is_single};
 use crate::engine::ROW;
 use crate::plan::{End, Question, Reach, placeholder};
 use crate::vet::syntax::{Direction, EdgePattern, Expr, Kind, Op, VarId};
@@ -20,7 +21,9 @@ impl<'a> Printer<'a> {
         let Some(hops) = &edge.hops else { return "true".to_owned() };
         let (from, to) = if edge.direction == Direction::Left { (right, left) } else { (left, right) };
         let through = hops.through.as_ref().map(|(node, condition)| {
-            let written = Written { paths: vec![self.node(node.id)], conditions: vec![self.expr(condition)] };
+            let mut written = Written::default();
+            written.paths.push(self.node(node.id));
+            written.conditions.push(self.expr(condition));
             self.scope.remove(&node.id);
             format!("{} RETURN {}.{ROW}", written.text(), self.names[node.id])
         });
@@ -45,14 +48,18 @@ impl<'a> Printer<'a> {
         let enclosing = self.enclosing.clone();
         let paths = enclosing.iter().flat_map(|inner| &inner.paths);
         let steps = paths.flat_map(|path| path.edges.iter().zip(path.nodes.windows(2)));
-        let mut steps: Vec<_> =
-            steps.filter(|(edge, _)| edge.hops.is_none() && !edge.pairs.is_empty()).collect();
+        let mut steps: Vec<_> = steps.filter(|(edge, _)| is_single(edge)).collect();
         let (mut part, mut joined) = (BTreeSet::from([node]), Vec::new());
+        let mut shape = Shape::default();
+        enclosing.iter().for_each(|inner| shape.add_filters(inner, false));
         while let Some(at) =
             steps.iter().position(|(_, ends)| ends.iter().any(|end| part.contains(&end.variable.id)))
         {
-            part.extend(steps[at].1.iter().map(|end| end.variable.id));
-            joined.push(steps.remove(at));
+            let (edge, ends) = steps.remove(at);
+            if shape.try_link([Some(ends[0].variable.id), Some(ends[1].variable.id)]) {
+                part.extend(ends.iter().map(|end| end.variable.id));
+                joined.push((edge, ends));
+            }
         }
 
         let earlier = if self.is_repeatable { self.row_scope.clone() } else { BTreeSet::new() };
@@ -82,12 +89,14 @@ impl<'a> Printer<'a> {
         }
         self.scope = outer;
         let before = if uses_earlier { &self.before } else { "" };
-        format!("{before}\n{} RETURN DISTINCT {}.{ROW}", written.text(), self.names[node])
+        let is_apart = uses_earlier && self.last_matches.clashes_with(&enclosing);
+        let parting = if is_apart { "WITH * " } else { "" };
+        format!("{before}\n{parting}{} RETURN DISTINCT {}.{ROW}", written.text(), self.names[node])
     }
 }
 
 /// The variables that a condition reads from outside, or `None` if it holds a pattern.
-fn free_variables(condition: &Expr) -> Option<BTreeSet<VarId>> {
+pub(super) fn free_variables(condition: &Expr) -> Option<BTreeSet<VarId>> {
     let (mut read, mut own) = (BTreeSet::new(), BTreeSet::new());
     condition.walk(&mut |part| match &part.kind {
         Kind::Lambda(bindings) => own.extend(bindings.iter().map(|binding| binding.id)),

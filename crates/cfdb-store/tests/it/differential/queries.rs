@@ -111,7 +111,7 @@ impl Maker<'_> {
         let all = self.graph.nodes(&[]);
         let mut matches: Meaning<Vec<Row>> =
             Rc::new(move |row| all.iter().filter_map(|&node| place(row, node)).collect());
-        for _ in 0..self.rng.choice([0, 1, 1, 1, 1, 2, 2, 3]).unwrap() {
+        for _ in 0..self.rng.choice([0, 1, 1, 1, 1, 2, 2, 3, 4]).unwrap() {
             let pairs = self.graph.pairs.iter();
             let ways = pairs.flat_map(|&(edge, from, to)| [(edge, from, to, true), (edge, to, from, false)]);
             let ways: Vec<_> = ways.filter(|way| way.1 == label).collect();
