@@ -65,11 +65,14 @@ pub fn recall(truth: &[Documented], graph: &Graph, prefix: &str, target: f64) ->
     let is_inside = |wanted: &Documented, item: &Item| wanted.start <= item.place && item.place <= wanted.end;
     // rustdoc and cfdb may each place a macro's output at its invocation or in its body.
     let is_same_output = |wanted: &Documented, item: &Item| {
-        let mut words = item.qname.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let subject = item.qname.split(" as ").next().unwrap_or_default();
+let mut words = subject.split(|c: char| !c.is_alphanumeric() && c != '_');
         !item.expanded_from.is_empty()
             && (wanted.parent.is_empty() || words.any(|word| word == wanted.parent))
     };
     let mut missing: Vec<&Documented> = truth.iter().collect();
+    // Those with a named type fit fewer items, and so choose first.
+    missing.sort_by_key(|wanted| wanted.parent.is_empty());
     let both = |wanted: &Documented, item: &Item| is_inside(wanted, item) && is_same_output(wanted, item);
     for is_match in [&both as &dyn Fn(&Documented, &Item) -> bool, &is_inside, &is_same_output] {
         missing.retain(|wanted| {
