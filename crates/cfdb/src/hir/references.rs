@@ -35,7 +35,12 @@ pub(super) fn merge(merge: &mut Merge<'_>) {
             Some(&id) if !merge.syn.targets(id, E::REFERS_TO).is_empty() => continue,
             Some(&id) => merge.link(id, E::REFERS_TO, target),
             None => {
-                merge.add(reference);
+                // A derive reuses the tokens of the type that it is on, which makes them look written.
+                let mut added = reference.clone();
+                if is_written {
+                    added.set("expanded_from", merge.hir.nodes[&user].str("expanded_from"));
+                }
+                merge.add(&added);
                 merge.link(owner, E::REFERENCES_AT, reference.id);
                 merge.link(reference.id, E::REFERS_TO, target);
             }

@@ -91,11 +91,16 @@ pub fn run(options: Options) -> Result<()> {
 }
 
 impl Run<'_> {
+    /// For what is kept from one run to the next.
+    pub fn folder(&self) -> Result<PathBuf> {
+        Ok(shell::cache()?.join("truth").join(self.corpus.name))
+    }
+
     /// Ground truth, made once for each corpus and each `key`, which names all else that it depends on.
     pub fn cached(&self, name: &str, key: &str, make: impl FnOnce() -> Result<String>) -> Result<String> {
         let digest = Sha256::digest(format!("{:?}{key}", self.corpus.packages()));
         let digest: String = digest.iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-        let folder = shell::cache()?.join("truth").join(self.corpus.name);
+        let folder = self.folder()?;
         let path = folder.join(format!("{name}-{digest}"));
         if let Ok(text) = fs::read_to_string(&path) {
             return Ok(text);

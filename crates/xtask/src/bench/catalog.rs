@@ -50,6 +50,9 @@ const INTERACTIVE: &[&str] =
     &["affected-tests", "blast-radius", "call-path", "context", "outline", "rename-sites", "similar-items"];
 const INTERACTIVE_LIMIT: f64 = 0.3;
 
+/// The queries that are about a change.
+const COMPARING: &[&str] = &["affected-tests"];
+
 /// The concept that [`Subject::lay_out`] defines.
 const CONCEPT: &str = "Sample";
 
@@ -78,7 +81,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 
 fn time(bench: &Bench, subject: &Subject, checkout: &Checkout, query: &Value) -> Result<Sample> {
     let name = query["name"].as_str().unwrap_or_default();
-    let mut params = Vec::new();
+    let mut params = Vec::from_iter(COMPARING.contains(&name).then(|| "--since=HEAD".to_owned()));
     for param in query["params"].as_array().into_iter().flatten().filter(|param| param["default"].is_null()) {
         let key = param["name"].as_str().unwrap_or_default();
         let value = subject.value(name, key, param["type"].as_str().unwrap_or_default());
@@ -97,7 +100,7 @@ fn time(bench: &Bench, subject: &Subject, checkout: &Checkout, query: &Value) ->
 }
 
 impl Subject {
-    /// A copy with what the passes read: a concept, and a commit.
+    /// A copy with what the passes read: a concept, a commit, and a change since.
     pub fn lay_out(&self) -> Result<Checkout> {
         let checkout = Checkout::of(self.corpus)?;
         let concepts = checkout.workspace.join(".cfdb/concepts");
@@ -118,6 +121,8 @@ impl Subject {
             ]);
             shell::run(git.args(args).current_dir(&checkout.workspace))?;
         }
+        let edited = checkout.workspace.join(self.file);
+        fs::write(&edited, fs::read_to_string(&edited)? + "\nfn added_since_the_commit() {}\n")?;
         Ok(checkout)
     }
 
@@ -134,6 +139,10 @@ impl Subject {
             ("line", _) => "616",
             ("value" | "old_name", _) => "name",
             ("type_name", _) => ".*Builder",
+            ("field_name", _) => ".*name",
+            ("required_type", _) => "String",
+            ("like", _) => "fn parse(text: &str) -> Config",
+            (_, "string") => "name",
             _ => return None,
         })
     }

@@ -6,8 +6,18 @@ use super::catalog::SUBJECTS;
 use super::{Bench, Sample, Verdict};
 
 /// Each after those that it reads, so that none is charged for another.
-const PASSES: [&str; 8] =
-    ["contexts", "concepts", "reachability", "metrics", "history", "docs", "sql", "classify"];
+const PASSES: [&str; 10] = [
+    "contexts",
+    "concepts",
+    "reachability",
+    "metrics",
+    "coverage",
+    "effects",
+    "history",
+    "docs",
+    "sql",
+    "classify",
+];
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     for subject in &SUBJECTS {

@@ -21,7 +21,7 @@ pub fn truth(run: &Run) -> Result<Graph> {
     key += &fs::read_to_string(shell::root().join("crates/cfdb-hir/Cargo.toml"))?;
     Graph::parse(&run.cached("cfdb-hir", &key, || {
         let helper = run.product.helper()?;
-        let builds = shell::cache()?.join("truth").join(run.corpus.name).join("builds");
+        let builds = run.folder()?.join("builds");
         let mut command = Command::new(&helper.binary);
         command.args(["--features", "all", "--workspace"]).arg(run.workspace).arg("--build-dir").arg(builds);
         output(helper.offer(&mut command))

@@ -66,7 +66,7 @@ pub fn recall(truth: &[Documented], graph: &Graph, prefix: &str, target: f64) ->
     // rustdoc and cfdb may each place a macro's output at its invocation or in its body.
     let is_same_output = |wanted: &Documented, item: &Item| {
         let subject = item.qname.split(" as ").next().unwrap_or_default();
-let mut words = subject.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let mut words = subject.split(|c: char| !c.is_alphanumeric() && c != '_');
         !item.expanded_from.is_empty()
             && (wanted.parent.is_empty() || words.any(|word| word == wanted.parent))
     };

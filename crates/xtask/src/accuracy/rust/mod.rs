@@ -26,7 +26,9 @@ pub fn measure(run: &Run) -> Result<Vec<Measure>> {
     measures.extend(calls::compare(&analysed, &default, &source));
     measures.extend(bans::recall(&banned, &default, &source, "", 95.0));
     if run.with_hir {
-        let mut dump = run.product.command(&["dump", "--hir"], run.workspace, run.state);
+        // cfdb keeps the helper's answer here, so that the next run only merges it again.
+        let state = run.folder()?.join("hir");
+        let mut dump = run.product.command(&["dump", "--hir"], run.workspace, &state);
         let merged = Graph::parse(&output(run.product.helper()?.offer(&mut dump))?)?;
         measures.extend(items::recall(&documented, &merged, "--hir: ", 99.0));
         measures.push(calls::kept_by_merge(&analysed, &merged, &source));
