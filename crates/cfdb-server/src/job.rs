@@ -80,6 +80,7 @@ pub(crate) struct ProjectsReply {
 /// What a worker says about the job in hand.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Report {
+    Received,
     /// It starts to extract or load facts, or to run rules, each of which has a timeout of its own.
     Building,
     Querying,

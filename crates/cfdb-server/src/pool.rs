@@ -53,6 +53,8 @@ struct Worker {
     child: Child,
     jobs: ChildStdin,
     reports: BufReader<ChildStdout>,
+    /// It has confirmed the last job that was sent to it.
+    has_received: bool,
 }
 
 impl Pool {
@@ -109,30 +111,31 @@ impl Pool {
 
     async fn work(&self, job: &Job, abandoned: &CancellationToken) -> Result<Answer> {
         let started = Instant::now();
-        let mut worker = self.take().await?;
-        let outcome = tokio::select! {
-            outcome = worker.answer(job, &self.config, abandoned) => outcome,
-            () = self.closing.cancelled() => Err(shutting_down()),
-        };
-        match &outcome {
-            Ok((done, _)) if !done.is_spent => self.idle().push(worker),
-            _ => worker.stop().await,
-        }
-        let (Done { error, scanned, .. }, json) = outcome?;
-        error.map_or(Ok(Answer { json, scanned, started }), Err)
-    }
-
-    async fn take(&self) -> Result<Worker> {
         loop {
-            let Some(mut worker) = self.idle().pop() else { break };
-            // One that died while idle costs no request.
-            if matches!(worker.child.try_wait(), Ok(None)) {
-                return Ok(worker);
+            let waiting = self.idle().pop();
+            let has_waited = waiting.is_some();
+            let mut worker = match waiting {
+                Some(worker) => worker,
+                None => Worker::start(&self.config).await.map_err(|error| {
+                    Error::new(ErrorKind::Internal, format!("cannot start a worker process: {error}"))
+                })?,
+            };
+            let outcome = tokio::select! {
+                outcome = worker.answer(job, &self.config, abandoned) => outcome,
+                () = self.closing.cancelled() => Err(shutting_down()),
+            };
+            let died_idle = has_waited && !worker.has_received;
+            match &outcome {
+                Ok((done, _)) if !done.is_spent => self.idle().push(worker),
+                _ => worker.stop().await,
+            }
+            match outcome {
+                // The job was not the cause and has not begun, so another worker takes it.
+                Err(error) if died_idle && error.kind == ErrorKind::Internal => {}
+                Err(error) | Ok((Done { error: Some(error), .. }, _)) => return Err(error),
+                Ok((Done { scanned, .. }, json)) => return Ok(Answer { json, scanned, started }),
             }
         }
-        Worker::start(&self.config).await.map_err(|error| {
-            Error::new(ErrorKind::Internal, format!("cannot start a worker process: {error}"))
-        })
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
@@ -154,7 +157,8 @@ impl Worker {
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (jobs, reports) = pipes.ok_or_else(|| io::Error::other("it has no pipes"))?;
         tracing::debug!(pid = child.id(), "started a worker");
-        let mut worker = Self { child, jobs, reports: BufReader::with_capacity(1 << 16, reports) };
+        let mut worker =
+            Self { child, jobs, reports: BufReader::with_capacity(1 << 16, reports), has_received: false };
         worker.send(config).await?;
         Ok(worker)
     }
@@ -167,6 +171,7 @@ impl Worker {
         abandoned: &CancellationToken,
     ) -> Result<(Done, String)> {
         let mut is_querying = matches!(job.call, Call::Query(_) | Call::Run(_));
+        self.has_received = false;
         if self.send(job).await.is_err() {
             return Err(self.cause_of_death(config).await);
         }
@@ -184,6 +189,7 @@ impl Worker {
             };
             let Some(line) = line else { return Err(self.cause_of_death(config).await) };
             match serde_json::from_str(&line).map_err(garbled)? {
+                Report::Received => self.has_received = true,
                 Report::Building => is_querying = false,
                 Report::Querying => is_querying = true,
                 Report::Done(done) if done.error.is_some() => return Ok((done, String::new())),

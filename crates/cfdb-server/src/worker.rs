@@ -45,6 +45,7 @@ pub fn work() -> Result<()> {
     let mut worker = None;
 
     for line in lines {
+        send(&Report::Received, None);
         IS_BUSY.store(true, Ordering::SeqCst);
         guard.thread().unpark();
         let mut done = Done::default();

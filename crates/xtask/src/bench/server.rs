@@ -20,7 +20,7 @@ const EDITED_FILE: &str = "grep-cli/src/human.rs";
 const SYMBOL: &str = "grep_matcher::Match::new";
 
 const WARM_QUERIES: usize = 500;
-const EDITS: usize = 15;
+const EDITS: usize = 9;
 const CLIENTS: usize = 16;
 const LOAD_TIME: Duration = Duration::from_secs(60);
 const EDIT_EVERY: Duration = Duration::from_secs(1);
@@ -30,7 +30,7 @@ const FLAT: f64 = 1.1;
 pub fn run(bench: &mut Bench) -> Result<()> {
     let checkout = Checkout::of("ripgrep")?;
     let probe = Probe::new(checkout.workspace.join(EDITED_FILE))?;
-    probe.edit()?;
+    probe.edit(Edit::Body)?;
     let server = Server::start(&mut bench.cfdb(&["serve", "--port", "0"], &checkout))?;
     let expected =
         bench.cfdb(&["run", "callers", "--param", &format!("symbol={SYMBOL}")], &checkout).output()?;
@@ -51,14 +51,13 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         Verdict::within(warm, 0.020).map(|v| Verdict { result, ..v }),
     );
 
-    let edit_and_ask = || probe.edit().and_then(|()| probe.ask(&server));
-    let (fresh, times) = server.measure(|| (0..EDITS).map(|_| timed(edit_and_ask)).collect())?;
-    let result = format!("slowest {}", duration(percentile(&times, 100)));
-    bench.report(
-        "ripgrep: `serve`, edit to fresh answer",
-        fresh,
-        Verdict::within(fresh, 0.5).map(|v| Verdict { result, ..v }),
-    );
+    for (kind, what) in [(Edit::Body, "a body"), (Edit::Declaration, "a declaration")] {
+        let edit_and_ask = || probe.edit(kind).and_then(|()| probe.ask(&server));
+        let (fresh, times) = server.measure(|| (0..EDITS).map(|_| timed(edit_and_ask)).collect())?;
+        let result = format!("slowest {}", duration(percentile(&times, 100)));
+        let verdict = Verdict::within(fresh, 0.5).map(|verdict| Verdict { result, ..verdict });
+        bench.report(&format!("ripgrep: `serve`, from editing {what} to a fresh answer"), fresh, verdict);
+    }
 
     let mut memory = Vec::new();
     let (load, times) = server.measure(|| {
@@ -74,7 +73,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         thread::scope(|scope| {
             let clients = [(); CLIENTS].map(|()| scope.spawn(client));
             while Instant::now() < end {
-                probe.edit()?;
+                probe.edit(Edit::Body)?;
                 thread::sleep(EDIT_EVERY);
                 memory.push(server.usage()?.iter().map(|process| process.megabytes).sum::<f64>());
             }
@@ -100,7 +99,14 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// A function at the end of a file, whose one caller is named for the number of the edit.
+#[derive(Clone, Copy, PartialEq)]
+enum Edit {
+    Body,
+    /// Also renames the caller, so that any file's names may bind differently.
+    Declaration,
+}
+
+/// A function at the end of a file. Each edit puts one more statement before its only call.
 struct Probe {
     path: PathBuf,
     original: String,
@@ -113,9 +119,13 @@ impl Probe {
         Ok(Self { original: fs::read_to_string(&path)?, path, begun: 0.into(), saved: 0.into() })
     }
 
-    fn edit(&self) -> Result<()> {
+    fn edit(&self, kind: Edit) -> Result<()> {
         let (edit, draft) = (self.begun.fetch_add(1, SeqCst) + 1, self.path.with_extension("draft"));
-        fs::write(&draft, format!("{}\nfn probed() {{}}\nfn edit_{edit}() {{ probed() }}\n", self.original))?;
+        let (name, statements) = (if kind == Edit::Body { 0 } else { edit }, "drop(0);\n".repeat(edit));
+        fs::write(
+            &draft,
+            format!("{}fn probed() {{}} fn caller_{name}() {{ {statements}probed() }}\n", self.original),
+        )?;
         fs::rename(draft, &self.path)?;
         self.saved.store(edit, SeqCst);
         Ok(())
@@ -126,7 +136,8 @@ impl Probe {
         let oldest = self.saved.load(SeqCst);
         let rows = server.callers("grep_cli::human::probed")?;
         let mut versions = oldest..=self.begun.load(SeqCst);
-        let is_right = versions.any(|edit| rows[0]["caller"] == format!("grep_cli::human::edit_{edit}"));
+        let first_line = self.original.matches('\n').count() + 1;
+        let is_right = versions.any(|edit| rows[0]["line"] == first_line + edit);
         ensure!(is_right && rows[1].is_null(), "after edit {oldest}, the answer is {rows}");
         Ok(())
     }

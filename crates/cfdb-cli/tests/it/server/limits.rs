@@ -52,9 +52,7 @@ fn a_crash_costs_only_its_own_request() {
     Response::read(doomed).refuses(500, "internal", "died");
 
     // One that dies while idle costs none.
-    let idle = server.process.workers().remove(0);
-    signal("KILL", &idle);
-    wait_until("it has died", || !is_running(&idle));
+    signal("KILL", &server.process.workers()[0]);
     assert_eq!(server.query(FUNCTIONS)["rows"], rows);
 }
 
