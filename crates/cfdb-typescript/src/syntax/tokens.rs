@@ -227,7 +227,8 @@ fn is_separated_by_semicolons(node: Node<'_>) -> bool {
 /// The parts of a node, without trailing commas and other marks that are a matter of style.
 fn significant_parts(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let (drops_marks, drops_commas) = (is_lone_alternative(node), is_separated_by_semicolons(node));
-    let mut parts = node.parts().peekable();
+    let is_block = matches!(node.kind(), "program" | "statement_block");
+    let mut parts = node.parts().filter(move |part| !(is_block && part.is("empty_statement"))).peekable();
     std::iter::from_fn(move || {
         loop {
             let part = parts.next()?;
