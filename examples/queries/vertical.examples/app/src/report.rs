@@ -1,7 +1,10 @@
 use crate::engine::{self, Side, Timeframe};
 
 fn resolve_timeframe(text: &str) -> Timeframe { // cfdb:match(vertical-split-brain)
-    if text == "1h" { Timeframe::Hour } else { Timeframe::Day }
+    match text {
+        "1h" => Timeframe::Hour,
+        _ => Timeframe::Day,
+    }
 }
 
 // It leaves the decision to the engine.
