@@ -26,3 +26,11 @@ cd "$copy"
 strict=(--noEmit --allowJs --checkJs --strict --noUncheckedIndexedAccess --skipLibCheck --target es2024)
 tsc "${strict[@]}" --module es2022 page/*.js
 tsc "${strict[@]}" --module nodenext --types node clients/*.mjs
+
+# The scripts that measure TypeScript pin a compiler of their own.
+measures=$tools/measures
+mkdir -p "$measures"
+cp "$OLDPWD"/crates/xtask/node/* "$measures"
+cd "$measures"
+npm install --ignore-scripts --no-package-lock --no-audit --no-fund --silent
+npm run --silent lint

@@ -211,11 +211,48 @@ fn parquet_has_one_table_for_each_label_partitioned_by_project() {
     shop.cfdb(&["dump", "--format", "parquet"]).exits(2).says("--out");
 }
 
+/// Unpacks what a cfdb of format 1 stored, with its dump and its schema.
+fn format_1() -> Workspace {
+    let stored = Workspace::copy_of("fixtures/format-1");
+    stored.shell("tar -xzf stored.tar.gz").exits(0);
+    stored
+}
+
 #[test]
 fn a_db_of_format_1_opens_whole() {
-    let stored = Workspace::copy_of("fixtures/format-1");
-    let db = ["--db", "db", "--keyspace", "shop"];
-    assert_eq!(stored.cfdb(&[&["dump"], &db[..]].concat()).exits(0).stdout, stored.read("dump.jsonl"));
-    let reply = stored.cfdb(&[&["check", "--format", "json"], &db[..]].concat()).exits(1).json();
+    let stored = format_1();
+    let cfdb = |args: &[&str]| stored.cfdb(&[args, &["--db", "db", "--keyspace", "shop"]].concat());
+    assert_eq!(cfdb(&["dump"]).exits(0).stdout, stored.read("dump.jsonl"));
+    let reply = cfdb(&["check", "--format", "json"]).exits(1).json();
     assert_eq!(column(&reply["rules"][0]["rows"], "caller"), json!(["shop::pay"]));
+    cfdb(&["query", "MATCH (i:Item {qname: 'std::process::exti'}) RETURN i.name"]).says("std::process::exit");
+    cfdb(&["query", "MATCH (i:Item {name: 'pay'}) RETURN i.bounded_context"]).exits(0).says(r#":"shop"}]"#);
+}
+
+#[test]
+fn the_schema_of_format_1_still_holds() {
+    fn promises(schema: &Value) -> Vec<String> {
+        let each = |value: &Value, key: &str| value[key].as_array().cloned().unwrap_or_default();
+        let mut all = Vec::new();
+        for node in each(schema, "nodes") {
+            for attribute in each(&node, "attributes") {
+                let name = format!("{} {} {}", node["label"], attribute["name"], attribute["type"]);
+                all.extend(each(&attribute, "values").iter().map(|value| format!("{name} {value}")));
+                all.push(name);
+            }
+        }
+        for edge in each(schema, "edges") {
+            all.extend(
+                each(&edge, "pairs")
+                    .iter()
+                    .map(|pair| format!("{} {} {}", pair["from"], edge["label"], pair["to"])),
+            );
+        }
+        all
+    }
+    let stored = format_1();
+    let now = promises(&stored.cfdb(&["schema"]).exits(0).json());
+    let then = promises(&serde_json::from_str(&stored.read("schema.json")).unwrap());
+    assert!(!then.is_empty());
+    assert_eq!(then.iter().find(|promise| !now.contains(promise)), None);
 }
