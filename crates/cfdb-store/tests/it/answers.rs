@@ -217,13 +217,13 @@ fn every_name_in_the_schema_works_unquoted() {
 
 #[test]
 fn failures_have_a_kind() {
-    let kind =
-        |text: &str| FULL.run(&vet(text, &Params::new()), Some(Duration::from_millis(200))).unwrap_err().kind;
+    let within = |text: &str, timeout| FULL.run(&vet(text, &Params::new()), timeout).unwrap_err().kind;
+    let kind = |text: &str| within(text, None);
     assert_eq!(kind("MATCH (i:Itme) RETURN i"), ErrorKind::Query);
     assert_eq!(kind("MATCH (i:Item) RETURN toInteger(i.name)"), ErrorKind::Query);
     assert_eq!(kind("MATCH (i:Item) WHERE 'a' =~ i.name + '(' RETURN i.name"), ErrorKind::Query);
     assert_eq!(kind("MATCH (i:Item) RETURN range(1, i.line * 1000000000)"), ErrorKind::Limit);
     let endless =
         "UNWIND range(1, 99999) AS a UNWIND range(1, 99999) AS b WITH a, b WHERE a * b = 7 RETURN count(*)";
-    assert_eq!(kind(endless), ErrorKind::Limit);
+    assert_eq!(within(endless, Some(Duration::from_millis(200))), ErrorKind::Limit);
 }
