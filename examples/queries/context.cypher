@@ -5,15 +5,18 @@
 // examples: impact.examples
 // param symbol: symbol -- The item that is about to be edited.
 // param depth = 2 -- The greatest distance to list, up to 3.
-MATCH (s:Item {qname: $symbol})-[:CALLS*0..1]->(start:Item)
-WHERE start = s OR start.kind IN ['Struct', 'Enum', 'Class']
-OPTIONAL MATCH (owner:Item)-[:HAS_METHOD]->(start) WHERE owner.kind <> 'Impl'
-UNWIND [start.id, coalesce(owner.id, start.id)] AS near_id
-WITH DISTINCT s, near_id
-MATCH (near:Item) WHERE near.id = near_id
-MATCH route = (near)-[:USES|RETURNS|TYPE_OF|SUPERTRAIT*0..3]->(i:Item)
-WHERE i = s OR (NOT i.is_extern AND i.kind IN ['Struct', 'Enum', 'Union', 'Trait', 'TypeAlias', 'Class', 'Interface'])
-WITH i, min(length(route) + CASE WHEN near = s THEN 0 ELSE 1 END) AS distance
+// param kinds = ['Struct', 'Enum', 'Union', 'Trait', 'TypeAlias', 'Class', 'Interface'] -- The kinds of item to list.
+MATCH (s:Item {qname: $symbol})
+OPTIONAL MATCH (s)-[:USES|RETURNS|TYPE_OF|SUPERTRAIT|CALLS]->(named:Item) WHERE named.kind IN $kinds
+OPTIONAL MATCH (owner:Item)-[:HAS_METHOD]->(s) WHERE owner.kind IN $kinds
+WITH list_concat(collect(coalesce(named.id, s.id)), collect(coalesce(owner.id, s.id))) AS near
+MATCH (a:Item) WHERE a.id IN near
+OPTIONAL MATCH (a)-[:USES|TYPE_OF|SUPERTRAIT]->(b:Item) WHERE b.kind IN $kinds
+OPTIONAL MATCH (b)-[:USES|TYPE_OF|SUPERTRAIT]->(c:Item) WHERE c.kind IN $kinds
+WITH near, collect(DISTINCT coalesce(b.id, a.id)) AS next, collect(DISTINCT coalesce(c.id, a.id)) AS far
+MATCH (i:Item)
+WHERE i.qname = $symbol OR (NOT i.is_extern AND (i.id IN near OR i.id IN next OR i.id IN far))
+WITH i, CASE WHEN i.qname = $symbol THEN 0 WHEN i.id IN near THEN 1 WHEN i.id IN next THEN 2 ELSE 3 END AS distance
 WHERE distance <= $depth
 OPTIONAL MATCH (i)-[:HAS_FIELD|HAS_VARIANT]->(m:Field|Variant)
 WITH i, distance, m.position AS position,
