@@ -155,7 +155,7 @@ fn a_broken_configuration_is_an_error_with_its_line() {
         ("//- package.json\n{\n\"name\": }", "package.json:2:"),
     ];
     for (files, place) in cases {
-        let error = Workspace::new(&format!("1\n{files}")).extract(&[], None).err().expect(files);
+        let error = Workspace::new(&format!("1\n{files}")).extract(&[], None).expect_err(files);
         assert!(
             error.message.contains(place) && !error.message.contains("/_/"),
             "{files}\n{}",
