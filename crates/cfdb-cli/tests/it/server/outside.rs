@@ -55,6 +55,8 @@ fn schemathesis_finds_no_server_error() {
         "1",
         "--no-color",
     ]);
+    // Its default of 10 s is less than a debug build may need for a first extraction.
+    command.args(["--request-timeout", "120"]);
     command.current_dir(workspace.root.parent().unwrap()).env("NO_PROXY", "127.0.0.1");
     println!("{}", Run::of(&mut command).exits(0).stdout);
 }
