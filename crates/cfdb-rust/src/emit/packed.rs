@@ -44,7 +44,7 @@ impl Packed {
     pub fn new<'a>(nodes: impl IntoIterator<Item = &'a Node>, edges: &[Edge]) -> Self {
         let (mut words, mut ids) = (Table::<&str>::new(), Table::<Id>::new());
         let mut pack = |node: &'a Node| {
-            // Every label of this extractor's own layers has an attribute that no later layer sets.
+            // Only a whole node has one of these. Any other is stored with its empty values too.
             let is_patch = node.props.get("crate").is_none() && node.props.get("name").is_none();
             let props = node.props.iter().filter_map(|(name, value)| {
                 let value = match value {

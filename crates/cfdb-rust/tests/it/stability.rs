@@ -51,9 +51,12 @@ fn a_layer_is_the_same_whatever_else_is_asked_for() {
 #[test]
 fn neither_caches_nor_threads_change_the_facts() {
     let workspace = Workspace::new(FIXTURE);
-    let cached = || extract(&workspace.root, &Layer::EXTRACTED, &[], Some(&workspace.cache())).unwrap().facts;
+    // No file's facts are reused when entry points are asked for.
+    let layers: Vec<Layer> = Layer::EXTRACTED.into_iter().filter(|&layer| layer != Layer::Entries).collect();
+    let cached = || extract(&workspace.root, &layers, &[], Some(&workspace.cache())).unwrap().facts;
+    let fresh = || extract(&workspace.root, &layers, &[], None).unwrap().facts;
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    assert_eq!(cached(), one_thread.install(|| workspace.facts()));
+    assert_eq!(cached(), one_thread.install(fresh));
     let edits = [
         (
             "src/other.rs",
@@ -65,10 +68,10 @@ fn neither_caches_nor_threads_change_the_facts() {
     ];
     for (path, text) in edits {
         workspace.write(path, text);
-        assert_eq!(cached(), workspace.facts(), "after writing {path}");
+        assert_eq!(cached(), fresh(), "after writing {path}");
     }
     for entry in workspace.cache().join("rust").read_dir().unwrap() {
         std::fs::write(entry.unwrap().path(), "damaged").unwrap();
     }
-    assert_eq!(cached(), workspace.facts());
+    assert_eq!(cached(), fresh());
 }
