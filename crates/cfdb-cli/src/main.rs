@@ -1,5 +1,6 @@
 //! The `cfdb` binary: flags in, rendered replies out. The work is the `cfdb` library's.
 
+mod allocator;
 mod args;
 mod commands;
 mod console;
@@ -11,11 +12,8 @@ use clap::Parser;
 use crate::args::{Args, Format};
 use crate::console::Console;
 
-/// Extraction makes millions of small allocations, on which the system's allocator is slow.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() {
+    allocator::tune();
     // A server's worker takes no flags, and stays out of the help and the completions.
     if std::env::args_os().skip(1).eq([cfdb_server::WORKER_COMMAND]) {
         std::process::exit(Console::new(Format::Text).finish(cfdb_server::work().map(|()| 0)).into());

@@ -1,9 +1,9 @@
 //! The paths by which other crates can name a crate's items.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::scope::Globbed;
 use super::{Found, Namespace, Resolver};
@@ -13,7 +13,7 @@ use crate::syntax::Name;
 #[derive(Default)]
 pub(crate) struct Exports {
     /// The best comes first: not hidden, then shortest, then alphabetically.
-    paths: FxHashMap<DefId, Vec<Rank>>,
+    paths: BTreeMap<DefId, Vec<Rank>>,
     pub modules: Vec<ExportedModule>,
 }
 

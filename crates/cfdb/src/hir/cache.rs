@@ -45,7 +45,7 @@ pub(super) fn build_dir(workspace: &Utf8Path) -> Utf8PathBuf {
     let all = user_cache("hir-builds");
     let own = all.join(Id::of(&[workspace.as_str()]).to_string());
     let _ = fs::create_dir_all(&own);
-    let _ = fs::File::open(&own).and_then(|folder| folder.set_modified(std::time::SystemTime::now()));
+    crate::db::touch(&own);
     for old in oldest(&all, BUILD_DIRS) {
         let _ = fs::remove_dir_all(old);
     }
