@@ -135,6 +135,14 @@ impl Concepts {
             let methods =
                 concept.canonical.iter().flat_map(|&item| graph.out(item, E::HAS_METHOD).chain([item]));
             let within = methods.flat_map(|method| graph.out(method, E::DISPATCHES_TO).chain([method]));
+            let is_nested = |&item: &At| {
+                let mut rests = concept
+                    .canonical
+                    .iter()
+                    .filter_map(|&outer| graph.qname(item).strip_prefix(graph.qname(outer)));
+                rests.any(|rest| rest.starts_with("::") || rest.starts_with('.'))
+            };
+            let within = within.chain(graph.own(L::ITEM).filter(is_nested));
             let edges = [
                 (E::WITHIN_CANONICAL, within.collect()),
                 (E::LABELED_AS, &concept.items | &concept.canonical),

@@ -6,8 +6,11 @@ impl Ledger {
     }
 
     fn append_idempotent(&mut self, entry: u64) { // cfdb:match(find-canonical)
+        fn write(ledger: &mut Ledger, entry: u64) {
+            ledger.append(entry); // cfdb:no-match
+        }
         if !self.0.contains(&entry) {
-            self.append(entry); // cfdb:no-match
+            write(self, entry);
         }
     }
 }
