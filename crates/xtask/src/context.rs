@@ -86,7 +86,7 @@ fn outlines(asker: &Asker) -> Result<[String; 4]> {
     Ok([sizes.len().to_string(), saved(1), saved(2), under.to_string()])
 }
 
-/// Edits the spans that are not doubtful, and compiles every target.
+/// Edits the spans that are not doubtful, and compiles every target but the benchmarks, which need nightly.
 fn rename(product: &Product, symbols: &[String]) -> Result<()> {
     let (state, folder) = (tempfile::tempdir()?, shell::cache()?.join("renames"));
     let workspace = folder.join("ripgrep");
@@ -105,8 +105,8 @@ fn rename(product: &Product, symbols: &[String]) -> Result<()> {
     }
     println!();
     table::print(["Renamed", "Spans edited", "Doubtful, left"], &rows);
-    let mut check =
-        shell::cargo(&["check", "--quiet", "--workspace", "--all-targets", "--message-format=short"]);
+    let mut check = shell::cargo(&["check", "--quiet", "--workspace", "--message-format=short"]);
+    check.args(["--lib", "--bins", "--tests", "--examples"]);
     shell::run(check.current_dir(&workspace).env("CARGO_TARGET_DIR", folder.join("target")))?;
     println!("\nripgrep compiles after the renames");
     Ok(())
