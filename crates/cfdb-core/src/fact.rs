@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::label::{FromStr, intern};
+use crate::label::{FromStr, intern, is_same};
 use crate::{EdgeLabel, Id, Label, schema};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -68,11 +68,13 @@ impl Node {
     }
 
     /// A string attribute, or `""`.
+    #[inline]
     pub fn str(&self, name: &str) -> &str {
         self.props.get(name).and_then(PropValue::as_str).unwrap_or("")
     }
 
     /// An integer attribute, or 0.
+    #[inline]
     pub fn int(&self, name: &str) -> i64 {
         match self.props.get(name) {
             Some(PropValue::Int(number)) => *number,
@@ -81,6 +83,7 @@ impl Node {
     }
 
     /// A boolean attribute, or false.
+    #[inline]
     pub fn flag(&self, name: &str) -> bool {
         matches!(self.props.get(name), Some(PropValue::Bool(true)))
     }
@@ -95,11 +98,13 @@ impl Node {
 }
 
 impl Props {
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&PropValue> {
         // Names are few and mostly differ in length, so a scan beats a search.
         self.0.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 
+    #[inline]
     pub fn insert(&mut self, name: &'static str, value: PropValue) {
         if let Some(entry) = self.0.iter_mut().find(|(key, _)| *key == name) {
             entry.1 = value;
@@ -125,6 +130,10 @@ impl Props {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub(crate) fn has_names_of(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(a, b)| is_same(a.0, b.0))
     }
 }
 

@@ -1,5 +1,8 @@
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
 use crate::{Edge, EdgeLabel, Id, Label, Layer, Node, schema};
 
 /// A set of nodes and edges: what an extractor or a pass produces, and what the store loads.
@@ -22,6 +25,10 @@ impl Facts {
     }
 
     pub fn append(&mut self, mut other: Self) {
+        if self.nodes.capacity() == 0 && self.edges.capacity() == 0 {
+            *self = other;
+            return;
+        }
         self.nodes.append(&mut other.nodes);
         self.edges.append(&mut other.edges);
     }
@@ -42,17 +49,17 @@ impl Facts {
     /// sorts: nodes by label, qname and id; edges by label, the qnames of their ends, and ids.
     pub fn canonicalize(&mut self) {
         self.merge_patches();
-        let ids: Vec<Id> = self.nodes.iter().map(|node| node.id).collect();
         let ranks = qname_ranks(&self.nodes);
-        let rank = |id: Id| ids.binary_search(&id).map_or(0, |at| ranks[at]);
-        self.nodes.sort_by_cached_key(|node| (node.label, rank(node.id), node.id));
-        self.edges.sort_by_cached_key(|e| (e.label, rank(e.src), rank(e.dst), e.src, e.dst));
+        let rank = |id: Id| ranks.get(&id).copied().unwrap_or(0);
+        // The sort is stable, which leaves ties in the order of their ids.
+        self.nodes.par_sort_by_cached_key(|node| (node.label, rank(node.id)));
+        self.edges.par_sort_by_cached_key(|e| (e.label, rank(e.src), rank(e.dst), e.src, e.dst));
         self.edges.dedup();
     }
 
     /// Joins nodes that share an id, and leaves the nodes sorted by id.
     pub fn merge_patches(&mut self) {
-        self.nodes.sort_by_key(|node| node.id);
+        self.nodes.par_sort_by_cached_key(|node| node.id);
         self.nodes.dedup_by(|later, earlier| {
             let is_same = later.id == earlier.id;
             if is_same {
@@ -68,36 +75,19 @@ impl Facts {
     ///
     /// # Errors
     /// Names the first fact that the table does not allow, or an edge with a missing end.
-    pub fn into_layers(self) -> Result<BTreeMap<Layer, Self>, String> {
-        let table = schema::table();
-        let labels: BTreeMap<Id, Label> = self.nodes.iter().map(|n| (n.id, n.label)).collect();
+    pub fn into_layers(mut self) -> Result<BTreeMap<Layer, Self>, String> {
+        let labels: FxHashMap<Id, Label> = self.nodes.iter().map(|n| (n.id, n.label)).collect();
+        let homes: Vec<_> = self.edges.par_iter().map(|edge| layer_of(edge, &labels)).collect();
         let mut layers = BTreeMap::<Layer, Self>::new();
-        for edge in self.edges {
-            let (Some(&from), Some(&to)) = (labels.get(&edge.src), labels.get(&edge.dst)) else {
-                return Err(format!("{} from {} to {} lacks an end", edge.label, edge.src, edge.dst));
-            };
-            let pair = table.pair(edge.label, from, to);
-            let pair = pair.ok_or_else(|| format!("{} cannot go from {from} to {to}", edge.label))?;
-            layers.entry(pair.layer).or_default().edges.push(edge);
+        for (edge, layer) in self.edges.into_iter().zip(homes) {
+            layers.entry(layer?).or_default().edges.push(edge);
         }
-        for mut node in self.nodes {
-            let kind = table.node(node.label).ok_or_else(|| format!("unknown label {}", node.label))?;
-            let mut patches = BTreeMap::<Layer, Node>::new();
-            node.props.retain(|name, value| match kind.attribute(name) {
-                Some(attribute) if attribute.layer != kind.layer => {
-                    let patch = patches.entry(attribute.layer);
-                    patch
-                        .or_insert_with(|| Node::patch(node.label, node.id))
-                        .props
-                        .insert(name, value.clone());
-                    false
-                }
-                _ => true,
-            });
-            for (layer, patch) in patches {
-                layers.entry(layer).or_default().nodes.push(patch);
+        let splits: Vec<_> = self.nodes.par_iter_mut().map(split_off_patches).collect();
+        for (node, split) in self.nodes.into_iter().zip(splits) {
+            let (own, patches) = split?;
+            for (layer, part) in patches.into_iter().chain([(own, node)]) {
+                layers.entry(layer).or_default().nodes.push(part);
             }
-            layers.entry(kind.layer).or_default().nodes.push(node);
         }
         Ok(layers)
     }
@@ -127,16 +117,36 @@ impl Facts {
     }
 }
 
-/// Each node's place among the distinct qnames; 0 for a node without one.
-fn qname_ranks(nodes: &[Node]) -> Vec<u32> {
-    let named = nodes.iter().map(|node| node.str("qname")).enumerate();
-    let mut named: Vec<(usize, &str)> = named.filter(|(_, qname)| !qname.is_empty()).collect();
-    named.sort_by_key(|&(_, qname)| qname);
-    let mut ranks = vec![0; nodes.len()];
-    for (rank, same) in (1..).zip(named.chunk_by(|a, b| a.1 == b.1)) {
-        for &(at, _) in same {
-            ranks[at] = rank;
-        }
+fn layer_of(edge: &Edge, labels: &FxHashMap<Id, Label>) -> Result<Layer, String> {
+    let (Some(&from), Some(&to)) = (labels.get(&edge.src), labels.get(&edge.dst)) else {
+        return Err(format!("{} from {} to {} lacks an end", edge.label, edge.src, edge.dst));
+    };
+    let pair = schema::table().pair(edge.label, from, to);
+    pair.map(|pair| pair.layer).ok_or_else(|| format!("{} cannot go from {from} to {to}", edge.label))
+}
+
+/// The layer of a node's label, and the attributes of other layers, which the node loses.
+fn split_off_patches(node: &mut Node) -> Result<(Layer, BTreeMap<Layer, Node>), String> {
+    let kind = schema::table().node(node.label).ok_or_else(|| format!("unknown label {}", node.label))?;
+    let mut patches = BTreeMap::<Layer, Node>::new();
+    if !node.props.has_names_of(&kind.blank) {
+        node.props.retain(|name, value| match kind.attribute(name) {
+            Some(attribute) if attribute.layer != kind.layer => {
+                let patch = patches.entry(attribute.layer);
+                patch.or_insert_with(|| Node::patch(node.label, node.id)).props.insert(name, value.clone());
+                false
+            }
+            _ => true,
+        });
     }
-    ranks
+    Ok((kind.layer, patches))
+}
+
+/// The place of each node that has a qname among the distinct qnames, from 1.
+fn qname_ranks(nodes: &[Node]) -> FxHashMap<Id, u32> {
+    let named = nodes.par_iter().map(|node| (node.str("qname"), node.id));
+    let mut named: Vec<(&str, Id)> = named.filter(|(qname, _)| !qname.is_empty()).collect();
+    named.par_sort_unstable();
+    let ranked = (1..).zip(named.chunk_by(|a, b| a.0 == b.0));
+    ranked.flat_map(|(rank, same)| same.iter().map(move |&(_, id)| (id, rank))).collect()
 }

@@ -32,7 +32,11 @@ impl Id {
 
     /// The 32 lower-case hex digits, without an allocation.
     pub fn hex(self) -> [u8; 32] {
-        std::array::from_fn(|i| b"0123456789abcdef"[(self.0 >> (124 - 4 * i)) as usize & 0xf])
+        let mut digits = [0; 32];
+        for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(self.0.to_be_bytes()) {
+            *pair = [byte >> 4, byte & 0xf].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+        }
+        digits
     }
 
     fn hash(mut hasher: blake3::Hasher, parts: &[&str]) -> Self {
@@ -60,12 +64,20 @@ impl fmt::Debug for Id {
 
 impl Serialize for Id {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        if serializer.is_human_readable() {
+            serializer.collect_str(self)
+        } else {
+            self.0.to_be_bytes().serialize(serializer)
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_str(crate::label::FromStr(Self::parse))
+        if deserializer.is_human_readable() {
+            deserializer.deserialize_str(crate::label::FromStr(Self::parse))
+        } else {
+            Deserialize::deserialize(deserializer).map(u128::from_be_bytes).map(Self)
+        }
     }
 }

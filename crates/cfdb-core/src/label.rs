@@ -1,19 +1,21 @@
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::schema;
 
 /// A node's label. The set is open; the constants beside the schema table name the known ones.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct Label(pub(crate) &'static str);
 
 /// An edge's label, open like [`Label`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct EdgeLabel(pub(crate) &'static str);
@@ -27,6 +29,20 @@ macro_rules! open_string {
 
             pub fn as_str(self) -> &'static str {
                 self.0
+            }
+        }
+
+        impl Ord for $name {
+            #[inline]
+            fn cmp(&self, other: &Self) -> Ordering {
+                if std::ptr::eq(self.0, other.0) { Ordering::Equal } else { self.0.cmp(other.0) }
+            }
+        }
+
+        impl PartialOrd for $name {
+            #[inline]
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                Some(self.cmp(other))
             }
         }
 
@@ -47,9 +63,14 @@ macro_rules! open_string {
 open_string!(Label);
 open_string!(EdgeLabel);
 
+/// Equal names are nearly always the very same string, which is quicker to tell.
+pub(crate) fn is_same(a: &str, b: &str) -> bool {
+    std::ptr::eq(a, b) || a == b
+}
+
 /// One shared copy of each label and attribute name, so that a million facts do not each own theirs.
 pub(crate) fn intern(text: &str) -> &'static str {
-    static KNOWN: LazyLock<BTreeSet<&'static str>> = LazyLock::new(|| {
+    static KNOWN: LazyLock<FxHashSet<&'static str>> = LazyLock::new(|| {
         let table = schema::table();
         let attributes = table.nodes.iter().flat_map(|node| &node.attributes).map(|a| a.name);
         let nodes = table.nodes.iter().map(|node| node.label.0);

@@ -7,6 +7,7 @@ use cfdb_core::schema::{self, Attribute, Type};
 use cfdb_core::store::Needs;
 use cfdb_core::{EdgeLabel, Error, ErrorKind, Facts, Id, Label, Node, PropValue, Result};
 use lbug::Database;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::engine::{self, Place, ROW};
@@ -66,7 +67,7 @@ impl Script<'_> {
             let ids: Vec<[u8; 32]> = nodes.iter().map(|(id, _)| id.hex()).collect();
             let ids = ids.iter().map(|hex| str::from_utf8(hex).unwrap_or_default()).collect();
             let mut columns = vec![Column::Int(numbers), Column::Str(ids)];
-            columns.extend(attributes.iter().map(|attribute| column(attribute, &nodes)));
+            columns.par_extend(attributes.par_iter().map(|attribute| column(attribute, &nodes)));
             self.copy(label.as_str(), &columns, "")?;
         }
         Ok(rows)

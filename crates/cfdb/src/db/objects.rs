@@ -14,6 +14,10 @@ use super::{Db, Manifest, StoredLayer, WriteLock};
 /// Objects are parsed in pieces of about this size, so that one large one uses every core.
 const PIECE: usize = 1 << 20;
 
+/// More than most lines take. Room that is never written to costs no memory.
+const NODE_BYTES: usize = 1000;
+const EDGE_BYTES: usize = 150;
+
 type Column = Arc<[u64]>;
 
 /// The objects that this process has in memory.
@@ -32,26 +36,24 @@ impl Db {
         self.layer(facts, |bytes| self.put(lock, bytes))
     }
 
-    /// As [`Db::put_layer`], but in memory only.
-    pub fn hold_layer(&self, facts: Facts) -> Result<StoredLayer> {
+    /// As [`Db::put_layer`], but in memory only, and for facts in any order.
+    pub fn hold_layer(&self, mut facts: Facts) -> Result<StoredLayer> {
+        facts.canonicalize();
         self.layer(facts, |bytes| Ok(blake3::hash(bytes).to_string()))
     }
 
     fn layer(&self, facts: Facts, put: impl Fn(&[u8]) -> Result<String> + Sync) -> Result<StoredLayer> {
-        let mut tables = BTreeMap::<(bool, &str), Facts>::new();
-        for node in facts.nodes {
-            tables.entry((false, node.label.as_str())).or_default().nodes.push(node);
-        }
-        for edge in facts.edges {
-            tables.entry((true, edge.label.as_str())).or_default().edges.push(edge);
-        }
+        let nodes = runs(facts.nodes, |node| node.label).map(|nodes| Facts { nodes, edges: Vec::new() });
+        let edges = runs(facts.edges, |edge| edge.label).map(|edges| Facts { nodes: Vec::new(), edges });
         let store = |table: Facts| {
-            let mut bytes = Vec::new();
+            let mut bytes =
+                Vec::with_capacity(table.nodes.len() * NODE_BYTES + table.edges.len() * EDGE_BYTES);
             jsonl::write(&table, &mut bytes).map_err(|error| Error::io("write to", &self.folder, error))?;
             Ok((put(&bytes)?, table))
         };
+        let tables: Vec<Facts> = nodes.chain(edges).collect();
         let stored: Vec<(String, Facts)> =
-            tables.into_values().collect::<Vec<_>>().into_par_iter().map(store).collect::<Result<_>>()?;
+            tables.into_par_iter().with_max_len(1).map(store).collect::<Result<_>>()?;
         let mut layer = StoredLayer::default();
         for (hash, table) in stored {
             let object = Object { hash: hash.clone(), count: table.nodes.len() + table.edges.len() };
@@ -137,7 +139,10 @@ impl Db {
     /// Frees the memory of every object that is not this snapshot's.
     pub fn forget_all_but(&self, manifest: &Manifest) {
         let kept: Vec<&str> = manifest.objects().collect();
-        self.parsed().retain(|hash, _| kept.contains(&hash.as_str()));
+        let freed: Vec<Facts> = (self.parsed().extract_if(.., |hash, _| !kept.contains(&hash.as_str())))
+            .filter_map(|(_, table)| Arc::into_inner(table))
+            .collect();
+        rayon::spawn(|| drop(freed));
         self.columns().retain(|(hash, _), _| kept.contains(&hash.as_str()));
     }
 
@@ -163,4 +168,13 @@ impl Db {
     fn parsed(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Facts>>> {
         self.parsed.tables.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Splits sorted facts where their key changes.
+fn runs<T, K: PartialEq>(mut all: Vec<T>, key: impl Fn(&T) -> K) -> impl Iterator<Item = Vec<T>> {
+    std::iter::from_fn(move || {
+        let last = key(all.last()?);
+        let start = all.partition_point(|fact| key(fact) != last);
+        Some(all.drain(start..).collect())
+    })
 }
