@@ -29,6 +29,14 @@ pub(crate) fn store<T: Serialize>(folder: &Utf8Path, name: &str, value: &T) {
     write();
 }
 
+/// Deletes the entries whose names are not wanted.
+pub(crate) fn retain(folder: &Utf8Path, is_wanted: impl Fn(&str) -> bool) {
+    let entries = folder.join("rust").read_dir_utf8().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| !is_wanted(entry.file_name())) {
+        drop(std::fs::remove_file(entry.path()));
+    }
+}
+
 fn checksum(payload: &[u8]) -> blake3::Hash {
     blake3::Hasher::new().update(STAMP.as_bytes()).update(payload).finalize()
 }

@@ -43,19 +43,22 @@ pub fn extract(request: &Request<'_>) -> Result<Extraction> {
 /// Extracts the Cargo workspaces whose manifests are in these folders, given relative to the root.
 pub fn extract_at(request: &Request<'_>, manifest_dirs: &[String]) -> Result<Extraction> {
     (request.progress)("asking cargo for the packages");
-    let workspace = cargo::Workspace::load(request, manifest_dirs)?;
-    let extraction = on_large_stacks(|| {
+    on_large_stacks(|| {
+        let (workspace, ()) =
+            rayon::join(|| cargo::Workspace::load(request, manifest_dirs), model::std_index::preload);
+        let workspace = workspace?;
         (request.progress)("reading Rust declarations");
         let world = model::World::new(&workspace.packages, request.sources, request.shared_cache, None);
         world.load_members();
         (request.progress)("binding Rust calls");
-        emit::extraction(&world, request)
-    })?;
-    Ok(Extraction {
-        lacks_dependencies: workspace.lacks_dependencies(),
-        warnings: [workspace.warnings, extraction.warnings].concat(),
-        ..extraction
-    })
+        let extraction = emit::extraction(&world, request);
+        world.release();
+        Ok(Extraction {
+            lacks_dependencies: workspace.lacks_dependencies(),
+            warnings: [workspace.warnings, extraction.warnings].concat(),
+            ..extraction
+        })
+    })?
 }
 
 /// The id of the `Item` of a dependency or of the standard library that has this `qname` and `kind`.

@@ -30,38 +30,51 @@ use crate::types::Types;
 
 pub(crate) fn extraction(world: &World<'_>, request: &Request<'_>) -> Extraction {
     let (names, reuse) = (Names::new(world), Reuse::new(world, request));
-    let (jobs, shelf, next) = (reuse::jobs(world), reuse.shelf(), AtomicUsize::new(0));
-    let done = rayon::broadcast(|_| {
-        let (mut emitter, mut done) = (Emitter::new(world, &names, request), Vec::new());
-        while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-            done.push(match shelf.get(&job.key).and_then(|bytes| reuse.restore(bytes)) {
-                Some(output) => (job, output, None),
-                None => {
-                    let output = emitter.run(job);
-                    let bytes = reuse.preserve(job, &output);
-                    (job, output, bytes)
-                }
-            });
-        }
-        done
-    });
-    let mut done: Vec<_> = done.into_iter().flatten().collect();
-    done.sort_by_key(|(job, ..)| &job.key);
-    let fresh: reuse::Shelf =
-        done.iter_mut().filter_map(|(job, _, bytes)| Some((job.key.clone(), bytes.take()?))).collect();
-    if !fresh.is_empty() {
-        reuse.store_shelf(&shelf.into_iter().chain(fresh).collect());
-    }
-
-    let mut emitter = Emitter::new(world, &names, request);
-    done.into_iter().for_each(|(_, output, _)| emitter.out.append(output));
+    let new_emitter = || Emitter::new(world, &names, request);
+    let (paths, out) =
+        rayon::join(|| new_emitter().path_index(&reuse), || run_jobs(world, &reuse, &new_emitter));
+    let mut emitter = Emitter { out, ..new_emitter() };
     emitter.unused_rules();
     emitter.mark_imports(|_| true);
     emitter.containers();
     emitter.externs(&reuse);
     let warnings = if request.wants(Layer::Entries) { entries::emit(&mut emitter) } else { Vec::new() };
-    let paths = emitter.path_index(&reuse);
     Extraction { facts: emitter.out.facts, paths, warnings, ..Extraction::default() }
+}
+
+/// What all the files hold. Only those that are not kept from an earlier run are walked.
+fn run_jobs<'a>(
+    world: &World<'_>,
+    reuse: &Reuse<'_>,
+    new_emitter: &(impl Fn() -> Emitter<'a> + Sync),
+) -> Output {
+    let (mut jobs, is_stocked, next) = (reuse::jobs(world), reuse.is_stocked(), AtomicUsize::new(0));
+    if !is_stocked {
+        reuse::start_with_dependencies(world, &mut jobs);
+    }
+    let done = rayon::broadcast(|_| {
+        let (mut emitter, mut done) = (new_emitter(), Vec::new());
+        while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+            let output = is_stocked.then(|| reuse.restore(job)).flatten().unwrap_or_else(|| {
+                let output = emitter.run(job);
+                reuse.preserve(job, &output);
+                output
+            });
+            done.push((&job.key, output));
+        }
+        done
+    });
+    if !is_stocked {
+        reuse.mark_stocked(&jobs);
+    }
+    let mut done: Vec<_> = done.into_iter().flatten().collect();
+    done.sort_by_key(|(key, _)| *key);
+    let mut all = Output::default();
+    // With room to spare for the containers and the dependencies' items.
+    all.facts.nodes.reserve(2 * done.iter().map(|(_, output)| output.facts.nodes.len()).sum::<usize>());
+    all.facts.edges.reserve(2 * done.iter().map(|(_, output)| output.facts.edges.len()).sum::<usize>());
+    done.into_iter().for_each(|(_, output)| all.append(output));
+    all
 }
 
 pub(crate) struct Emitter<'a> {
@@ -125,8 +138,11 @@ impl<'a> Emitter<'a> {
         let world = self.world;
         self.mark_imports(|id| world.info(id.unit).within.is_some());
         let mut output = std::mem::take(&mut self.out);
+        output.facts.nodes.shrink_to_fit();
+        output.facts.edges.shrink_to_fit();
         output.externs.sort();
         output.externs.dedup();
+        output.externs.shrink_to_fit();
         output.used_rules.sort();
         output.used_rules.dedup();
         output

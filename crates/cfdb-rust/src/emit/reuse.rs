@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use cfdb_core::extract::Request;
-use cfdb_core::{Inputs, Layer};
+use cfdb_core::{Id, Inputs, Layer};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -25,14 +25,12 @@ pub(super) struct Job {
     pub defs: Vec<DefId>,
 }
 
-/// The stored form of each job's output.
-pub(super) type Shelf = BTreeMap<(u32, String), Vec<u8>>;
-
 pub(super) struct Reuse<'a> {
     world: &'a World<'a>,
     /// The cache, and the digest of all declarations.
     cache: Option<(&'a Utf8Path, String)>,
-    /// The entry for the jobs. Entry points are pieced together from all bodies, so with them there is none.
+    /// What the names of the jobs' entries start with. Entry points are pieced together from all bodies, so
+    /// with them no job is kept.
     entry: Option<String>,
 }
 
@@ -85,19 +83,24 @@ impl<'a> Reuse<'a> {
         self.cache.iter().for_each(|(folder, digest)| cache::store(folder, name, &(digest, key, value)));
     }
 
-    pub fn shelf(&self) -> Shelf {
-        self.entry.as_ref().and_then(|entry| self.load(entry, &[])).unwrap_or_default()
+    /// Whether an earlier run with the same declarations kept its jobs.
+    pub fn is_stocked(&self) -> bool {
+        self.entry.as_ref().is_some_and(|entry| self.load::<()>(entry, &[]).is_some())
     }
 
-    pub fn store_shelf(&self, shelf: &Shelf) {
-        self.entry.iter().for_each(|entry| self.store(entry, &[], shelf));
+    /// Notes that these jobs are kept, and deletes the entries of all others.
+    pub fn mark_stocked(&self, jobs: &[Job]) {
+        let (Some((folder, _)), Some(entry)) = (&self.cache, &self.entry) else { return };
+        let names: BTreeSet<String> = jobs.iter().filter_map(|job| self.name(job)).collect();
+        let prefix = format!("{entry}.");
+        cache::retain(folder, |name| !name.starts_with(&prefix) || names.contains(name));
+        self.store(entry, &[], &());
     }
 
     /// A job's stored output, if none of its files has changed.
-    pub fn restore(&self, bytes: &[u8]) -> Option<Output> {
-        let (inputs, _) = postcard::take_from_bytes::<Inputs>(bytes).ok()?;
-        let stored: Stored =
-            self.world.files.sources.matches(&inputs).then(|| postcard::from_bytes(bytes).ok())??;
+    pub fn restore(&self, job: &Job) -> Option<Output> {
+        let is_current = |stored: &Stored| self.world.files.sources.matches(&stored.inputs);
+        let stored = self.load(&self.name(job)?, &[]).filter(is_current)?;
         Some(Output {
             facts: stored.facts.unpack()?,
             externs: stored.externs,
@@ -111,15 +114,13 @@ impl<'a> Reuse<'a> {
         })
     }
 
-    /// The stored form of a job's output. There is none for the few that hold on to things of this run.
-    pub fn preserve(&self, job: &Job, output: &Output) -> Option<Vec<u8>> {
+    /// Keeps a job's output, unless it is one of the few that hold on to things of this run.
+    pub fn preserve(&self, job: &Job, output: &Output) {
         let world = self.world;
         let is_in_block = |id: &DefId| world.info(id.unit).within.is_some();
         let is_transient =
             !output.gaps.is_empty() || !output.included.is_empty() || output.macros.iter().any(is_in_block);
-        if self.cache.is_none() || self.entry.is_none() || is_transient {
-            return None;
-        }
+        let Some(name) = self.name(job).filter(|_| self.cache.is_some() && !is_transient) else { return };
         let mut files = BTreeSet::new();
         let expanded = output.used_rules.iter().map(|(id, _)| id);
         for source in job.defs.iter().chain(expanded).filter_map(|&id| world.def(id).source.as_ref()) {
@@ -145,7 +146,34 @@ impl<'a> Reuse<'a> {
             used_rules: output.used_rules.iter().copied().filter(|(id, _)| !is_in_block(id)).collect(),
             spans: output.spans.clone(),
         };
-        postcard::to_stdvec(&stored).ok()
+        self.store(&name, &[], &stored);
+    }
+
+    fn name(&self, Job { key: (unit, file), .. }: &Job) -> Option<String> {
+        Some(format!("{}.{}", self.entry.as_ref()?, Id::of(&[&unit.to_string(), file])))
+    }
+}
+
+/// Moves to the front one job for each dependency that the code names. Reading a large one is the
+/// work of a single thread, which would else be left running alone at the end.
+pub(super) fn start_with_dependencies(world: &World<'_>, jobs: &mut [Job]) {
+    let named = |job: &Job| {
+        let externs = &world.info(UnitId(job.key.0)).externs;
+        let sources = job.defs.iter().map(|&id| world.def(id)).filter(|def| def.children.is_empty());
+        let tokens =
+            sources.filter_map(|def| def.source.as_ref()).flat_map(|source| source.own().array_windows());
+        let roots = tokens.filter(|[_, next]| next.is_joint() && next.is(":"));
+        let units = roots.filter_map(|[root, _]| externs.iter().find(|it| it.name == root.text));
+        units.map(|it| it.unit).filter(|&unit| world.info(unit).origin == Origin::Published).collect()
+    };
+    let named: Vec<BTreeSet<UnitId>> = jobs.par_iter().map(named).collect();
+    let (mut seen, mut front) = (BTreeSet::new(), 0);
+    for (at, units) in named.into_iter().enumerate() {
+        if !units.is_subset(&seen) {
+            seen.extend(units);
+            jobs[front..=at].rotate_right(1);
+            front += 1;
+        }
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) struct SourceFile {
     /// The kind of gap and its cause, if the file cannot be lexed.
     pub fault: Option<(&'static str, SyntaxError)>,
     detail: Detail,
-    decls: OnceLock<Decls>,
+    decls: Mutex<Option<Arc<Decls>>>,
 }
 
 type Loaded = Result<Arc<SourceFile>, Arc<io::Error>>;
@@ -71,8 +71,14 @@ impl<'a> Files<'a> {
 
 impl SourceFile {
     /// Its items. A file that `include!` makes an expression is never asked.
-    pub fn decls(&self) -> &Decls {
-        self.decls.get_or_init(|| decl::items(&self.tokens, 0..self.tokens.len(), self.detail))
+    pub fn decls(&self) -> Arc<Decls> {
+        let read = || decl::items(&self.tokens, 0..self.tokens.len(), self.detail).into();
+        Arc::clone(self.decls.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(read))
+    }
+
+    /// Frees what [`SourceFile::decls`] keeps for the other targets that have this file.
+    pub fn forget_decls(&self) {
+        *self.decls.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
     pub fn start(&self) -> Place {
@@ -81,8 +87,14 @@ impl SourceFile {
 
     fn new(number: u32, path: &Utf8Path, bytes: &[u8], edition: u16) -> Self {
         let count_lines = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'\n').count() as u32;
-        let lexed = lexer::lex(&String::from_utf8_lossy(bytes), number, edition);
-        let encoding = std::str::from_utf8(bytes).err().map(|error| {
+        let checked = std::str::from_utf8(bytes);
+        let text = checked.map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+        let lexed = if number == 0 {
+            lexer::lex_interface(&text, edition)
+        } else {
+            lexer::lex(&text, number, edition)
+        };
+        let encoding = checked.err().map(|error| {
             let place = Place {
                 file: number,
                 line: 1 + count_lines(&bytes[..error.valid_up_to()]),
@@ -104,7 +116,7 @@ impl SourceFile {
             lines: count_lines(bytes) + u32::from(bytes.last().is_some_and(|&last| last != b'\n')),
             fault,
             detail: if number == 0 { Detail::Interface } else { Detail::Everything },
-            decls: OnceLock::new(),
+            decls: Mutex::default(),
         }
     }
 }

@@ -79,11 +79,9 @@ fn prefetch_file<'s>(
         // Files that name each other are left to the unit's own check for cycles.
         let Some((file, folders)) = found.filter(|_| above.len() < 8) else { return };
         above.push(Arc::clone(&file));
-        let declared = file
-            .decls()
-            .decls
-            .iter()
-            .filter(|decl| decl.kind == DefKind::Module && decl.extent.body.is_none());
+        let decls = file.decls();
+        let declared =
+            decls.decls.iter().filter(|decl| decl.kind == DefKind::Module && decl.extent.body.is_none());
         for module in declared.filter(|module| above.len() == 1 || module.attrs.paths.is_empty()) {
             for candidate in folders.candidates(module) {
                 prefetch_file(world, info, candidate.files, above.clone(), scope);

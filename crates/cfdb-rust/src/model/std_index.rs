@@ -2,8 +2,11 @@
 //!
 //! The index holds the very units that any dependency is read into, compressed.
 
+use std::sync::{Arc, OnceLock};
+
 use camino::Utf8Path;
 use cfdb_core::{Error, ErrorKind, Result, Sources};
+use rayon::prelude::*;
 
 use super::{Unit, UnitId, World};
 
@@ -33,8 +36,19 @@ pub(crate) fn build(library: &Utf8Path) -> Result<Vec<u8>> {
         .map_err(|e| Error::new(ErrorKind::Internal, e.to_string()))
 }
 
-pub(super) fn load(name: &str) -> Option<Unit> {
-    let parts: Vec<&[u8]> = postcard::from_bytes(INDEX).ok()?;
-    let packed = parts.get(CRATES.iter().position(|known| *known == name)?)?;
-    postcard::from_bytes(&miniz_oxide::inflate::decompress_to_vec(packed).ok()?).ok()
+/// Unpacks the crates that nearly every unit needs, using every thread of the current pool.
+pub(crate) fn preload() {
+    CRATES[..3].par_iter().for_each(|name| drop(load(name)));
+}
+
+/// A crate's unit, which stays in memory for later extractions.
+pub(super) fn load(name: &str) -> Option<Arc<Unit>> {
+    static UNITS: [OnceLock<Option<Arc<Unit>>>; CRATES.len()] = [const { OnceLock::new() }; CRATES.len()];
+
+    let at = CRATES.iter().position(|known| *known == name)?;
+    let unpack = || {
+        let parts: Vec<&[u8]> = postcard::from_bytes(INDEX).ok()?;
+        postcard::from_bytes(&miniz_oxide::inflate::decompress_to_vec(parts.get(at)?).ok()?).ok()
+    };
+    UNITS[at].get_or_init(unpack).clone()
 }

@@ -2,6 +2,7 @@ use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cfdb_core::Sources;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::files::Files;
@@ -65,7 +66,7 @@ pub(crate) struct Extern {
 
 struct Slot {
     info: UnitInfo,
-    unit: OnceLock<Unit>,
+    unit: OnceLock<Arc<Unit>>,
 }
 
 impl<'a> World<'a> {
@@ -176,24 +177,29 @@ impl<'a> World<'a> {
         let info = UnitInfo { within: Some((scope, owner)), externs: Vec::new(), ..host.clone() };
         let number = self.blocks.push(Slot { info, unit: OnceLock::new() });
         let id = UnitId((self.targets.len() + number) as u32);
-        self.slot(id).unit.get_or_init(|| collect::block(self, id, self.def(owner), tokens, decls));
+        self.slot(id).unit.get_or_init(|| collect::block(self, id, self.def(owner), tokens, decls).into());
         DefId::root(id)
     }
 
     /// Reads the workspace's targets, using every thread of the current pool.
     pub fn load_members(&self) {
-        use rayon::prelude::*;
         let members: Vec<UnitId> = self.members().collect();
         rayon::scope(|scope| {
-            // Nearly every unit needs these, and the lock on one would keep the other threads waiting.
-            for unit in [Self::CORE, Self::STD, Self::ALLOC] {
-                scope.spawn(move |_| _ = self.unit(unit));
-            }
             members.iter().for_each(|&unit| super::modules::prefetch(self, self.info(unit), scope));
         });
         // Path dependencies are read too, so that the recorded inputs do not depend on what is reused.
         let local = self.targets().filter(|info| info.origin == Origin::Local).map(|info| info.host);
-        Vec::from_iter(members.into_iter().chain(local)).par_iter().for_each(|&unit| _ = self.unit(unit));
+        let units: Vec<&Unit> = Vec::from_iter(members.into_iter().chain(local))
+            .par_iter()
+            .map(|&unit| self.unit(unit))
+            .collect();
+        units.par_iter().flat_map(|unit| &unit.files).for_each(|(file, _)| file.forget_decls());
+    }
+
+    /// Frees the units on every thread of the current pool.
+    pub fn release(self) {
+        let Self { files, targets, blocks, .. } = self;
+        rayon::join(|| drop((blocks, files)), || targets.into_par_iter().for_each(drop));
     }
 
     fn slot(&self, unit: UnitId) -> &Slot {
@@ -201,20 +207,19 @@ impl<'a> World<'a> {
         self.targets.get(at).unwrap_or_else(|| &self.blocks[at - self.targets.len()])
     }
 
-    fn build(&self, info: &UnitInfo) -> Unit {
+    fn build(&self, info: &UnitInfo) -> Arc<Unit> {
         let cache = self.shared_cache.filter(|_| info.origin == Origin::Published);
         match (info.origin, cache.and_then(|cache| Some((cache, self.cache_entry(info)?)))) {
-            _ if info.host == builtin::UNIT => builtin::unit(),
-            (Origin::Std, _) if info.root == "" => std_index::load(&info.name).unwrap_or_else(|| Unit {
-                defs: vec![Def::new(DefKind::Module, info.name.clone())],
-                ..Unit::default()
+            _ if info.host == builtin::UNIT => builtin::unit().into(),
+            (Origin::Std, _) if info.root == "" => std_index::load(&info.name).unwrap_or_else(|| {
+                Unit { defs: vec![Def::new(DefKind::Module, info.name.clone())], ..Unit::default() }.into()
             }),
             (_, Some((cache, entry))) => cache::load(cache, &entry).unwrap_or_else(|| {
                 let unit = collect::target(self, info);
                 cache::store(cache, &entry, &unit);
-                unit
+                unit.into()
             }),
-            _ => collect::target(self, info),
+            _ => collect::target(self, info).into(),
         }
     }
 

@@ -260,7 +260,9 @@ impl Resolver<'_> {
                         (all.is_blocked || is_dangling, is_shadowed || is_dangling);
                     continue;
                 }
-                is_shadowed |= is_certain;
+                // A dependency's `mod` under a `cfg` has its twins beside it. To look for more behind
+                // the globs would, in a crate such as libc, visit every platform once for each of them.
+                is_shadowed |= is_certain || (def.kind == DefKind::Module && !resolver.world.is_member(id));
                 all.via.extend(from.via.iter().chain(&hits.via));
                 for found in hits.found {
                     all.add(Found {

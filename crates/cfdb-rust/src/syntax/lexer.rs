@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use super::bodies::Bodies;
 use super::{Kind, Place, Token, Tokens};
 
 #[derive(Default)]
@@ -38,8 +39,17 @@ impl SyntaxError {
 
 /// `file` goes into each place. For file 0, which is outside the workspace, all comments are dropped.
 pub(crate) fn lex(text: &str, file: u32, edition: u16) -> Lexed {
+    run(text, Lexer { file, edition, ..Lexer::default() })
+}
+
+/// A file of a dependency, with nothing inside its bodies.
+pub(crate) fn lex_interface(text: &str, edition: u16) -> Lexed {
+    run(text, Lexer { edition, bodies: Some(Bodies::default()), ..Lexer::default() })
+}
+
+fn run<'a>(text: &'a str, settings: Lexer<'a>) -> Lexed {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let mut lexer = Lexer { text, file, edition, line: 1, col: 1, ..Lexer::default() };
+    let mut lexer = Lexer { text, line: 1, col: 1, ..settings };
     lexer.out.tokens.reserve(text.len() / 8);
     if text.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with(['[', '/'])) {
         lexer.at = text.find('\n').unwrap_or(text.len());
@@ -78,6 +88,9 @@ struct Lexer<'a> {
     /// The line on which the last token that is not documentation ends.
     code_line: u32,
     open: Vec<usize>,
+    bodies: Option<Bodies>,
+    /// How many groups are open from that of a body on, while its tokens are left out.
+    skipped: usize,
     out: Lexed,
 }
 
@@ -89,6 +102,14 @@ impl<'a> Lexer<'a> {
         let kind = match first {
             b' ' | b'\t' | b'\n' | b'\r' | 0x0b | 0x0c => return Ok(()),
             b'/' if second == b'/' || second == b'*' => return self.comment(start),
+            b'(' | b'[' | b'{' if self.skipped > 0 => {
+                self.skipped += 1;
+                return Ok(());
+            }
+            b')' | b']' | b'}' if self.skipped > 1 => {
+                self.skipped -= 1;
+                return Ok(());
+            }
             b'(' | b'[' | b'{' => {
                 self.open.push(self.out.tokens.len());
                 Kind::Open(0)
@@ -152,6 +173,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn close(&mut self, start: usize) -> Result<Kind, SyntaxError> {
+        self.skipped = 0;
         let (closer, end) = (&self.text[start..self.at], self.out.tokens.len());
         let open = self.open.pop().map(|at| (at, &mut self.out.tokens[at]));
         match open {
@@ -293,6 +315,9 @@ impl<'a> Lexer<'a> {
     }
 
     fn push(&mut self, start: usize, text_start: usize, kind: Kind) {
+        if self.skipped > 0 {
+            return;
+        }
         let place = self.place(start);
         let text = &self.text[text_start..self.at];
         let text = match kind == Kind::Literal && text.contains('\r') {
@@ -300,6 +325,7 @@ impl<'a> Lexer<'a> {
             false => SmolStr::new(text),
         };
         self.out.tokens.push(Token { text, kind, place });
+        self.skipped = self.bodies.as_mut().map_or(0, |bodies| bodies.opens_body(&self.out.tokens).into());
         self.code_line = if kind == Kind::Literal { self.place(self.at).line } else { place.line };
     }
 

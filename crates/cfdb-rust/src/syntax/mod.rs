@@ -4,6 +4,7 @@
 //! is kept as flat [`Token`]s, cut into items, and handed to syn one piece at a time.
 
 pub(crate) mod attrs;
+mod bodies;
 pub(crate) mod bridge;
 pub(crate) mod cfg;
 pub(crate) mod decl;

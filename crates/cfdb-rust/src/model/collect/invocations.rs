@@ -38,6 +38,7 @@ impl Collector<'_> {
         for call in std::mem::take(&mut self.deferred) {
             self.give_up(&call, "unexpanded_macro", "its definition was not found");
         }
+        self.unit.defs.shrink_to_fit();
         self.unit
     }
 

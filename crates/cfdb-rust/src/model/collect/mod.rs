@@ -143,7 +143,7 @@ impl<'w> Collector<'w> {
         if let Some((kind, fault)) = &file.fault {
             self.gap(kind, fault.message.clone(), fault.place, &at);
         }
-        self.decls(&file.tokens, file.decls(), &at);
+        self.decls(&file.tokens, &file.decls(), &at);
     }
 
     fn decls(&mut self, tokens: &Arc<[Token]>, decls: &Decls, at: &Context) {
