@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::Instant;
 use std::{fs, thread};
 
@@ -51,10 +52,12 @@ pub(crate) fn open(place: Place<'_>, bytes: u64) -> Result<Database, lbug::Error
 }
 
 /// A database with no tables, for questions about the engine itself.
-pub(crate) fn open_empty() -> Result<Database, lbug::Error> {
-    Database::in_memory(
-        SystemConfig::default().buffer_pool_size(64 * MIB).max_db_size(8 * MIB).max_num_threads(1),
-    )
+pub(crate) fn empty() -> Option<&'static Database> {
+    static EMPTY: LazyLock<Option<Database>> = LazyLock::new(|| {
+        let config = SystemConfig::default().buffer_pool_size(64 * MIB).max_db_size(8 * MIB);
+        Database::in_memory(config.max_num_threads(1)).ok()
+    });
+    EMPTY.as_ref()
 }
 
 /// A connection that works on one thread, since only then is the order of rows stable.
@@ -66,13 +69,14 @@ pub(crate) fn connect(database: &Database) -> Result<Connection<'_>, lbug::Error
 
 impl<'a> Session<'a> {
     pub(crate) fn new(database: &'a Database, deadline: Option<Instant>) -> Result<Self> {
-        let connection = connect(database).map_err(query_error)?;
-        connection.query(&format!("CALL var_length_extend_max_depth={MAX_HOPS}")).map_err(query_error)?;
-
-        Ok(Self { connection, deadline })
+        Ok(Self { connection: connect(database).map_err(query_error)?, deadline })
     }
 
     pub(crate) fn query(&self, text: &str, values: Vec<(&str, Value)>) -> Result<QueryResult<'a>> {
+        if text.contains('*') {
+            let setting = format!("CALL var_length_extend_max_depth={MAX_HOPS}");
+            self.connection.query(&setting).map_err(query_error)?;
+        }
         let mut statement = self.connection.prepare(text).map_err(query_error)?;
         self.check_time()?;
         if let Some(deadline) = self.deadline {

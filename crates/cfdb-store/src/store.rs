@@ -39,6 +39,24 @@ impl Store {
         &self.0.needs
     }
 
+    /// Has the engine parse queries while `load` gets their graph. Its parser is many times slower on
+    /// a construct that the process has not yet met.
+    pub fn rehearse<'a, T>(queries: impl IntoIterator<Item = &'a Vetted>, load: impl FnOnce() -> T) -> T {
+        let plans = queries.into_iter().flat_map(|query| &query.plan);
+        let texts = plans.flat_map(|plan| &plan.branches).map(|branch| branch.text.as_str());
+        // With no tables, these fail as soon as they are parsed.
+        let texts: Vec<&str> = texts.filter(|text| text.starts_with("MATCH")).collect();
+        let parse = || {
+            let connection = engine::connect(engine::empty()?).ok()?;
+            texts.iter().for_each(|text| drop(connection.prepare(text)));
+            Some(())
+        };
+        thread::scope(|scope| {
+            drop(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse));
+            load()
+        })
+    }
+
     fn new(database: Database, needs: Needs) -> Self {
         Self(Arc::new(Graph { database, needs, edges: Edges::default() }))
     }

@@ -35,12 +35,13 @@ impl Snapshot<'_> {
     pub fn store(&self, needs: &Needs, keep: Keep) -> Result<Arc<Store>> {
         let stores = &self.cfdb.stores;
         let is_current = |graph: &Graph| self.manifest.fingerprint(&graph.needs) == Some(graph.fingerprint);
-        let open = {
+        let (open, is_outdated) = {
             let mut open = stores.lock();
-            open.iter()
-                .position(|graph| graph.needs.covers(needs) && is_current(graph))
-                .map(|at| open.remove(at))
+            let found = open.iter().position(|graph| graph.needs.covers(needs) && is_current(graph));
+            (found.map(|at| open.remove(at)), open.iter().any(|graph| graph.needs.covers(needs)))
         };
+        // This process sees the source being edited, so a file would soon be outdated too.
+        let keep = if is_outdated { Keep::InMemory } else { keep };
         let graph = match open.or_else(|| self.open_cached(needs)) {
             Some(graph) => graph,
             None => self.load(needs, keep)?,

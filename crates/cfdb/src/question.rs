@@ -181,7 +181,7 @@ impl Question {
 
     /// Turns symbol parameters into qnames, and checks the names and filters in the query against the facts.
     pub fn ground(&mut self, snapshot: &Snapshot<'_>) -> Result<()> {
-        let mut resolved = BTreeSet::new();
+        let (mut resolved, mut is_respelled) = (BTreeSet::new(), false);
         for declared in
             self.rule.parameters.iter().filter(|p| matches!(p.ty, ParamType::Symbol | ParamType::Symbols))
         {
@@ -196,6 +196,7 @@ impl Question {
             };
             for symbol in symbols {
                 let qname = names::resolve(snapshot, symbol.as_str().unwrap_or_default())?;
+                is_respelled |= *symbol != *qname;
                 resolved.insert(qname.clone());
                 *symbol = qname.into();
             }
@@ -215,7 +216,7 @@ impl Question {
                 }
             }
         }
-        if !resolved.is_empty() {
+        if is_respelled {
             self.vetted = cfdb_store::vet(&self.rule.text, &self.params);
         }
         self.take_problems()?;

@@ -2,18 +2,15 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
-use lbug::{Database, Value};
+use lbug::Value;
 use regex::Regex;
 
 use crate::engine::{self, BAD_REGEX, Session};
 
 /// Why RE2, the engine's regex library, rejects a pattern.
 pub(super) fn fault(pattern: &str) -> Option<String> {
-    static JUDGE: LazyLock<Option<Database>> = LazyLock::new(|| engine::open_empty().ok());
-
-    let session = Session::new(JUDGE.as_ref()?, None).ok()?;
+    let session = Session::new(engine::empty()?, None).ok()?;
     let values = vec![("pattern", Value::String(for_engine(pattern)))];
     let error = session.query("RETURN regexp_extract('', $pattern, 0)", values).err()?;
     error.message.contains(BAD_REGEX).then(|| {

@@ -137,6 +137,11 @@ fn order() {
         UNWIND [3, 1, 2] AS x RETURN collect(x) ⇒ [3,1,2]
         RETURN 2 AS x UNION RETURN 3 AS x UNION RETURN 2 AS x UNION RETURN NULL AS x ORDER BY x DESC ⇒ null; 3; 2
         RETURN 1 AS x UNION ALL RETURN 1 AS x ⇒ 1; 1
+        MATCH (a:Item {name: 'pay'}) WHERE false RETURN 1 AS x UNION ALL RETURN 2 AS x ⇒ 2
+        MATCH (a:Item {name: 'pay'}) WHERE 'ab' ENDS WITH 'a' RETURN 1 AS x UNION MATCH (a:Item {name: 'pay'}) WHERE 'ab' ENDS WITH 'b' RETURN 2 AS x ⇒ 2
+        MATCH (a:Item) WHERE false WITH count(a) AS x RETURN x ⇒ 0
+        MATCH (a:Item) WHERE false RETURN count(*) ⇒ 0
+        MATCH (a:Item {name: 'pay'}) OPTIONAL MATCH (b:Item) WHERE false RETURN a.name, b.name ⇒ pay null
     ",
     );
 }

@@ -10,6 +10,7 @@ use camino::Utf8PathBuf;
 use cfdb_core::store::Needs;
 use cfdb_core::{Error, ErrorKind, Id, Layer, Result, suggest};
 use cfdb_store::Store;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,7 @@ use crate::question::Question;
 use crate::rule::{self, RuleFile};
 use crate::session::build_id;
 use crate::snapshot::{Snapshot, Target};
-use crate::{Ask, Cfdb, Diagnostic, Options, Severity, change, db, joined};
+use crate::{Ask, Cfdb, Diagnostic, Options, Severity, Table, change, db, joined};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -162,15 +163,19 @@ impl<'a> Check<'a> {
                 _ => {}
             }
         }
-        let store = now.store(&needs, Keep::InMemory)?;
+        let queries = self.questions.iter().flatten().map(|question| &question.vetted);
+        let store = Store::rehearse(queries, || now.store(&needs, Keep::InMemory))?;
         now.cfdb.progress("running the rules");
         let mut suppressions = Suppressions::read(now)?;
         let mut baseline = then.map(|then| since::Baseline::new(then, now, &needs)).transpose()?;
         let mut rules = Vec::new();
-        for (file, question) in self.files.iter().zip(&self.questions) {
+        let answers: Vec<Result<Table>> = (self.questions.par_iter().with_max_len(1))
+            .map(|question| self.answer(question.as_ref().map_err(Clone::clone)?, &store))
+            .collect();
+        for ((file, question), answer) in self.files.iter().zip(&self.questions).zip(answers) {
             let mut rule = RuleReply::new(file, question.as_ref().ok());
             let judged = question.as_ref().map_err(Clone::clone).and_then(|question| {
-                self.judge_rule(question, now, &store, &mut suppressions, baseline.as_mut(), &mut rule)
+                self.judge_rule(question, now, answer, &mut suppressions, baseline.as_mut(), &mut rule)
             });
             match judged {
                 Err(error) if error.kind == ErrorKind::Snapshot => return Err(error),
@@ -188,11 +193,20 @@ impl<'a> Check<'a> {
         Ok(CheckReply::new(rules, diagnostics))
     }
 
+    /// A rule with a mistake is not run.
+    fn answer(&self, question: &Question, store: &Store) -> Result<Table> {
+        if let Some(mistake) = question.problems.iter().find(|problem| problem.severity == Severity::Error) {
+            let error = Error::new(ErrorKind::Query, &mistake.message).with_hint(&mistake.help);
+            return Err(mistake.place.iter().cloned().fold(error, Error::at));
+        }
+        question.answer(store, self.request.ask.timeout()?)
+    }
+
     fn judge_rule(
         &self,
         question: &Question,
         now: &Snapshot<'_>,
-        store: &Store,
+        answer: Result<Table>,
         suppressions: &mut Suppressions,
         mut baseline: Option<&mut since::Baseline<'_, '_>>,
         reply: &mut RuleReply,
@@ -200,12 +214,8 @@ impl<'a> Check<'a> {
         let (rule, ask) = (&question.rule, &self.request.ask);
         question.problems.iter().for_each(|problem| reply.note(problem.clone()));
         now.layer_warnings(&question.layers()).iter().for_each(|warning| reply.note(warning.into()));
-        if let Some(mistake) = question.problems.iter().find(|problem| problem.severity == Severity::Error) {
-            let error = Error::new(ErrorKind::Query, &mistake.message).with_hint(&mistake.help);
-            return Err(mistake.place.iter().cloned().fold(error, Error::at));
-        }
 
-        let answer = question.answer(store, ask.timeout()?)?;
+        let answer = answer?;
         let shape = findings::Shape::new(rule, &answer)?;
         let mut table = answer.clone();
         joined::qualify(&mut table, now, &question.vetted.needs)?;

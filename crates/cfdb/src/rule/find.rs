@@ -98,12 +98,20 @@ pub(crate) fn rule_files(cfdb: &Cfdb, named: &[Utf8PathBuf]) -> Result<Vec<RuleF
 
 /// The embedded queries, and the workspace's own in `.cfdb/queries/`, which replace any of the same name.
 pub(crate) fn catalog(cfdb: &Cfdb) -> Result<BTreeMap<String, RuleFile>> {
+    queries(cfdb, |_| true)
+}
+
+/// One query of the [`catalog`], without reading the others.
+pub(crate) fn catalog_query(cfdb: &Cfdb, name: &str) -> Result<Option<RuleFile>> {
+    Ok(queries(cfdb, |path| path.file_stem() == Some(name))?.remove(name))
+}
+
+fn queries(cfdb: &Cfdb, is_wanted: impl Fn(&Utf8Path) -> bool) -> Result<BTreeMap<String, RuleFile>> {
     let folder = cfdb.home.join(".cfdb/queries");
     let own = if folder.is_dir() { cypher_files(&folder)? } else { Vec::new() };
-    let all = QUERIES
-        .iter()
-        .filter_map(RuleFile::embedded)
-        .chain(own.iter().map(|path| RuleFile::read(cfdb, path)));
+    let embedded = QUERIES.iter().filter(|(name, _)| is_wanted(Utf8Path::new(name)));
+    let own = own.iter().filter(|path| is_wanted(path)).map(|path| RuleFile::read(cfdb, path));
+    let all = embedded.filter_map(RuleFile::embedded).chain(own);
     Ok(all.map(|query| (query.id.clone(), query)).collect())
 }
 

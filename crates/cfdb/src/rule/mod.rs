@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use self::find::{BUNDLED_RULES, RuleFile, catalog, rule_files};
+pub(crate) use self::find::{BUNDLED_RULES, RuleFile, catalog, catalog_query, rule_files};
 use crate::Severity;
 
 #[derive(Debug, Clone, Default)]

@@ -72,16 +72,12 @@ impl Cfdb {
 
     /// Runs a query of the catalog.
     pub fn run(&self, request: &RunRequest) -> Result<QueryReply> {
-        let mut catalog = rule::catalog(self)?;
         let name = request.name.as_str();
-        let query = catalog.remove(name).ok_or_else(|| {
-            let hint = format!(
-                "{} `cfdb run` lists them",
-                suggest::did_you_mean(name, catalog.keys().map(String::as_str))
-            );
-            Error::new(ErrorKind::NotFound, format!("the catalog has no query `{name}`"))
-                .with_hint(hint.trim())
-        })?;
+        let Some(query) = rule::catalog_query(self, name)? else {
+            let near = suggest::did_you_mean(name, rule::catalog(self)?.keys().map(String::as_str));
+            return Err(Error::new(ErrorKind::NotFound, format!("the catalog has no query `{name}`"))
+                .with_hint(format!("{near} `cfdb run` lists them").trim()));
+        };
         self.answer(&query.rule?, &request.ask, true)
     }
 

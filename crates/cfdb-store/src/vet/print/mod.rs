@@ -13,7 +13,7 @@ use cfdb_core::store::Needs;
 use self::shape::Shape;
 use super::Problem;
 use super::bind::Variable;
-use super::syntax::{Clause, Expr, Match, Projection, Query, VarId};
+use super::syntax::{Clause, Expr, Kind, Match, Op, Projection, Query, VarId};
 use super::types::Ty;
 use crate::plan::{Branch, Order, Plan};
 
@@ -38,6 +38,9 @@ pub(super) fn plan(query: &Query, variables: &[Variable], needs: Needs, problems
     for clauses in &query.branches {
         printer.branch(clauses, query.branches.len() == 1);
     }
+    // Planning a branch takes the engine longer than running it, even if a parameter turns it off.
+    let mut branches = query.branches.iter();
+    printer.plan.branches.retain(|_| branches.next().is_none_or(|clauses| !is_turned_off(clauses)));
     printer.plan
 }
 
@@ -229,6 +232,23 @@ fn is_sortable(ty: &Ty) -> bool {
     }
 }
 
+/// Whether a branch gives no row on any graph.
+fn is_turned_off(clauses: &[Clause]) -> bool {
+    let is_false = |condition: &Expr| match (&condition.kind, &*condition.args) {
+        (Kind::Op(Op::EndsWith), [text, end]) => {
+            text.as_str().zip(end.as_str()).is_some_and(|(text, end)| !text.ends_with(end))
+        }
+        _ => condition.literal().is_some_and(|value| *value == false),
+    };
+    // An aggregate makes a row out of none.
+    let mut rest = clauses.iter().rev().take_while(
+        |clause| !matches!(clause, Clause::With(projection) | Clause::Return(projection) if projection.is_aggregating()),
+    );
+    rest.any(|clause| {
+        matches!(clause, Clause::Match(inner) if !inner.is_optional && inner.conditions.iter().any(is_false))
+    })
+}
+
 fn keeps_order(projection: &Projection) -> bool {
     !projection.is_distinct && !projection.is_aggregating()
 }
@@ -240,7 +260,7 @@ fn ignores_repeats(clauses: &[Clause]) -> bool {
         _ => None,
     });
     let counts = |part: &Expr| {
-        let is_distinct = matches!(part.kind, super::syntax::Kind::Call { is_distinct: true, .. });
+        let is_distinct = matches!(part.kind, Kind::Call { is_distinct: true, .. });
         part.is_aggregate() && !is_distinct && !part.is_call("min") && !part.is_call("max")
     };
     next.is_some_and(|next| !keeps_order(next) && !next.items.iter().any(|item| item.expr.any(counts)))
