@@ -3,7 +3,7 @@
 // Hop 1 is the origin, and the rest follow depth first, each with its `parent_hop`. A hop that can
 // be reached in several ways is shown once, on a shortest one. A branch ends at a hop that is
 // `indirect`, at a `depthCutoff` in place of a hop beyond `max_depth`, and at a `cycleCutoff` in place
-// of one that leads back to a variable on the way there.
+// of one that leads back to a variable on the way there. A use that only tests or prints the value is no hop.
 // param file -- The file that declares the variable.
 // param line: int -- The line of its name.
 // param col = 0 -- The column of its name; 0 for the first variable on the line.
@@ -22,10 +22,11 @@ RETURN 1 AS hop, 0 AS parent_hop, 0 AS depth, 'assignment' AS kind, 'exact' AS c
 UNION ALL
 MATCH (origin:Binding {file: $file, line: $line})
 WHERE origin.kind <> 'field' AND ($col = 0 OR origin.col = $col)
-WITH origin ORDER BY origin.col, origin.id LIMIT 1
-MATCH route = (origin)-[:FLOWS_TO|PASSED_TO* SHORTEST
+WITH origin.id AS start, origin.col AS col ORDER BY col, start LIMIT 1
+// Without a filter of its own, the engine would walk from every variable.
+MATCH route = (origin:Binding {file: $file, line: $line})-[:FLOWS_TO|PASSED_TO* SHORTEST
   (edge, via | WHERE label(via) <> 'Field' AND (label(via) <> 'Param' OR $inter_function))]->(last:Flow|Param)
-WHERE (label(last) = 'Flow' OR $inter_function) AND ($include_tests OR NOT last.is_test)
+WHERE origin.id = start AND (label(last) = 'Flow' OR $inter_function) AND ($include_tests OR NOT last.is_test)
 WITH last, properties(nodes(route), 'id') AS ids
 // The places of the hops on the way, joined, sort the tree depth first.
 UNWIND ids AS id

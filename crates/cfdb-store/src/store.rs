@@ -1,5 +1,6 @@
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, fmt, fs, thread};
@@ -39,21 +40,27 @@ impl Store {
         &self.0.needs
     }
 
-    /// Has the engine parse queries while `load` gets their graph. Its parser is many times slower on
-    /// a construct that the process has not yet met.
-    pub fn rehearse<'a, T>(queries: impl IntoIterator<Item = &'a Vetted>, load: impl FnOnce() -> T) -> T {
+    /// Has the engine parse a process's first queries on another thread, while `work` gets their graph.
+    /// Its parser is many times slower on a construct that the process has not yet met.
+    pub fn rehearse<'a, T>(queries: impl IntoIterator<Item = &'a Vetted>, work: impl FnOnce() -> T) -> T {
+        static IS_DONE: AtomicBool = AtomicBool::new(false);
+
+        if IS_DONE.swap(true, Ordering::Relaxed) {
+            return work();
+        }
         let plans = queries.into_iter().flat_map(|query| &query.plan);
         let texts = plans.flat_map(|plan| &plan.branches).map(|branch| branch.text.as_str());
         // With no tables, these fail as soon as they are parsed.
         let texts: Vec<&str> = texts.filter(|text| text.starts_with("MATCH")).collect();
         let parse = || {
             let connection = engine::connect(engine::empty()?).ok()?;
-            texts.iter().for_each(|text| drop(connection.prepare(text)));
+            // From the end, since `work` may have begun to run them.
+            texts.iter().rev().for_each(|text| drop(connection.prepare(text)));
             Some(())
         };
         thread::scope(|scope| {
             drop(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse));
-            load()
+            work()
         })
     }
 

@@ -294,3 +294,36 @@ fn a_flow_trace_has_each_kind_of_hop_and_of_ending() {
     let capped = run(&workspace, "flow-trace file=a.ts line=2 --limit=1").exits(0).json();
     assert!(capped["truncated"] == true && capped["total"] == 5 && capped["rows"][0]["hop"] == 1, "{capped}");
 }
+
+#[test]
+fn a_flow_trace_follows_rust_too() {
+    let workspace = Workspace::new(
+        r#"//- Cargo.toml
+[package]
+name = "shop"
+edition = "2024"
+//- src/lib.rs
+pub fn order(pair: (u8, u8), other: u8) {
+    let (amount, _) = pair;
+    if amount > other { charge(amount); }
+}
+fn charge(cents: u8) -> u8 { cents }
+"#,
+    );
+    check(
+        &workspace,
+        &[
+            (
+                "flow-trace file=src/lib.rs line=1",
+                "hop parent_hop kind line",
+                "1 0 assignment 1; 2 1 destructure 2; 3 2 argument 3",
+            ),
+            (
+                "flow-trace file=src/lib.rs line=2 inter_function=true",
+                "kind enclosing",
+                "assignment shop::order; argument shop::order; argument shop::charge; return shop::charge",
+            ),
+            ("flow-trace file=src/lib.rs line=1 col=30", "target", "other"),
+        ],
+    );
+}

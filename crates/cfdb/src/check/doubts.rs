@@ -86,7 +86,7 @@ fn suspects(question: &Question, now: &Snapshot<'_>) -> Result<Vec<Suspect>> {
     if !vetted.needs.edges.iter().any(|edge| edge.0 == EdgeLabel::CALLS) {
         return Ok(Vec::new());
     }
-    let items = now.nodes(Label::ITEM)?;
+    let items = || now.nodes(Label::ITEM);
     let mut callees = Vec::new();
     for symbol in vetted.symbols.iter().filter(|symbol| !symbol.is_negated) {
         let before = callees.len();
@@ -95,7 +95,7 @@ fn suspects(question: &Question, now: &Snapshot<'_>) -> Result<Vec<Suspect>> {
             let is_alias = |item: &&Node| {
                 item.list("paths").contains(&symbol.value) && item.str("qname") != symbol.value
             };
-            callees.extend(items.nodes.iter().filter(is_alias).cloned());
+            callees.extend(items()?.nodes.iter().filter(is_alias).cloned());
         }
         if callees.len() == before {
             callees.extend(unused_callees(&symbol.value, now)?);
@@ -106,8 +106,9 @@ fn suspects(question: &Question, now: &Snapshot<'_>) -> Result<Vec<Suspect>> {
         .iter()
         .filter(|f| f.is_callee && !f.is_negated && ["qname", "name"].contains(&f.attribute.as_str()))
     {
-        callees
-            .extend(items.nodes.iter().filter(|item| filter.matches(item.str(&filter.attribute))).cloned());
+        callees.extend(
+            items()?.nodes.iter().filter(|item| filter.matches(item.str(&filter.attribute))).cloned(),
+        );
     }
     let mut by_name = BTreeMap::<&str, Vec<&Node>>::new();
     callees.iter().for_each(|callee| by_name.entry(callee.str("name")).or_default().push(callee));

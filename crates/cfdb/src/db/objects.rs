@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use camino::Utf8PathBuf;
@@ -18,6 +19,9 @@ const PIECE: usize = 1 << 20;
 const NODE_BYTES: usize = 1000;
 const EDGE_BYTES: usize = 150;
 
+/// How often a process searches an object's text before it takes the time to parse it whole.
+const SEARCHES: usize = 8;
+
 type Column = Arc<[u64]>;
 
 /// The objects that this process has in memory.
@@ -26,6 +30,7 @@ pub(super) struct Parsed {
     tables: Mutex<BTreeMap<String, Arc<Facts>>>,
     /// By object and attribute, a hash of each node's value.
     columns: Mutex<BTreeMap<(String, &'static str), Column>>,
+    searches: AtomicUsize,
     /// Of the snapshot that was asked last.
     digest: Mutex<Option<String>>,
 }
@@ -103,9 +108,7 @@ impl Db {
         let pieces: Result<Vec<Facts>, _> =
             pieces.collect::<Vec<_>>().into_par_iter().map(jsonl::read).collect();
         let mut table = Facts::default();
-        for piece in pieces.map_err(|(_, fault)| {
-            Error::new(ErrorKind::Snapshot, format!("{}: {fault}", self.object_path(hash)))
-        })? {
+        for piece in pieces.map_err(|(_, fault)| self.malformed(hash, &fault))? {
             table.append(piece);
         }
         Ok(Arc::clone(self.parsed().entry(hash.to_owned()).or_insert(Arc::new(table))))
@@ -120,6 +123,13 @@ impl Db {
         value: &str,
         fits: impl Fn(&Node) -> bool,
     ) -> Result<Vec<Node>> {
+        let is_wanted = |node: &&Node| node.str(attribute) == value && fits(node);
+        if !self.parsed().contains_key(hash)
+            && self.parsed.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES
+        {
+            let found = self.search(hash, &format!("\"{attribute}\":{}", serde_json::Value::from(value)))?;
+            return Ok(found.nodes.iter().filter(is_wanted).cloned().collect());
+        }
         let table = self.table(hash)?;
         let digest = |text: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(text);
         let column = Arc::clone(
@@ -129,11 +139,18 @@ impl Db {
         );
         let wanted = digest(value);
         let candidates = column.iter().zip(&table.nodes).filter(|(found, _)| **found == wanted);
-        Ok(candidates
-            .map(|(_, node)| node)
-            .filter(|node| node.str(attribute) == value && fits(node))
-            .cloned()
-            .collect())
+        Ok(candidates.map(|(_, node)| node).filter(is_wanted).cloned().collect())
+    }
+
+    /// The facts on those lines of an object that hold a text.
+    fn search(&self, hash: &str, needle: &str) -> Result<Facts> {
+        let text = self.get(hash)?;
+        let lines: Vec<&str> = text.lines().filter(|line| line.contains(needle)).collect();
+        jsonl::read(&lines.join("\n")).map_err(|(_, fault)| self.malformed(hash, &fault))
+    }
+
+    fn malformed(&self, hash: &str, fault: &str) -> Error {
+        Error::new(ErrorKind::Snapshot, format!("{}: {fault}", self.object_path(hash)))
     }
 
     /// Frees the memory of every object that is not this snapshot's.

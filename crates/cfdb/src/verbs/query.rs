@@ -2,6 +2,7 @@
 
 use camino::Utf8Path;
 use cfdb_core::{Error, ErrorKind, Layer, Result, Warning, suggest};
+use cfdb_store::Store;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::config::Config;
 use crate::engine::Keep;
 use crate::question::Question;
 use crate::rule::{self, Rule, RuleFile};
-use crate::snapshot::Target;
+use crate::snapshot::{Snapshot, Target};
 use crate::{Ask, Cfdb, Diagnostic, Parameter, SnapshotInfo, Table, change, text};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -114,7 +115,7 @@ impl Cfdb {
             ),
             Ok(()) => {}
         }
-        self.with_snapshot(Target::of(ask.keyspace.as_deref()), |snapshot| {
+        let answer = |snapshot: &mut Snapshot<'_>| {
             let (mut question, mut warnings) = (question.clone(), warnings.clone());
             let then = ask.since.as_deref().map(|since| snapshot.open_since(since)).transpose()?;
             snapshot.ensure_or_recent(&Question::wants([&question]))?;
@@ -122,7 +123,10 @@ impl Cfdb {
                 change::add(snapshot, &mut then, [&question.vetted.needs])?;
                 warnings.extend(then.baseline_warning());
             } else if ask.since.is_some() {
-                warnings.push(Warning::new("unused_since", "--since changes nothing here, as the query does not match (:Change)"));
+                warnings.push(Warning::new(
+                    "unused_since",
+                    "--since changes nothing here, as the query does not match (:Change)",
+                ));
             }
             question.ground(snapshot)?;
             let store = snapshot.store(&question.vetted.needs, Keep::OnDisk)?;
@@ -143,6 +147,9 @@ impl Cfdb {
                 warnings.push(Warning::new("gaps", format!("the facts leave out generated or skipped code at {places}; `cfdb run files` lists them")));
             }
             Ok(QueryReply { table, warnings, snapshot: snapshot.info() })
+        };
+        Store::rehearse([&question.vetted], || {
+            self.with_snapshot(Target::of(ask.keyspace.as_deref()), answer)
         })
     }
 }

@@ -46,15 +46,23 @@ pub const SUBJECTS: [Subject; 2] = [
 ];
 
 /// The queries that an editor or an agent asks while it waits, and their limit on ripgrep.
-const INTERACTIVE: &[&str] =
-    &["affected-tests", "blast-radius", "call-path", "context", "outline", "rename-sites", "similar-items"];
+const INTERACTIVE: &[&str] = &[
+    "affected-tests",
+    "blast-radius",
+    "call-path",
+    "co-changed",
+    "context",
+    "outline",
+    "rename-sites",
+    "similar-items",
+];
 const INTERACTIVE_LIMIT: f64 = 0.3;
 
 /// The queries that are about a change.
-const COMPARING: &[&str] = &["affected-tests"];
+const COMPARING: &[&str] = &["affected-tests", "co-changed"];
 
-/// The concept that [`Subject::lay_out`] defines.
-const CONCEPT: &str = "Sample";
+/// The concept that [`Subject::lay_out`] defines, which is also the default of `money-path`.
+const CONCEPT: &str = "MoneyPath";
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let mut failures = Vec::new();
