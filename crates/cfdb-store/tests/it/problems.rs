@@ -69,6 +69,13 @@ fn names_and_values() {
         MATCH (i:Item) WHERE i.kind =~ «'struct|enum'» RETURN i.name ⇒ Mistake unknown_value never matches
         MATCH (i:Item) WHERE «i.cfg IS NULL» RETURN i.name ⇒ Mistake never_null `''`
         MATCH (i:Item) WHERE «exists(i.cfg)» RETURN i.name ⇒ Advice never_null `''`
+        RETURN NULL AS x ORDER BY «x»:Item ⇒ Fatal type_mismatch not known
+        WITH NULL AS x RETURN id(«x») ⇒ Fatal type_mismatch not known
+        WITH NULL AS x RETURN nodes(«x») ⇒ Fatal type_mismatch not known
+        WITH NULL AS x RETURN properties(«x», 'name') ⇒ Fatal type_mismatch not known
+        RETURN list_sum(«NULL») ⇒ Fatal type_mismatch not known
+        WITH NULL AS x RETURN map_keys(«x») ⇒ Fatal type_mismatch not known
+        WITH NULL AS x RETURN is_trail(«x») ⇒ Fatal type_mismatch not known
         MATCH (i:Item) WHERE i.name = «3» RETURN i.name ⇒ Fatal type_mismatch a string
         MATCH (i:Item) WHERE «i.paths» CONTAINS 'x' RETURN i.name ⇒ Fatal type_mismatch IN
         MATCH (i:Item) WHERE i.line > «$n» RETURN i.name ¦ n=many ⇒ Fatal type_mismatch number

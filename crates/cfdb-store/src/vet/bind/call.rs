@@ -4,9 +4,9 @@ use cfdb_core::suggest;
 
 use super::{Binder, Context, functions};
 use crate::engine::TOO_LARGE;
-use crate::vet::syntax::{Expr, Kind, Name, Op};
+use crate::vet::syntax::{Expr, Kind, Name, Op, Span};
 use crate::vet::types::Ty;
-use crate::vet::{Problem, limits};
+use crate::vet::{Level, Problem, limits};
 
 impl Binder<'_> {
     pub(super) fn call(&mut self, expr: &mut Expr, mut context: Context) -> Ty {
@@ -46,6 +46,9 @@ impl Binder<'_> {
             }
             ("properties", [list, key]) if key.as_str().is_some() => {
                 self.expect(list, &Ty::Unknown.list(), context);
+                if list.ty == Ty::Unknown || list.ty == Ty::Unknown.list() {
+                    self.refuse_untyped(&name, &list.span);
+                }
                 let mut name =
                     Name { text: key.as_str().unwrap_or_default().to_owned(), span: key.span.clone() };
                 self.need_attribute(&list.ty.labels(), &mut name).list()
@@ -77,7 +80,7 @@ impl Binder<'_> {
                 *expr = expr.args[0].take().attribute("id");
                 Ty::Str
             }
-            ("label", Ty::Node(_) | Ty::Edge | Ty::Unknown) => Ty::Str,
+            ("label", Ty::Node(_) | Ty::Edge) => Ty::Str,
             ("length", Ty::Path(_)) => Ty::Int,
             ("length", _) => {
                 *expr = wrap("size", &mut expr.args[0]);
@@ -97,7 +100,10 @@ impl Binder<'_> {
                 }
                 Ty::Str
             }
-            (_, Ty::Unknown) => Ty::Unknown,
+            (_, Ty::Unknown) => {
+                self.refuse_untyped(name, &expr.args[0].span);
+                Ty::Unknown
+            }
             (_, ty) => {
                 self.report(Problem::fatal(
                     "type_mismatch",
@@ -106,6 +112,15 @@ impl Binder<'_> {
                 ));
                 Ty::Unknown
             }
+        }
+    }
+
+    /// The engine crashes when some functions get a value with no type, such as a bare NULL.
+    fn refuse_untyped(&mut self, function: &str, argument: &Span) {
+        // After another fault, a type is unknown for that reason.
+        if self.out.problems.iter().all(|problem| problem.level != Level::Fatal) {
+            let message = format!("`{function}` does not take a value whose type is not known");
+            self.report(Problem::fatal("type_mismatch", argument.clone(), message));
         }
     }
 
@@ -124,6 +139,9 @@ impl Binder<'_> {
         let span = expr.span.clone();
         let number = |number: i64| Expr::constant(number, &span);
         match (name, &mut expr.args[..]) {
+            (_, [only, ..]) if first == Ty::Unknown && self.may_be_null(only) && needs_a_type(name) => {
+                self.refuse_untyped(name, &only.span)
+            }
             ("regexp_replace", [_, pattern, ..]) => drop(self.check_regex(pattern)),
             ("substring" | "substr", [_, from]) => {
                 self.check_position(from);
@@ -236,4 +254,19 @@ fn unknown_function(name: &str, expr: &Expr) -> Problem {
         _ => suggest::did_you_mean(name, functions::names()),
     };
     Problem::fatal("unknown_function", expr.span.clone(), format!("unknown function `{name}`")).hint(hint)
+}
+
+/// Whether the engine looks into the type of a function's first argument without a check.
+fn needs_a_type(function: &str) -> bool {
+    let prefixes = [
+        "map",
+        "struct_",
+        "is_",
+        "element_at",
+        "list_reverse_sort",
+        "list_sum",
+        "list_product",
+        "list_any_value",
+    ];
+    prefixes.iter().any(|prefix| function.starts_with(prefix))
 }
