@@ -52,6 +52,15 @@ fn facts_that_break_the_schema_are_named() {
     assert!(facts.into_layers().is_err());
 }
 
+#[test]
+fn a_float_reads_back_exactly() {
+    let (mut facts, mut random) = (Facts::default(), fastrand::Rng::with_seed(1));
+    for score in std::iter::repeat_with(|| random.f64()).take(200).chain([1.184_467_440_737_095_5e20]) {
+        facts.add(Node::patch(Label::ITEM, Id::of(&[])).with("test_coverage", score));
+    }
+    assert_eq!(jsonl::read(&text(&facts)), Ok(facts));
+}
+
 /// `CFDB_FUZZ_ROUNDS` makes it run longer.
 #[test]
 fn damaged_jsonl_is_refused_or_reads_back_the_same() {
