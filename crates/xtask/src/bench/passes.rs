@@ -6,18 +6,8 @@ use super::catalog::SUBJECTS;
 use super::{Bench, Sample, Verdict};
 
 /// Each after those that it reads, so that none is charged for another.
-const PASSES: [&str; 10] = [
-    "contexts",
-    "concepts",
-    "reachability",
-    "metrics",
-    "coverage",
-    "effects",
-    "history",
-    "docs",
-    "sql",
-    "classify",
-];
+const PASSES: [&str; 9] =
+    ["contexts", "concepts", "reachability", "metrics", "flow", "history", "docs", "sql", "classify"];
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     for subject in &SUBJECTS {
