@@ -1,6 +1,5 @@
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::{Edge, EdgeLabel, Id, Label, Layer, Node, schema};
@@ -52,14 +51,14 @@ impl Facts {
         let ranks = qname_ranks(&self.nodes);
         let rank = |id: Id| ranks.get(&id).copied().unwrap_or(0);
         // The sort is stable, which leaves ties in the order of their ids.
-        self.nodes.par_sort_by_cached_key(|node| (node.label, rank(node.id)));
-        self.edges.par_sort_by_cached_key(|e| (e.label, rank(e.src), rank(e.dst), e.src, e.dst));
+        self.nodes.sort_by_cached_key(|node| (node.label, rank(node.id)));
+        self.edges.sort_by_cached_key(|e| (e.label, rank(e.src), rank(e.dst), e.src, e.dst));
         self.edges.dedup();
     }
 
     /// Joins nodes that share an id, and leaves the nodes sorted by id.
     pub fn merge_patches(&mut self) {
-        self.nodes.par_sort_by_cached_key(|node| node.id);
+        self.nodes.sort_by_cached_key(|node| node.id);
         self.nodes.dedup_by(|later, earlier| {
             let is_same = later.id == earlier.id;
             if is_same {
@@ -75,16 +74,14 @@ impl Facts {
     ///
     /// # Errors
     /// Names the first fact that the table does not allow, or an edge with a missing end.
-    pub fn into_layers(mut self) -> Result<BTreeMap<Layer, Self>, String> {
+    pub fn into_layers(self) -> Result<BTreeMap<Layer, Self>, String> {
         let labels: FxHashMap<Id, Label> = self.nodes.iter().map(|n| (n.id, n.label)).collect();
-        let homes: Vec<_> = self.edges.par_iter().map(|edge| layer_of(edge, &labels)).collect();
         let mut layers = BTreeMap::<Layer, Self>::new();
-        for (edge, layer) in self.edges.into_iter().zip(homes) {
-            layers.entry(layer?).or_default().edges.push(edge);
+        for edge in self.edges {
+            layers.entry(layer_of(&edge, &labels)?).or_default().edges.push(edge);
         }
-        let splits: Vec<_> = self.nodes.par_iter_mut().map(split_off_patches).collect();
-        for (node, split) in self.nodes.into_iter().zip(splits) {
-            let (own, patches) = split?;
+        for mut node in self.nodes {
+            let (own, patches) = split_off_patches(&mut node)?;
             for (layer, part) in patches.into_iter().chain([(own, node)]) {
                 layers.entry(layer).or_default().nodes.push(part);
             }
@@ -144,9 +141,9 @@ fn split_off_patches(node: &mut Node) -> Result<(Layer, BTreeMap<Layer, Node>), 
 
 /// The place of each node that has a qname among the distinct qnames, from 1.
 fn qname_ranks(nodes: &[Node]) -> FxHashMap<Id, u32> {
-    let named = nodes.par_iter().map(|node| (node.str("qname"), node.id));
+    let named = nodes.iter().map(|node| (node.str("qname"), node.id));
     let mut named: Vec<(&str, Id)> = named.filter(|(qname, _)| !qname.is_empty()).collect();
-    named.par_sort_unstable();
+    named.sort_by_key(|&(qname, _)| qname);
     let ranked = (1..).zip(named.chunk_by(|a, b| a.0 == b.0));
     ranked.flat_map(|(rank, same)| same.iter().map(move |&(_, id)| (id, rank))).collect()
 }
