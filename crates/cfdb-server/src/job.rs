@@ -15,6 +15,15 @@ pub(crate) struct Job {
     pub call: Call,
 }
 
+/// A job as a worker gets it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Order<J> {
+    pub job: J,
+    /// Requests are numbered as they arrive.
+    pub number: u64,
+    pub newest: u64,
+}
+
 /// What any request may say beside its own fields.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

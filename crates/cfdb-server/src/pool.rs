@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::job::{Call, Done, Job, Report};
+use crate::job::{Call, Done, Job, Order, Report};
 use crate::worker::{OUT_OF_MEMORY, garbled};
 use crate::{Config, TOKEN_VARIABLE, WORKER_COMMAND};
 
@@ -39,6 +40,8 @@ pub(crate) struct Pool {
     running: Arc<Semaphore>,
     /// The last to have worked is the warmest, and is taken first.
     idle: Mutex<Vec<Worker>>,
+    /// The number of the last request to arrive.
+    newest: AtomicU64,
     closing: CancellationToken,
 }
 
@@ -65,6 +68,7 @@ impl Pool {
             admitted: permits(config.limits.workers.saturating_add(config.limits.queue)),
             running: permits(config.limits.workers),
             idle: Mutex::default(),
+            newest: AtomicU64::new(0),
             closing: CancellationToken::new(),
             config,
         })
@@ -72,6 +76,7 @@ impl Pool {
 
     /// Dropping the future stops the job's query, but lets an extraction finish for the next request.
     pub async fn run(self: &Arc<Self>, job: Job) -> Result<Answer> {
+        let number = self.newest.fetch_add(1, Ordering::SeqCst) + 1;
         let busy = |why: &str| Error::new(ErrorKind::Busy, why).with_hint("try again in a moment");
         let admitted =
             Arc::clone(&self.admitted).try_acquire_owned().map_err(|_| busy("the server's queue is full"))?;
@@ -85,7 +90,7 @@ impl Pool {
         let _on_drop = abandoned.clone().drop_guard();
         let task = tokio::spawn(async move {
             let _permits = (admitted, running);
-            pool.work(&job, &abandoned).await
+            pool.work(&job, number, &abandoned).await
         });
         task.await.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?
     }
@@ -109,7 +114,7 @@ impl Pool {
         }
     }
 
-    async fn work(&self, job: &Job, abandoned: &CancellationToken) -> Result<Answer> {
+    async fn work(&self, job: &Job, number: u64, abandoned: &CancellationToken) -> Result<Answer> {
         let started = Instant::now();
         loop {
             let waiting = self.idle().pop();
@@ -120,8 +125,9 @@ impl Pool {
                     Error::new(ErrorKind::Internal, format!("cannot start a worker process: {error}"))
                 })?,
             };
+            let order = Order { job, number, newest: self.newest.load(Ordering::SeqCst) };
             let outcome = tokio::select! {
-                outcome = worker.answer(job, &self.config, abandoned) => outcome,
+                outcome = worker.answer(&order, &self.config, abandoned) => outcome,
                 () = self.closing.cancelled() => Err(shutting_down()),
             };
             let died_idle = has_waited && !worker.has_received;
@@ -166,13 +172,13 @@ impl Worker {
     /// After an error the worker is of no further use.
     async fn answer(
         &mut self,
-        job: &Job,
+        order: &Order<&Job>,
         config: &Config,
         abandoned: &CancellationToken,
     ) -> Result<(Done, String)> {
-        let mut is_querying = matches!(job.call, Call::Query(_) | Call::Run(_));
+        let mut is_querying = matches!(order.job.call, Call::Query(_) | Call::Run(_));
         self.has_received = false;
-        if self.send(job).await.is_err() {
+        if self.send(order).await.is_err() {
             return Err(self.cause_of_death(config).await);
         }
         loop {

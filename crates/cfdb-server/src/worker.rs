@@ -11,7 +11,7 @@ use cfdb::{Cfdb, Error, ErrorKind, Project, Result, suggest};
 use serde::Serialize;
 
 use crate::Config;
-use crate::job::{Call, CatalogReply, Done, DropReply, Job, ProjectsReply, Report, Subject};
+use crate::job::{Call, CatalogReply, Done, DropReply, Job, Order, ProjectsReply, Report, Subject};
 
 /// The server starts its own program with this one argument, which must then call [`work`].
 pub const WORKER_COMMAND: &str = "worker";
@@ -49,11 +49,11 @@ pub fn work() -> Result<()> {
         IS_BUSY.store(true, Ordering::SeqCst);
         guard.thread().unpark();
         let mut done = Done::default();
-        let job = serde_json::from_str(&line).map_err(garbled);
-        let reply = job.and_then(|job| {
+        let order = serde_json::from_str(&line).map_err(garbled);
+        let reply = order.and_then(|order| {
             // Opened here, so that settings that have broken since the server started are the job's error.
             let opened = worker.take().map_or_else(|| Worker::open(&config), Ok)?;
-            worker.insert(opened).answer(job, &mut done)
+            worker.insert(opened).answer(order, &mut done)
         });
         done.error = reply.as_ref().err().cloned();
         done.is_spent |= done.error.as_ref().is_some_and(is_limit) || resident() > memory / 4 * 3;
@@ -82,10 +82,11 @@ impl Worker {
         })
     }
 
-    fn answer(&mut self, Job { subject, call }: Job, done: &mut Done) -> Result<String> {
-        self.bring_forward(subject)?;
+    fn answer(&mut self, order: Order<Job>, done: &mut Done) -> Result<String> {
+        self.bring_forward(order.job.subject)?;
         let (_, cfdb) = &self.warm[self.warm.len() - 1];
-        let reply = self.call(cfdb, call, done);
+        cfdb.take_turn(order.number, order.newest);
+        let reply = self.call(cfdb, order.job.call, done);
         done.scanned = cfdb.take_scanned();
         reply
     }

@@ -46,6 +46,7 @@ mod question;
 mod revision;
 mod root;
 mod rule;
+mod scan;
 mod session;
 mod snapshot;
 mod source;

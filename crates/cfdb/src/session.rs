@@ -1,12 +1,13 @@
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cfdb_core::{Error, Id, Inputs, Result};
+use cfdb_core::{Error, Id, Result};
 
 use crate::db::Db;
 use crate::engine::Stores;
 use crate::projects::{self, Project};
 use crate::root;
+use crate::scan::Scans;
 
 /// Takes a few words on each slow step as it starts.
 pub type Progress = Arc<dyn Fn(&str) + Send + Sync>;
@@ -48,7 +49,7 @@ pub struct Cfdb {
     pub(crate) members: Vec<Cfdb>,
     pub(crate) db: Db,
     pub(crate) stores: Stores,
-    scanned: Mutex<Option<Inputs>>,
+    pub(crate) scans: Scans,
 }
 
 impl Cfdb {
@@ -74,11 +75,11 @@ impl Cfdb {
                 members: Vec::new(),
                 db: Db::new(db.folder.clone(), None),
                 stores: Stores::default(),
-                scanned: Mutex::default(),
+                scans: Scans::default(),
             }
         };
         let members = projects::several(&home, &options.projects)?.into_iter().map(member).collect();
-        Ok(Self { options, home, project, members, db, stores: Stores::default(), scanned: Mutex::default() })
+        Ok(Self { options, home, project, members, db, stores: Stores::default(), scans: Scans::default() })
     }
 
     /// The folder that paths in facts are relative to.
@@ -94,17 +95,6 @@ impl Cfdb {
     /// The projects of `.cfdb/projects.toml`, as that is now.
     pub fn registry(&self) -> Result<Vec<Project>> {
         projects::registered(&self.home)
-    }
-
-    /// By project, the files and hashes of each working tree that a verb has looked at since the last call.
-    pub fn take_scanned(&self) -> Vec<(String, Inputs)> {
-        let own = self.scanned.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let own = own.map(|files| (self.project.name.clone(), files));
-        own.into_iter().chain(self.members.iter().flat_map(Self::take_scanned)).collect()
-    }
-
-    pub(crate) fn note_scanned(&self, files: Inputs) {
-        *self.scanned.lock().unwrap_or_else(PoisonError::into_inner) = Some(files);
     }
 
     pub(crate) fn progress(&self, step: &str) {

@@ -29,6 +29,26 @@ fn files_that_the_walk_skips_are_inputs_too() {
     );
 }
 
+#[test]
+fn queued_requests_share_a_look_at_the_source_and_later_ones_do_not() {
+    let shop = Workspace::shop("pub fn first() {}");
+    let mut options = cfdb::Options::default();
+    options.workspace = Some(shop.root.clone().try_into().unwrap());
+    let cfdb = cfdb::Cfdb::open(options).unwrap();
+    let ask = |turn: Option<(u64, u64)>| {
+        turn.inspect(|&(number, newest)| cfdb.take_turn(number, newest));
+        let request =
+            cfdb::QueryRequest::new("MATCH (f:Item {kind: 'Fn', crate: 'shop'}) RETURN f.name AS name");
+        cfdb.query(&request).unwrap().table.rows[0]["name"].clone()
+    };
+    assert_eq!(ask(Some((1, 3))), "first");
+    shop.write("src/lib.rs", "pub fn second() {}");
+    assert_eq!(ask(Some((3, 4))), "first");
+    assert_eq!(ask(Some((4, 5))), "second");
+    shop.write("src/lib.rs", "pub fn third() {}");
+    assert_eq!(ask(None), "third");
+}
+
 fn edit_in_secret(workspace: &Workspace, name: &str, text: &str) {
     let path = workspace.root.join(name);
     let before = fs::metadata(&path).unwrap();

@@ -105,7 +105,7 @@ impl Snapshot<'_> {
         let path = self.tree_path();
         let is_valid = |stored: &Manifest| {
             let is_current = match &self.origin {
-                Origin::WorkingTree(tree, _) => tree.sources.matches(&stored.inputs),
+                Origin::WorkingTree(scan) => scan.tree.sources.matches(&stored.inputs),
                 _ => true,
             };
             is_current && !stored.lacks_dependencies && !self.is_healing
@@ -138,7 +138,9 @@ impl Snapshot<'_> {
     /// A commit can change what the same files are called, so this is never taken from storage.
     fn stamp(&mut self) {
         (self.manifest.rev, self.manifest.dirty) = match &self.origin {
-            Origin::WorkingTree(_, status) => (status.rev.clone(), status.is_dirty(&self.manifest.inputs)),
+            Origin::WorkingTree(scan) => {
+                (scan.status.rev.clone(), scan.status.is_dirty(&self.manifest.inputs))
+            }
             Origin::Revision(revision, _) => (revision.commit.clone(), false),
             Origin::Keyspace(_) | Origin::Projects(_) => return,
         };
@@ -157,7 +159,7 @@ impl Snapshot<'_> {
 
     fn tree_path(&self) -> Utf8PathBuf {
         let source = match &self.origin {
-            Origin::WorkingTree(tree, _) => tree.key,
+            Origin::WorkingTree(scan) => scan.tree.key,
             Origin::Revision(revision, _) => revision.key(),
             Origin::Keyspace(_) | Origin::Projects(_) => Id::of(&[&self.manifest.digest]),
         };

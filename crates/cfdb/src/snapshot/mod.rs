@@ -5,6 +5,7 @@ mod read;
 mod recent;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use cfdb_core::{Error, ErrorKind, Layer, Result, Warning};
 use schemars::JsonSchema;
@@ -13,9 +14,10 @@ use tempfile::TempDir;
 
 use crate::db::{self, Manifest};
 use crate::revision::Revision;
+use crate::scan::Scan;
 use crate::session::Cfdb;
 use crate::tree::Tree;
-use crate::{git, joined, passes, text};
+use crate::{joined, passes, text};
 
 /// The keyspace name that stands for the working tree as it is now.
 pub const WORKING_TREE: &str = "worktree";
@@ -62,7 +64,7 @@ pub(crate) struct Snapshot<'a> {
 }
 
 pub(crate) enum Origin<'a> {
-    WorkingTree(Box<Tree>, git::Status),
+    WorkingTree(Arc<Scan>),
     /// Its files are written out only when something has to read them.
     Revision(Revision, Option<(TempDir, Box<Tree>)>),
     Keyspace(String),
@@ -113,6 +115,9 @@ impl Cfdb {
                 snapshot.release_earlier();
                 outcome
             });
+            if outcome.is_err() {
+                self.forget_scan();
+            }
             match outcome {
                 Err(error) if error.kind == ErrorKind::Snapshot && attempt < ATTEMPTS => attempt += 1,
                 Err(error) if error.kind == ErrorKind::Snapshot && error.hint.is_empty() => {
@@ -155,11 +160,7 @@ impl<'a> Snapshot<'a> {
             }
             Target::WorkingTree => {
                 cfdb.project.require_source()?;
-                let (status, tree) =
-                    rayon::join(|| git::Status::of(root), || Tree::scan(root, &cfdb.db.folder));
-                let tree = tree?;
-                cfdb.note_scanned(tree.sources.inputs());
-                Origin::WorkingTree(Box::new(tree), status)
+                Origin::WorkingTree(cfdb.scan()?)
             }
         };
         Ok(Self { cfdb, manifest, origin, is_healing })
@@ -188,7 +189,8 @@ impl<'a> Snapshot<'a> {
             *exported = Some((guard, Box::new(Tree::scan(&root, &self.cfdb.db.folder)?)));
         }
         Ok(match &self.origin {
-            Origin::WorkingTree(tree, _) | Origin::Revision(_, Some((_, tree))) => Some(tree),
+            Origin::WorkingTree(scan) => Some(&scan.tree),
+            Origin::Revision(_, Some((_, tree))) => Some(tree),
             _ => None,
         })
     }

@@ -98,7 +98,8 @@ impl Snapshot<'_> {
         let hash = self.manifest.inputs.get(file)?;
         let bytes = match &self.origin {
             Origin::Revision(revision, None) => return revision.read(file),
-            Origin::WorkingTree(tree, _) | Origin::Revision(_, Some((_, tree))) => tree.sources.read(file),
+            Origin::WorkingTree(scan) => scan.tree.sources.read(file),
+            Origin::Revision(_, Some((_, tree))) => tree.sources.read(file),
             Origin::Keyspace(_) | Origin::Projects(_) => {
                 Sources::new(self.cfdb.workspace(), Vec::new()).read(file)
             }

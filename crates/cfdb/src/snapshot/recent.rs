@@ -24,7 +24,8 @@ impl Snapshot<'_> {
     /// The stored tree that differs from this one in the fewest files. It gets a blocking gap, so
     /// that no rule passes on it.
     fn nearest(&self, wants: &Wants, error: &Error) -> Option<Manifest> {
-        let Origin::WorkingTree(tree, status) = &self.origin else { return None };
+        let Origin::WorkingTree(scan) = &self.origin else { return None };
+        let (tree, status) = (&scan.tree, &scan.status);
         let mut wants = wants.clone();
         wants.take_passes();
         let stored = db::newest_first(&self.cfdb.db.folder.join("trees").join(&self.cfdb.project.name));
