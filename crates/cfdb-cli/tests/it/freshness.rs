@@ -29,6 +29,47 @@ fn files_that_the_walk_skips_are_inputs_too() {
     );
 }
 
+/// Runs a query with a cargo that first runs one shell command, and after it another, once.
+fn rows_while_cargo_runs(
+    workspace: &Workspace,
+    before: &str,
+    after: &str,
+    cypher: &str,
+) -> serde_json::Value {
+    let script = format!(
+        "#!/bin/sh\nPATH=${{PATH#*:}}\n[ -e $0.done ] && exec cargo \"$@\"\ntouch $0.done\n\
+         (cd $SHOP && {before})\ncargo \"$@\"\nstatus=$?\n(cd $SHOP && {after})\nexit $status\n"
+    );
+    workspace.write(".bin/cargo", script);
+    workspace.shell("chmod +x .bin/cargo").exits(0);
+    let path = format!("{}:{}", workspace.root.join(".bin").display(), std::env::var("PATH").unwrap());
+    let mut command = workspace.command(&["query", cypher]);
+    Run::of(command.env("PATH", path).env("SHOP", &workspace.root)).exits(0).json()["rows"].take()
+}
+
+#[test]
+fn a_manifest_saved_while_cargo_starts_is_not_stored_under_its_earlier_self() {
+    let manifest = "[package]\nname = 'till'\nversion = '1.0.0'\n";
+    let till = Workspace::new(&format!("//- Cargo.toml\n{manifest}//- src/lib.rs\npub fn open() {{}}\n"));
+    let (original, names) =
+        (till.read("Cargo.toml"), "MATCH (c:Crate {is_extern: false}) RETURN c.name AS name");
+    let rows = rows_while_cargo_runs(&till, "sed -i s/till/safe/ Cargo.toml", "true", names);
+    assert_eq!(column(&rows, "name"), json!(["safe"]));
+    till.write("Cargo.toml", original);
+    assert_eq!(column(&till.rows(names), "name"), json!(["till"]));
+}
+
+#[test]
+fn a_target_added_just_after_cargo_has_looked_is_in_the_next_answer() {
+    let shop = Workspace::shop("pub fn pay() {}");
+    let late = "MATCH (f:Item {name: 'late'}) RETURN f.file AS file";
+    assert_eq!(
+        rows_while_cargo_runs(&shop, "true", "mkdir tests && echo 'fn late() {}' > tests/late.rs", late),
+        json!([])
+    );
+    assert_eq!(column(&shop.rows(late), "file"), json!(["tests/late.rs"]));
+}
+
 #[test]
 fn queued_requests_share_a_look_at_the_source_and_later_ones_do_not() {
     let shop = Workspace::shop("pub fn first() {}");

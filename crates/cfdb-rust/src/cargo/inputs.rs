@@ -1,13 +1,23 @@
 //! Reads through [`Sources`] all that cargo's answer depends on, so that a change to it is noticed.
 
 use camino::Utf8Path;
-use cfdb_core::{Inputs, Sources};
+use cfdb_core::{Error, ErrorKind, Inputs, Result, Sources};
 
 use super::Package;
 
 pub(super) struct Watcher<'a> {
     sources: &'a Sources,
     keys: Vec<String>,
+}
+
+/// The targets' folders of every manifest that was found, as they are now. Which of them are members
+/// is known only after cargo has run.
+pub(super) fn targets_now(sources: &Sources) -> Inputs {
+    let disk = Sources::new(sources.root(), Vec::new());
+    let mut watcher = Watcher::new(&disk);
+    let manifests = sources.found().iter().map(Utf8Path::new).filter(|path| path.ends_with("Cargo.toml"));
+    manifests.filter_map(Utf8Path::parent).for_each(|folder| watcher.targets(folder));
+    disk.inputs()
 }
 
 impl<'a> Watcher<'a> {
@@ -43,21 +53,43 @@ impl<'a> Watcher<'a> {
     pub fn package(&mut self, package: &Package) {
         let folder = package.folder();
         self.enclosing_workspace(folder);
-        self.folder(&folder.join("src"));
-        if !package.is_member {
-            return;
+        if package.is_member {
+            self.targets(folder);
+        } else {
+            self.folder(&folder.join("src"));
         }
+    }
+
+    /// What has been read; `None` if cargo, which reads the disk by itself, may have found other targets.
+    ///
+    /// # Errors
+    /// If it may have read other files. The verb then starts again.
+    pub fn finish(self, earlier: &Inputs) -> Result<Option<Inputs>> {
+        let all = self.sources.inputs();
+        let inputs: Inputs =
+            self.keys.into_iter().filter_map(|key| Some((key.clone(), all.get(&key)?.clone()))).collect();
+        let disk = Sources::new(self.sources.root(), Vec::new());
+        if let Some((file, _)) =
+            inputs.iter().find(|(key, hash)| !key.ends_with('/') && disk.hash(key) != **hash)
+        {
+            return Err(Error::new(
+                ErrorKind::Snapshot,
+                format!("{file} changed while cargo was reading it"),
+            )
+            .with_hint("run the command again"));
+        }
+        Ok((disk.matches(earlier) && disk.matches(&inputs)).then_some(inputs))
+    }
+
+    /// Where cargo finds the targets that a manifest does not list.
+    fn targets(&mut self, folder: &Utf8Path) {
+        self.folder(&folder.join("src"));
         self.file(&folder.join("build.rs"));
         for targets in ["src/bin", "tests", "examples", "benches"].map(|name| folder.join(name)) {
             for name in self.folder(&targets).iter().filter(|name| !name.contains('.')) {
                 self.folder(&targets.join(name));
             }
         }
-    }
-
-    pub fn finish(self) -> Inputs {
-        let all = self.sources.inputs();
-        self.keys.into_iter().filter_map(|key| Some((key.clone(), all.get(&key)?.clone()))).collect()
     }
 
     /// The nearest folder whose manifest has a `[workspace]` table, from which packages inherit.

@@ -88,7 +88,7 @@ impl Workspace {
         }
 
         let mut workspace = Self::default();
-        let mut watcher = inputs::Watcher::new(sources);
+        let (mut watcher, earlier) = (inputs::Watcher::new(sources), inputs::targets_now(sources));
         for folder in folders {
             let manifest = sources.root().join(folder).join("Cargo.toml").components().collect();
             watcher.workspace(&sources.root().join(folder));
@@ -96,8 +96,9 @@ impl Workspace {
             workspace.absorb(part);
         }
         workspace.packages.iter().filter(|package| package.is_local).for_each(|p| watcher.package(p));
-        if let Some(cache) = request.workspace_cache.filter(|_| !workspace.lacks_dependencies()) {
-            cache::store(cache, "packages", &(sources.root(), folders, watcher.finish(), &workspace));
+        let inputs = watcher.finish(&earlier)?.filter(|_| !workspace.lacks_dependencies());
+        if let Some((cache, inputs)) = request.workspace_cache.zip(inputs) {
+            cache::store(cache, "packages", &(sources.root(), folders, inputs, &workspace));
         }
         Ok(workspace)
     }
