@@ -62,6 +62,25 @@ fn a_keyspace_gets_the_history_of_its_own_commit() {
 }
 
 #[test]
+fn a_rule_cannot_pass_on_history_or_coverage_that_is_missing() {
+    let shop = shop(&format!("//- src/lib.rs\n{BODY}"));
+    shop.write("churn.cypher", "MATCH (i:Item) WHERE i.git_commit_count > 50 RETURN i.qname");
+    shop.write("untested.cypher", "MATCH (i:Item) WHERE i.test_coverage = 0.0 RETURN i.qname");
+    shop.write("tangled.cypher", "MATCH (i:Item) WHERE i.cyclomatic > 50 RETURN i.qname");
+    shop.cfdb(&["check", "churn.cypher"]).exits(3).says("git checkout");
+    shop.cfdb(&["check", "churn.cypher", "--allow-incomplete"]).exits(0);
+    shop.cfdb(&["check", "untested.cypher"]).exits(3).says("lcov");
+    shop.cfdb(&["check", "tangled.cypher"]).exits(0);
+
+    commit(&shop, "ann", 0);
+    shop.write("notes.txt", "");
+    commit(&shop, "bob", 1);
+    shop.cfdb(&["check", "churn.cypher"]).exits(0);
+    shop.git(&["clone", "-q", "--depth=1", &format!("file://{}", shop.root.display()), "../shallow"]);
+    shop.cfdb(&["check", "churn.cypher", "--workspace", "../shallow"]).exits(3).says("--unshallow");
+}
+
+#[test]
 fn missing_and_shallow_history_is_said_and_not_guessed() {
     let shop = shop(&format!("//- src/lib.rs\n{BODY}"));
     for _ in 0..2 {

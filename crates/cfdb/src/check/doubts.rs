@@ -13,6 +13,13 @@ use crate::question::Question;
 use crate::snapshot::Snapshot;
 use crate::{Diagnostic, Severity, Table, joined, names};
 
+/// The warnings of a pass that found little or none of its input, each with the remedy.
+const MISSING_INPUTS: [(&str, &str); 3] = [
+    ("no_repository", "run it in a git checkout"),
+    ("shallow_repository", "run `git fetch --unshallow`"),
+    ("no_coverage", "write the lcov file first"),
+];
+
 /// An unresolved call that could be a call of something that a rule names.
 struct Suspect {
     site: Id,
@@ -20,8 +27,8 @@ struct Suspect {
     callee: Node,
 }
 
-/// The blocking gaps, and the unresolved calls that would be findings if they called what they seem to.
-/// `answer` is what the rule returned, and `then` the revision whose doubts are not news.
+/// The blocking gaps, a pass's missing input, and the unresolved calls that would be findings if they called
+/// what they seem to. `answer` is what the rule returned, and `then` the revision whose doubts are not news.
 pub(super) fn find(
     question: &Question,
     answer: &Table,
@@ -35,6 +42,14 @@ pub(super) fn find(
         Diagnostic::new(Severity::Warning, "incomplete", message).at(gap.place.clone()).with_help(help)
     });
     let mut doubts: Vec<Diagnostic> = gaps.collect();
+    let id = &question.rule.id;
+    for warning in now.layer_warnings(&question.layers()) {
+        doubts.extend(MISSING_INPUTS.iter().filter(|(code, _)| *code == warning.code).map(|(_, remedy)| {
+            let message = format!("`{id}` cannot tell, since facts that it reads are missing");
+            Diagnostic::new(Severity::Warning, "incomplete", message)
+                .with_help(format!("{remedy}, or accept that with --allow-incomplete"))
+        }));
+    }
 
     let mut suspects = suspects(question, now)?;
     if let Some(then) = then.filter(|_| !suspects.is_empty()) {
@@ -50,7 +65,6 @@ pub(super) fn find(
     if !suspects.is_empty() {
         suspects = those_that_matter(suspects, question, answer, now, timeout)?;
     }
-    let id = &question.rule.id;
     doubts.extend(suspects.into_iter().map(|Suspect { place, callee, .. }| {
         let message = format!("`{id}` cannot tell whether this unresolved call is `{}`", callee.str("qname"));
         let help = format!("give the receiver a declared type or run with --hir; or accept it with `// cfdb:allow({id}) reason` or --allow-incomplete");
