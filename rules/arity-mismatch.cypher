@@ -5,10 +5,13 @@
 // message: {caller} passes {given} to {callee}, which takes {expected}
 // help: update the call, or the signature
 // key: caller, callee
-MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(callee:Item)
+MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(callee:Item), (site)-[:CALLS]->(one:Item)
 WHERE site.kind IN ['call', 'method', 'new'] AND callee.kind IN ['Fn', 'Method', 'Const'] AND NOT callee.is_extern
   AND NOT site.is_indirect AND NOT site.has_spread AND site.reached <> 'indirect'
   AND (callee.language = 'rust' OR (caller.language = 'typescript' AND callee.language = 'typescript'))
+  // For speed: few calls have even one callee that may not fit.
+  AND NOT one.is_extern AND one.kind IN ['Fn', 'Method', 'Const']
+  AND (one.language <> 'rust' OR site.arg_count <> one.param_count OR (one.has_self AND site.kind = 'call'))
 WITH caller, site, callee, callee.kind = 'Const' OR callee.signature = '' AS is_unknown,
   callee.param_count + CASE WHEN callee.has_self AND site.kind = 'call' THEN 1 ELSE 0 END AS written
 WITH caller, site, callee.qname AS name,
