@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -52,7 +52,15 @@ impl Facts {
         let rank = |id: Id| ranks.get(&id).copied().unwrap_or(0);
         // The sort is stable, which leaves ties in the order of their ids.
         self.nodes.sort_by_cached_key(|node| (node.label, rank(node.id)));
-        self.edges.sort_by_cached_key(|e| (e.label, rank(e.src), rank(e.dst), e.src, e.dst));
+        // In two steps, since the smaller keys sort faster.
+        let mut by_label = BTreeMap::<EdgeLabel, Vec<(u32, u32, Id, Id)>>::new();
+        for Edge { label, src, dst } in self.edges.drain(..) {
+            by_label.entry(label).or_default().push((rank(src), rank(dst), src, dst));
+        }
+        for (label, mut ends) in by_label {
+            ends.sort();
+            self.edges.extend(ends.into_iter().map(|(_, _, src, dst)| Edge { label, src, dst }));
+        }
         self.edges.dedup();
     }
 
@@ -141,7 +149,11 @@ fn split_off_patches(node: &mut Node) -> Result<(Layer, BTreeMap<Layer, Node>), 
 
 /// The place of each node that has a qname among the distinct qnames, from 1.
 fn qname_ranks(nodes: &[Node]) -> FxHashMap<Id, u32> {
-    let named = nodes.iter().map(|node| (node.str("qname"), node.id));
+    // Looking into each node is slow, and most are of labels that have no qname.
+    let unnamed = schema::table().nodes.iter().filter(|kind| kind.attribute("qname").is_none());
+    let unnamed: BTreeSet<Label> = unnamed.map(|kind| kind.label).collect();
+    let named = nodes.iter().filter(|node| !unnamed.contains(&node.label));
+    let named = named.map(|node| (node.str("qname"), node.id));
     let mut named: Vec<(&str, Id)> = named.filter(|(qname, _)| !qname.is_empty()).collect();
     named.sort_by_key(|&(qname, _)| qname);
     let ranked = (1..).zip(named.chunk_by(|a, b| a.0 == b.0));

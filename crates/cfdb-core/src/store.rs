@@ -13,12 +13,12 @@ pub trait StoreBackend: Sized + Send + Sync {
     /// A query that has been vetted, with its parameters bound.
     type Query;
 
-    /// Loads what `needs` names into memory. `facts` has one node per id and may hold more than is
-    /// needed; an attribute that a node lacks reads as its type's empty value.
-    fn load(facts: &Facts, needs: &Needs) -> Result<Self>;
+    /// Loads what `needs` names into memory. The parts may hold more than that. Nodes that share an id are
+    /// one, in which a later one's attributes win; an attribute that all lack reads as its type's empty value.
+    fn load(parts: &[&Facts], needs: &Needs) -> Result<Self>;
 
     /// As [`StoreBackend::load`], and leaves a cache at `path`, which appears whole or not at all.
-    fn build(path: &Utf8Path, facts: &Facts, needs: &Needs) -> Result<Self>;
+    fn build(path: &Utf8Path, parts: &[&Facts], needs: &Needs) -> Result<Self>;
 
     /// Opens a cache for reading. One that is missing or damaged gives `None`.
     fn open(path: &Utf8Path) -> Option<Self>;

@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use cfdb_core::store::Needs;
 use cfdb_core::{Error, Facts, Id, Result, schema};
 
-use crate::load;
+use crate::columns;
 use crate::parquet_file::{self, Column};
 
 /// Writes `folder/LABEL/project=PROJECT/part-0.parquet` for each label and edge in `needs`, also
@@ -30,13 +30,14 @@ pub fn export_parquet(facts: &Facts, needs: &Needs, folder: &Utf8Path, project: 
 
     for kind in &schema::table().nodes {
         let Some(wanted) = needs.nodes.get(&kind.label) else { continue };
-        let nodes: Vec<_> = facts.nodes_of(kind.label).map(|node| (node.id, node)).collect();
-        let attributes = || kind.attributes.iter().filter(|attribute| wanted.contains(attribute.name));
-        let ids = hex(&mut nodes.iter().map(|(id, _)| *id));
+        let nodes: Vec<_> = facts.nodes_of(kind.label).collect();
+        let attributes: Vec<_> =
+            kind.attributes.iter().filter(|attribute| wanted.contains(attribute.name)).collect();
+        let ids = hex(&mut nodes.iter().map(|node| node.id));
         let names: Vec<&str> =
-            std::iter::once("id").chain(attributes().map(|attribute| attribute.name)).collect();
+            std::iter::once("id").chain(attributes.iter().map(|attribute| attribute.name)).collect();
         let columns: Vec<_> = std::iter::once(strings(&ids))
-            .chain(attributes().map(|attribute| load::column(attribute, &nodes)))
+            .chain(columns::of_nodes(&attributes, nodes.len(), nodes.into_iter().enumerate()))
             .collect();
         write(kind.label.as_str(), &names, &columns)?;
     }

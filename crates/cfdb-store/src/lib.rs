@@ -5,6 +5,7 @@
 
 mod answer;
 mod cache;
+mod columns;
 mod engine;
 mod export;
 mod json;

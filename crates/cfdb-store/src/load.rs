@@ -5,21 +5,21 @@ use std::path::Path;
 
 use cfdb_core::schema::{self, Attribute, Type};
 use cfdb_core::store::Needs;
-use cfdb_core::{EdgeLabel, Error, ErrorKind, Facts, Id, Label, Node, PropValue, Result};
+use cfdb_core::{EdgeLabel, Error, ErrorKind, Facts, Id, Label, Node, Result};
 use lbug::Database;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::columns;
 use crate::engine::{self, Place, ROW};
 use crate::parquet_file::{self, Column};
 
 /// Creates a database at `place`, by way of files in the folder `scratch`.
-pub(crate) fn load(place: Place<'_>, scratch: &Path, facts: &Facts, needs: &Needs) -> Result<Database> {
+pub(crate) fn load(place: Place<'_>, scratch: &Path, parts: &[&Facts], needs: &Needs) -> Result<Database> {
     let mut script = Script { scratch, statements: Vec::new(), bytes: 0 };
     // The index takes longer to build and to open than all that it would ever save.
     script.statements.push("CALL enable_default_hash_index=false".to_owned());
-    let rows = script.nodes(facts, needs)?;
-    script.edges(facts, needs, &rows)?;
+    let rows = script.nodes(parts, needs)?;
+    script.edges(parts, needs, &rows)?;
     if matches!(place, Place::NewFile(_)) {
         script.statements.push("CHECKPOINT".to_owned());
     }
@@ -44,8 +44,9 @@ type RowsById = FxHashMap<Id, (Label, i64)>;
 
 impl Script<'_> {
     /// Nodes go in by id, so that a table is the same whatever else is loaded.
-    fn nodes(&mut self, facts: &Facts, needs: &Needs) -> Result<RowsById> {
+    fn nodes(&mut self, parts: &[&Facts], needs: &Needs) -> Result<RowsById> {
         let mut rows = RowsById::default();
+        rows.reserve(parts.iter().map(|part| part.nodes.len()).sum());
         for (&label, names) in &needs.nodes {
             let declared = schema::table().node(label).into_iter().flat_map(|node| &node.attributes);
             let attributes: Vec<&Attribute> = declared.filter(|a| names.contains(a.name)).collect();
@@ -54,31 +55,34 @@ impl Script<'_> {
             self.statements
                 .push(format!("CREATE NODE TABLE `{label}`({ROW} INT64 PRIMARY KEY, id STRING{columns})"));
 
-            let mut nodes: Vec<(Id, &Node)> = facts.nodes_of(label).map(|node| (node.id, node)).collect();
+            let nodes = parts.iter().flat_map(|part| part.nodes_of(label));
+            let mut nodes: Vec<(Id, &Node)> = nodes.map(|node| (node.id, node)).collect();
             nodes.sort_by_key(|&(id, _)| id);
-            nodes.dedup_by_key(|&mut (id, _)| id);
-            if nodes.is_empty() {
+            let by_id: Vec<_> = nodes.chunk_by(|a, b| a.0 == b.0).collect();
+            if by_id.is_empty() {
                 continue;
             }
             let first = rows.values().map(|&(_, row)| row + 1).max().unwrap_or(0);
-            let numbers: Vec<i64> = (first..).take(nodes.len()).collect();
-            rows.extend(nodes.iter().zip(&numbers).map(|(&(id, _), &row)| (id, (label, row))));
+            let numbers: Vec<i64> = (first..).take(by_id.len()).collect();
+            rows.extend(by_id.iter().zip(&numbers).map(|(same, &row)| (same[0].0, (label, row))));
 
-            let ids: Vec<[u8; 32]> = nodes.iter().map(|(id, _)| id.hex()).collect();
+            let ids: Vec<[u8; 32]> = by_id.iter().map(|same| same[0].0.hex()).collect();
             let ids = ids.iter().map(|hex| str::from_utf8(hex).unwrap_or_default()).collect();
             let mut columns = vec![Column::Int(numbers), Column::Str(ids)];
-            columns.par_extend(attributes.par_iter().map(|attribute| column(attribute, &nodes)));
+            let cells =
+                by_id.iter().enumerate().flat_map(|(row, same)| same.iter().map(move |it| (row, it.1)));
+            columns.extend(columns::of_nodes(&attributes, by_id.len(), cells));
             self.copy(label.as_str(), &columns, "")?;
         }
         Ok(rows)
     }
 
-    fn edges(&mut self, facts: &Facts, needs: &Needs, rows: &RowsById) -> Result<()> {
+    fn edges(&mut self, parts: &[&Facts], needs: &Needs, rows: &RowsById) -> Result<()> {
         let mut tables = BTreeMap::<EdgeLabel, BTreeMap<(Label, Label), Vec<(i64, i64)>>>::new();
         for &(label, from, to) in &needs.edges {
             tables.entry(label).or_default().insert((from, to), Vec::new());
         }
-        for edges in facts.edges.chunk_by(|a, b| a.label == b.label) {
+        for edges in parts.iter().flat_map(|part| part.edges.chunk_by(|a, b| a.label == b.label)) {
             let Some(pairs) = tables.get_mut(&edges[0].label) else { continue };
             for edge in edges {
                 if let (Some(&(from, src)), Some(&(to, dst))) = (rows.get(&edge.src), rows.get(&edge.dst))
@@ -115,21 +119,6 @@ impl Script<'_> {
         let file = engine::quote(&glob);
         self.statements.push(format!("COPY `{table}` FROM {file}{options}"));
         Ok(())
-    }
-}
-
-pub(crate) fn column<'a>(attribute: &Attribute, nodes: &[(Id, &'a Node)]) -> Column<'a> {
-    let (name, nodes) = (attribute.name, nodes.iter().map(|&(_, node)| node));
-    let float = |node: &Node| match node.props.get(name) {
-        Some(PropValue::Float(number)) => *number,
-        _ => 0.0,
-    };
-    match attribute.ty {
-        Type::String => Column::Str(nodes.map(|node| node.str(name)).collect()),
-        Type::Int => Column::Int(nodes.map(|node| node.int(name)).collect()),
-        Type::Float => Column::Float(nodes.map(float).collect()),
-        Type::Bool => Column::Bool(nodes.map(|node| node.flag(name)).collect()),
-        Type::StringList => Column::List(nodes.map(|node| node.list(name)).collect()),
     }
 }
 

@@ -72,19 +72,19 @@ impl Store {
 impl StoreBackend for Store {
     type Query = Vetted;
 
-    fn load(facts: &Facts, needs: &Needs) -> Result<Self> {
+    fn load(parts: &[&Facts], needs: &Needs) -> Result<Self> {
         let scratch = scratch_in(&env::temp_dir())?;
-        Ok(Self::new(load::load(Place::Memory, scratch.path(), facts, needs)?, needs.clone()))
+        Ok(Self::new(load::load(Place::Memory, scratch.path(), parts, needs)?, needs.clone()))
     }
 
-    fn build(path: &Utf8Path, facts: &Facts, needs: &Needs) -> Result<Self> {
+    fn build(path: &Utf8Path, parts: &[&Facts], needs: &Needs) -> Result<Self> {
         let failed = |cause| Error::io("write", path, cause);
         let path = std::path::absolute(path).map_err(failed)?;
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder).map_err(failed)?;
         let scratch = scratch_in(folder)?;
         let draft = scratch.path().join("graph");
-        drop(load::load(Place::NewFile(&draft), scratch.path(), facts, needs)?);
+        drop(load::load(Place::NewFile(&draft), scratch.path(), parts, needs)?);
         cache::seal(&draft, needs).map_err(failed)?;
         // Opened first: once it has its name, another process may replace or delete it.
         let size = fs::metadata(&draft).map_err(failed)?.len();

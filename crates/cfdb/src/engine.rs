@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use camino::Utf8PathBuf;
 use cfdb_core::store::{Needs, StoreBackend};
-use cfdb_core::{ErrorKind, Id, Layer, Result, schema};
+use cfdb_core::{ErrorKind, Facts, Id, Layer, Result, schema};
 use cfdb_store::Store;
 
 use crate::db;
@@ -67,10 +67,10 @@ impl Snapshot<'_> {
                 return Ok(built_meanwhile);
             }
             let needs = self.widened(needs);
-            let facts = self.facts(&needs)?;
+            let parts = self.parts(&needs)?;
             let path = self.graph_path(&needs).unwrap_or_default();
             let described = db::write_sealed(&path.with_extension("json"), &needs, false);
-            let built = described.and_then(|()| Store::build(&path, &facts, &needs));
+            let built = described.and_then(|()| Store::build(&path, &borrowed(&parts), &needs));
             self.cfdb.db.collect_caches(&lock);
             match built {
                 // A full disk costs the cache, not the answer.
@@ -78,7 +78,7 @@ impl Snapshot<'_> {
                 built => return Ok(graph(needs, built?)),
             }
         }
-        Ok(graph(needs.clone(), Store::load(&self.facts(needs)?, needs)?))
+        Ok(graph(needs.clone(), Store::load(&borrowed(&self.parts(needs)?), needs)?))
     }
 
     /// The first graph of a snapshot holds only what its query reads. A second question suggests
@@ -120,6 +120,10 @@ impl Snapshot<'_> {
         let key = self.manifest.fingerprint(needs)?.child(&[build_id()]);
         Some(self.cfdb.db.cache("graphs").join(format!("{key}.lbug")))
     }
+}
+
+fn borrowed(parts: &[Arc<Facts>]) -> Vec<&Facts> {
+    parts.iter().map(Arc::as_ref).collect()
 }
 
 impl Stores {

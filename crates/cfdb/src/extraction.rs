@@ -38,10 +38,8 @@ pub(crate) fn run(cfdb: &Cfdb, lock: &WriteLock, tree: &Tree, wants: &Wants) -> 
     for root in
         paths.roots.iter().filter(|root| wants.roots.as_ref().is_none_or(|wanted| wanted.contains(*root)))
     {
-        let json = paths.crates.get(root).and_then(|index| serde_json::to_vec(index).ok());
-        manifest
-            .paths
-            .insert(root.clone(), json.map(|json| cfdb.db.put(lock, &json)).transpose()?.unwrap_or_default());
+        let put = |index| cfdb.db.put(lock, |out| Ok(serde_json::to_writer(out, index)?));
+        manifest.paths.insert(root.clone(), paths.crates.get(root).map(put).transpose()?.unwrap_or_default());
     }
     manifest.roots = paths.roots;
     Ok(manifest)

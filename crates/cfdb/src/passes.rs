@@ -189,7 +189,7 @@ impl Step {
             let mut facts = snapshot.facts(&without(needs, self.pass.layer))?;
             facts.append(so_far.clone());
             facts.canonicalize();
-            Store::load(&facts, needs)?.run(&question.vetted, None)
+            Store::load(&[&facts], needs)?.run(&question.vetted, None)
         };
         rows().map_err(|error| placed(error, asked))
     }

@@ -18,7 +18,7 @@ pub fn check(table: &str) {
         let (query, expected) = line.split_once('⇒').unwrap();
         let (text, params) = query.split_once('¦').unwrap_or((query, ""));
         let vetted = vet(text, &sample::params(params));
-        let rows = [&Store::load(&facts, &vetted.needs).unwrap(), &FULL]
+        let rows = [&Store::load(&[&facts], &vetted.needs).unwrap(), &FULL]
             .map(|store| store.run(&vetted, None).map_or_else(|error| error.message, |rows| show(&rows)));
         if rows != [expected.trim(); 2]
             || vetted.problems.iter().any(|problem| problem.level != Level::Advice)
@@ -76,7 +76,10 @@ fn bypasses_of_a_canonical_item() {
     for (params, expected) in cases {
         let vetted = vet(query, &sample::params(params));
         assert_eq!(vetted.problems, []);
-        assert_eq!(show(&Store::load(&facts, &vetted.needs).unwrap().run(&vetted, None).unwrap()), expected);
+        assert_eq!(
+            show(&Store::load(&[&facts], &vetted.needs).unwrap().run(&vetted, None).unwrap()),
+            expected
+        );
     }
 }
 
@@ -111,7 +114,7 @@ fn reach_has_no_limit_of_hops() {
         let node = facts.add(Node::new(Label::ITEM, id(&line.to_string())).with("line", line));
         facts.link(node, EdgeLabel::CALLS, id(&((line + 1) % 1500).to_string()));
     }
-    let store = Store::load(&facts, &sample::everything()).unwrap();
+    let store = Store::load(&[&facts], &sample::everything()).unwrap();
     assert_eq!(ask(&store, "MATCH (:Item {line: 0})-[:CALLS*]->(b) RETURN count(b)"), "1500");
     assert_eq!(
         ask(&store, "MATCH p = (:Item {line: 0})-[:CALLS* SHORTEST]->(:Item {line: 99}) RETURN length(p)"),
@@ -192,7 +195,7 @@ fn parameters_take_the_type_of_their_use() {
 #[test]
 fn nodes_edges_and_paths_hold_no_engine_ids() {
     let query = vet("MATCH p = (a:Item)-[r:DISPATCHES_TO]->(b) RETURN a, r, p, id(b), b.*", &Params::new());
-    let rows = Store::load(&sample::facts(), &query.needs).unwrap().run(&query, None).unwrap();
+    let rows = Store::load(&[&sample::facts()], &query.needs).unwrap().run(&query, None).unwrap();
     assert_eq!(rows, FULL.run(&query, None).unwrap());
     assert_eq!(rows.columns[..6], ["a", "r", "p", "id(b)", "b.id", "b.qname"]);
 

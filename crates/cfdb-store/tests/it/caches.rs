@@ -16,7 +16,7 @@ const CALLERS: &str = "MATCH (a:Item)-[:CALLS]->(:Item {name: 'now'}) RETURN a.n
 fn build(name: &str) -> (TempDir, Utf8PathBuf, Store) {
     let folder = TempDir::new().unwrap();
     let path = Utf8PathBuf::try_from(folder.path().join(name)).unwrap();
-    let store = Store::build(&path, &sample::facts(), &vet(CALLERS, &Params::new()).needs).unwrap();
+    let store = Store::build(&path, &[&sample::facts()], &vet(CALLERS, &Params::new()).needs).unwrap();
     (folder, path, store)
 }
 
@@ -67,7 +67,7 @@ fn strings_and_lists_load_exactly() {
         let item = Node::new(Label::ITEM, sample::id(text)).with("line", line).with("doc_text", text);
         facts.add(item.with("paths", texts[..line].to_vec()));
     }
-    let store = Store::load(&facts, &Needs::of_layers(&[Layer::Base].into())).unwrap();
+    let store = Store::load(&[&facts], &Needs::of_layers(&[Layer::Base].into())).unwrap();
     let query = vet("MATCH (i:Item) RETURN i.line, i.doc_text, i.paths", &Params::new());
     let rows = store.run(&query, None).unwrap().rows;
     assert_eq!(rows.len(), texts.len());
@@ -93,7 +93,7 @@ fn five_stores_fit_in_four_gigabytes_of_address_space() {
     }
     let query = "MATCH (:Item {name: 'wait'})-[:CALLS*]->(b) RETURN b.name";
     let needs = cfdb_store::vet(query, &Default::default()).needs;
-    let stores = [(); 5].map(|()| Store::load(&sample::facts(), &needs).unwrap());
+    let stores = [(); 5].map(|()| Store::load(&[&sample::facts()], &needs).unwrap());
     for store in &stores {
         assert_eq!(sample::ask(store, query), "now; retry; wait");
     }

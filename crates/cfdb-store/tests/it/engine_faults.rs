@@ -44,7 +44,7 @@ fn faults() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> 
 fn the_engine_still_has_each_fault() {
     let folder = TempDir::new().unwrap();
     let path = Utf8PathBuf::try_from(folder.path().join("cache")).unwrap();
-    Store::build(&path, &sample::facts(), &sample::everything()).unwrap();
+    Store::build(&path, &[&sample::facts()], &sample::everything()).unwrap();
     let config = SystemConfig::default().read_only(true).buffer_pool_size(1 << 28).max_db_size(1 << 28);
     let database = Database::new(&path, config.max_num_threads(1)).unwrap();
     let connection = Connection::new(&database).unwrap();

@@ -58,7 +58,7 @@ pub fn facts() -> Facts {
 }
 
 /// The sample with every table loaded.
-pub static FULL: LazyLock<Store> = LazyLock::new(|| Store::load(&facts(), &everything()).unwrap());
+pub static FULL: LazyLock<Store> = LazyLock::new(|| Store::load(&[&facts()], &everything()).unwrap());
 
 pub fn everything() -> Needs {
     let table = schema::table();

@@ -215,7 +215,7 @@ fn those_that_matter(
             .for_each(|from| supposed.link(*from, EdgeLabel::CALLS, callee.id));
     }
     supposed.canonicalize();
-    let mut table = question.answer(&Store::load(&supposed, needs)?, timeout)?;
+    let mut table = question.answer(&Store::load(&[&supposed], needs)?, timeout)?;
 
     let mut known = BTreeMap::<String, usize>::new();
     answer.rows.iter().for_each(|row| *known.entry(Value::from(row.clone()).to_string()).or_default() += 1);

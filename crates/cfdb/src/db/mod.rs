@@ -22,7 +22,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cfdb_core::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 pub(crate) use self::keyspaces::check_name;
 pub(crate) use self::manifest::{FORMAT, Gap, Manifest, StoredLayer};
@@ -84,9 +84,7 @@ fn is_writable(folder: &Utf8Path) -> bool {
 pub(crate) fn write(path: &Utf8Path, bytes: &[u8], is_durable: bool) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     let attempt = || -> std::io::Result<()> {
-        fs::create_dir_all(folder)?;
-        // Not tempfile's own way of opening, which would hide the file from other users.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        let mut file = draft(folder)?;
         file.as_file_mut().write_all(bytes)?;
         if is_durable {
             file.as_file().sync_all()?;
@@ -95,6 +93,13 @@ pub(crate) fn write(path: &Utf8Path, bytes: &[u8], is_durable: bool) -> Result<(
         if is_durable { File::open(folder)?.sync_all() } else { Ok(()) }
     };
     attempt().map_err(|error| Error::io("write", path, error))
+}
+
+/// A new file, which goes again unless it is given a name.
+fn draft(folder: &Utf8Path) -> std::io::Result<NamedTempFile> {
+    fs::create_dir_all(folder)?;
+    // Not tempfile's own way of opening, which would hide the file from other users.
+    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
 }
 
 /// Writes JSON with its hash on a second line, so that damage shows.

@@ -1,10 +1,13 @@
 //! Immutable files named by the blake3 hash of their content.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::{self, BufWriter, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use blake3::Hasher;
 use camino::Utf8PathBuf;
 use cfdb_core::{Error, ErrorKind, Facts, Node, Result, jsonl};
 use rayon::prelude::*;
@@ -15,14 +18,18 @@ use super::{Db, Manifest, StoredLayer, WriteLock};
 /// Objects are parsed in pieces of about this size, so that one large one uses every core.
 const PIECE: usize = 1 << 20;
 
-/// More than most lines take. Room that is never written to costs no memory.
-const NODE_BYTES: usize = 1000;
-const EDGE_BYTES: usize = 150;
+/// Objects are written through a buffer of this size, which stays in the processor's cache.
+const BUFFER: usize = 1 << 17;
 
 /// How often a process searches an object's text before it takes the time to parse it whole.
 const SEARCHES: usize = 8;
 
 type Column = Arc<[u64]>;
+
+pub(crate) type Out<'a> = BufWriter<Hashing<'a>>;
+
+/// Hashes what passes through it.
+pub(crate) struct Hashing<'a>(&'a mut Hasher, &'a mut dyn Write);
 
 /// The objects that this process has in memory.
 #[derive(Default)]
@@ -38,24 +45,22 @@ pub(super) struct Parsed {
 impl Db {
     /// Stores facts that are in canonical order, one object for each label.
     pub fn put_layer(&self, lock: &WriteLock, facts: Facts) -> Result<StoredLayer> {
-        self.layer(facts, |bytes| self.put(lock, bytes))
+        self.layer(facts, |table| self.put(lock, |out| jsonl::write(table, out)))
     }
 
     /// As [`Db::put_layer`], but in memory only, and for facts in any order.
     pub fn hold_layer(&self, mut facts: Facts) -> Result<StoredLayer> {
         facts.canonicalize();
-        self.layer(facts, |bytes| Ok(blake3::hash(bytes).to_string()))
+        self.layer(facts, |table| {
+            hash_through(&mut io::sink(), |out| jsonl::write(table, out))
+                .map_err(|error| Error::io("write to", &self.folder, error))
+        })
     }
 
-    fn layer(&self, facts: Facts, put: impl Fn(&[u8]) -> Result<String> + Sync) -> Result<StoredLayer> {
+    fn layer(&self, facts: Facts, put: impl Fn(&Facts) -> Result<String> + Sync) -> Result<StoredLayer> {
         let nodes = runs(facts.nodes, |node| node.label).map(|nodes| Facts { nodes, edges: Vec::new() });
         let edges = runs(facts.edges, |edge| edge.label).map(|edges| Facts { nodes: Vec::new(), edges });
-        let store = |table: Facts| {
-            let mut bytes =
-                Vec::with_capacity(table.nodes.len() * NODE_BYTES + table.edges.len() * EDGE_BYTES);
-            jsonl::write(&table, &mut bytes).map_err(|error| Error::io("write to", &self.folder, error))?;
-            Ok((put(&bytes)?, table))
-        };
+        let store = |table: Facts| Ok((put(&table)?, table));
         let tables: Vec<Facts> = nodes.chain(edges).collect();
         let stored: Vec<(String, Facts)> =
             tables.into_par_iter().with_max_len(1).map(store).collect::<Result<_>>()?;
@@ -69,14 +74,25 @@ impl Db {
         Ok(layer)
     }
 
-    /// Stores bytes and returns their hash. A damaged copy of them is thereby mended.
-    pub fn put(&self, _lock: &WriteLock, bytes: &[u8]) -> Result<String> {
-        let hash = blake3::hash(bytes).to_string();
-        let path = self.object_path(&hash);
-        if !std::fs::read(&path).is_ok_and(|stored| stored == bytes) {
-            super::write(&path, bytes, false)?;
-        }
-        Ok(hash)
+    /// Stores what `write` writes, and returns its hash. A damaged copy of it is thereby mended, and a
+    /// whole one, which a keyspace may have made durable, is kept.
+    pub fn put(
+        &self,
+        _lock: &WriteLock,
+        write: impl FnOnce(&mut Out<'_>) -> io::Result<()>,
+    ) -> Result<String> {
+        let folder = self.folder.join("objects");
+        let attempt = || {
+            let mut draft = super::draft(&folder)?;
+            let hash = hash_through(draft.as_file_mut(), write)?;
+            let path = self.object_path(&hash);
+            let stored = File::open(&path).and_then(|file| Ok(Hasher::new().update_reader(file)?.finalize()));
+            if !stored.is_ok_and(|stored| stored.to_hex().as_str() == hash) {
+                draft.persist(path)?;
+            }
+            io::Result::Ok(hash)
+        };
+        attempt().map_err(|error| Error::io("write to", &folder, error))
     }
 
     pub fn get(&self, hash: &str) -> Result<String> {
@@ -185,6 +201,29 @@ impl Db {
     fn parsed(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Facts>>> {
         self.parsed.tables.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+impl Write for Hashing<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1.write_all(bytes)?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.1.flush()
+    }
+}
+
+/// Passes on what `write` writes, and returns its hash.
+fn hash_through(
+    to: &mut dyn Write,
+    write: impl FnOnce(&mut Out<'_>) -> io::Result<()>,
+) -> io::Result<String> {
+    let mut hasher = Hasher::new();
+    let mut out = BufWriter::with_capacity(BUFFER, Hashing(&mut hasher, to));
+    write(&mut out).and_then(|()| out.flush())?;
+    drop(out);
+    Ok(hasher.finalize().to_string())
 }
 
 /// Splits sorted facts where their key changes.

@@ -40,6 +40,11 @@ impl Snapshot<'_> {
         Ok(facts)
     }
 
+    /// Facts that hold those of [`Snapshot::facts`], and more, mostly without a copy.
+    pub fn parts(&self, needs: &Needs) -> Result<Vec<Arc<Facts>>> {
+        if self.lacks_project(needs) { Ok(vec![Arc::new(self.facts(needs)?)]) } else { self.tables(needs) }
+    }
+
     /// Every fact of these layers, in canonical order.
     pub fn whole(&self, layers: &BTreeSet<Layer>) -> Result<Facts> {
         let stored = self.manifest.layers.iter().filter(|(layer, _)| layers.contains(layer));
@@ -108,9 +113,13 @@ impl Snapshot<'_> {
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// A joined graph stores each node's project; a single project's graph gets it here.
+    /// A joined graph stores each node's project, and a single project's graph does not.
+    fn lacks_project(&self, needs: &Needs) -> bool {
+        !self.manifest.project.is_empty() && needs.layers().contains(&Layer::Project)
+    }
+
     fn add_project(&self, facts: &mut Facts, needs: &Needs) -> Result<()> {
-        if self.manifest.project.is_empty() || !needs.layers().contains(&Layer::Project) {
+        if !self.lacks_project(needs) {
             return Ok(());
         }
         let tables = [self.nodes(Label::ITEM)?, self.nodes(Label::CRATE)?];

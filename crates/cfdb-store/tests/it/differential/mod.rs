@@ -41,7 +41,7 @@ fn check(seeds: Range<u64>, queries: usize, is_wanted: fn(&str) -> bool) -> [usi
     for seed in seeds {
         let mut rng = Rng::with_seed(seed);
         let graph = Rc::new(graph::Graph::random(&mut rng));
-        let full = Store::load(&graph.facts, &sample::everything()).unwrap();
+        let full = Store::load(&[&graph.facts], &sample::everything()).unwrap();
         for _ in 0..queries {
             let Some((text, expected)) = queries::random(&mut rng, &graph) else { continue };
             if !is_wanted(&text) {
@@ -57,7 +57,7 @@ fn check(seeds: Range<u64>, queries: usize, is_wanted: fn(&str) -> bool) -> [usi
             assert!(vetted.problems.iter().all(|problem| problem.level != Level::Fatal), "{text} {vetted:?}");
             with_rows += usize::from(!expected.is_empty());
             eprintln!("seed {seed}: {text}");
-            let answers = [&Store::load(&graph.facts, &vetted.needs).unwrap(), &full].map(|store| {
+            let answers = [&Store::load(&[&graph.facts], &vetted.needs).unwrap(), &full].map(|store| {
                 store.run(&vetted, Some(Duration::from_secs(60))).map(|rows| rows.rows).map_err(|e| e.message)
             });
             let fault = match answers {
