@@ -78,8 +78,9 @@ fn queued_requests_share_a_look_at_the_source_and_later_ones_do_not() {
     let cfdb = cfdb::Cfdb::open(options).unwrap();
     let ask = |turn: Option<(u64, u64)>| {
         turn.inspect(|&(number, newest)| cfdb.take_turn(number, newest));
-        let request =
-            cfdb::QueryRequest::new("MATCH (f:Item {kind: 'Fn', crate: 'shop'}) RETURN f.name AS name");
+        let request = cfdb::QueryRequest::new(
+            "MATCH (f:Item {kind: 'Fn', crate: 'domain-shop'}) RETURN f.name AS name",
+        );
         cfdb.query(&request).unwrap().table.rows[0]["name"].clone()
     };
     assert_eq!(ask(Some((1, 3))), "first");
