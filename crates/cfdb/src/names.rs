@@ -231,10 +231,17 @@ fn misnamed(snapshot: &Snapshot<'_>, symbol: &Symbol) -> Result<Option<Diagnosti
     {
         let has_scripts = names.0[1].nodes.iter().any(|module| tree::is_script(module.str("file")));
         unknown(Severity::Error, "the workspace", nearest()).filter(|_| script.is_none() || has_scripts)
-    } else if rest.is_empty() && !value.contains(':') {
+    } else if PRIMITIVES.contains(&value) {
         // A primitive that nothing uses is fine; the bare name of a known item is not.
-        let known = names.all().map(|node| node.str("qname")).find(|qname| ends_with(qname, value));
-        known.filter(|_| !PRIMITIVES.contains(&value)).and_then(respell)
+        None
+    } else if !value.contains(':')
+        && let Some(known) = names.all().map(|node| node.str("qname")).find(|qname| ends_with(qname, value))
+    {
+        respell(known)
+    } else if let Some(near) = used_lookalike(&names, value) {
+        let problem =
+            Diagnostic::new(Severity::Warning, "unknown_symbol", format!("nothing here uses `{value}`"));
+        Some(problem.with_help(format!("did you mean `{near}`?")))
     } else {
         // A crate that this workspace does not use, which keeps shared rules portable.
         let near = suggest::closest(root, roots.iter().map(String::as_str))
@@ -248,6 +255,25 @@ fn misnamed(snapshot: &Snapshot<'_>, symbol: &Symbol) -> Result<Option<Diagnosti
 }
 
 const PRIMITIVES: [&str; 8] = ["str", "char", "bool", "slice", "array", "string", "number", "f64"];
+
+/// The name in a JavaScript package, or the global, that the workspace uses and that `value` nearly spells:
+/// with other separators, or with a slip in one segment. Packages are not read, so `value` may still be right.
+fn used_lookalike<'a>(names: &'a Names, value: &str) -> Option<&'a str> {
+    fn segments(name: &str) -> Vec<&str> {
+        let is_implied = |first: &&str| matches!(*first, "globalThis" | "global" | "window" | "node");
+        name.split([':', '.']).filter(|segment| !segment.is_empty()).skip_while(is_implied).collect()
+    }
+    let wanted = segments(value);
+    let slips = |qname: &str| {
+        let used = segments(qname);
+        let differing: Vec<_> = wanted.iter().zip(&used).filter(|(a, b)| a != b).collect();
+        let is_near = differing.iter().all(|(a, b)| suggest::closest(a, [**b]).is_some());
+        (used.len() == wanted.len() && differing.len() <= 1 && is_near).then_some(differing.len())
+    };
+    let outside = names.all().filter(|node| node.flag("is_extern") && node.str("language") == "typescript");
+    let near = outside.map(|node| node.str("qname")).filter_map(|qname| Some((slips(qname)?, qname)));
+    near.min().map(|(_, qname)| qname)
+}
 
 fn ignores_implementations(snapshot: &Snapshot<'_>, qname: &str) -> Result<Option<Diagnostic>> {
     let dispatch = snapshot.edges(Layer::Base, EdgeLabel::DISPATCHES_TO)?;

@@ -116,6 +116,36 @@ fn what_may_be_meant_is_a_warning() {
 }
 
 #[test]
+fn a_near_miss_of_a_used_package_name_or_global_is_a_warning() {
+    let app = Workspace::new(
+        "//- src/a.ts\nimport { readFileSync } from 'node:fs';\nimport axios from 'axios';\n\
+         export function f() { Date.now(); readFileSync('a'); axios.get('b'); fetch('c'); }\n",
+    );
+    let ban = |qname: &str| {
+        let rule = format!(
+            "MATCH (s:CallSite)-[:CALLS]->(:Item {{qname: '{qname}'}}) RETURN s.file AS file, s.line AS line"
+        );
+        app.write(".cfdb/rules/ban.cypher", rule);
+        app.cfdb(&["check"])
+    };
+    for (written, meant) in [
+        ("globalThis:Date.nwo", "globalThis:Date.now"),
+        ("Date.nwo", "globalThis:Date.now"),
+        ("window.fetch", "globalThis:fetch"),
+        ("axois:get", "axios:get"),
+        ("fs.readFileSync", "fs:readFileSync"),
+        ("fs::readFileSync", "fs:readFileSync"),
+        ("node:fs:readFileSnyc", "fs:readFileSync"),
+    ] {
+        ban(written).exits(0).says("warning[unknown_symbol]").says(&format!("did you mean `{meant}`?"));
+        ban(meant).exits(1);
+    }
+    for unused in ["globalThis:Date.parse", "axios:post", "fs:readFile", "got:get", "reqwest::get"] {
+        ban(unused).exits(0).omits("warning");
+    }
+}
+
+#[test]
 fn query_runs_what_it_can_and_warns() {
     let reply = Workspace::shop(CLEAN)
         .cfdb(&["query", "MATCH (i:Item {qname: 'chrono::Utc::nwo'}) RETURN i.name"])
