@@ -1,10 +1,11 @@
-// Extractors, passes and the store know only cfdb-core; front ends know only the cfdb library.
+// Extractors, passes and the store know only cfdb-core and the extractors' kit; front ends know only the cfdb library.
 // message: {crate} depends on {dependency}
 // help: see the crate table in docs/architecture.md
 // examples: own.examples
 MATCH (a:Crate)-[:DEPENDS_ON]->(b:Crate)
 WHERE NOT b.is_extern AND NOT (
-  (b.name = 'cfdb-core' AND a.name =~ 'cfdb|cfdb-(rust|typescript|hir|enrich|store)')
+  (b.name = 'cfdb-core' AND a.name =~ 'cfdb|cfdb-(extract|rust|typescript|hir|enrich|store)')
+  OR (b.name = 'cfdb-extract' AND a.name =~ 'cfdb|cfdb-(rust|typescript)')
   OR (a.name = 'cfdb' AND b.name =~ 'cfdb-(rust|typescript|enrich|store)')
   OR (b.name = 'cfdb' AND a.name =~ 'cfdb-(server|cli)')
   OR (a.name = 'cfdb-cli' AND b.name =~ 'cfdb-server'))

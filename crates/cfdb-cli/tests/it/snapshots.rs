@@ -94,7 +94,7 @@ fn only_a_clean_commit_takes_its_name() {
     let shop = Workspace::shop(SOURCE);
     let commit = shop.commit();
     let clean = extract(&shop, &[]);
-    assert_eq!(clean["keyspace"], format!("cfdb_ws_{}_1_0", &commit[..12]));
+    assert_eq!(clean["keyspace"], format!("cfdb_ws_{}_1_1", &commit[..12]));
     assert_eq!([&clean["rev"], &clean["dirty"]], [&json!(commit), &json!(false)]);
     shop.write("src/bin/new.rs", "fn main() {}");
     let dirty = extract(&shop, &[]);
@@ -121,7 +121,7 @@ fn a_remote_commit_is_cloned_once() {
     let first = extract(&here, &["--rev", &spec]);
     assert_eq!(
         [&first["digest"], &first["keyspace"]],
-        [&digest, &json!(format!("cfdb_shop_{}_1_0", &commit[..12]))]
+        [&digest, &json!(format!("cfdb_shop_{}_1_1", &commit[..12]))]
     );
     here.cfdb(&["extract", "--rev", &spec.replace(&commit[..10], "0123456789")])
         .exits(2)

@@ -95,6 +95,19 @@ impl Attributes<'_> {
             .flag("is_test", "It is compiled or run only for tests.")
     }
 
+    /// What every use of a name has, to say that its target is not certain.
+    pub(super) fn maybe_unbound(self) -> Self {
+        self.one_of(
+            "unbound",
+            &["member", "name", "supposed"],
+            "Why its target is not certain; `''` if it is. It is a `member` of something whose type is unknown, a `name` or path that leads nowhere known, or it is bound to an outside name that is only `supposed`.",
+        )
+        .string(
+            "sought",
+            "For an unbound use, what it stands for if that is more than the name as written: the name at its source, or a qname whose start is known.",
+        )
+    }
+
     pub(super) fn add(
         self,
         name: Text,

@@ -17,8 +17,8 @@ pub(super) fn declare(s: &mut Schema) {
     )
     .one_of(
         "kind",
-        &["call", "method", "macro", "fn_ptr", "serde_default", "new", "jsx"],
-        "How it is written.",
+        &["call", "method", "macro", "fn_ptr", "serde_default", "new", "jsx", "implicit"],
+        "How it is written. An `implicit` call is one that the language makes, as for an operator or `?`.",
     )
     .string("callee_name", "The callee's last segment, as written.")
     .string("callee_path", "The callee's whole path, as written.")
@@ -37,6 +37,7 @@ pub(super) fn declare(s: &mut Schema) {
     )
     .string("resolver", "Who bound it: `syn`, `hir` or `tree-sitter`; `''` if nobody did.")
     .string("expanded_from", "The qname of the macro whose expansion holds it.")
+    .maybe_unbound()
     .in_code();
     s.connect(E::INVOKES_AT, Base, item, site, "From the nearest named item around a call site.");
     s.connect(

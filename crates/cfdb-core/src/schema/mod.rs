@@ -30,7 +30,17 @@ mod structure;
 mod uses;
 
 /// The schema's major and minor version. A minor version only adds.
-pub const VERSION: (u32, u32) = (1, 0);
+pub const VERSION: (u32, u32) = (1, 1);
+
+/// The attributes that version 1.1 added, which facts of version 1.0 lack.
+pub const ADDED_IN_1_1: [(Label, &[&str]); 6] = [
+    (Label::ITEM, &["locals"]),
+    (Label::VARIANT, &["is_extern"]),
+    (Label::GAP, &["names", "end_line", "module_qpath", "language"]),
+    (Label::CALL_SITE, &["unbound", "sought"]),
+    (Label::REFERENCE, &["unbound", "sought"]),
+    (Label::IMPORT, &["unbound", "sought"]),
+];
 
 pub fn table() -> &'static Schema {
     static TABLE: LazyLock<Schema> = LazyLock::new(|| {

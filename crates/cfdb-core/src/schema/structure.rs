@@ -122,7 +122,10 @@ fn items(s: &mut Schema) {
     s.extend(L::FIELD, Base)
         .string("visibility", "As for `Item`.")
         .string("doc_text", "Its documentation, without the comment marks.");
-    s.extend(L::VARIANT, Base).string("doc_text", "Its documentation, without the comment marks.");
+    s.extend(L::VARIANT, Base).string("doc_text", "Its documentation, without the comment marks.").flag(
+        "is_extern",
+        "It belongs to a dependency's enum, is present because it is used, and has no place.",
+    );
 }
 
 fn notes(s: &mut Schema) {
@@ -151,10 +154,11 @@ fn notes(s: &mut Schema) {
             "What went wrong.",
         )
         .string("message", "The cause, in words.")
-        .flag(
-            "is_blocking",
-            "Source or a dependency is missing from the facts, so that no rule can be said to pass.",
-        )
+        .flag("is_blocking", "Source or a dependency is broken or missing, which every reply warns of.")
+        .list("names", "The words in its code, sorted. A blocking gap without any may hold any name.")
+        .position("end_line", "Its last line.")
+        .string("module_qpath", "The qname of the module that it stands in, if that is known.")
+        .language()
         .in_code();
 }
 

@@ -50,7 +50,10 @@ pub(super) fn declare(s: &mut Schema) {
     .string("name", "The name, as written.")
     .one_of("context", REFERENCE_CONTEXTS, "In TypeScript, the syntax around it.")
     .string("expanded_from", "The qname of the macro whose expansion holds it.")
+    .maybe_unbound()
     .in_code();
+    s.extend(L::ITEM, References)
+        .list("locals", "The names of the variables, generic parameters and labels that are declared in it.");
     s.connect(
         E::REFERENCES_AT,
         References,
@@ -91,6 +94,7 @@ pub(super) fn declare(s: &mut Schema) {
     .flag("is_used", "Something names it.")
     .flag("is_type_only", "It is written with TypeScript's `type`.")
     .int("distance", "In TypeScript, the re-exports that lie between it and the definition.")
+    .maybe_unbound()
     .in_code();
     s.connect(E::HAS_IMPORT, References, &[L::MODULE], &[L::IMPORT], "To each import written in it.");
     s.connect(E::REFERS_TO, References, &[L::IMPORT], &[L::ITEM, L::MODULE, L::VARIANT], "");

@@ -1,0 +1,7 @@
+//! What the extractors of all languages share.
+//!
+//! This crate is internal to cfdb: its interface may change in any release. It knows no parser.
+
+mod gap;
+
+pub use gap::names_in;
