@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to cfdb: its interface may change in any release. It knows no parser.
 
+pub mod accounting;
 mod gap;
 
 pub use gap::names_in;

@@ -1,7 +1,9 @@
 //! Compares cfdb's facts about published code with what compilers say about it.
 
+mod accounting;
 mod graph;
 mod rust;
+mod sources;
 mod typescript;
 
 use std::collections::BTreeMap;
@@ -29,7 +31,10 @@ const MEASURED: &[(&str, Method)] = &[
 type Method = fn(&Run) -> Result<Vec<Measure>>;
 
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Options {
+    #[command(subcommand)]
+    check: Option<Check>,
     /// The corpora; by default all that can be measured.
     corpora: Vec<String>,
     /// Measure this cfdb, instead of a release build of the checkout.
@@ -41,6 +46,13 @@ pub struct Options {
     /// How many misses of each kind to show.
     #[arg(long, value_name = "N", default_value_t = 3)]
     show: usize,
+}
+
+/// The checks that need no compiler, and so work on any workspace.
+#[derive(clap::Subcommand)]
+enum Check {
+    /// List the files and names of a workspace that its facts do not account for.
+    Accounting(accounting::Options),
 }
 
 /// The measuring of one corpus.
@@ -64,6 +76,13 @@ pub struct Measure {
 }
 
 pub fn run(options: Options) -> Result<()> {
+    match options.check {
+        Some(Check::Accounting(options)) => accounting::run(options),
+        None => measure(options),
+    }
+}
+
+fn measure(options: Options) -> Result<()> {
     let known: Vec<&str> = MEASURED.iter().map(|(name, _)| *name).collect();
     for name in &options.corpora {
         ensure!(known.contains(&name.as_str()), "`{name}` cannot be measured; try {}", known.join(", "));

@@ -1,0 +1,150 @@
+//! Checks that facts account for every source file, and for every name in code.
+//!
+//! The tokenizers here share nothing with the extractors' parsers, so that a construct which an
+//! extractor overlooks is not overlooked twice.
+
+mod ledger;
+mod rust;
+mod script;
+mod script_lexer;
+mod tokens;
+
+use cfdb_core::{Facts, Place};
+
+use self::ledger::Ledger;
+pub use self::tokens::{Token, TokenKind, Tokens};
+
+/// A file or a name of which the facts say nothing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Leftover {
+    pub kind: Kind,
+    /// The name; `""` for a file.
+    pub name: String,
+    pub place: Place,
+}
+
+/// How a leftover is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// A whole file that is no `File`, and that no `Gap` covers.
+    File,
+    /// `f(…)`, `a::f(…)` or `<F />`.
+    Call,
+    /// `a.f(…)`.
+    MethodCall,
+    /// `m!(…)`.
+    Macro,
+    /// `a.b`, or a destructured key.
+    Member,
+    /// A segment of `a::b`.
+    Path,
+    /// A word inside `#[…]`.
+    Attribute,
+    /// The name after `fn`, `function`, `class` and the like.
+    Declaration,
+    /// Any other name.
+    Name,
+}
+
+/// The kinds of file that must be accounted for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Rust,
+    Script {
+        has_jsx: bool,
+    },
+    /// Markup with scripts inside it, such as a `.vue` file.
+    Component,
+}
+
+/// What `facts` leave unaccounted for in `files`, which are paths with their text.
+///
+/// The facts need their base, references and literals layers. Leave out the files that the settings
+/// exclude. A name is accounted for if it is a keyword or a plain key, stands where a fact of that
+/// name stands, qualifies a path that ends at a fact, is a parameter or one of the `locals` of an
+/// item around it, or lies in a gap that names it.
+pub fn leftovers<'a>(facts: &Facts, files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<Leftover> {
+    let ledger = Ledger::of(facts);
+    let mut found = Vec::new();
+    for (path, text) in files {
+        let Some(syntax) = Syntax::of(path) else { continue };
+        let Some(page) = ledger.page(path) else {
+            if !ledger.has_gap_above(path) {
+                found.push(Leftover { kind: Kind::File, name: String::new(), place: Place::new(path, 0, 0) });
+            }
+            continue;
+        };
+        let tokens = syntax.tokens(text);
+        let words = match syntax {
+            Syntax::Rust => rust::words(&tokens),
+            Syntax::Script { .. } | Syntax::Component => script::words(&tokens),
+        };
+        let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
+        for word in words.iter().filter(|word| !page.accounts_for(word, &tokens)) {
+            let token = &tokens.all[word.at];
+            let line = lines.get(token.line - 1).copied().unwrap_or_default();
+            let place = Place {
+                len: token.text.chars().count(),
+                text: line[..line.floor_char_boundary(LONGEST_QUOTE)].to_owned(),
+                ..Place::new(path, token.line, token.col)
+            };
+            found.push(Leftover { kind: word.kind, name: token.name().to_owned(), place });
+        }
+    }
+    found
+}
+
+impl Syntax {
+    pub fn of(path: &str) -> Option<Self> {
+        match path.rsplit_once('.')?.1 {
+            "rs" => Some(Self::Rust),
+            "ts" | "mts" | "cts" => Some(Self::Script { has_jsx: false }),
+            "tsx" | "js" | "jsx" | "mjs" | "cjs" => Some(Self::Script { has_jsx: true }),
+            "vue" | "svelte" | "astro" | "mdx" => Some(Self::Component),
+            _ => None,
+        }
+    }
+
+    /// The tokens of a text, without its comments. A component's markup is read as if it were code.
+    pub fn tokens(self, text: &str) -> Tokens<'_> {
+        let start = text.len() - text.trim_start_matches('\u{feff}').len();
+        let spans = match self {
+            Self::Rust => rust::spans(text, start),
+            Self::Script { has_jsx } => script_lexer::spans(text, start, has_jsx),
+            Self::Component => script_lexer::spans(text, start, false),
+        };
+        Tokens::new(text, start, spans)
+    }
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::File => "file",
+            Self::Call => "call",
+            Self::MethodCall => "method call",
+            Self::Macro => "macro",
+            Self::Member => "member",
+            Self::Path => "path",
+            Self::Attribute => "attribute",
+            Self::Declaration => "declaration",
+            Self::Name => "plain name",
+        }
+    }
+}
+
+/// The bytes of its line that a leftover keeps, as minified code has many on one long line.
+const LONGEST_QUOTE: usize = 300;
+
+/// A name that the facts must account for: one that is no keyword and no plain key.
+struct Word {
+    /// The index of its token.
+    at: usize,
+    kind: Kind,
+    /// It may be a local: nothing qualifies it, and it is no member.
+    may_be_local: bool,
+    /// The later tokens of its path, at any of which a fact speaks for it.
+    tail: Vec<usize>,
+    /// The earlier token at which a fact may spell it: an attribute's start, or the import that it renames.
+    head: Option<usize>,
+}
