@@ -1,7 +1,7 @@
 //! Turns TypeScript and JavaScript into facts, without a Node process and without `node_modules`.
 //!
 //! ```text
-//! project   which files, in which package, and what each specifier names
+//! project   which package each file is in, and what each specifier names
 //! syntax    source to a tree, repairing what the grammar cannot parse
 //! lower     a tree to a summary, one file at a time, cached by content
 //! program   all the summaries, linked

@@ -100,21 +100,22 @@ impl Program {
                 Target::Script(path) => Target::Script(ids[&path]),
                 Target::Package => Target::Package,
                 Target::Asset => Target::Asset,
-                Target::Ignored => Target::Ignored,
                 Target::Unbuilt => Target::Unbuilt,
                 Target::Missing => Target::Missing,
             });
             let package = packages.of(&path);
             files.push(File::new(path, package, script.summary, imports.collect()));
-            augmented.push(script.augmented);
+            augmented.push(script.is_compiled.then_some(script.augmented));
         }
         let (globals, ambient, augmentations) = Default::default();
         let mut program = Self { files, packages, globals, ambient, augmentations };
-        for (file, augmented) in (0..).map(FileId).zip([BTreeMap::new()].into_iter().chain(augmented)) {
+        for (file, augmented) in (0..).map(FileId).zip([Some(BTreeMap::new())].into_iter().chain(augmented)) {
+            let Some(augmented) = augmented else { continue };
             program.add_shared_names(file, |specifier| {
                 augmented.get(specifier).map(|path| ids.get(path).copied())
             });
         }
+        program.claim_declared_modules();
         program
     }
 
@@ -129,6 +130,18 @@ impl Program {
 
     pub fn exports(&self, space: At<SpaceId>) -> &Exports {
         self[space.file].exports[space.id.0 as usize].get_or_init(|| self.collect_exports(space))
+    }
+
+    /// Makes a package of each specifier that names no file, but that a `declare module` describes.
+    fn claim_declared_modules(&mut self) {
+        for file in &mut self.files {
+            for (target, import) in file.imports.iter_mut().zip(&file.summary.imports) {
+                let is_bare = !import.specifier.starts_with('.');
+                if *target == Target::Missing && is_bare && self.ambient.contains_key(&import.specifier) {
+                    *target = Target::Package;
+                }
+            }
+        }
     }
 
     /// Walks the stars breadth first, so that a nearer name hides a farther one.

@@ -1,6 +1,5 @@
 //! A file, its module, its items and their parts, and its comments and gaps.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cfdb_core::{EdgeLabel as E, Id, Label as L, Node};
@@ -9,10 +8,8 @@ use super::Emitter;
 use super::identity::main_func;
 use crate::check::Entity;
 use crate::program::{At, FileId};
-use crate::project::Target;
 use crate::summary::{
-    Annotation, Decl, DeclId, DeclKind, Details, ExprId, ExprKind, Gap, Import, ItemKind, Meaning, Role, Row,
-    Ty,
+    Annotation, Decl, DeclId, DeclKind, Details, ExprId, ExprKind, ItemKind, Meaning, Role, Row, Ty,
 };
 use crate::syntax::Pos;
 
@@ -331,29 +328,6 @@ impl<'p> Emitter<'p> {
             let node = self.occurrence(L::COMMENT, &[text], comment.pos, host);
             let node = node.with("kind", kind).with("text", text).with("target_line", comment.target_line);
             self.attach(self.id(host), E::HAS_COMMENT, node);
-        }
-    }
-
-    fn gaps(&mut self, file: Id) {
-        let mut gaps = self.summary.gaps.clone();
-        let mut seen = BTreeSet::new();
-        for (id, import) in Import::all(self.summary) {
-            let (kind, cause, is_blocking) = match self.program.target(self.at(id)) {
-                Target::Missing => ("missing_file", "names no file", true),
-                Target::Unbuilt => ("generated_file", "names a file that a build has yet to write", false),
-                Target::Ignored => ("skipped_file", "names a file that is ignored or excluded", false),
-                _ => continue,
-            };
-            if seen.insert(&import.specifier) {
-                let message = format!("the import of `{}` {cause}", import.specifier);
-                gaps.push(Gap { pos: import.pos, ..Gap::whole(kind, message, is_blocking) });
-            }
-        }
-        for gap in gaps {
-            let node = self.occurrence(L::GAP, &[&gap.kind, &gap.message], gap.pos, DeclId::TOP_LEVEL);
-            let node = node.with("kind", gap.kind.as_str()).with("message", gap.message);
-            let id = self.out.facts.add(node.with("is_blocking", gap.is_blocking));
-            self.link(id, E::IN_FILE, file);
         }
     }
 }

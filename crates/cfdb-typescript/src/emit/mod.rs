@@ -4,6 +4,7 @@ mod arguments;
 mod calls;
 mod entries;
 mod flow;
+mod gaps;
 mod identity;
 mod imports;
 mod items;
@@ -46,7 +47,7 @@ pub(crate) fn facts(program: &Program, request: &Request<'_>) -> Facts {
         routing.append(output.routing);
     }
     shared::add(program, &ids, used, &mut facts);
-    shared::add_folder_links(program, request.sources, &mut facts);
+    gaps::add_folder_links(program, request.sources, &mut facts);
     if request.wants(Layer::Entries) {
         routing.add_routes(program, &ids, &mut facts);
     }

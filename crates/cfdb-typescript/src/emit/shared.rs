@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node, Sources};
+use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node};
 
 use super::Used;
-use super::identity::{Identities, data_file_id, extern_id, extern_package_id, primitive_id};
+use super::identity::{Identities, extern_id, extern_package_id, primitive_id};
 use crate::check::GLOBAL;
 use crate::program::Program;
 use crate::project::package_name;
@@ -63,21 +63,6 @@ pub(super) fn add(program: &Program, ids: &Identities<'_>, used: Used, facts: &m
     }
 }
 
-/// Adds a gap for each link to a folder, as it may loop and is not followed.
-pub(super) fn add_folder_links(program: &Program, sources: &Sources, facts: &mut Facts) {
-    for path in
-        sources.found().iter().filter(|path| Dialect::of(path).is_none() && sources.read(path).is_err())
-    {
-        if ![".json", ".rs", ".toml", ".yaml"].iter().any(|ending| path.ends_with(ending)) {
-            let node = Node::new(L::GAP, data_file_id(path).child(&["Gap"]))
-                .at(path, 1, 1)
-                .with("kind", "skipped_file");
-            let node = node.with("crate", &program.packages.all[program.packages.of(path)].name);
-            facts.add(node.with("message", "a link to a folder is not followed"));
-        }
-    }
-}
-
 /// Adds the packages that hold scripts, and gives the names of the others that they depend on.
 fn packages<'p>(program: &'p Program, ids: &Identities<'_>, facts: &mut Facts) -> BTreeSet<&'p str> {
     let all = &program.packages.all;
@@ -85,7 +70,7 @@ fn packages<'p>(program: &'p Program, ids: &Identities<'_>, facts: &mut Facts) -
     for file in program.workspace_files().map(|file| &program[file]) {
         let (lines, has_typescript) = sizes[file.package].get_or_insert_default();
         *lines += file.summary.lines;
-        *has_typescript |= file.language() == "typescript";
+        *has_typescript |= matches!(Dialect::of(&file.path), Some(Dialect::TypeScript | Dialect::Tsx));
     }
     let mut externs = BTreeSet::new();
     for (at, package) in all.iter().enumerate() {
@@ -101,8 +86,8 @@ fn packages<'p>(program: &'p Program, ids: &Identities<'_>, facts: &mut Facts) -
         }
         let id = facts.add(node);
         for (name, (_, is_dev)) in &package.dependencies {
-            let dependency = match program.packages.linked.get(name) {
-                Some(&linked) if sizes[linked].is_some() => ids.package(linked),
+            let dependency = match program.packages.member(package, name) {
+                Some(linked) if sizes[linked].is_some() => ids.package(linked),
                 Some(_) => continue,
                 None => {
                     externs.insert(name.as_str());

@@ -4,6 +4,7 @@ mod calls;
 mod declarations;
 mod details;
 mod expressions;
+mod gaps;
 mod members;
 mod modules;
 mod narrowing;
@@ -15,19 +16,14 @@ mod types;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+pub(crate) use self::gaps::unread;
 use self::scopes::{ScopeId, Scopes};
 use crate::summary::{
     Comment, Decl, DeclId, DeclKind, Expr, ExprId, ExprKind, FuncId, Gap, Guard, ItemKind, Narrowing,
     Receiver, Role, ShapeId, Slot, Space, SpaceId, Summary, TypeRole,
 };
-use crate::syntax::{Dialect, MAX_DEPTH, Node, Pos, Tree};
+use crate::syntax::{Dialect, Node, Pos, Tree};
 
-/// Files that are larger are skipped.
-const MAX_FILE_BYTES: usize = 8 << 20;
-/// A file is minified if more than half of it is in lines of code that are longer than this.
-const MAX_LINE_BYTES: usize = 2000;
-/// How many of a file's parse errors are reported.
-const MAX_ERRORS: usize = 10;
 /// Where the text of a type, an argument or a default is cut.
 const TEXT_LIMIT: usize = 200;
 
@@ -42,9 +38,9 @@ pub(crate) struct Flavor {
 
 /// Summarises a file. One that cannot be read as source gives a summary with nothing but a gap.
 pub(crate) fn summarize(bytes: &[u8], flavor: Flavor) -> Summary {
-    let tree = source_text(bytes).and_then(|source| {
+    let tree = gaps::source_text(bytes).and_then(|source| {
         Tree::parse(source, flavor.dialect)
-            .ok_or_else(|| Gap::whole("limit", "the parser gave up: the file takes too many steps", true))
+            .ok_or_else(|| unread(bytes, "limit", "the parser gave up: the file takes too many steps", true))
     });
     tree.map_or_else(skipped, |tree| Lowering::run(&tree, flavor))
 }
@@ -58,36 +54,6 @@ fn blank() -> Summary {
     let (name, pos) = ("<top-level>".into(), Pos { line: 1, col: 1 });
     let top_level = Decl { name, pos, role: Role::Item(ItemKind::TopLevel), ..Decl::default() };
     Summary { decls: vec![top_level], spaces: vec![Space::default()], ..Summary::default() }
-}
-
-fn source_text(bytes: &[u8]) -> Result<&str, Gap> {
-    let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
-    let head = &bytes[..bytes.len().min(8000)];
-    let text = std::str::from_utf8(bytes);
-    // A lone NUL may stand in a string of sound source.
-    let nul_count = head.iter().filter(|&&byte| byte == 0).count();
-    if !is_utf16 && nul_count > 0 && (text.is_err() || nul_count * 50 > head.len()) {
-        return Err(Gap::whole("skipped_file", "the file is binary", false));
-    }
-    let text = text.map_err(|error| {
-        let line = bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count() as u32 + 1;
-        Gap {
-            pos: Pos { line, col: 1 },
-            ..Gap::whole("unreadable_file", "the file is not valid UTF-8", true)
-        }
-    })?;
-    let is_dense = |line: &&str| {
-        line.len() > MAX_LINE_BYTES
-            && line.bytes().filter(|byte| b"(;=".contains(byte)).count() * 100 > line.len()
-    };
-    if text.lines().filter(is_dense).map(str::len).sum::<usize>() * 2 > text.len() {
-        let message = format!("the file is minified: most of it is in lines over {MAX_LINE_BYTES} bytes");
-        return Err(Gap::whole("skipped_file", message, false));
-    }
-    if text.len() > MAX_FILE_BYTES {
-        return Err(Gap::whole("limit", format!("the file is over {} MiB", MAX_FILE_BYTES >> 20), true));
-    }
-    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
 }
 
 struct Lowering<'t> {
@@ -160,7 +126,7 @@ impl<'t> Lowering<'t> {
         lowering.sort_members();
         lowering.bind_names();
         lowering.comments();
-        lowering.gaps();
+        lowering.out.gaps = gaps::in_tree(tree);
         lowering.out
     }
 
@@ -222,23 +188,6 @@ impl<'t> Lowering<'t> {
     /// The brace that closes `{/* … */}` in JSX is not the code that the comment speaks of.
     fn next_code_line(&self, offset: usize) -> Option<u32> {
         self.tree.next_code_line(offset + usize::from(self.tree.slice(offset..offset + 1) == "}"))
-    }
-
-    fn gaps(&mut self) {
-        let tree = self.tree;
-        for error in tree.errors.iter().take(MAX_ERRORS) {
-            let text = tree.slice(error.clone()).lines().next().unwrap_or_default().trim();
-            let message = match text.chars().take(40).collect::<String>() {
-                text if text.is_empty() => "cannot parse: a token is missing".to_owned(),
-                text => format!("cannot parse `{text}`"),
-            };
-            let pos = tree.lines.pos(error.start);
-            self.out.gaps.push(Gap { pos, ..Gap::whole("parse_error", message, true) });
-        }
-        if let Some(offset) = tree.too_deep {
-            let message = format!("syntax that is nested over {MAX_DEPTH} levels deep is left out");
-            self.out.gaps.push(Gap { pos: tree.lines.pos(offset), ..Gap::whole("limit", message, true) });
-        }
     }
 }
 

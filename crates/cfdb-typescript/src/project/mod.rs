@@ -1,5 +1,8 @@
 //! Which scripts make up the workspace, and what their specifiers name.
 
+mod frameworks;
+mod misses;
+mod outputs;
 mod packages;
 mod resolver;
 mod view;
@@ -11,6 +14,7 @@ use cfdb_core::{Result, Sources, Warning};
 use rayon::prelude::*;
 use smol_str::SmolStr;
 
+pub(crate) use self::misses::behind_links;
 pub(crate) use self::packages::{Packages, package_name};
 use self::resolver::Resolver;
 use crate::cache::Cache;
@@ -31,18 +35,19 @@ pub(crate) struct Script {
     pub imports: Vec<Target<String>>,
     /// The scripts that it adds to with `declare module`, by specifier.
     pub augmented: BTreeMap<SmolStr, String>,
+    /// A tsconfig lists it, or something imports it. Only then do others see its globals.
+    pub is_compiled: bool,
 }
 
 /// What a specifier names.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Target<F> {
+    /// A script, or a component that holds one.
     Script(F),
     Package,
     /// A style sheet, an image, or data.
     Asset,
-    /// A script that is there, but is ignored or excluded.
-    Ignored,
-    /// A file that is not there, in a folder that a build fills.
+    /// A file that a build writes, whether or not it is there.
     Unbuilt,
     Missing,
 }
@@ -52,13 +57,12 @@ pub(crate) fn load(request: &Request<'_>) -> Result<Project> {
     let found: Vec<&str> =
         sources.found().iter().map(String::as_str).filter(|path| Dialect::of(path).is_some()).collect();
     let mut packages = Packages::read(sources, &found)?;
-    let (resolver, mut warnings) = Resolver::new(sources, &packages, &found)?;
+    let (resolver, warnings) = Resolver::new(sources, &packages, &found)?;
     let cache = Cache::open(request.workspace_cache);
 
-    // As for the compiler, a script that no tsconfig lists still counts once it is imported.
     let mut scripts = BTreeMap::<String, Script>::new();
-    let mut pending: BTreeSet<String> =
-        found.iter().filter(|path| resolver.is_listed(path)).map(|&path| path.to_owned()).collect();
+    let components = sources.found().iter().filter(|path| is_component(path)).cloned();
+    let mut pending: BTreeSet<String> = found.iter().map(|&path| path.to_owned()).chain(components).collect();
     while !pending.is_empty() {
         // The largest first, so that no thread is left with one at the end.
         let mut paths: Vec<String> = pending.into_iter().collect();
@@ -77,15 +81,17 @@ pub(crate) fn load(request: &Request<'_>) -> Result<Project> {
     }
     cache.trim();
 
-    let left_out: Vec<&str> = found.into_iter().filter(|path| !scripts.contains_key(*path)).collect();
-    if let Some(first) = left_out.first() {
-        let others =
-            if left_out.len() > 1 { format!(" and {} more", left_out.len() - 1) } else { String::new() };
-        let message = format!("left out {first}{others}, which no tsconfig includes and nothing imports");
-        warnings.push(Warning::new("outside_tsconfig", message));
+    mark_compiled(&mut scripts, found.into_iter().filter(|path| resolver.is_listed(path)));
+    let located: Vec<_> = packages.all.iter().map(|package| resolver.locate(package)).collect();
+    for (package, [entries, commands]) in packages.all.iter_mut().zip(located) {
+        (package.entries, package.commands) = (entries, commands);
     }
-    packages.all.iter_mut().for_each(|package| resolver.locate(package));
     Ok(Project { packages, scripts, warnings })
+}
+
+/// Whether a file is markup with scripts inside it, which are not read.
+pub(crate) fn is_component(path: &str) -> bool {
+    matches!(path.rsplit_once('.'), Some((_, "vue" | "svelte" | "astro" | "mdx")))
 }
 
 /// Whether a file's path marks it as a test, or as something that only tests use.
@@ -104,6 +110,19 @@ pub(crate) fn is_test_path(path: &str) -> bool {
         || name.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with("_test") || stem == "test")
 }
 
+/// Marks the listed scripts, and all that their imports lead to.
+fn mark_compiled<'a>(scripts: &mut BTreeMap<String, Script>, listed: impl Iterator<Item = &'a str>) {
+    let mut pending: Vec<String> = listed.map(str::to_owned).collect();
+    while let Some(path) = pending.pop() {
+        let Some(script) = scripts.get_mut(&path).filter(|script| !script.is_compiled) else { continue };
+        script.is_compiled = true;
+        pending.extend(script.imports.iter().filter_map(|target| match target {
+            Target::Script(path) => Some(path.clone()),
+            _ => None,
+        }));
+    }
+}
+
 fn read_script(sources: &Sources, cache: &Cache, resolver: &Resolver<'_>, path: &str) -> Script {
     let flavor = Flavor {
         dialect: Dialect::of(path).unwrap_or(Dialect::TypeScript),
@@ -111,10 +130,16 @@ fn read_script(sources: &Sources, cache: &Cache, resolver: &Resolver<'_>, path: 
         is_test: is_test_path(path),
     };
     let summary = match sources.read(path) {
+        Ok(bytes) if is_component(path) => {
+            let message =
+                format!("the scripts in .{} files are not read", path.rsplit('.').next().unwrap_or_default());
+            lower::skipped(lower::unread(&bytes, "skipped_file", message, false))
+        }
         Ok(bytes) => cache.summary(&sources.hash(path), flavor, || lower::summarize(&bytes, flavor)),
         Err(error) => {
             // A link that loops, or leads nowhere, hides no source.
-            let is_blocking = error.kind() == std::io::ErrorKind::PermissionDenied;
+            let is_blocking = error.kind() == std::io::ErrorKind::PermissionDenied
+                || !sources.root().join(path).is_symlink();
             lower::skipped(Gap::whole(
                 "unreadable_file",
                 format!("cannot read the file: {error}"),
@@ -135,5 +160,5 @@ fn read_script(sources: &Sources, cache: &Cache, resolver: &Resolver<'_>, path: 
         Target::Script(script) => Some((specifier.clone(), script)),
         _ => None,
     });
-    Script { imports, augmented: augmented.collect(), summary }
+    Script { imports, augmented: augmented.collect(), is_compiled: false, summary }
 }

@@ -30,6 +30,10 @@ pub(crate) struct Package {
     pub is_published: bool,
     /// By name: the version range, and whether it is only for development.
     pub dependencies: BTreeMap<String, (String, bool)>,
+    /// The folder of each dependency that its range locates in the workspace, such as `file:../a`.
+    pub located: BTreeMap<String, String>,
+    /// The script that its `source` field names.
+    pub source: Option<String>,
     /// Each specifier by which others import it, and the script that this reaches.
     pub entries: Vec<(String, String)>,
     /// Each command's name and script.
@@ -70,7 +74,35 @@ impl Packages {
             }
         }
         let by_folder = all.iter().enumerate().map(|(at, package)| (package.folder.clone(), at)).collect();
-        Ok(Self { linked: link(&all, &member_globs), all, by_folder })
+        let linked = link(&all, &member_globs);
+        for at in 0..all.len() {
+            let folders = all[at].dependencies.iter().filter_map(|(name, (range, _))| {
+                let folder = match range.split_once(':')? {
+                    ("workspace", alias) if !alias.starts_with('.') => {
+                        all[*linked.get(alias.rsplit_once('@')?.0)?].folder.clone()
+                    }
+                    ("workspace" | "file" | "link" | "portal", path) => {
+                        sources.relative(join(&all[at].folder, path))
+                    }
+                    _ => return None,
+                };
+                holds_script.contains(folder.as_str()).then(|| (name.clone(), folder))
+            });
+            all[at].located = folders.collect();
+        }
+        Ok(Self { linked, all, by_folder })
+    }
+
+    /// The index of the workspace's package that a dependency of `package` names.
+    pub fn member(&self, package: &Package, name: &str) -> Option<usize> {
+        package.located.get(name).map_or(self.linked.get(name), |folder| self.by_folder.get(folder)).copied()
+    }
+
+    /// The folder in which a manifest above `importer` locates a dependency.
+    pub fn located(&self, importer: &str, name: &str) -> Option<&str> {
+        let mut above =
+            folders_above(importer).filter_map(|folder| Some(&self.all[*self.by_folder.get(folder)?]));
+        above.find(|package| package.dependencies.contains_key(name))?.located.get(name).map(String::as_str)
     }
 
     /// The index of the package that holds a file.
@@ -101,6 +133,8 @@ impl Package {
             manifest: Some((path.to_owned(), Lines::new(text).pos(offset.unwrap_or(0)))),
             is_published: manifest["private"] != true && manifest["name"].is_string(),
             dependencies,
+            located: BTreeMap::new(),
+            source: manifest["source"].as_str().map(|path| join(folder, path)),
             entries: entries_of(&name, &manifest["exports"]),
             commands: commands.collect(),
             name,

@@ -7,26 +7,32 @@ use std::sync::Arc;
 use cfdb_core::{Error, ErrorKind, Place, Result, Sources, Warning};
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
 
+use super::outputs::out_dirs;
 use super::packages::{Package, Packages, broken_json, folders_above, join, package_name};
-use super::view::{View, absolute};
-use super::{Target, is_test_path};
+use super::view::{View, absolute, link_name};
+use super::{Target, is_component, is_test_path};
 use crate::syntax::Dialect;
 
+const BUNDLER_CONDITIONS: [&str; 6] = ["source", "development", "svelte", "browser", "module", "import"];
+
 pub(super) struct Resolver<'s> {
-    sources: &'s Sources,
-    view: View,
-    import: ResolverGeneric<View>,
+    pub sources: &'s Sources,
+    pub view: View,
+    packages: &'s Packages,
+    pub import: ResolverGeneric<View>,
     require: ResolverGeneric<View>,
+    /// Takes the branches of `exports` that lead to source, or that only bundlers take.
+    bundler: ResolverGeneric<View>,
     unlisted: BTreeSet<&'s str>,
     /// The packages that any manifest asks for.
-    dependencies: BTreeSet<String>,
+    pub dependencies: BTreeSet<String>,
 }
 
 impl<'s> Resolver<'s> {
     /// Loads every tsconfig that governs one of `scripts`.
     pub fn new(
         sources: &'s Sources,
-        packages: &Packages,
+        packages: &'s Packages,
         scripts: &[&'s str],
     ) -> Result<(Self, Vec<Warning>)> {
         let view = View::of(sources, packages);
@@ -43,17 +49,29 @@ impl<'s> Resolver<'s> {
             ResolverGeneric::new_with_file_system(view.clone(), options("import", TsconfigDiscovery::Auto));
         let require = import.clone_with_options(options("require", TsconfigDiscovery::Auto));
         let strict = import.clone_with_options(options("import", TsconfigDiscovery::AutoStrict));
+        let bundler = import.clone_with_options(ResolveOptions {
+            condition_names: BUNDLER_CONDITIONS.map(str::to_owned).to_vec(),
+            ..options("import", TsconfigDiscovery::Auto)
+        });
         let dependencies =
             packages.all.iter().flat_map(|package| package.dependencies.keys().cloned()).collect();
-        let mut resolver =
-            Self { sources, view: view.clone(), import, require, unlisted: BTreeSet::new(), dependencies };
+        let mut resolver = Self {
+            sources,
+            view: view.clone(),
+            packages,
+            import,
+            require,
+            bundler,
+            unlisted: BTreeSet::new(),
+            dependencies,
+        };
         let mut warnings = BTreeSet::new();
         view.with_reader(sources, || {
             let mut configs = BTreeMap::<PathBuf, Arc<TsConfig>>::new();
             for &script in scripts {
                 let config = resolver.import.find_tsconfig(absolute(script));
                 let Some(config) = config.map_err(|error| resolver.broken(script, &error))? else { continue };
-                if !resolver.lists(&strict, &config, packages, script) {
+                if !resolver.lists(&strict, &config, script) {
                     resolver.unlisted.insert(script);
                 }
                 configs.insert(config.path().to_owned(), config);
@@ -68,10 +86,11 @@ impl<'s> Resolver<'s> {
                 let config = resolver.import.resolve_tsconfig(absolute(path));
                 configs.insert(absolute(path), config.map_err(|error| resolver.broken(path, &error))?);
             }
-            let out_dirs = configs.values().filter_map(|config| {
-                Some((view.real(config.compiler_options.out_dir.as_ref()?), view.real(config.directory())))
-            });
-            view.set_out_dirs(out_dirs.filter(|(out_dir, project)| out_dir != project).collect());
+            // A `tsconfig.build.json` governs no script, but says where the build writes.
+            let others = sources.found().iter().filter(|path| is_other_config(path));
+            let others: Vec<_> =
+                others.filter_map(|path| resolver.import.resolve_tsconfig(absolute(path)).ok()).collect();
+            view.set_out_dirs(out_dirs(sources, &view, configs.values().chain(&others).map(AsRef::as_ref)));
             for problem in configs.values().flat_map(|config| config.diagnostics()) {
                 warnings.extend(resolver.vet(&view.real(&problem.path), &problem.error)?);
             }
@@ -85,30 +104,65 @@ impl<'s> Resolver<'s> {
     }
 
     pub fn resolve(&self, importer: &str, specifier: &str, is_required: bool) -> Target<String> {
-        let is_relative = specifier.starts_with(['.', '/']);
-        let resolver = if is_required { &self.require } else { &self.import };
-        let resolved = resolver.resolve_dts(absolute(importer), specifier).ok().or_else(|| {
-            let twins = if is_relative { self.in_other_roots(importer) } else { Vec::new() };
-            twins.iter().find_map(|twin| resolver.resolve_dts(twin, specifier).ok())
-        });
-        match resolved.and_then(|resolved| self.view.source_of(resolved.path(), !is_relative)) {
-            Some(path) if Dialect::of(&path).is_some() => Target::Script(path),
+        let mut specifier = specifier.to_owned();
+        while specifier.contains("//") && !specifier.contains("://") {
+            specifier = specifier.replace("//", "/");
+        }
+        let name = package_name(&specifier);
+        let located =
+            self.packages.located(importer, name).map(|folder| link_name(folder) + &specifier[name.len()..]);
+        // A tsconfig's `paths` come before any package.
+        let is_mapped = || {
+            let config = self.import.find_tsconfig(absolute(importer)).ok().flatten();
+            let patterns = config
+                .iter()
+                .flat_map(|config| &config.compiler_options.paths)
+                .flat_map(|paths| paths.keys());
+            patterns.into_iter().any(|pattern| package_name(pattern) == name)
+        };
+        let mapped = located
+            .as_ref()
+            .filter(|_| is_mapped())
+            .and_then(|_| self.find(importer, &specifier, is_required));
+        let specifier = located.as_ref().unwrap_or(&specifier);
+        match mapped.or_else(|| self.find(importer, specifier, is_required)) {
+            Some(path) if Dialect::of(&path).is_some() || is_component(&path) => Target::Script(path),
             Some(_) => Target::Asset,
             None => self.classify_miss(importer, specifier),
         }
     }
 
-    /// Finds the scripts behind a package's entries and commands.
-    pub fn locate(&self, package: &mut Package) {
-        let Some((manifest, _)) = &package.manifest else { return };
-        for (specifier, script) in &mut package.entries {
-            if let Target::Script(path) = self.resolve(manifest, specifier, false) {
-                *script = path;
-            }
-        }
-        for (_, path) in &mut package.commands {
-            *path = self.view.source_of(&absolute(path), true).unwrap_or_default();
-        }
+    /// A package's entries and commands, with the script behind each.
+    pub fn locate(&self, package: &Package) -> [Vec<(String, String)>; 2] {
+        let manifest = package.manifest.as_ref().map_or("", |(path, _)| path);
+        let entries =
+            package.entries.iter().map(|(specifier, _)| match self.resolve(manifest, specifier, false) {
+                Target::Script(path) => (specifier.clone(), path),
+                _ => (specifier.clone(), String::new()),
+            });
+        let script = |path| self.view.source_of(&absolute(path), true).unwrap_or_default();
+        [
+            entries.collect(),
+            package.commands.iter().map(|(name, path)| (name.clone(), script(path))).collect(),
+        ]
+    }
+
+    /// The found file that a specifier leads to.
+    fn find(&self, importer: &str, specifier: &str, is_required: bool) -> Option<String> {
+        let (file, is_relative) = (absolute(importer), specifier.starts_with(['.', '/']));
+        let resolver = if is_required { &self.require } else { &self.import };
+        let resolved = resolver.resolve_dts(&file, specifier).ok().or_else(|| match () {
+            () if is_component(specifier) => self.bundler.resolve_file(&file, specifier).ok(),
+            () if is_relative => self
+                .in_other_roots(importer)
+                .iter()
+                .find_map(|twin| resolver.resolve_dts(twin, specifier).ok()),
+            () => self.bundler.resolve_dts(&file, specifier).ok(),
+        });
+        let path = resolved.as_ref().map(|resolved| resolved.path());
+        let is_source = path.is_some_and(|path| self.view.has_file(&self.view.real(path)));
+        let declared = self.view.declared_source(specifier).filter(|_| !is_source);
+        declared.or_else(|| self.view.source_of(path?, !is_relative))
     }
 
     /// Where a file would be in each of its tsconfig's `rootDirs`, which count as one folder.
@@ -122,73 +176,12 @@ impl<'s> Resolver<'s> {
         roots.filter_map(|root| Some(root.join(inside?))).collect()
     }
 
-    fn classify_miss(&self, importer: &str, specifier: &str) -> Target<String> {
-        if is_asset(specifier) || specifier.starts_with('/') {
-            return Target::Asset;
-        }
-        let paths = if specifier.starts_with('.') {
-            vec![self.sources.relative(join(folders_above(importer).next().unwrap_or_default(), specifier))]
-        } else {
-            match self.aliased_paths(importer, specifier) {
-                Some(paths) => paths,
-                None => return self.view.main_source(specifier).map_or(Target::Package, Target::Script),
-            }
-        };
-        let exists = |path: &String, endings: &[&str]| {
-            let stem = path
-                .rsplit_once('.')
-                .filter(|_| Dialect::of(path).is_some())
-                .map_or(&path[..], |split| split.0);
-            let mut files = endings
-                .iter()
-                .flat_map(|ending| [format!("{stem}.{ending}"), format!("{stem}/index.{ending}")]);
-            files.any(|file| self.sources.read(file).is_ok())
-        };
-        let is_output = |folder: &str| {
-            matches!(folder, "dist" | "build" | "out")
-                || folder.contains("generated")
-                || (folder.starts_with('.') && folder != "..")
-        };
-        if paths
-            .iter()
-            .any(|path| exists(path, &["ts", "tsx", "d.ts", "mts", "cts", "js", "jsx", "mjs", "cjs"]))
-        {
-            Target::Ignored
-        } else if paths.iter().any(|path| exists(path, &["json", "vue", "node"])) {
-            Target::Asset
-        } else if paths.iter().any(|path| path.split('/').any(is_output)) {
-            Target::Unbuilt
-        } else {
-            Target::Missing
-        }
-    }
-
-    /// Where a specifier should lead if it is an alias for the workspace's own files, and no package.
-    fn aliased_paths(&self, importer: &str, specifier: &str) -> Option<Vec<String>> {
-        let config = self.import.find_tsconfig(absolute(importer)).ok().flatten();
-        let patterns =
-            config.iter().flat_map(|config| &config.compiler_options.paths).flat_map(|paths| paths.keys());
-        let mut prefixes = patterns.filter_map(|pattern| pattern.strip_suffix('*')).chain(["#", "~", "@/"]);
-        prefixes.find(|prefix| !prefix.is_empty() && specifier.starts_with(prefix))?;
-        let paths = config.iter().flat_map(|config| config.resolve_path_alias_or_base_url(specifier));
-        let paths: Vec<String> = paths.map(|path| self.view.real(&path)).collect();
-        let is_installed = self.dependencies.contains(package_name(specifier))
-            || paths.iter().any(|path| path.contains("node_modules"));
-        (!is_installed).then_some(paths)
-    }
-
-    /// Whether a script is read even if nothing imports it. Tests are, as a tsconfig often leaves
-    /// them to the test runner, and so are the scripts of a package with no tsconfig of its own.
-    fn lists(
-        &self,
-        strict: &ResolverGeneric<View>,
-        config: &TsConfig,
-        packages: &Packages,
-        script: &str,
-    ) -> bool {
+    /// Whether a script counts as compiled even if nothing imports it. Tests do, as a tsconfig often
+    /// leaves them to the test runner, and so do the scripts of a package with no tsconfig of its own.
+    fn lists(&self, strict: &ResolverGeneric<View>, config: &TsConfig, script: &str) -> bool {
         let path = absolute(script);
         let is_listed = |path: &Path| strict.find_tsconfig(path).is_ok_and(|config| config.is_some());
-        let package = &packages.all[packages.of(script)].folder;
+        let package = &self.packages.all[self.packages.of(script)].folder;
         let is_governed =
             folders_above(script).take_while(|folder| folder.len() >= package.len()).any(|folder| {
                 ["tsconfig.json", "jsconfig.json"].iter().any(|name| self.view.has_file(&join(folder, name)))
@@ -255,11 +248,7 @@ fn is_config(path: &str) -> bool {
     matches!(path.rsplit('/').next(), Some("tsconfig.json" | "jsconfig.json"))
 }
 
-/// Whether a specifier names something that a bundler loads, and no script.
-fn is_asset(specifier: &str) -> bool {
-    const EXTENSIONS: &str = "css scss sass less styl json json5 jsonc yaml yml toml xml csv txt md mdx html \
-        svg png jpg jpeg gif webp avif ico bmp woff woff2 ttf otf eot mp3 mp4 wav ogg webm pdf wasm node \
-        graphql gql sql glsl hbs ejs pug vue svelte astro";
-    let extension = specifier.rsplit_once('.').filter(|_| specifier.contains('/')).map(|split| split.1);
-    specifier.contains(['?', '!']) || EXTENSIONS.split(' ').any(|known| Some(known) == extension)
+fn is_other_config(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.starts_with("tsconfig") && name.ends_with(".json") && !is_config(path)
 }

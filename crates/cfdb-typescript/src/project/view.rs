@@ -7,15 +7,16 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use cfdb_core::Sources;
+use cfdb_core::{Id, Sources};
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
 
+use super::outputs::OutDirs;
 use super::packages::{Packages, folders_above, join, package_name};
 
 /// Stands for the workspace's root, so that the real folder's name cannot change an answer. It is
 /// deep, so that a tsconfig can extend one above the workspace.
 const ROOT: &str = "/_/_/_/_/_/_/_/_/workspace";
-const BUILD_FOLDERS: [&str; 4] = ["dist", "build", "lib", "out"];
+const BUILD_FOLDERS: [&str; 6] = ["dist", "build", "lib", "out", "esm", "cjs"];
 const FORMAT_FOLDERS: [&str; 7] = ["esm", "cjs", "es", "mjs", "types", "dts", "src"];
 
 #[derive(Clone, Default)]
@@ -28,8 +29,9 @@ struct Contents {
     /// Each linked package's folder, by its name.
     links: BTreeMap<String, String>,
     package_folders: BTreeSet<String>,
-    /// Each `outDir`, with the folder of its tsconfig.
-    out_dirs: OnceLock<BTreeMap<String, String>>,
+    /// The script that each package's `source` field names, by the package's folder.
+    main_sources: BTreeMap<String, String>,
+    out_dirs: OnceLock<OutDirs>,
     /// What has been read through [`Sources`].
     entries: Mutex<BTreeMap<String, Entry>>,
     reader: Mutex<Option<Sender<Read>>>,
@@ -49,6 +51,10 @@ impl View {
     pub fn of(sources: &Sources, packages: &Packages) -> Self {
         let found = sources.found();
         let links = packages.linked.iter().map(|(name, &at)| (name.clone(), packages.all[at].folder.clone()));
+        let located = packages.all.iter().flat_map(|package| package.located.values());
+        let links = links.chain(located.map(|folder| (link_name(folder), folder.clone())));
+        let main_sources =
+            packages.all.iter().filter_map(|package| Some((package.folder.clone(), package.source.clone()?)));
         let manifests = found.iter().filter(|path| path.ends_with("package.json"));
         let manifests =
             manifests.filter_map(|path| Some((path.clone(), Entry::File(sources.read(path).ok()?))));
@@ -57,6 +63,7 @@ impl View {
             files: found.iter().cloned().collect(),
             folders: folders.into_iter().map(str::to_owned).collect(),
             links: links.collect(),
+            main_sources: main_sources.collect(),
             package_folders: packages.all.iter().map(|package| package.folder.clone()).collect(),
             entries: Mutex::new(manifests.collect()),
             ..Contents::default()
@@ -92,12 +99,32 @@ impl View {
         })
     }
 
-    pub fn set_out_dirs(&self, out_dirs: BTreeMap<String, String>) {
+    pub fn set_out_dirs(&self, out_dirs: OutDirs) {
         self.0.out_dirs.get_or_init(|| out_dirs);
     }
 
     pub fn has_file(&self, path: &str) -> bool {
         self.0.files.contains(path)
+    }
+
+    pub fn has_folder(&self, path: &str) -> bool {
+        self.0.folders.contains(path)
+    }
+
+    pub fn is_linked(&self, package: &str) -> bool {
+        self.0.links.contains_key(package)
+    }
+
+    pub fn is_in_out_dir(&self, path: &str) -> bool {
+        self.0
+            .out_dirs
+            .get()
+            .is_some_and(|out_dirs| folders_above(path).any(|folder| out_dirs.contains_key(folder)))
+    }
+
+    /// The script that the `source` field of a linked package names.
+    pub fn declared_source(&self, name: &str) -> Option<String> {
+        self.0.main_sources.get(self.0.links.get(name)?).filter(|path| self.has_file(path)).cloned()
     }
 
     /// The found file that a path stands for.
@@ -137,7 +164,12 @@ impl View {
     fn built_from(&self, path: &str, guesses_build_folder: bool) -> Option<String> {
         let endings = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs", ".jsx"];
         let stem = endings.into_iter().find_map(|ending| path.strip_suffix(ending))?;
-        let stems = self.source_paths(stem, guesses_build_folder);
+        let mut stems = self.source_paths(stem, guesses_build_folder);
+        // A bundler makes `db.js` of `db/index.ts`.
+        if guesses_build_folder && !self.has_folder(stem) {
+            let folders = stems.iter().filter(|folder| folder.rsplit('/').next() == stem.rsplit('/').next());
+            stems.extend(folders.map(|folder| join(folder, "index")).collect::<Vec<_>>());
+        }
         let extensions = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
         let mut files =
             stems.iter().flat_map(|stem| extensions.map(|extension| format!("{stem}.{extension}")));
@@ -150,8 +182,8 @@ impl View {
         for folder in std::iter::once(path).chain(folders_above(path)) {
             let (parent, name) = folder.rsplit_once('/').unwrap_or(("", folder));
             let inside = path[folder.len()..].trim_start_matches('/');
-            if let Some(project) = self.0.out_dirs.get().and_then(|out_dirs| out_dirs.get(folder)) {
-                paths.extend(["src", "", "lib", "source"].map(|root| join(&join(project, root), inside)));
+            if let Some(roots) = self.0.out_dirs.get().and_then(|out_dirs| out_dirs.get(folder)) {
+                paths.extend(roots.iter().map(|root| join(root, inside)));
             }
             if guesses_build_folder
                 && BUILD_FOLDERS.contains(&name)
@@ -226,6 +258,12 @@ impl FileSystem for View {
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
         Ok(path.to_owned())
     }
+}
+
+/// The name under which a folder is linked for the manifests that locate a dependency there. The
+/// names that they give it may mean something else to other packages.
+pub(super) fn link_name(folder: &str) -> String {
+    format!("@located/{}", Id::of(&[folder]))
 }
 
 /// The resolver's path for a file of the workspace.

@@ -269,12 +269,16 @@ pub(crate) struct Gap {
     pub kind: SmolStr,
     pub message: String,
     pub pos: Pos,
+    pub end_line: u32,
+    /// The words in its code, sorted.
+    pub names: Vec<String>,
     pub is_blocking: bool,
 }
 
 impl Gap {
     /// A gap that concerns a whole file.
     pub fn whole(kind: &str, message: impl Into<String>, is_blocking: bool) -> Self {
-        Self { kind: kind.into(), message: message.into(), pos: Pos { line: 1, col: 1 }, is_blocking }
+        let (kind, message, pos) = (kind.into(), message.into(), Pos { line: 1, col: 1 });
+        Self { kind, message, pos, end_line: 1, names: Vec::new(), is_blocking }
     }
 }

@@ -23,7 +23,8 @@ pub(super) fn candidates(source: &str, dialect: Dialect) -> impl Iterator<Item =
 }
 
 fn repair(source: &[u8]) -> Vec<u8> {
-    let mut text = source.to_vec();
+    // The grammar takes a NUL for the end of the text, also in a string or a comment.
+    let mut text: Vec<u8> = source.iter().map(|&byte| if byte == 0 { b' ' } else { byte }).collect();
     let tokens = lex(source, &mut text);
     let mut repairer = Repairer { source, closers: closers(source, &tokens), tokens, text };
     for at in 0..repairer.tokens.len() {
@@ -87,6 +88,10 @@ impl<'s> Repairer<'s> {
                 self.blank(at, at);
             }
             b"import" if next == b"(" => self.import_type(at),
+            // The grammar takes the start of `in_stock` for the operator, which continues the line before.
+            word if self.tokens[at].starts_line && starts_with_operator(word) => {
+                self.text[self.tokens[at].range.start] = b'_';
+            }
             _ => {}
         }
     }
@@ -125,12 +130,13 @@ impl<'s> Repairer<'s> {
             && (next == b"out" || matches!(self.token(at + 2), b"," | b">" | b"=" | b"extends"))
     }
 
-    /// Turns the `import("m")` of `import("m").T` into one identifier.
+    /// Turns the `import("m")` of `import("m").T` or `typeof import("m")` into one identifier.
     fn import_type(&mut self, at: usize) {
+        let is_qualifier =
+            self.token(at + 4) == b"." && !matches!(self.token(at + 5), b"then" | b"catch" | b"finally");
         if is_string(self.token(at + 2))
             && self.token(at + 3) == b")"
-            && self.token(at + 4) == b"."
-            && !matches!(self.token(at + 5), b"then" | b"catch" | b"finally")
+            && (is_qualifier || self.token(at.wrapping_sub(1)) == b"typeof")
         {
             self.mask(at, at + 3);
         }
@@ -254,6 +260,12 @@ fn is_word_byte(byte: u8) -> bool {
 
 fn is_word(token: &[u8]) -> bool {
     token.first().is_some_and(|&byte| is_word_byte(byte))
+}
+
+/// Whether a word starts with `in` or `instanceof`, and goes on with something other than a letter.
+fn starts_with_operator(word: &[u8]) -> bool {
+    let rest = word.strip_prefix(b"instanceof").or_else(|| word.strip_prefix(b"in"));
+    rest.and_then(<[u8]>::first).is_some_and(|next| !next.is_ascii_alphabetic())
 }
 
 fn is_string(token: &[u8]) -> bool {

@@ -1,6 +1,7 @@
 mod calls;
 mod determinism;
 mod flow;
+mod gaps;
 mod items;
 mod projects;
 mod robustness;

@@ -103,7 +103,7 @@ fn workspace_packages_are_linked_to_their_source_with_nothing_installed_or_built
 }
 
 #[test]
-fn what_no_tsconfig_includes_is_left_out_unless_imported_or_a_test() {
+fn every_script_is_read_whatever_a_tsconfig_includes() {
     let workspace = Workspace::new(
         r#"
         //- tsconfig.json
@@ -128,8 +128,136 @@ fn what_no_tsconfig_includes_is_left_out_unless_imported_or_a_test() {
     );
     let extraction = workspace.extract(&[], None).unwrap();
     let files: Vec<_> = extraction.facts.nodes_of(L::FILE).map(|file| file.str("path")).collect();
-    assert_eq!(files, ["src/a.test.ts", "src/a.ts", "src/old/imported.ts", "src/plain.js", "tool/index.js"]);
-    assert!(extraction.warnings[0].message.starts_with("left out scripts/build.ts and 1 more"));
+    let scripts: Vec<_> = workspace.files().into_iter().filter(|path| !path.ends_with(".json")).collect();
+    assert_eq!(files, scripts);
+    assert_eq!(extraction.warnings.len(), 0);
+}
+
+#[test]
+fn a_script_that_is_not_compiled_declares_no_globals_for_others() {
+    check_calls(
+        r#"
+        //- tsconfig.json
+        { "include": ["src"] }
+        //- public/shim.js
+        function fetch() {}
+        fetch() // => public/shim.js:fetch
+        //- vendor/setup.js
+        function setUp() {}
+        //- src/a.ts
+        import "../vendor/setup"
+        fetch(); setUp() // => globalThis:fetch, vendor/setup.js:setUp
+        "#,
+    );
+}
+
+#[test]
+fn an_imported_script_is_read_though_it_was_not_found() {
+    check_calls(
+        r#"
+        //- tsconfig.json
+        { "compilerOptions": { "baseUrl": ".", "paths": { "~/*": ["./*"] } } }
+        //- ignored/one.ts
+        import { two } from "./two/index.js"; import { f } from "../lib/f"
+        export function one() { two(); f() } // => ignored/two/index.ts:two, lib/f.ts:f
+        //- ignored/two/index.ts
+        export function two() {}
+        //- lib/f.ts
+        export function f() {}
+        //- a.ts
+        import { one } from "~/ignored/one"; one() // => ignored/one.ts:one
+        import { two } from "ignored/two"; two() // => ignored/two/index.ts:two
+        import { f } from "~/lib//f"; import { f as g } from ".//lib///f"; f(); g() // => lib/f.ts:f, lib/f.ts:f
+        "#,
+    );
+}
+
+#[test]
+fn a_member_is_bound_however_its_build_is_laid_out() {
+    // How it is asked for, the specifier's end, its manifest, its tsconfig's options, and its source.
+    let cases = [
+        ("workspace:lib@*", "", r#""main": "src/main.ts""#, "", "src/main.ts"),
+        ("workspace:../lib", "", r#""main": "src/main.ts""#, "", "src/main.ts"),
+        ("file:../lib", "/sub", r#""exports": { "./*": "./dist/*.js" }"#, "", "src/sub.ts"),
+        ("link:../lib", "/sub", r#""exports": { "./sub": "./dist/sub.js" }"#, "", "src/sub/index.ts"),
+        ("*", "", r#""main": "o/main.js""#, r#""rootDir": "ts", /* ours */ "outDir": "o","#, "ts/main.ts"),
+        ("*", "", r#""types": "d/main.d.ts""#, r#""declarationDir": "d""#, "src/main.ts"),
+        ("*", "", r#""source": "app/main.ts", "main": "dist/index.js""#, "", "app/main.ts"),
+        (
+            "*",
+            "",
+            r#""exports": { "source": "./app/main.ts", "default": "./dist/all.js" }"#,
+            "",
+            "app/main.ts",
+        ),
+    ];
+    for (range, subpath, manifest, options, source) in cases {
+        let name = if range == "*" { "lib" } else { "alias" };
+        let text = format!(
+            r#"//- package.json
+            {{ "workspaces": ["p/*"] }}
+            //- p/lib/package.json
+            {{ "name": "lib", {manifest} }}
+            //- p/lib/tsconfig.build.json
+            {{ "compilerOptions": {{ {options} }} }}
+            //- p/lib/{source}
+            export function f() {{}}
+            //- p/app/package.json
+            {{ "name": "app", "dependencies": {{ "{name}": "{range}" }} }}
+            //- p/app/a.ts
+            import {{ f }} from "{name}{subpath}"; f() // => p/lib/{source}:f"#
+        );
+        check_calls(&text);
+        let graph = Workspace::new(&text).graph();
+        assert!(graph.facts.nodes_of(L::CRATE).all(|package| package.str("name") != "alias"), "{range}");
+        assert_eq!(graph.facts.edges_of(E::DEPENDS_ON).count(), 1);
+    }
+}
+
+#[test]
+fn a_frameworks_default_aliases_hold_before_it_has_generated_its_tsconfig() {
+    check_calls(
+        r#"
+        //- kit/svelte.config.js
+        export default {}
+        //- kit/src/lib/f.ts
+        export function f() {}
+        //- kit/src/a.ts
+        import { f } from "$lib/f"; f() // => kit/src/lib/f.ts:f
+        import { goto } from "$app/navigation"; goto() // => $app/navigation:goto
+        //- nuxt/nuxt.config.ts
+        export default {}
+        //- nuxt/app/composables/f.ts
+        export function f() {}
+        //- nuxt/server/a.ts
+        import { f } from "~/composables/f"; f() // => nuxt/app/composables/f.ts:f
+        import { f as g } from "~~/app/composables/f"; g() // => nuxt/app/composables/f.ts:f
+        "#,
+    );
+}
+
+#[test]
+fn what_is_no_dependency_never_becomes_one() {
+    for specifier in
+        ["lib/admin", "~/x", "#imports", "$lib/x", "@/x", "@utils", "/src/x", "exact", "./Gone.vue"]
+    {
+        let graph = Workspace::new(&format!(
+            r#"import {{ f }} from "{specifier}"; f()
+            //- tsconfig.json
+            {{ "compilerOptions": {{ "paths": {{ "exact": ["./gone.ts"] }} }} }}
+            //- svelte.config.js
+            export default {{ kit: {{ files: {{ lib: "other" }} }} }}
+            //- src/lib/x.ts
+            export function f() {{}}
+            //- lib/package.json
+            {{ "name": "lib", "exports": {{ "./admin": "./dist/admin.js" }} }}
+            //- lib/src/tools/admin.ts
+            export function f() {{}}"#
+        ))
+        .graph();
+        let gaps: Vec<_> = graph.facts.nodes_of(L::GAP).map(|gap| gap.str("kind")).collect();
+        assert_eq!((gaps, graph.facts.edges_of(E::CALLS).count()), (vec!["missing_file"], 0), "{specifier}");
+    }
 }
 
 #[test]
@@ -177,12 +305,12 @@ fn a_base_that_an_install_or_a_build_would_bring_is_a_warning() {
 fn an_import_that_names_no_file_is_a_gap() {
     let text = r#"import "./gone"
         import "@/gone"
-        import "./ignored/client"
+        import "./ignored/generated/client"
         import "./style.css"; import "./logo.svg?raw"; import "./data.json"; import "some-package"
         import "../dist/bundle"; require("./data")
         //- data.json
         1
-        //- ignored/client.ts
+        //- ignored/generated/client.ts
         1
     "#;
     let facts = Workspace::new(text).graph().facts;
@@ -194,9 +322,9 @@ fn an_import_that_names_no_file_is_a_gap() {
     assert_eq!(
         gaps,
         [
-            (1, "missing_file", true),
-            (2, "missing_file", true),
-            (3, "skipped_file", false),
+            (1, "missing_file", false),
+            (2, "missing_file", false),
+            (3, "generated_file", false),
             (5, "generated_file", false)
         ]
     );

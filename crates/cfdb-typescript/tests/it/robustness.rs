@@ -25,6 +25,8 @@ pub const HARD_SYNTAX: &str = r#"
       name: string
       in: "query"
       accessor?: string
+      in_stock: boolean
+      instanceof2: 1
     }
     declare module "ambient" {
       global { function shared(using: 1): void }
@@ -41,6 +43,7 @@ pub const HARD_SYNTAX: &str = r#"
         box.open(); module.t(); lazy.t() // => t.ts:Box.open, t.ts:t, t.ts:t
         for (using each of t()) t() // => t.ts:t, t.ts:t
         for (await using each of t()) { await using one = t() } // => t.ts:t, t.ts:t
+        await t<typeof import("./t")>() // => t.ts:t
         t<{ a: 1 }>`x${t()}` // => t.ts:t, t.ts:t
         const isLess = out
             < t(), pattern = /[/"`]<in x>/, half = out / 2 / t() // => t.ts:t, t.ts:t
@@ -57,14 +60,15 @@ pub const HARD_SYNTAX: &str = r#"
 #[test]
 fn valid_code_that_the_grammar_fails_on_costs_no_facts() {
     check_calls(HARD_SYNTAX);
+    check_calls("function t() {} /* \0 */ t('\0', `\0`, /\0/) // => t");
 }
 
 #[test]
 fn a_syntax_error_is_a_gap_and_the_rest_is_kept() {
     let facts =
         Workspace::new("function before() {}\nconst = ) 1\nfunction after() { before() }\n").graph().facts;
-    let gap = facts.nodes_of(L::GAP).next().unwrap();
-    assert_eq!((gap.str("kind"), gap.int("line"), gap.flag("is_blocking")), ("parse_error", 2, true));
+    let gap = facts.nodes_of(L::GAP).find(|gap| gap.flag("is_blocking")).unwrap();
+    assert_eq!((gap.str("kind"), gap.int("line"), gap.int("end_line")), ("parse_error", 2, 3));
     assert!(facts.nodes_of(L::CALL_SITE).any(|site| site.flag("callee_resolved") && site.int("line") == 3));
 }
 

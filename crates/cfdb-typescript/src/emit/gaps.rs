@@ -1,0 +1,93 @@
+//! What was not read: parts of files, whole files, the targets of imports, and links to folders.
+
+use std::collections::BTreeSet;
+
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, Sources};
+
+use super::Emitter;
+use super::identity::data_file_id;
+use crate::check::Entity;
+use crate::program::Program;
+use crate::project::{Target, behind_links, is_component, is_test_path};
+use crate::summary::{DeclId, Gap, Import, Row};
+use crate::syntax::Dialect;
+
+impl Emitter<'_> {
+    pub(super) fn gaps(&mut self, file: Id) {
+        let mut gaps = self.summary.gaps.clone();
+        gaps.iter_mut().for_each(|gap| self.add_imported_names(&mut gap.names));
+        let mut seen = BTreeSet::new();
+        for (id, import) in Import::all(self.summary) {
+            let (kind, cause) = match self.program.target(self.at(id)) {
+                Target::Missing => ("missing_file", "names no file"),
+                Target::Unbuilt => ("generated_file", "names a file that a build writes"),
+                _ => continue,
+            };
+            if seen.insert(&import.specifier) {
+                let message = format!("the import of `{}` {cause}", import.specifier);
+                gaps.push(Gap {
+                    pos: import.pos,
+                    end_line: import.pos.line,
+                    ..Gap::whole(kind, message, false)
+                });
+            }
+        }
+        for gap in gaps {
+            let node = self
+                .occurrence(L::GAP, &[&gap.kind, &gap.message], gap.pos, DeclId::TOP_LEVEL)
+                .with("kind", gap.kind.as_str())
+                .with("message", gap.message)
+                .with("is_blocking", gap.is_blocking)
+                .with("names", gap.names)
+                .with("end_line", gap.end_line)
+                .with("module_qpath", &self.path)
+                .with("language", self.program[self.file].language());
+            let id = self.out.facts.add(node);
+            self.link(id, E::IN_FILE, file);
+        }
+    }
+
+    /// For each import that sorted `names` spell, adds its name at its source and at its declaration.
+    fn add_imported_names(&mut self, names: &mut Vec<String>) {
+        let mut originals = Vec::new();
+        for (id, import) in Import::all(self.summary).filter(|(_, import)| import.takes_one_name()) {
+            let local = if import.alias.is_empty() { &import.name } else { &import.alias };
+            if names.binary_search_by(|name| name.as_str().cmp(local)).is_ok() {
+                originals.push(import.name.to_string());
+                let found = self.checker.imported(self.at(id));
+                originals.extend(found.entities().filter_map(|entity| match entity {
+                    Entity::Decl(decl) => Some(self.program[*decl].name.to_string()),
+                    _ => None,
+                }));
+            }
+        }
+        names.append(&mut originals);
+        names.sort();
+        names.dedup();
+    }
+}
+
+/// Adds a gap for each link to a folder that the walk did not follow. It blocks if the folder lies
+/// outside the workspace, since the files of one inside are found where they are.
+pub(super) fn add_folder_links(program: &Program, sources: &Sources, facts: &mut Facts) {
+    let is_other_file =
+        |path: &str| [".json", ".rs", ".toml", ".yaml"].iter().any(|ending| path.ends_with(ending));
+    let is_link = |path: &&String| {
+        Dialect::of(path).is_none()
+            && !is_component(path)
+            && !is_other_file(path)
+            && sources.read(path).is_err()
+    };
+    for path in sources.found().iter().filter(is_link) {
+        let node = Node::new(L::GAP, data_file_id(path).child(&["Gap"]))
+            .at(path, 1, 1)
+            .with("end_line", 1u32)
+            .with("kind", "skipped_file")
+            .with("message", "a link to a folder is not followed")
+            .with("is_blocking", behind_links(sources, path).is_none() && !sources.list(path).is_empty())
+            .with("language", "typescript")
+            .with("is_test", is_test_path(&format!("{path}/")))
+            .with("crate", &program.packages.all[program.packages.of(path)].name);
+        facts.add(node);
+    }
+}
