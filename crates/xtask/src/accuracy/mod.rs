@@ -2,6 +2,7 @@
 
 mod accounting;
 mod graph;
+mod needles;
 mod rust;
 mod sources;
 mod typescript;
@@ -53,6 +54,8 @@ pub struct Options {
 enum Check {
     /// List the files and names of a workspace that its facts do not account for.
     Accounting(accounting::Options),
+    /// Plant a banned call in one file after another of a workspace's copy, and require that no check passes.
+    Needles(needles::Options),
 }
 
 /// The measuring of one corpus.
@@ -78,6 +81,7 @@ pub struct Measure {
 pub fn run(options: Options) -> Result<()> {
     match options.check {
         Some(Check::Accounting(options)) => accounting::run(options),
+        Some(Check::Needles(options)) => needles::run(options),
         None => measure(options),
     }
 }
