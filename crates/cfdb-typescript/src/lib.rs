@@ -5,6 +5,7 @@
 //! syntax    source to a tree, repairing what the grammar cannot parse
 //! lower     a tree to a summary, one file at a time, cached by content
 //! program   all the summaries, linked
+//! standard  the names of what is outside: globals, Node and packages
 //! check     what a name or a member stands for, by a small type checker
 //! emit      facts, layer by layer
 //! ```
@@ -17,11 +18,14 @@ mod emit;
 mod lower;
 mod program;
 mod project;
+mod standard;
 mod summary;
 mod syntax;
 
 use cfdb_core::extract::{Extraction, Request};
 use cfdb_core::{Error, ErrorKind, Result};
+
+pub use self::standard::{StandardName, canonical_qname, standard_name};
 
 /// Enough for a walk of the deepest syntax that is read, in a debug build.
 const STACK_BYTES: usize = 64 << 20;

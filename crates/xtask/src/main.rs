@@ -14,6 +14,7 @@ mod node;
 mod product;
 mod rust_src;
 mod shell;
+mod standard_names;
 mod std_index;
 mod table;
 mod test;
@@ -70,6 +71,8 @@ enum Task {
     Bench(bench::Options),
     /// Regenerate the embedded index of the standard library from rust-src.
     StdIndex,
+    /// Regenerate the embedded index of the names that ECMAScript, the web platform and Node define.
+    StandardNames,
 }
 
 fn main() -> std::process::ExitCode {
@@ -93,6 +96,7 @@ fn run(task: Task) -> Result<()> {
         Task::Demo => demo::run(),
         Task::Dist => dist::run(),
         Task::StdIndex => std_index::run(),
+        Task::StandardNames => standard_names::run(),
         Task::Docs => docs::run(),
         Task::Test { slow } => test::run(slow),
         Task::Install { root, hir } => install::run(root, hir),

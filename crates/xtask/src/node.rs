@@ -1,4 +1,4 @@
-//! The Node programs that cfdb is compared with on TypeScript, installed outside the checkout.
+//! The Node programs that measure cfdb on TypeScript and list standard names, installed outside the checkout.
 
 use std::fs;
 use std::path::PathBuf;
@@ -9,9 +9,10 @@ use anyhow::Result;
 use crate::shell;
 
 const MANIFEST: &str = include_str!("../node/package.json");
-const SCRIPTS: [(&str, &str); 2] = [
+const SCRIPTS: [(&str, &str); 3] = [
     ("checker.js", include_str!("../node/checker.js")),
     ("references.js", include_str!("../node/references.js")),
+    ("standard-names.js", include_str!("../node/standard-names.js")),
 ];
 
 /// `node SCRIPT`, after installing what it needs.

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::Checker;
 use super::names::{Entity, Found};
-use super::ty::{Env, Extern, Operator, Type};
+use super::ty::{Env, Operator, Type};
 use crate::program::{At, FileId};
+use crate::standard::Extern;
 use crate::summary::{
     DeclId, DeclKind, ExprId, ExprKind, FuncId, ImportKind, LiteralKind, Meaning, Receiver, Role, Slot,
     SpaceId, Ty, TyId,
@@ -29,6 +30,9 @@ impl Checker<'_> {
 
     /// The type of what a name stands for as a value.
     pub(super) fn value_type(&mut self, found: &Found) -> Type {
+        if let Some(module) = found.sought.as_ref().and_then(|sought| sought.strip_suffix(":*")) {
+            return Type::Unread(module.into());
+        }
         Type::join(found.hits.iter().map(|(entity, env)| match entity {
             Entity::Decl(decl) => {
                 let ty = self.decl_type(*decl);
@@ -117,7 +121,18 @@ impl Checker<'_> {
             ExprKind::Function(func) => Type::Function(file.at(*func), Env::default()),
             ExprKind::Object(shape) => Type::Shape(file.at(*shape), Env::default()),
             ExprKind::Array(elements) => self.array_type(file, elements),
-            ExprKind::Cast { ty: Some(ty), is_check: false, .. } => self.written(file.at(*ty)),
+            ExprKind::ImportMeta => Type::Extern(Extern::global("ImportMeta"), None),
+            ExprKind::Cast { ty: Some(ty), is_check: false, inner } => {
+                let written = self.written(file.at(*ty));
+                let is_name = program[file].summary.last_name(*inner).is_some();
+                let inner = if is_name { self.type_of(file.at(*inner)) } else { Type::Unknown };
+                // The global object and a module stay what they are, whatever they are cast to.
+                let wholes = inner.parts().iter().filter(|part| match part {
+                    Type::Extern(path, None) => path.is_module || (written.is_unknown() && path.is_known()),
+                    part => matches!(part, Type::Space(_)),
+                });
+                Type::join(wholes.cloned().chain([written.clone()]))
+            }
             ExprKind::Cast { inner, .. } => self.type_of(file.at(*inner)),
             ExprKind::Await(inner) => {
                 let inner = self.type_of(file.at(*inner));

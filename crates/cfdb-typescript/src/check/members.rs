@@ -2,10 +2,13 @@
 
 use std::rc::Rc;
 
+use smol_str::format_smolstr;
+
 use super::Checker;
 use super::names::{Entity, Found};
-use super::ty::{Env, Extern, Operator, THIS, Type};
+use super::ty::{Env, Operator, THIS, Type};
 use crate::program::{At, FileId};
+use crate::standard::{Extern, GLOBAL};
 use crate::summary::{DeclId, DeclKind, Export, ExprId, Receiver, ShapeId, SpaceKind};
 
 impl Checker<'_> {
@@ -264,15 +267,32 @@ impl Checker<'_> {
                 self.member_on(&self.builtin("Array", Type::join(elements.iter().cloned())), name, receiver)
             }
             Type::Space(space) => self.exported(*space, name),
-            Type::Extern(outer, _) => self.extern_member(outer, name),
+            Type::Unread(module) => Found::missing(format_smolstr!("{module}:{name}")),
+            Type::Extern(outer, None) => self.extern_member(outer, name),
+            Type::Extern(outer, Some(args)) => {
+                // A package's `Wrapper<T>` may have the members of `T`.
+                let may_wrap = !outer.is_known() && args.iter().any(|arg| self.may_have(arg, name));
+                self.extern_member(
+                    &Extern { is_supposed: outer.is_supposed || may_wrap, ..outer.instance() },
+                    name,
+                )
+            }
             Type::Param(_) | Type::This(_) | Type::Deferred(..) => {
                 let ty = self.apparent(ty);
                 self.member_on(&ty, name, receiver)
             }
             Type::Join(parts) => {
                 let mut found = Found::default();
-                parts.iter().for_each(|part| found.add(self.member_on(part, name, receiver)));
-                narrow(found)
+                let mut of_values = Found::default();
+                for part in parts.iter() {
+                    let is_value =
+                        matches!(part, Type::Extern(path, None) if path.package == GLOBAL || path.is_module);
+                    (if is_value { &mut of_values } else { &mut found })
+                        .add(self.member_on(part, name, receiver));
+                }
+                let mut found = self.narrow(found);
+                found.add(of_values);
+                found
             }
             Type::Instance(decl, args) => {
                 self.searching(*decl, |this| this.instance_member(*decl, args, name, receiver))
@@ -329,7 +349,32 @@ impl Checker<'_> {
                 }
             }
         }
-        if decl.file == FileId::PRELUDE { extern_hit(&self.extern_of(decl), name) } else { narrow(inherited) }
+        if decl.file == FileId::PRELUDE {
+            extern_hit(&self.extern_of(decl), name)
+        } else {
+            self.narrow(inherited)
+        }
+    }
+
+    fn may_have(&mut self, ty: &Type, name: &str) -> bool {
+        let is_open = |part: &Type| {
+            matches!(part, Type::Unknown | Type::Made(..) | Type::Param(_) | Type::Deferred(..))
+        };
+        ty.parts().iter().any(is_open) || !self.member(ty, name).hits.is_empty()
+    }
+
+    /// A package's type may have any member, so it counts only where nothing else can be meant, or
+    /// beside a method, which the classes of a union may well share.
+    fn narrow(&self, mut found: Found) -> Found {
+        let is_method = |entity: &Entity| matches!(entity, Entity::Decl(decl) if decl.file != FileId::PRELUDE && self.program[*decl].kind == DeclKind::Method);
+        if found.hits.len() > 1 {
+            let has_method = found.entities().any(is_method);
+            found.hits.retain(|(entity, _)| match entity {
+                Entity::Extern(path) => path.is_known() || (has_method && !path.is_standard()),
+                _ => true,
+            });
+        }
+        found
     }
 
     fn own_members(
@@ -351,12 +396,4 @@ fn hits(decls: impl Iterator<Item = At<DeclId>>, env: &Env) -> Found {
 
 fn extern_hit(outer: &Extern, name: &str) -> Found {
     outer.member(name).map(|member| Found::of(Entity::Extern(member))).unwrap_or_default()
-}
-
-/// A package's type may have any member, so it counts only where nothing else can be meant.
-fn narrow(mut found: Found) -> Found {
-    if found.hits.len() > 1 {
-        found.hits.retain(|(entity, _)| !matches!(entity, Entity::Extern(_)));
-    }
-    found
 }

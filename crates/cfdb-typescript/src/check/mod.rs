@@ -4,20 +4,24 @@
 //! unbound. Each file gets a checker of its own, so that no answer depends on what another thread
 //! has worked out.
 
+mod aliases;
 mod calls;
 mod context;
 mod infer;
 mod members;
 mod names;
 mod ty;
+mod unbound;
 
 use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::aliases::Trace;
 pub(crate) use self::names::{Entity, Found, Reached};
-pub(crate) use self::ty::{Extern, GLOBAL, Type};
+pub(crate) use self::ty::Type;
+pub(crate) use self::unbound::{Cause, Unbound, is_data};
 use crate::program::{At, Program};
 use crate::summary::{DeclId, ExprId, FuncId, TyId};
 

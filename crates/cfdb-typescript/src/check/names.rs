@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::Checker;
-use super::ty::{Env, Extern, Type};
-use crate::program::{At, FileId};
-use crate::project::Target;
-use crate::summary::{
-    DeclId, DeclKind, Export, ExprId, ExprKind, ImportId, ImportKind, Meaning, Slot, SpaceId, TypeRole,
-};
+use smol_str::{SmolStr, format_smolstr};
 
-/// How far constants that merely name one another are followed.
-const MAX_ALIASES: usize = 64;
+use super::Checker;
+use super::ty::{Env, Type};
+use crate::program::{At, FileId};
+use crate::project::{Target, package_name};
+use crate::standard::Extern;
+use crate::summary::{
+    DeclId, DeclKind, Export, ExprId, ExprKind, ImportId, ImportKind, Meaning, Role, Slot, SpaceId, TypeRole,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Entity {
@@ -27,6 +27,10 @@ pub(crate) struct Found {
     pub reached: Reached,
     /// The re-exports on the way.
     pub distance: u32,
+    /// The qname of an export that was looked for in vain.
+    pub sought: Option<SmolStr>,
+    /// It comes from a style sheet, an image or the like, and so is no declaration.
+    pub is_data: bool,
 }
 
 /// How a name leads to what it stands for. Of several ways, the later one here is told.
@@ -57,7 +61,13 @@ impl Found {
         Self { hits: vec![(entity, Env::default())], ..Self::default() }
     }
 
+    pub(super) fn missing(qname: SmolStr) -> Self {
+        Self { sought: Some(qname), ..Self::default() }
+    }
+
     pub(super) fn add(&mut self, other: Self) {
+        self.sought = self.sought.take().or(other.sought);
+        self.is_data |= other.is_data;
         self.reached = self.reached.max(other.reached);
         self.distance = self.distance.max(other.distance);
         for hit in other.hits {
@@ -87,25 +97,28 @@ impl Checker<'_> {
             |this| {
                 let (program, file) = (this.program, expr.file);
                 let found = match &program[expr].kind {
-                    ExprKind::Name { symbol: Some(symbol), .. } => {
+                    ExprKind::Name { name, symbol: Some(symbol) } => {
                         let mut found = Found::default();
                         program[file.at(*symbol)]
                             .decls
                             .iter()
                             .for_each(|&decl| found.add(this.declared(file.at(decl))));
+                        // `declare const process` only describes the global.
+                        let is_described = |entity: &Entity| {
+                            matches!(entity, Entity::Decl(decl) if decl.file == file && file != FileId::PRELUDE
+                                && program[*decl].is_ambient && !program[*decl].is_exported
+                                && matches!(program[*decl].kind, DeclKind::Variable | DeclKind::Function))
+                        };
+                        if found.entities().any(is_described) {
+                            found.add(standard_global(name));
+                        }
                         found
                     }
                     ExprKind::Name { name, symbol: None } => this.global(file, name),
                     ExprKind::Declared(decl) => Found::of(Entity::Decl(file.at(*decl))),
-                    ExprKind::Member { object, name, .. } => {
-                        let object = this.type_of(file.at(*object));
-                        this.member(&object, name)
-                    }
+                    ExprKind::Member { object, name, .. } => this.member_of(file.at(*object), name),
                     ExprKind::Index { object, index } => match this.type_of(file.at(*index)) {
-                        Type::Text(name) => {
-                            let object = this.type_of(file.at(*object));
-                            this.member(&object, &name).via(Reached::Indirect, 0)
-                        }
+                        Type::Text(name) => this.member_of(file.at(*object), &name).via(Reached::Indirect, 0),
                         _ => Found::default(),
                     },
                     ExprKind::Super(receiver) => match this.base_of(file, *receiver) {
@@ -126,14 +139,7 @@ impl Checker<'_> {
     /// What an import names.
     pub fn imported(&mut self, at: At<ImportId>) -> Found {
         let import = &self.program[at];
-        let name = import.takes_one_name().then_some(&import.name);
-        let found = match (self.program.target(at), name) {
-            (Target::Script(file), Some(name)) => self.exported(file.at(SpaceId::MODULE), name),
-            (Target::Script(file), None) => self.whole_module(*file, import.kind == ImportKind::Require),
-            (Target::Package, Some(name)) => self.extern_member(&Extern::package(&import.specifier), name),
-            (Target::Package, None) => Found::of(Entity::Extern(Extern::package(&import.specifier))),
-            _ => Found::default(),
-        };
+        let found = self.import_of(at, import.takes_one_name().then_some(&import.name));
         let keeps_name = |entity: &Entity| match entity {
             Entity::Decl(decl) if import.kind == ImportKind::Default => {
                 [&import.alias, "default"].contains(&&*self.program[*decl].name)
@@ -143,6 +149,20 @@ impl Checker<'_> {
         let is_renamed =
             !import.is_passed_on && !import.alias.is_empty() && !found.entities().all(keeps_name);
         found.via(if is_renamed { Reached::Aliased } else { Reached::Direct }, 0)
+    }
+
+    /// One name of the module that an import names, or else the whole module.
+    pub(super) fn import_of(&mut self, at: At<ImportId>, name: Option<&str>) -> Found {
+        let import = &self.program[at];
+        match (self.program.target(at), name) {
+            (Target::Script(file), Some(name)) => self.exported(file.at(SpaceId::MODULE), name),
+            (Target::Script(file), None) => self.whole_module(*file, import.kind == ImportKind::Require),
+            (Target::Package, Some(name)) => {
+                self.extern_member(&self.package(at.file, &import.specifier), name)
+            }
+            (Target::Package, None) => Found::of(Entity::Extern(self.package(at.file, &import.specifier))),
+            _ => self.unread(at, name),
+        }
     }
 
     /// What a module or a namespace exports under a name.
@@ -160,68 +180,24 @@ impl Checker<'_> {
                 let assigned = space.file.at(assigned);
                 let ty = this.type_of(assigned);
                 let member = this.member(&ty, name);
-                if name != "default" || !member.hits.is_empty() {
+                if !member.hits.is_empty() {
                     return member;
                 }
             }
+            let (file, is_assigned) = (&this.program[space.file], this.program[space].assigned.is_some());
+            let is_unread = exports.names.is_empty() && !is_assigned && !file.summary.gaps.is_empty();
             let mut packages = exports.packages.iter();
             match (packages.next(), packages.next()) {
                 // A CommonJS module is its own default export.
-                _ if name == "default" => Found::of(Entity::Module(space.file)),
-                (Some(only), None) => {
-                    this.extern_member(&Extern::package(only), name).via(Reached::ReExport, 1)
+                _ if name == "default" && !is_unread => Found::of(Entity::Module(space.file)),
+                (Some(only), None) if !is_assigned => {
+                    this.extern_member(&this.package(space.file, only), name).via(Reached::ReExport, 1)
                 }
-                _ => Found::default(),
+                // What a module assigns to its exports may be a value of any type.
+                _ if is_assigned => Found::default(),
+                _ => Found::missing(format_smolstr!("{}:{name}", file.path)),
             }
         })
-    }
-
-    /// What a name stands for as a value, and then whatever that merely names, in turn.
-    pub fn follow(&mut self, expr: At<ExprId>) -> (Vec<Entity>, Reached) {
-        let (mut entities, mut reached) = (Vec::new(), Reached::Direct);
-        let mut pending = vec![expr];
-        while let Some(next) = pending.pop().filter(|_| entities.len() < MAX_ALIASES) {
-            let found = self.find(next);
-            let is_pattern = matches!(self.program[next].kind, ExprKind::Member { is_pattern: true, .. });
-            let is_alias = next != expr && !matches!(self.program[next].kind, ExprKind::Module(_));
-            let step = if is_pattern {
-                Reached::Destructured
-            } else if is_alias {
-                Reached::Aliased
-            } else {
-                Reached::Direct
-            };
-            reached = reached.max(found.reached).max(step);
-            for entity in self.with_meaning(&found, Meaning::Value) {
-                if !entities.contains(entity) {
-                    entities.push(entity.clone());
-                    pending.extend(if let Entity::Decl(decl) = entity { self.aliased(*decl) } else { None });
-                }
-            }
-        }
-        (entities, reached)
-    }
-
-    /// The name that is all of a declaration's value, if it can hold nothing else.
-    pub fn aliased(&self, decl: At<DeclId>) -> Option<At<ExprId>> {
-        let summary = &self.program[decl.file].summary;
-        let declared = &summary[decl.id];
-        let mut init = summary.uncast(declared.init?);
-        // `f.bind(this)` takes the same arguments as `f`.
-        if let Some(call) = summary.call(init).filter(|call| call.args.len() == 1)
-            && let ExprKind::Member { object, name, .. } = &summary[call.callee].kind
-            && name == "bind"
-        {
-            init = summary.uncast(*object);
-        }
-        let is_name = match summary[init].kind {
-            ExprKind::Name { .. } | ExprKind::Member { .. } | ExprKind::Index { .. } => true,
-            ExprKind::Module(import) => summary[import].kind == ImportKind::Require,
-            _ => false,
-        };
-        let is_fixed =
-            matches!(declared.kind, DeclKind::Variable | DeclKind::Property) && !declared.is_reassigned;
-        (is_name && is_fixed).then_some(decl.file.at(init))
     }
 
     /// The entities that have a meaning. A namespace gives way to a value that it is merged with.
@@ -251,8 +227,10 @@ impl Checker<'_> {
     /// A member of a package or of something in one: as a `declare module` block describes it, or
     /// else by its path alone.
     pub(super) fn extern_member(&mut self, outer: &Extern, name: &str) -> Found {
-        if outer.path.is_empty() && outer.package == super::GLOBAL {
-            return self.global(FileId::PRELUDE, name);
+        if outer.is_global_object() {
+            let mut found = self.global(FileId::PRELUDE, name);
+            found.add(self.added_to_window(name));
+            return found;
         }
         let program = self.program;
         let blocks = program.ambient.get(&outer.package).filter(|_| outer.path.is_empty());
@@ -288,8 +266,47 @@ impl Checker<'_> {
             found.hits.extend(
                 Extern::global("").member(name).map(|global| (Entity::Extern(global), Env::default())),
             );
+        } else if !found
+            .entities()
+            .any(|entity| matches!(entity, Entity::Decl(decl) if decl.file == FileId::PRELUDE))
+        {
+            // Nothing says that a script which declares the name is loaded.
+            found.add(standard_global(name));
         }
         found
+    }
+
+    /// A member of a value. A cast hides no declaration that the value is known to have.
+    fn member_of(&mut self, object: At<ExprId>, name: &str) -> Found {
+        let (program, ty) = (self.program, self.type_of(object));
+        let mut found = self.member(&ty, name);
+        let inner = object.file.at(program[object.file].summary.uncast(object.id));
+        let is_anonymous =
+            |entity: &Entity| matches!(entity, Entity::Decl(decl) if program[*decl].role == Role::None);
+        if inner != object && found.entities().all(is_anonymous) {
+            let ty = self.type_of(inner);
+            found.add(self.member(&ty, name).via(Reached::Indirect, 0));
+        }
+        found
+    }
+
+    /// What the workspace's own `interface Window` blocks declare.
+    fn added_to_window(&mut self, name: &str) -> Found {
+        let mut found = Found::default();
+        for entry in self.program.globals.get("Window").into_iter().flatten() {
+            if let Export::Decl(decl) = entry.id {
+                found.add(self.member(&Type::Instance(entry.file.at(decl), Rc::default()), name));
+            }
+        }
+        found
+    }
+
+    /// The package that a specifier names, which is only supposed unless it is Node's or is declared.
+    fn package(&self, importer: FileId, specifier: &str) -> Extern {
+        let (path, name) = (&self.program[importer].path, package_name(specifier));
+        let is_confirmed = nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
+            || self.program.packages.declares(path, name);
+        Extern { is_supposed: !is_confirmed, ..Extern::package(specifier) }
     }
 
     fn entries(&mut self, entries: &[At<Export>]) -> Found {
@@ -334,4 +351,9 @@ impl Checker<'_> {
         found.add(Found::of(Entity::Module(file)));
         found
     }
+}
+
+fn standard_global(name: &str) -> Found {
+    let global = Extern::global("").member(name).filter(Extern::is_known);
+    global.map(|global| Found::of(Entity::Extern(global))).unwrap_or_default()
 }

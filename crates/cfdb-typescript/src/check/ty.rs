@@ -6,13 +6,11 @@ use smol_str::SmolStr;
 
 use super::Checker;
 use crate::program::{At, FileId};
+use crate::standard::Extern;
 use crate::summary::{DeclId, ExprId, FuncId, ShapeId, SpaceId};
 
-/// A union with more members is cut, and so is a longer path into a package.
+/// A union with more members is cut.
 const MAX_JOINED: usize = 64;
-const MAX_EXTERN_DOTS: usize = 3;
-/// The package of what is global.
-pub(crate) const GLOBAL: &str = "globalThis";
 
 #[derive(Debug, Clone, Default)]
 pub(crate) enum Type {
@@ -28,6 +26,8 @@ pub(crate) enum Type {
     Shape(At<ShapeId>, Env),
     Function(At<FuncId>, Env),
     Space(At<SpaceId>),
+    /// A module that is missing or was not read, by its path.
+    Unread(SmolStr),
     /// Something that a package exports. With type arguments, even none, it is an instance of that.
     Extern(Extern, Option<Rc<[Type]>>),
     /// What a package's function returned.
@@ -50,14 +50,6 @@ pub(crate) enum Operator {
     ReturnType,
     InstanceType,
     Parameters,
-}
-
-/// A name in a package that is not read.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Extern {
-    pub package: SmolStr,
-    /// With dots; empty for the package itself.
-    pub path: SmolStr,
 }
 
 /// What type parameters stand for. Substitution into a shape or a function is put off until one of
@@ -122,41 +114,6 @@ impl Type {
             (Self::Extern(a, _), Self::Extern(b, _)) | (Self::Made(a, _), Self::Made(b, _)) => a == b,
             _ => false,
         }
-    }
-}
-
-impl Extern {
-    pub fn package(specifier: &str) -> Self {
-        Self { package: specifier.trim_start_matches("node:").into(), path: SmolStr::default() }
-    }
-
-    pub fn global(path: &str) -> Self {
-        Self { package: GLOBAL.into(), path: path.into() }
-    }
-
-    /// A package's default export counts as the package, as it does for CommonJS, and the global
-    /// object's own names for itself count as the global object.
-    pub fn member(&self, name: &str) -> Option<Self> {
-        let path = match (self.path.as_str(), name) {
-            ("", "default") => SmolStr::default(),
-            ("", "globalThis" | "window" | "global") if self.package == GLOBAL => SmolStr::default(),
-            ("", _) => name.into(),
-            (path, "prototype") => path.into(),
-            (path, _) if path.matches('.').count() < MAX_EXTERN_DOTS => {
-                smol_str::format_smolstr!("{path}.{name}")
-            }
-            _ => return None,
-        };
-        Some(Self { package: self.package.clone(), path })
-    }
-
-    pub fn qname(&self) -> String {
-        format!("{}:{}", self.package, if self.path.is_empty() { "default" } else { &self.path })
-    }
-
-    pub fn name(&self) -> &str {
-        let path = if self.path.is_empty() { &self.package } else { &self.path };
-        path.rsplit('.').next().unwrap_or(path)
     }
 }
 

@@ -67,7 +67,8 @@ impl<'p> Emitter<'p> {
     fn argument(&mut self, call: ExprId, site: Id, position: usize, argument: &Argument) {
         let expr = self.summary.uncast(argument.expr);
         let named = self.mentioned(expr);
-        let outside = self.extern_mentions.get(&expr).copied();
+        let outside = self.extern_mentions.get(&expr).filter(|_| self.is_outside_path(expr));
+        let outside = outside.and_then(|items| items.first().copied());
         let is_path = outside.is_some() || named.iter().any(|&decl| self.program[decl].role != Role::Field);
         let kind = match self.summary[expr].kind {
             _ if argument.is_spread => "spread",

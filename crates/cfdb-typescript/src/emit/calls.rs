@@ -2,10 +2,13 @@
 
 use cfdb_core::{EdgeLabel as E, Id, Label as L, Node};
 
-use super::Emitter;
-use crate::check::{Entity, Reached, Type};
+use super::{Emitter, with_unbound};
+use crate::check::{Cause, Entity, Reached, Trace, Type, Unbound};
 use crate::program::{At, FileId};
-use crate::summary::{Call, CallKind, DeclId, DeclKind, Expr, ExprId, ExprKind, ItemKind, Role, Row, Slot};
+use crate::standard::Extern;
+use crate::summary::{
+    Call, CallKind, DeclId, DeclKind, Expr, ExprId, ExprKind, ImportId, ImportKind, ItemKind, Role, Row, Slot,
+};
 
 /// What the later layers need to know of a call site.
 pub(super) struct Site {
@@ -21,6 +24,7 @@ struct Callees {
     items: Vec<At<DeclId>>,
     reached: Reached,
     is_indirect: bool,
+    unbound: Option<Unbound>,
 }
 
 impl Emitter<'_> {
@@ -29,6 +33,7 @@ impl Emitter<'_> {
             match &expr.kind {
                 ExprKind::Call(call) => self.call(id, call),
                 ExprKind::Name { .. } | ExprKind::Member { .. } => self.function_value(id),
+                ExprKind::Module(import) => self.loaded_function(id, *import),
                 _ => {}
             }
         }
@@ -54,7 +59,8 @@ impl Emitter<'_> {
             (_, None) if matches!(summary[callee].kind, ExprKind::Super(_)) => ("call", ItemKind::Class),
             (_, None) => ("call", ItemKind::Fn),
         };
-        let callees = self.callees(callee, extern_kind);
+        let trace = self.checker.trace(self.at(callee));
+        let callees = self.callees(callee, trace, extern_kind);
         let arg_count = match call.args.first().map(|props| &summary[props.expr].kind) {
             Some(ExprKind::Object(props)) if call.kind == CallKind::Jsx => summary[*props].members.len(),
             _ => call.args.len(),
@@ -73,23 +79,41 @@ impl Emitter<'_> {
     /// Adds a site where a function is handed on without being called.
     fn function_value(&mut self, id: ExprId) {
         let summary = self.summary;
+        let is_invoked = match summary.slot(id) {
+            Slot::Object(outer) => matches!(summary.last_name(outer), Some("call" | "apply" | "bind")),
+            Slot::Argument(call, 0) => {
+                summary.call(call).is_some_and(|call| summary.path(call.callee).ends_with("Reflect.apply"))
+            }
+            _ => false,
+        };
         let is_handed_on = match summary.slot(id) {
+            _ if is_invoked => true,
             Slot::Argument(..) | Slot::Returned(..) | Slot::Assigned(_) | Slot::Default(_) => true,
             Slot::Inner(outer) => matches!(summary[outer].kind, ExprKind::Either(_) | ExprKind::Array(_)),
-            Slot::Object(outer) if matches!(summary.last_name(outer), Some("call" | "apply" | "bind")) => {
-                true
-            }
             Slot::Init(decl) => !self.is_second_name(decl),
             _ => return,
         };
         if !is_handed_on && !matches!(summary.slot(id), Slot::Init(_)) {
             return;
         }
-        let entities = self.checker.follow(self.at(id)).0;
-        if !entities.iter().any(|entity| self.is_function(entity)) {
-            return;
-        }
-        let callees = Callees { reached: Reached::Indirect, ..self.callees(id, ItemKind::Fn) };
+        let trace = self.checker.trace(self.at(id));
+        let is_function = trace.entities.iter().any(|entity| self.is_function(entity));
+        let paths = || {
+            trace
+                .entities
+                .iter()
+                .filter_map(|it| if let Entity::Extern(path) = it { Some(path) } else { None })
+        };
+        let kind = match is_invoked {
+            _ if is_function => ItemKind::Fn,
+            true if paths().any(Extern::may_be_callable) || self.is_untyped_constant(id, &trace) => {
+                ItemKind::Fn
+            }
+            // A package's export may as well be no function.
+            false if paths().any(Extern::is_function) => ItemKind::Const,
+            _ => return,
+        };
+        let callees = Callees { reached: Reached::Indirect, ..self.callees(id, trace, kind) };
         if is_handed_on {
             let node = self.site(id, id, "fn_ptr", callees);
             self.out.facts.add(node);
@@ -100,6 +124,32 @@ impl Emitter<'_> {
                 .iter()
                 .for_each(|&callee| self.link_once(self.id(summary[id].host), E::CALLS, callee));
         }
+    }
+
+    /// A function that returns `import("m")` hands on the default export, as a lazy route does.
+    fn loaded_function(&mut self, id: ExprId, import: ImportId) {
+        let slot = match self.summary.slot(id) {
+            Slot::Inner(outer) if matches!(self.summary[outer].kind, ExprKind::Await(_)) => {
+                self.summary.slot(outer)
+            }
+            slot => slot,
+        };
+        if self.summary[import].kind != ImportKind::Dynamic || !matches!(slot, Slot::Returned(..)) {
+            return;
+        }
+        let trace = self.checker.trace_default(self.at(import));
+        if trace.entities.iter().any(|entity| self.is_function(entity)) {
+            let callees = Callees { is_indirect: false, ..self.callees(id, trace, ItemKind::Fn) };
+            let node = self.site(id, id, "fn_ptr", callees);
+            self.out.facts.add(node);
+        }
+    }
+
+    /// Whether a name is a constant of the workspace that may hold a function, for all that is known.
+    fn is_untyped_constant(&mut self, name: ExprId, trace: &Trace) -> bool {
+        let mut decls = trace.entities.iter().filter_map(|entity| self.node_of(entity));
+        decls.any(|decl| self.program[decl].role == Role::Item(ItemKind::Const))
+            && matches!(self.checker.type_of(self.at(name)), Type::Unknown | Type::Made(..))
     }
 
     fn site(&mut self, id: ExprId, name: ExprId, kind: &str, callees: Callees) -> Node {
@@ -119,7 +169,7 @@ impl Emitter<'_> {
             .with("is_indirect", callees.is_indirect)
             .with("reached", reached)
             .with("resolver", if is_resolved { "tree-sitter" } else { "" });
-        let host = self.id(host);
+        let (host, node) = (self.id(host), with_unbound(node, callees.unbound.as_ref()));
         self.link(host, E::INVOKES_AT, node.id);
         for callee in callees.ids {
             self.link(node.id, E::CALLS, callee);
@@ -129,14 +179,15 @@ impl Emitter<'_> {
         node
     }
 
-    fn callees(&mut self, name: ExprId, extern_kind: ItemKind) -> Callees {
-        let program = self.program;
-        let (entities, reached) = self.checker.follow(self.at(name));
+    fn callees(&mut self, name: ExprId, trace: Trace, extern_kind: ItemKind) -> Callees {
+        let (program, Trace { entities, reached, unbound }) = (self.program, trace);
         let mut callees = Callees { reached, ..Callees::default() };
         let (mut properties, mut is_declared) = (Vec::new(), false);
         for entity in &entities {
             if let Some(path) = self.extern_of(entity) {
-                callees.ids.push(self.out.used.note_extern(path, extern_kind));
+                let mut items = self.note_use(path, extern_kind);
+                items.retain(|item| !callees.ids.contains(item));
+                callees.ids.extend(items);
                 is_declared = true;
             } else if let Entity::Decl(at) = *entity {
                 let decl = &program[at];
@@ -167,6 +218,20 @@ impl Emitter<'_> {
             ExprKind::Name { .. } | ExprKind::Member { .. } | ExprKind::Super(_)
         );
         callees.is_indirect = !is_declared && (!entities.is_empty() || !is_name);
+        let module = entities.iter().find_map(|entity| match entity {
+            Entity::Module(file) if callees.ids.is_empty() => Some(&program[*file].path),
+            _ => None,
+        });
+        let unbound =
+            unbound.or(module.map(|path| Unbound { cause: Cause::Name, sought: format!("{path}:*").into() }));
+        callees.unbound = unbound.map(|Unbound { cause, sought }| Unbound {
+            // A constant is certainly called, but what it was taken from is not known.
+            cause: if callees.ids.is_empty() { cause } else { Cause::Supposed },
+            // To call a module is to call its default export.
+            sought: sought
+                .strip_suffix('*')
+                .map_or(sought.clone(), |module| format!("{module}default").into()),
+        });
         callees
     }
 
@@ -200,8 +265,8 @@ impl Emitter<'_> {
     /// Whether an expression is a module, a namespace or a whole package, and so is no receiver.
     pub(super) fn is_namespace(&mut self, expr: ExprId) -> bool {
         self.checker.type_of(self.at(expr)).parts().iter().any(|part| match part {
-            Type::Extern(path, None) => path.path.is_empty(),
-            part => matches!(part, Type::Space(_)),
+            Type::Extern(path, None) => path.is_module || path.path.is_empty(),
+            part => matches!(part, Type::Space(_) | Type::Unread(_)),
         })
     }
 }

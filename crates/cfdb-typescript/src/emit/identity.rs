@@ -8,9 +8,10 @@ use cfdb_core::{Id, Label};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::check::{Checker, Entity, Extern};
+use crate::check::{Checker, Entity};
 use crate::program::{At, FileId, Program};
 use crate::project::Target;
+use crate::standard::Extern;
 use crate::summary::{Decl, DeclId, DeclKind, Expr, ExprId, FuncId, ItemKind, Role, Row, SpaceId};
 
 /// Keeps these ids apart from those of other extractors.

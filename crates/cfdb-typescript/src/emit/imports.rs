@@ -1,25 +1,28 @@
 //! Imports and re-exports.
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Node};
 
-use super::Emitter;
 use super::references::Mention;
-use crate::check::{Entity, Found};
+use super::{Emitter, with_unbound};
+use crate::check::{Cause, Entity, Found, Unbound, is_data};
 use crate::project::Target;
 use crate::summary::{DeclId, Import, ImportId, ImportKind, Row, SpaceId};
 
 impl Emitter<'_> {
     pub(super) fn imports(&mut self) {
         Import::all(self.summary).for_each(|(id, import)| self.import(id, import));
+        for import in &self.summary.computed_imports {
+            let is_code = !is_data(import.specifier.trim_end_matches(['`', '"', '\'']));
+            let unbound = is_code.then(|| Unbound { cause: Cause::Name, sought: "*".into() });
+            let node = with_unbound(self.import_node(import), unbound.as_ref());
+            self.attach(self.ids.module(self.file), E::HAS_IMPORT, node);
+        }
         self.star_exports();
     }
 
-    fn import(&mut self, at: ImportId, import: &Import) {
-        let module = self.ids.module(self.file);
-        let found = self.checker.imported(self.at(at));
+    fn import_node(&mut self, import: &Import) -> Node {
         let kind = kind_name(import.kind);
-        let node = self
-            .occurrence(L::IMPORT, &[kind, &import.specifier, &import.name], import.pos, DeclId::TOP_LEVEL)
+        self.occurrence(L::IMPORT, &[kind, &import.specifier, &import.name], import.pos, DeclId::TOP_LEVEL)
             .with("kind", kind)
             .with("path", import.specifier.as_str())
             .with("name", import.name.as_str())
@@ -27,8 +30,22 @@ impl Emitter<'_> {
             .with("is_reexport", import.is_reexport)
             .with("is_used", import.is_used)
             .with("is_type_only", import.is_type_only)
-            .with("distance", found.distance);
-        let id = self.attach(module, E::HAS_IMPORT, node);
+    }
+
+    fn import(&mut self, at: ImportId, import: &Import) {
+        let module = self.ids.module(self.file);
+        let found = self.checker.imported(self.at(at));
+        let unbound = match found.unbound() {
+            Some(Unbound { cause: Cause::Supposed, .. }) if !import.takes_one_name() => {
+                Some(Unbound { cause: Cause::Supposed, sought: format!("{}:*", import.specifier).into() })
+            }
+            None if found.hits.is_empty() && !found.is_data => {
+                Some(Unbound { cause: Cause::Name, sought: import.name.clone() })
+            }
+            unbound => unbound,
+        };
+        let node = with_unbound(self.import_node(import), unbound.as_ref());
+        let id = self.attach(module, E::HAS_IMPORT, node.with("distance", found.distance));
         if let Target::Script(file) = self.program.target(self.at(at)) {
             self.link(id, E::IMPORTED_FROM, self.ids.module(*file));
         }
@@ -52,7 +69,9 @@ impl Emitter<'_> {
         let decls: Vec<_> = found.entities().filter_map(|entity| self.node_of(entity)).collect();
         let mention =
             Mention { kind, context: "", name: &import.name, pos: import.pos, host: DeclId::TOP_LEVEL };
-        self.reference(&mention, &decls, outside);
+        if !decls.is_empty() || outside.is_some() || unbound.is_some() {
+            self.reference(&mention, &decls, outside.as_slice(), unbound.as_ref());
+        }
     }
 
     fn star_exports(&mut self) {

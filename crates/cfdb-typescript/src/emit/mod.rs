@@ -10,6 +10,7 @@ mod imports;
 mod items;
 mod json;
 mod literals;
+mod locals;
 mod normalize;
 mod outcomes;
 mod references;
@@ -26,8 +27,9 @@ use smol_str::SmolStr;
 
 use self::calls::Site;
 use self::identity::{Identities, Ordinals};
-use crate::check::{Checker, Entity, Extern};
+use crate::check::{Checker, Entity, Unbound};
 use crate::program::{At, FileId, Program};
+use crate::standard::Extern;
 use crate::summary::{DeclId, ExprId, ImportId, ItemKind, Role, Summary};
 use crate::syntax::Pos;
 
@@ -82,7 +84,7 @@ impl Used {
 
     /// A package is not read, so the kind of its item is the most telling one among its uses.
     fn note_extern(&mut self, path: Extern, kind: ItemKind) -> Id {
-        let id = identity::extern_id(&path);
+        let (id, path) = (identity::extern_id(&path), Extern::new(&path.package, &path.path));
         self.externs.entry(path).and_modify(|known| *known = kind.max(*known)).or_insert(kind);
         id
     }
@@ -100,8 +102,8 @@ struct Emitter<'p> {
     ordinals: Ordinals,
     /// By the call, or by the mention of a function as a value.
     sites: FxHashMap<ExprId, Site>,
-    /// The item of a package that each mention or import names, as the base layer has found it.
-    extern_mentions: FxHashMap<ExprId, Id>,
+    /// The items of packages that each mention or import names, as the base layer has found it.
+    extern_mentions: FxHashMap<ExprId, Vec<Id>>,
     extern_imports: FxHashMap<ImportId, Id>,
     /// The edges that are drawn once per pair.
     pairs: BTreeSet<(Id, Id, E)>,
@@ -133,6 +135,7 @@ impl<'p> Emitter<'p> {
         let layers = [
             (request.wants(Layer::References), Self::references as fn(&mut Self)),
             (request.wants(Layer::References), Self::imports),
+            (request.wants(Layer::References), Self::locals),
             // Arguments point to literals, in the layer of the literals.
             (request.wants(Layer::Arguments) || request.wants(Layer::Literals), Self::arguments),
             (request.wants(Layer::Literals), Self::literals),
@@ -194,6 +197,12 @@ impl<'p> Emitter<'p> {
         }
     }
 
+    /// Enters an item of a package, and the member of a standard class that it is, and gives their ids.
+    fn note_use(&mut self, path: Extern, kind: ItemKind) -> Vec<Id> {
+        let declaration = path.declaration();
+        [path].into_iter().chain(declaration).map(|path| self.out.used.note_extern(path, kind)).collect()
+    }
+
     /// The path of an entity that is not the workspace's.
     fn extern_of(&self, entity: &Entity) -> Option<Extern> {
         match entity {
@@ -201,5 +210,13 @@ impl<'p> Emitter<'p> {
             Entity::Decl(decl) if decl.file == FileId::PRELUDE => Some(self.checker.extern_of(*decl)),
             _ => None,
         }
+    }
+}
+
+/// A call site, a reference or an import, with what is in doubt of its target.
+fn with_unbound(node: Node, unbound: Option<&Unbound>) -> Node {
+    match unbound {
+        Some(unbound) => node.with("unbound", unbound.cause.name()).with("sought", unbound.sought.as_str()),
+        None => node,
     }
 }

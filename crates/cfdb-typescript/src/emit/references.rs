@@ -2,8 +2,8 @@
 
 use cfdb_core::{EdgeLabel as E, Id, Label as L};
 
-use super::Emitter;
-use crate::check::{Entity, Found, Type};
+use super::{Emitter, with_unbound};
+use crate::check::{Entity, Found, Type, Unbound};
 use crate::program::At;
 use crate::summary::{
     CallKind, Decl, DeclId, DeclKind, Expr, ExprId, ExprKind, Import, ItemKind, Meaning, Role, Row, Slot,
@@ -24,17 +24,29 @@ impl Emitter<'_> {
     /// Enters in the base layer each item of a package that a mention or an import names.
     pub(super) fn note_externs(&mut self) {
         for (id, expr) in Expr::all(self.summary) {
-            if !matches!(expr.kind, ExprKind::Name { .. } | ExprKind::Member { .. })
-                || !self.is_outside_path(id)
+            if !matches!(expr.kind, ExprKind::Name { .. } | ExprKind::Member { .. } | ExprKind::Index { .. })
+            {
+                continue;
+            }
+            // An element has no name.
+            if let ExprKind::Index { index, .. } = expr.kind
+                && matches!(self.summary[index].kind, ExprKind::Literal { .. })
             {
                 continue;
             }
             let (found, meaning) = (self.checker.find(self.at(id)), self.checker.meaning(self.at(id)));
-            let path = found.entities().find_map(|entity| self.extern_of(entity));
-            let is_qualifier = matches!(expr.slot, Slot::Object(_) | Slot::Qualifier);
-            if let Some(path) = path.filter(|path| !(is_qualifier && path.path.is_empty())) {
-                let kind = if meaning == Meaning::Type { ItemKind::Interface } else { ItemKind::Const };
-                self.extern_mentions.insert(id, self.out.used.note_extern(path, kind));
+            let kind = if meaning == Meaning::Type { ItemKind::Interface } else { ItemKind::Const };
+            let paths = found.entities().filter_map(|entity| self.extern_of(entity));
+            let paths: Vec<_> =
+                paths.filter(|path| !(path.path.is_empty() && self.is_qualifier(id))).collect();
+            let mut items = Vec::new();
+            for item in paths.into_iter().flat_map(|path| self.note_use(path, kind)) {
+                if !items.contains(&item) {
+                    items.push(item);
+                }
+            }
+            if !items.is_empty() {
+                self.extern_mentions.insert(id, items);
             }
         }
         for (id, _) in Import::all(self.summary).filter(|(_, import)| import.takes_one_name()) {
@@ -68,13 +80,17 @@ impl Emitter<'_> {
         }
     }
 
-    /// Adds a reference to nodes of the workspace and to items of packages, if it has any.
-    pub(super) fn reference(&mut self, mention: &Mention<'_>, decls: &[At<DeclId>], outside: Option<Id>) {
-        if decls.is_empty() && outside.is_none() {
-            return;
-        }
+    /// Adds a reference to nodes of the workspace and to items of packages. It has neither if it is
+    /// unbound, or if what it names has no node, as a member of an anonymous type has none.
+    pub(super) fn reference(
+        &mut self,
+        mention: &Mention<'_>,
+        decls: &[At<DeclId>],
+        outside: &[Id],
+        unbound: Option<&Unbound>,
+    ) {
         let Mention { kind, context, name, pos, host } = *mention;
-        let node = self.occurrence(L::REFERENCE, &[kind, name], pos, host);
+        let node = with_unbound(self.occurrence(L::REFERENCE, &[kind, name], pos, host), unbound);
         let node = node.with("kind", kind).with("name", name).with("context", context);
         let (host, is_use) = (self.id(host), !matches!(kind, "re_export" | "type_only"));
         let id = self.attach(host, E::REFERENCES_AT, node);
@@ -83,7 +99,7 @@ impl Emitter<'_> {
             (self.ids.decl(decl), self.ids.decl(item))
         };
         let targets: Vec<(Id, Id)> =
-            decls.iter().map(with_item).chain(outside.map(|item| (item, item))).collect();
+            decls.iter().map(with_item).chain(outside.iter().map(|&item| (item, item))).collect();
         for (target, item) in targets {
             self.link(id, E::REFERS_TO, target);
             if is_use && item != host {
@@ -134,7 +150,7 @@ impl Emitter<'_> {
                 ("jsx", "")
             }
             Slot::Callee(_) => return self.called_field(id, name, context),
-            _ if self.sites.contains_key(&id) => return,
+            _ if self.sites.contains_key(&id) && !self.extern_mentions.contains_key(&id) => return,
             Slot::ClosingTag => ("jsx", "closing_tag"),
             Slot::Export => ("re_export", ""),
             Slot::Written => ("write", context),
@@ -142,11 +158,32 @@ impl Emitter<'_> {
             _ => self.type_role(id).map_or(("read", context), |role| ("type", type_context(role))),
         };
         let context = if self.is_in_closing_tag(id) { "closing_tag" } else { context };
-        let (decls, outside) = (self.mentioned(id), self.extern_mentions.get(&id).copied());
-        self.reference(&Mention { kind, context, name, pos: expr.pos, host: expr.host }, &decls, outside);
+        self.refer(id, &Mention { kind, context, name, pos: expr.pos, host: expr.host });
         if kind == "read" && self.is_handed_on(id) {
             let found = self.checker.find(self.at(id));
             self.use_all_exports(&found, expr.host);
+        }
+    }
+
+    /// Adds the reference that a name or a member is, unless it is a local or only qualifies another.
+    fn refer(&mut self, id: ExprId, mention: &Mention<'_>) {
+        let summary = self.summary;
+        let (decls, outside) =
+            (self.mentioned(id), self.extern_mentions.get(&id).cloned().unwrap_or_default());
+        let is_import = |&decl: &DeclId| matches!(summary[decl].kind, DeclKind::Import(_));
+        let (is_nameless, is_data) = match &summary[id].kind {
+            ExprKind::Name { symbol: Some(symbol), .. } => {
+                (!summary[*symbol].decls.iter().any(is_import), false)
+            }
+            ExprKind::Member { name, object, is_pattern } => {
+                (*is_pattern && name.starts_with('['), self.checker.find(self.at(*object)).is_data)
+            }
+            _ => (false, false),
+        };
+        let has_target = !decls.is_empty() || !outside.is_empty();
+        if has_target || !(is_nameless || (self.is_qualifier(id) && self.is_namespace(id))) {
+            let unbound = self.checker.unbound(self.at(id)).filter(|_| !is_data);
+            self.reference(mention, &decls, &outside, unbound.as_ref());
         }
     }
 
@@ -154,11 +191,20 @@ impl Emitter<'_> {
     fn called_field(&mut self, id: ExprId, name: &str, context: &'static str) {
         let (expr, mut decls) = (&self.summary[id], self.mentioned(id));
         decls.retain(|&decl| !self.program[decl].is_item());
-        self.reference(
-            &Mention { kind: "read", context, name, pos: expr.pos, host: expr.host },
-            &decls,
-            None,
-        );
+        if !decls.is_empty() {
+            let mention = Mention { kind: "read", context, name, pos: expr.pos, host: expr.host };
+            self.reference(&mention, &decls, &[], None);
+        }
+    }
+
+    /// Whether a dot and a name follow an expression.
+    fn is_qualifier(&self, id: ExprId) -> bool {
+        match self.summary[id].slot {
+            Slot::Object(outer) => {
+                matches!(self.summary[outer].kind, ExprKind::Member { .. })
+            }
+            slot => slot == Slot::Qualifier,
+        }
     }
 
     /// Whether a value goes where the names that are taken from it cannot be seen.
@@ -200,23 +246,21 @@ impl Emitter<'_> {
         };
         let fields: Vec<_> = fields.into_iter().filter(is_declared).collect();
         let host = self.summary.item_around(decl.parent);
-        self.reference(
-            &Mention { kind: "write", context: "key", name: &decl.name, pos: decl.pos, host },
-            &fields,
-            None,
-        );
+        if !fields.is_empty() {
+            let mention = Mention { kind: "write", context: "key", name: &decl.name, pos: decl.pos, host };
+            self.reference(&mention, &fields, &[], None);
+        }
     }
 
     fn tuple_element(&mut self, id: ExprId, object: ExprId, index: ExprId) {
         if let Type::Text(key) = self.checker.type_of(self.at(index)) {
             self.tuple_variant(id, object, &key, "property_access");
-            let (expr, decls) = (&self.summary[id], self.mentioned(id));
+            let expr = &self.summary[id];
             let kind = if expr.slot == Slot::Written { "write" } else { "read" };
-            self.reference(
-                &Mention { kind, context: "property_access", name: &key, pos: expr.pos, host: expr.host },
-                &decls,
-                None,
-            );
+            if key.parse::<u32>().is_err() || !self.mentioned(id).is_empty() {
+                let context = "property_access";
+                self.refer(id, &Mention { kind, context, name: &key, pos: expr.pos, host: expr.host });
+            }
         } else {
             let found = self.checker.find(self.at(object));
             self.use_all_exports(&found, self.summary[id].host);
@@ -239,11 +283,10 @@ impl Emitter<'_> {
                 program[member].role == Role::Variant && index.parse() == Ok(program[member].position)
             })
             .collect();
-        self.reference(
-            &Mention { kind: "read", context, name: index, pos: expr.pos, host: expr.host },
-            &picked,
-            None,
-        );
+        if !picked.is_empty() {
+            let mention = Mention { kind: "read", context, name: index, pos: expr.pos, host: expr.host };
+            self.reference(&mention, &picked, &[], None);
+        }
     }
 
     /// The role of the type in which a name, or the path that it starts, stands.
@@ -264,7 +307,7 @@ impl Emitter<'_> {
     }
 
     /// Whether a path starts at an import, a global or a `require`, and not at a local value.
-    fn is_outside_path(&self, id: ExprId) -> bool {
+    pub(super) fn is_outside_path(&self, id: ExprId) -> bool {
         let summary = self.summary;
         let is_module = |expr: ExprId| matches!(summary[summary.uncast(expr)].kind, ExprKind::Module(_));
         match summary[summary.uncast(id)].kind {

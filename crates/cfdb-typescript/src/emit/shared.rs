@@ -6,9 +6,9 @@ use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node};
 
 use super::Used;
 use super::identity::{Identities, extern_id, extern_package_id, primitive_id};
-use crate::check::GLOBAL;
 use crate::program::Program;
 use crate::project::package_name;
+use crate::standard::GLOBAL;
 use crate::summary::ItemKind;
 use crate::syntax::Dialect;
 
@@ -20,11 +20,7 @@ pub(super) fn add(program: &Program, ids: &Identities<'_>, used: Used, facts: &m
     };
     for (path, &kind) in &used.externs {
         let package = package_name(&path.package);
-        let mut paths = Vec::new();
-        if is_node_module(package) {
-            paths.push(format!("node:{}", path.qname()));
-        }
-        let node = item(extern_id(path), &path.qname(), path.name(), kind).with("paths", paths);
+        let node = item(extern_id(path), &path.qname(), path.name(), kind).with("paths", path.other_qnames());
         let node = node.with("crate", package).with("module_qpath", path.package.as_str());
         let id = facts.add(node.with("is_extern", true).with("is_exported", true));
         facts.link(id, E::IN_CRATE, extern_package_id(package));
@@ -98,9 +94,4 @@ fn packages<'p>(program: &'p Program, ids: &Identities<'_>, facts: &mut Facts) -
         }
     }
     externs
-}
-
-/// Whether a package is one of Node's own, which may be written with `node:` before it.
-fn is_node_module(name: &str) -> bool {
-    nodejs_built_in_modules::is_nodejs_builtin_module(&format!("node:{name}"))
 }

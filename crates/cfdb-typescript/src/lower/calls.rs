@@ -3,7 +3,8 @@
 use super::details::Parts;
 use super::{Lowering, TEXT_LIMIT, is_function, peel};
 use crate::summary::{
-    Argument, Call, CallKind, DeclId, DeclKind, ExprId, ExprKind, ImportKind, ItemKind, Role, Shape, Slot,
+    Argument, Call, CallKind, DeclId, DeclKind, ExprId, ExprKind, Import, ImportKind, ItemKind, Role, Shape,
+    Slot,
 };
 use crate::syntax::Node;
 
@@ -23,10 +24,22 @@ impl Lowering<'_> {
             "require" if !self.visible_value("require").is_some_and(has_body) => Some(ImportKind::Require),
             _ => None,
         };
-        if let Some((kind, first)) = import_kind.zip(first)
-            && let Some(specifier) = first.string()
-        {
-            return self.module_value(kind, &specifier, first.pos(), slot);
+        if let Some((kind, first)) = import_kind.zip(first) {
+            if let Some(specifier) = peel(first).string() {
+                self.cast_types(first);
+                let others = arguments.into_iter().flat_map(Node::children).skip(1);
+                others.for_each(|options| _ = self.expr(options, Slot::Consumed));
+                self.type_args(node);
+                return self.module_value(kind, &specifier, peel(first).pos(), slot);
+            }
+            let (specifier, pos) = (first.render(TEXT_LIMIT), first.pos());
+            self.out.computed_imports.push(Import {
+                kind,
+                specifier,
+                pos,
+                is_used: true,
+                ..Import::default()
+            });
         }
         let block = first.and_then(|title| self.test_block(callee, title));
         self.compound(arguments.unwrap_or(node).pos(), slot, |this, id| {

@@ -189,6 +189,7 @@ impl Lowering<'_> {
         let outer_name = std::mem::replace(&mut self.out[decl].name, name.text().into());
         self.bind(self.cx.scope, decl);
         self.out[decl].name = outer_name;
+        self.out.labels.push((decl, name.text().into()));
     }
 
     fn class_contents(&mut self, node: Node<'_>, decl: DeclId) {

@@ -57,12 +57,31 @@ impl Lowering<'_> {
         }
     }
 
+    /// Lowers the types of the casts around a value that is itself lowered without them.
+    pub(super) fn cast_types(&mut self, mut node: Node<'_>) {
+        let value = peel(node).index;
+        while let Some((first, last)) =
+            node.first().zip(node.children().last()).filter(|_| node.index != value)
+        {
+            let (inner, ty) = match node.kind() {
+                "type_assertion" => (last, first.first()),
+                _ => (first, node.children().nth(1)),
+            };
+            let role = if node.is("satisfies_expression") { TypeRole::Satisfies } else { TypeRole::Cast };
+            ty.filter(|ty| ty.text() != "const").into_iter().for_each(|ty| _ = self.ty_as(ty, role));
+            node = inner;
+        }
+    }
+
     /// One link of a chain, or any other expression.
     fn link(&mut self, node: Node<'_>, slot: Slot) -> ExprId {
         let (first, last) = (node.first(), || node.children().last().unwrap_or(node));
         match (node.kind(), first) {
             ("identifier" | "shorthand_property_identifier" | "shorthand_property_identifier_pattern", _) => {
                 self.name(node, Meaning::Value, slot)
+            }
+            ("meta_property", _) if node.text().starts_with("import") => {
+                self.add_expr(ExprKind::ImportMeta, node.pos(), slot)
             }
             ("this", _) => self.add_expr(ExprKind::This(self.cx.this), node.pos(), slot),
             ("super", _) => self.add_expr(ExprKind::Super(self.cx.this), node.pos(), slot),

@@ -154,7 +154,8 @@ impl<'t> Lowering<'t> {
     }
 
     fn add_decl(&mut self, name: &str, pos: Pos, kind: DeclKind, role: Role) -> DeclId {
-        self.out.add(Decl { name: name.into(), pos, kind, role, parent: self.cx.parent, ..Decl::default() })
+        let Context { parent, is_ambient, .. } = self.cx;
+        self.out.add(Decl { name: name.into(), pos, kind, role, parent, is_ambient, ..Decl::default() })
     }
 
     fn add_expr(&mut self, kind: ExprKind, pos: Pos, slot: Slot) -> ExprId {

@@ -282,6 +282,7 @@ impl Lowering<'_> {
     /// Exports a value: a name as itself, and anything else as an item of its own.
     fn export_value(&mut self, name: &str, pos: Pos, value: Node<'_>, outer: Node<'_>) -> Export {
         let export = if peel(value).is("identifier") {
+            self.cast_types(value);
             Export::Name(self.mention(peel(value), Meaning::Any, Slot::Export))
         } else {
             let own_name = peel(value).field("name").filter(|_| name == "default");

@@ -37,14 +37,20 @@ impl Lowering<'_> {
             | "pair_pattern"
             | "assignment_pattern"
             | "object_assignment_pattern" => {
+                let whole = self.add_expr(ExprKind::Other, node.pos(), Slot::Written);
                 for child in node.children() {
+                    // The value is lowered after its target, so that the key's owner stays unknown.
+                    if child.field_name() == "key" || child.is("shorthand_property_identifier_pattern") {
+                        let key = ExprKind::Member { object: whole, name: key_name(child), is_pattern: true };
+                        self.add_expr(key, child.pos(), Slot::Consumed);
+                    }
                     match child.field_name() {
                         "key" => self.key(child),
                         "right" => _ = self.expr(child, Slot::Consumed),
                         _ => _ = self.target(child),
                     }
                 }
-                self.add_expr(ExprKind::Other, node.pos(), Slot::Written)
+                whole
             }
             _ => self.expr(node, Slot::Written),
         }

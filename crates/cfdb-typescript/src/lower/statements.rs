@@ -75,11 +75,8 @@ impl Lowering<'_> {
             }
             "else_clause" | "finally_clause" | "switch_statement" | "switch_default"
             | "labeled_statement" | "throw_statement" | "with_statement" | "ERROR" => self.statements(node),
-            "empty_statement"
-            | "break_statement"
-            | "continue_statement"
-            | "debugger_statement"
-            | "statement_identifier" => {}
+            "empty_statement" | "break_statement" | "continue_statement" | "debugger_statement" => {}
+            "statement_identifier" => self.out.labels.push((self.cx.host, node.text().into())),
             "hash_bang_line" => self.out.has_shebang = true,
             _ => self.declaration(node, node, Exported::No),
         }
@@ -177,6 +174,14 @@ impl Lowering<'_> {
             self.out[decl].kind = DeclKind::Class;
             self.out[decl].role = Role::Item(ItemKind::Class);
             self.class_expression(class, decl);
+            self.within(self.inside(decl), |this| {
+                parts
+                    .node
+                    .field("type")
+                    .into_iter()
+                    .for_each(|ty| _ = this.annotation(ty, TypeRole::Annotation));
+                value.into_iter().for_each(|value| this.cast_types(value));
+            });
             return self.describe(decl, Parts { body: class.field("body"), ..parts });
         }
         if let Some(function) = held.filter(|held| is_function(*held)) {

@@ -112,7 +112,7 @@ fn can_be_package(specifier: &str) -> bool {
 }
 
 /// Whether a specifier names something that a bundler loads, and no script.
-fn is_asset(specifier: &str) -> bool {
+pub(crate) fn is_asset(specifier: &str) -> bool {
     const EXTENSIONS: &str = "css scss sass less styl json json5 jsonc yaml yml toml xml csv txt md html \
         svg png jpg jpeg gif webp avif ico bmp woff woff2 ttf otf eot mp3 mp4 wav ogg webm pdf wasm node \
         graphql gql sql glsl hbs ejs pug";

@@ -14,7 +14,7 @@ use cfdb_core::{Result, Sources, Warning};
 use rayon::prelude::*;
 use smol_str::SmolStr;
 
-pub(crate) use self::misses::behind_links;
+pub(crate) use self::misses::{behind_links, is_asset};
 pub(crate) use self::packages::{Packages, package_name};
 use self::resolver::Resolver;
 use crate::cache::Cache;

@@ -105,6 +105,13 @@ impl Packages {
         above.find(|package| package.dependencies.contains_key(name))?.located.get(name).map(String::as_str)
     }
 
+    /// Whether a `package.json` above a file asks for a package, or for its types.
+    pub fn declares(&self, path: &str, name: &str) -> bool {
+        let types = format!("@types/{}", name.trim_start_matches('@').replace('/', "__"));
+        let mut above = folders_above(path).filter_map(|folder| self.by_folder.get(folder));
+        above.any(|&at| [name, &types].iter().any(|name| self.all[at].dependencies.contains_key(*name)))
+    }
+
     /// The index of the package that holds a file.
     pub fn of(&self, path: &str) -> usize {
         folders_above(path).find_map(|folder| self.by_folder.get(folder).copied()).unwrap_or(0)

@@ -41,6 +41,8 @@ pub(crate) struct Decl {
     pub is_reassigned: bool,
     /// It is written inside an expression, and so is handed to someone by the code around it.
     pub is_inline: bool,
+    /// It only describes something that is defined elsewhere.
+    pub is_ambient: bool,
     pub details: Option<Box<Details>>,
 }
 

@@ -47,6 +47,7 @@ pub(crate) enum ExprKind {
     This(Receiver),
     Super(Receiver),
     Module(ImportId),
+    ImportMeta,
     Literal {
         kind: LiteralKind,
         text: SmolStr,

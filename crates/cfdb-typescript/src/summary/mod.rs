@@ -24,6 +24,10 @@ pub(crate) struct Summary {
     pub symbols: Vec<Symbol>,
     pub patterns: Vec<Pattern>,
     pub imports: Vec<Import>,
+    /// Each `require(x)` and `import(x)`, with the text of `x` as its specifier.
+    pub computed_imports: Vec<Import>,
+    /// Labels, and the names that only a function or a class expression itself can see, by their item.
+    pub labels: Vec<(DeclId, SmolStr)>,
     pub decorators: Vec<Decorator>,
     pub fallbacks: Vec<Fallback>,
     pub comments: Vec<Comment>,

@@ -5,5 +5,7 @@ mod gaps;
 mod items;
 mod projects;
 mod robustness;
+mod spellings;
 mod support;
+mod unbound;
 mod uses;

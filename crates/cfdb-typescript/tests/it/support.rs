@@ -131,6 +131,18 @@ pub fn check(text: &str, label: Label, describe: impl Fn(&Graph, &Node) -> Strin
     let gaps: Vec<_> =
         graph.facts.nodes_of(Label::GAP).map(|gap| (gap.int("line"), gap.str("message"))).collect();
     assert_eq!(gaps, []);
+    compare(&workspace, &graph, label, describe);
+}
+
+/// As [`check`], for a workspace that has gaps.
+#[track_caller]
+pub fn check_with_gaps(text: &str, label: Label, describe: impl Fn(&Graph, &Node) -> String) {
+    let workspace = Workspace::new(text);
+    compare(&workspace, &workspace.graph(), label, describe);
+}
+
+#[track_caller]
+fn compare(workspace: &Workspace, graph: &Graph, label: Label, describe: impl Fn(&Graph, &Node) -> String) {
     let (mut marked, mut wrong) = (0, Vec::new());
     for (file, number, line) in workspace.lines() {
         let Some((_, expected)) = line.split_once("// =>") else { continue };
@@ -139,9 +151,9 @@ pub fn check(text: &str, label: Label, describe: impl Fn(&Graph, &Node) -> Strin
             .nodes_of(label)
             .filter(|node| node.str("file") == file && node.int("line") == number)
             .collect();
-        nodes.sort_by_cached_key(|node| (node.int("col"), describe(&graph, node)));
+        nodes.sort_by_cached_key(|node| (node.int("col"), describe(graph, node)));
         let found: Vec<String> =
-            nodes.into_iter().map(|node| describe(&graph, node)).filter(|text| !text.is_empty()).collect();
+            nodes.into_iter().map(|node| describe(graph, node)).filter(|text| !text.is_empty()).collect();
         marked += 1;
         if found.join(", ") != expected.trim() {
             wrong.push(format!("{file}:{number}: {}\n    found: {}", line.trim(), found.join(", ")));
