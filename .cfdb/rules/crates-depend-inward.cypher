@@ -5,7 +5,7 @@
 MATCH (a:Crate)-[:DEPENDS_ON]->(b:Crate)
 WHERE NOT b.is_extern AND NOT (
   (b.name = 'cfdb-core' AND a.name =~ 'cfdb|cfdb-(extract|rust|typescript|hir|enrich|store)|xtask')
-  OR (b.name = 'cfdb-extract' AND a.name =~ 'cfdb|cfdb-(rust|typescript)|xtask')
+  OR (b.name = 'cfdb-extract' AND a.name =~ 'cfdb|cfdb-(rust|typescript|enrich)|xtask')
   OR (a.name = 'cfdb' AND b.name =~ 'cfdb-(rust|typescript|enrich|store)')
   OR (b.name = 'cfdb' AND a.name =~ 'cfdb-(server|cli)')
   OR (a.name = 'cfdb-cli' AND b.name =~ 'cfdb-server'))

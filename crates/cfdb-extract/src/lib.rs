@@ -4,5 +4,6 @@
 
 pub mod accounting;
 mod gap;
+pub mod tools;
 
 pub use gap::names_in;

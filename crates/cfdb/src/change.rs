@@ -91,21 +91,9 @@ fn changed_files(
         .map(|(path, _)| path.clone())
         .collect();
     if (is_known || is_commit(then)) && (is_worktree || is_commit(now)) {
-        let list = |args: &[&str]| -> Result<Vec<String>> {
-            Ok(git::output(git::command(root).args(args))?
-                .split_terminator('\0')
-                .map(str::to_owned)
-                .collect())
-        };
-        let mut diff =
-            vec!["diff", "--name-only", "--no-renames", "--no-ext-diff", "--relative", "-z", &old.rev];
-        diff.extend((!is_worktree).then_some(new.rev.as_str()));
-        diff.push("--");
-        let others = ["ls-files", "--others", "--exclude-standard", "--exclude=node_modules/", "-z"];
-        let (tracked, untracked) =
-            rayon::join(|| list(&diff), || if is_worktree { list(&others) } else { Ok(Vec::new()) });
-        files.extend(tracked?);
-        files.extend(untracked?.into_iter().filter(|path| !is_generated(root, Utf8Path::new(path))));
+        let changes = git::Changes::between(root, &old.rev, (!is_worktree).then_some(&new.rev))?;
+        files.extend(changes.tracked);
+        files.extend(changes.untracked.into_iter().filter(|path| !is_generated(root, Utf8Path::new(path))));
     } else {
         let message = "one side is not a commit of this repository, so only source files and manifests are compared, not data files";
         warnings.push(Warning::new("files_not_compared", message));

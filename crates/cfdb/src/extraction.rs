@@ -28,12 +28,17 @@ pub(crate) fn run(cfdb: &Cfdb, lock: &WriteLock, tree: &Tree, wants: &Wants) -> 
     let Extraction { mut facts, paths, warnings, lacks_dependencies } = extract(cfdb, tree, &request)?;
 
     cfdb.progress("writing the snapshot");
+    let lacks_source = tree.add_gaps(&mut facts)?;
     exclude(&mut facts, tree);
+    let leaves_repository =
+        facts.nodes_of(Label::FILE).any(|file| file.str("path").matches("../").count() > tree.depth);
     add_checksums(&mut facts, tree, cfdb.options.hir);
     let mut manifest = store(cfdb, lock, facts, Some(&layers))?;
     manifest.hir = cfdb.options.hir;
     manifest.lacks_dependencies = lacks_dependencies;
-    manifest.warnings = warnings;
+    manifest.is_partial = lacks_source || leaves_repository;
+    manifest.lacks_files = tree.absent_files().next().is_some();
+    manifest.warnings = [tree.warnings.clone(), warnings].concat();
     manifest.inputs = tree.sources.inputs();
     for root in
         paths.roots.iter().filter(|root| wants.roots.as_ref().is_none_or(|wanted| wanted.contains(*root)))
@@ -91,7 +96,10 @@ pub(crate) fn store(
 }
 
 pub(crate) fn require_source(tree: Option<&Tree>) -> Result<()> {
-    let Some(tree) = tree.filter(|tree| tree.cargo_roots().is_empty() && !tree.has_scripts()) else {
+    let is_empty = |tree: &&Tree| {
+        tree.cargo_roots().is_empty() && !tree.has_scripts() && tree.absent_files().next().is_none()
+    };
+    let Some(tree) = tree.filter(is_empty) else {
         return Ok(());
     };
     let message = format!("{} holds no Cargo.toml and no TypeScript or JavaScript", tree.sources.root());
@@ -103,7 +111,7 @@ fn extract(cfdb: &Cfdb, tree: &Tree, request: &Request<'_>) -> Result<Extraction
     let cargo_roots = tree.cargo_roots();
     let mut all = Extraction::default();
     if !cargo_roots.is_empty() {
-        all.append(cfdb_rust::extract_at(request, &cargo_roots)?);
+        all.append(cfdb_rust::extract_at(request, &cargo_roots).map_err(|error| blame_absent(error, tree))?);
         if cfdb.options.hir {
             crate::hir::add(cfdb, tree, &cargo_roots, &mut all)?;
         }
@@ -112,6 +120,17 @@ fn extract(cfdb: &Cfdb, tree: &Tree, request: &Request<'_>) -> Result<Extraction
         all.append(cfdb_typescript::extract(request)?);
     }
     Ok(all)
+}
+
+/// Cargo reads no workspace that lacks a member, and cannot know why one is missing.
+fn blame_absent(error: Error, tree: &Tree) -> Error {
+    match tree.absent_files().find(|path| error.kind == ErrorKind::Workspace && error.message.contains(path))
+    {
+        Some(path) => error.with_hint(format!(
+            "git tracks {path}, but this clone lacks it; widen the sparse checkout, or leave out --offline"
+        )),
+        None => error,
+    }
 }
 
 /// Drops what lies in excluded files. An extractor still reads those to bind names, and an item

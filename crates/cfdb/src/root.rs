@@ -13,7 +13,7 @@ pub(crate) fn named(folder: &Utf8Path) -> Result<Utf8PathBuf> {
         _ if full.is_dir() => full,
         _ => return Err(Error::new(ErrorKind::Workspace, format!("the workspace {folder} is not a folder"))),
     };
-    Ok(cargo_workspace(&full).unwrap_or(&full).to_owned())
+    Ok(cargo_workspace(&full).unwrap_or(full))
 }
 
 /// The workspace around the current folder; that folder itself if there is none.
@@ -27,8 +27,10 @@ pub(crate) fn discover() -> Result<Utf8PathBuf> {
     let package = upward().find(has_manifest);
     let found = package.map(|package| {
         let mut above = upward().skip_while(|folder| *folder != package);
-        cargo_workspace(package).or_else(|| above.find(|folder| is_npm_workspace(folder))).unwrap_or(package)
+        let npm_workspace = || above.find(|folder| is_npm_workspace(folder)).unwrap_or(package).to_owned();
+        cargo_workspace(package).unwrap_or_else(npm_workspace)
     });
+    let found = found.as_deref();
     // Settings further up take in what lies below them, unless it is another Cargo workspace's.
     let is_own_cargo = found.is_some_and(|found| found.join("Cargo.toml").is_file());
     let configured =
@@ -48,20 +50,28 @@ fn is_manifest(path: &Utf8Path) -> bool {
     path.file_name().is_some_and(|name| MANIFESTS.contains(&name))
 }
 
-/// As cargo finds it: the nearest `[workspace]` that does not exclude the package.
-fn cargo_workspace(package: &Utf8Path) -> Option<&Utf8Path> {
+/// As cargo finds it: the one that `package.workspace` names, or else the nearest `[workspace]` that
+/// lists the package or does not exclude it.
+fn cargo_workspace(package: &Utf8Path) -> Option<Utf8PathBuf> {
     if !package.join("Cargo.toml").is_file() {
         return None;
     }
+    let section = |folder: &Utf8Path, name: &str| {
+        crate::text::read(&folder.join("Cargo.toml")).ok()?.parse::<toml::Table>().ok()?.remove(name)
+    };
+    let named = section(package, "package")
+        .and_then(|section| package.join(section.get("workspace")?.as_str()?).canonicalize_utf8().ok())
+        .filter(|named| section(named, "workspace").is_some());
     let takes_in = |folder: &&Utf8Path| {
-        let manifest = crate::text::read(&folder.join("Cargo.toml")).ok();
-        let manifest = manifest.and_then(|text| text.parse::<toml::Table>().ok()).unwrap_or_default();
-        manifest.get("workspace").is_some_and(|workspace| {
-            let excluded = workspace.get("exclude").and_then(toml::Value::as_array).into_iter().flatten();
-            !excluded.filter_map(toml::Value::as_str).any(|path| package.starts_with(folder.join(path)))
+        section(folder, "workspace").is_some_and(|workspace| {
+            let is_in = |list: &str| {
+                let paths = workspace.get(list).and_then(toml::Value::as_array).into_iter().flatten();
+                paths.filter_map(toml::Value::as_str).any(|path| package.starts_with(folder.join(path)))
+            };
+            is_in("members") || !is_in("exclude")
         })
     };
-    Some(package.ancestors().find(takes_in).unwrap_or(package))
+    named.or_else(|| Some(package.ancestors().find(takes_in).unwrap_or(package).to_owned()))
 }
 
 fn is_npm_workspace(folder: &Utf8Path) -> bool {

@@ -52,8 +52,10 @@ impl Cfdb {
             return Ok(last);
         }
         let root = self.workspace();
-        let (status, tree) = rayon::join(|| git::Status::of(root), || Tree::scan(root, &self.db.folder));
-        let scan = Arc::new(Scan { tree: tree?, status, serves: turn.map_or(0, |(_, newest)| newest) });
+        let (mut status, tree) = rayon::join(|| git::Status::of(root), || Tree::scan(root, &self.db.folder));
+        let tree = tree?;
+        tree.submodules.iter().for_each(|folder| status.add_submodule(folder));
+        let scan = Arc::new(Scan { tree, status, serves: turn.map_or(0, |(_, newest)| newest) });
         let mut state = self.scans.lock();
         state.untaken = Some(scan.tree.sources.inputs());
         state.last = turn.map(|_| Arc::clone(&scan));

@@ -2,6 +2,7 @@
 
 mod adoption;
 mod catalog;
+mod checkouts;
 mod context;
 mod debt;
 mod docs;
@@ -12,6 +13,8 @@ mod gate;
 mod hir;
 mod history;
 mod impact;
+mod inert;
+mod packages;
 mod passes;
 mod projects;
 mod server;

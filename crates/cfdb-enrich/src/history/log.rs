@@ -1,18 +1,17 @@
 //! Reads a repository's log through the `git` program.
 
-use std::process::{Command, Stdio};
-
 use camino::Utf8Path;
 use cfdb_core::{Error, ErrorKind, Result};
 
 /// A repository as far as its history depends on it.
-#[derive(Debug)]
 pub(super) struct Repository {
     /// The workspace's folder within it: empty, or ending in `/`.
     pub prefix: String,
     pub head: String,
     /// In a shallow clone, the commits whose parents were not fetched.
     pub cut_at: Vec<String>,
+    /// The text of `.mailmap`, by which git gives each author one name.
+    pub mailmap: String,
 }
 
 pub(super) struct Commit {
@@ -47,7 +46,11 @@ impl Repository {
             .map_err(|_| format!("the git repository has no commit `{rev}`"))?;
         let cut_at = std::fs::read_to_string(folder.join(shallow)).unwrap_or_default();
         let cut_at = cut_at.lines().map(String::from).collect();
-        Ok(Self { prefix: prefix.to_owned(), head: head.trim().to_owned(), cut_at })
+        let top = folder.join("../".repeat(prefix.matches('/').count()));
+        let mailmap = Some(top.join(".mailmap")).filter(|path| path.is_file());
+        let mailmap = mailmap.and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
+        let mailmap = String::from_utf8_lossy(&mailmap).into_owned();
+        Ok(Self { prefix: prefix.to_owned(), head: head.trim().to_owned(), cut_at, mailmap })
     }
 
     /// Every commit but merges, each after its ancestors.
@@ -60,8 +63,6 @@ impl Repository {
                     "-c",
                     "diff.relative=false",
                     "-c",
-                    "log.showSignature=false",
-                    "-c",
                     "log.follow=false",
                     "log",
                     "--reverse",
@@ -70,12 +71,14 @@ impl Repository {
                     "--root",
                     "--no-color",
                     "--no-notes",
+                    "--no-ext-diff",
+                    "--no-textconv",
                     "--encoding=UTF-8",
                     "--name-status",
                     "-z",
                     renames,
                     "-l5000",
-                    "--format=%x01%H%x00%ct%x00%an%x00%ae%x00%s",
+                    "--format=%x01%H%x00%ct%x00%aN%x00%aE%x00%s",
                     &self.head,
                     "--",
                 ],
@@ -113,15 +116,9 @@ fn parse(text: &str) -> Vec<Commit> {
 }
 
 fn git(folder: &Utf8Path, args: &[&str]) -> Result<String, String> {
-    let output = Command::new("git")
+    let output = cfdb_extract::tools::git(folder)
         .args(args)
-        .current_dir(folder)
-        // A hook sets these for its own repository.
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE")
-        .env("GIT_NO_LAZY_FETCH", "1")
         .env("LC_ALL", "C")
-        .stdin(Stdio::null())
         .output()
         .map_err(|error| format!("cannot run git: {error}"))?;
     if !output.status.success() {

@@ -18,7 +18,8 @@ pub(crate) const PASS: Pass =
 type Life = Vec<usize>;
 
 fn inputs(project: &Project) -> Result<Vec<String>> {
-    let repository = Repository::open(project.checkout, project.rev);
+    let repository = Repository::open(project.checkout, project.rev)
+        .map(|Repository { prefix, head, cut_at, mailmap }| (prefix, head, cut_at, mailmap));
     Ok(vec![format!("{repository:?}"), project.settings.max_co_change_files.to_string()])
 }
 

@@ -1,26 +1,35 @@
 //! Runs `cargo metadata` so that it writes nothing into the workspace and runs none of its code.
 
 use std::io;
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::Command;
 
 use camino::Utf8Path;
 use cargo_metadata::Metadata;
 use cfdb_core::{Error, ErrorKind, Result};
+
+use super::settings::{Settings, cargo_home};
+
+/// What a stand-in for cargo's home shares with the real one.
+const DOWNLOADS: [&str; 2] = ["registry", "git"];
+const TOKENS_AND_LOCKS: [&str; 4] =
+    ["credentials", "credentials.toml", ".package-cache", ".package-cache-mutate"];
 
 /// The metadata, or what cargo said instead.
 pub(super) type Answer = std::result::Result<Metadata, String>;
 
 pub(super) struct Cargo {
     pub offline: bool,
+    pub settings: Settings,
 }
 
 impl Cargo {
     pub fn locked(&self, manifest: &Utf8Path) -> Result<Answer> {
-        Ok(self.run(manifest, manifest, &["--locked", "--all-features"])?.and_then(|json| parse(&json)))
+        Ok(self.run(manifest, &["--locked", "--all-features"])?.and_then(|json| parse(&json)))
     }
 
     pub fn without_dependencies(&self, manifest: &Utf8Path) -> Result<Answer> {
-        Ok(self.run(manifest, manifest, &["--no-deps"])?.and_then(|json| parse(&json)))
+        Ok(self.run(manifest, &["--no-deps"])?.and_then(|json| parse(&json)))
     }
 
     /// Resolves in a mirror made of links, in which only the lock file is cargo's to write.
@@ -33,52 +42,75 @@ impl Cargo {
             return Ok(Err(format!("cannot copy the workspace to resolve it: {cause}")));
         }
         let copy = format!("{prefix}{manifest}");
-        Ok(match self.run(Utf8Path::new(&copy), manifest, &["--all-features"])? {
+        Ok(match self.run(Utf8Path::new(&copy), &["--all-features"])? {
             Ok(json) => parse(&json.replace(prefix, "")),
             Err(cause) => Err(cause.replace(prefix, "")),
         })
     }
 
-    fn run(
-        &self,
-        manifest: &Utf8Path,
-        original: &Utf8Path,
-        flags: &[&str],
-    ) -> Result<std::result::Result<String, String>> {
-        let mut command = Command::new("cargo");
+    fn run(&self, manifest: &Utf8Path, flags: &[&str]) -> Result<std::result::Result<String, String>> {
+        let mut command = cfdb_extract::tools::program("cargo");
         command.args(["metadata", "--format-version=1", "--color=never", "--quiet"]).args(flags);
         command.arg("--manifest-path").arg(manifest).args(self.offline.then_some("--offline"));
-        // From inside the workspace, its `rust-toolchain.toml` would choose the program that runs.
-        // So cargo starts outside, and is handed the configuration that it would have found.
-        let folders: Vec<&Utf8Path> = original.ancestors().skip(1).collect();
-        for folder in folders.iter().rev().skip(1) {
-            let home = folder.join(".cargo");
-            let config =
-                ["config", "config.toml"].map(|name| home.join(name)).into_iter().find(|c| c.is_file());
-            if let Some(config) =
-                config.filter(|_| Some(home.as_std_path()) != super::salvage::cargo_home().as_deref())
-            {
-                command.arg("--config").arg(config);
-            }
-        }
-        command.current_dir(folders.last().copied().unwrap_or(original)).stdin(Stdio::null());
+        // Inside the checkout, its `rust-toolchain.toml` and `.cargo/` would choose the programs that run.
+        command.current_dir(manifest.ancestors().last().unwrap_or(manifest));
         command.env("RUSTC", std::env::var_os("RUSTC").unwrap_or("rustc".into()));
         command.envs([
             ("RUSTC_WRAPPER", ""),
             ("RUSTC_WORKSPACE_WRAPPER", ""),
             ("CARGO_CACHE_RUSTC_INFO", "0"),
         ]);
-        let output = command.output().map_err(|cause| {
-            Error::new(ErrorKind::Tool, format!("cannot run cargo: {cause}"))
-                .with_hint("install Rust from https://rustup.rs, and put cargo on PATH")
-        })?;
-        Ok(match output.status.success() {
-            true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-            false => {
-                Err(String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("error: ").to_owned())
-            }
+        let failed = |cause| Error::io("write", "cargo's settings to a temporary folder", cause);
+        let scratch = tempfile::tempdir().map_err(failed)?;
+        let stand_in = scratch.path().join("home");
+        self.configure(&mut command, scratch.path(), &stand_in).map_err(failed)?;
+
+        let mut answer = output(&mut command)?;
+        // The checkout's toolchain is not used, but any cargo reads a nightly manifest when asked to.
+        if answer.as_ref().is_err_and(|cause| cause.contains("nightly") || cause.contains("`-Z")) {
+            answer = output(command.env("RUSTC_BOOTSTRAP", "1"))?;
+        }
+        Ok(match &self.settings.home_in_checkout {
+            Some(home) => answer.map(|json| json.replace(&*stand_in.to_string_lossy(), home.as_str())),
+            None => answer,
         })
     }
+
+    fn configure(&self, command: &mut Command, scratch: &Path, stand_in: &Path) -> io::Result<()> {
+        for file in &self.settings.users {
+            command.arg("--config").arg(file);
+        }
+        for (at, table) in self.settings.checkouts.iter().enumerate() {
+            let file = scratch.join(format!("{at}.toml"));
+            std::fs::write(&file, table.to_string())?;
+            command.arg("--config").arg(file);
+        }
+        // Cargo always reads the settings in its home, and rustup puts that home's `bin` on PATH.
+        if let Some(home) = &self.settings.home_in_checkout {
+            std::fs::create_dir(stand_in)?;
+            for name in DOWNLOADS {
+                std::fs::create_dir_all(home.join(name))?;
+            }
+            for name in DOWNLOADS.into_iter().chain(TOKENS_AND_LOCKS) {
+                link(&home.join(name), stand_in.join(name))?;
+            }
+            command.env("CARGO_HOME", stand_in);
+        } else if let Some(home) = cargo_home() {
+            command.env("CARGO_HOME", home);
+        }
+        Ok(())
+    }
+}
+
+fn output(cargo: &mut Command) -> Result<std::result::Result<String, String>> {
+    let output = cargo.output().map_err(|cause| {
+        Error::new(ErrorKind::Tool, format!("cannot run cargo: {cause}"))
+            .with_hint("install Rust from https://rustup.rs, and put cargo on PATH")
+    })?;
+    Ok(match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => Err(String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("error: ").to_owned()),
+    })
 }
 
 fn parse(json: &str) -> Answer {
@@ -103,11 +135,11 @@ fn mirror(workspace: &Utf8Path, prefix: &str) -> io::Result<()> {
 }
 
 #[cfg(unix)]
-fn link(original: &Utf8Path, copy: &str) -> io::Result<()> {
+fn link(original: &Utf8Path, copy: impl AsRef<Path>) -> io::Result<()> {
     std::os::unix::fs::symlink(original, copy)
 }
 
 #[cfg(not(unix))]
-fn link(_: &Utf8Path, _: &str) -> io::Result<()> {
+fn link(_: &Utf8Path, _: impl AsRef<Path>) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }

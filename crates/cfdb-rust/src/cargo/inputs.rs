@@ -107,7 +107,7 @@ impl<'a> Watcher<'a> {
         })
     }
 
-    fn file(&mut self, path: &Utf8Path) -> String {
+    pub fn file(&mut self, path: &Utf8Path) -> String {
         self.keys.push(self.sources.relative(path));
         String::from_utf8_lossy(&self.sources.read(path).unwrap_or_default()).into_owned()
     }

@@ -3,16 +3,18 @@
 mod command;
 mod inputs;
 mod salvage;
+mod settings;
 
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::{DependencyKind, Metadata};
+use cargo_metadata::{DependencyKind, Metadata, NodeDep};
 use cfdb_core::extract::Request;
 use cfdb_core::{Error, ErrorKind, Inputs, Result, Warning};
 use serde::{Deserialize, Serialize};
 
 use self::command::Cargo;
+use self::settings::Settings;
 use crate::cache;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -90,10 +92,11 @@ impl Workspace {
         let mut workspace = Self::default();
         let (mut watcher, earlier) = (inputs::Watcher::new(sources), inputs::targets_now(sources));
         for folder in folders {
-            let manifest = sources.root().join(folder).join("Cargo.toml").components().collect();
-            watcher.workspace(&sources.root().join(folder));
-            let part = Self::load_one(request, manifest)?;
-            workspace.absorb(part);
+            let folder: Utf8PathBuf = sources.root().join(folder).components().collect();
+            watcher.workspace(&folder);
+            let settings = Settings::read(sources.root(), &folder, &mut watcher)?;
+            let cargo = Cargo { offline: request.offline, settings };
+            workspace.absorb(Self::load_one(request, &cargo, folder.join("Cargo.toml"))?);
         }
         workspace.packages.iter().filter(|package| package.is_local).for_each(|p| watcher.package(p));
         let inputs = watcher.finish(&earlier)?.filter(|_| !workspace.lacks_dependencies());
@@ -108,21 +111,20 @@ impl Workspace {
         members.flat_map(|package| &package.dependencies).any(|dependency| dependency.package.is_err())
     }
 
-    fn load_one(request: &Request<'_>, manifest: Utf8PathBuf) -> Result<Self> {
+    fn load_one(request: &Request<'_>, cargo: &Cargo, manifest: Utf8PathBuf) -> Result<Self> {
         let root = request.sources.root();
         let shown = request.sources.relative(&manifest);
         if let Err(cause) = request.sources.read(&manifest) {
             return Err(Error::new(ErrorKind::Workspace, format!("cannot read {manifest}: {cause}"))
                 .with_hint("run cfdb in a Cargo workspace, or name one with --workspace"));
         }
-        let cargo = Cargo { offline: request.offline };
         let failure = match cargo.locked(&manifest)? {
             Ok(metadata) => return Ok(Self::from_metadata(&metadata, root)),
             Err(failure) => failure,
         };
         let members = cargo.without_dependencies(&manifest)?.map_err(|cause| {
             Error::new(ErrorKind::Workspace, format!("cargo cannot read {shown}: {cause}"))
-                .with_hint("fix the manifest; `cargo metadata --no-deps` shows the same error")
+                .with_hint(manifest_hint(&manifest))
         })?;
         let lock = members.workspace_root.join("Cargo.lock");
         let has_lock = request.sources.read(&lock).is_ok();
@@ -132,7 +134,7 @@ impl Workspace {
         };
         let mut workspace = match copy {
             Ok(metadata) => Self::from_metadata(&metadata, root),
-            Err(cause) => return Ok(salvage::workspace(&cargo, &members, request.sources, &cause)),
+            Err(cause) => return Ok(salvage::workspace(cargo, &members, request.sources, &cause)),
         };
         // With only local packages there are no versions to choose, so a missing lock changes nothing.
         if has_lock || workspace.packages.iter().any(|package| !package.is_local) {
@@ -152,15 +154,14 @@ impl Workspace {
         let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
         let nodes: BTreeMap<_, _> = nodes.map(|node| (&node.id, node)).collect();
         let packages = metadata.packages.iter().map(|package| {
-            let resolved = nodes.get(&package.id).into_iter().flat_map(|node| &node.dependencies);
-            let resolved: Vec<usize> = resolved.filter_map(|id| places.get(id).copied()).collect();
-            let is_member =
-                metadata.workspace_members.contains(&package.id) && package.manifest_path.starts_with(root);
+            let edges = nodes.get(&package.id).into_iter().flat_map(|node| &node.deps);
+            let edges: Vec<_> = edges.filter_map(|edge| Some((edge, *places.get(&edge.pkg)?))).collect();
             let dependencies = package.dependencies.iter().filter_map(|wanted| {
-                let named = || resolved.iter().filter(|&&at| *metadata.packages[at].name == wanted.name);
-                let fitting = named().rfind(|&&at| wanted.req.matches(&metadata.packages[at].version));
-                Some(Dependency::new(wanted, Ok(*fitting.or(named().next())?)))
+                let named = edges.iter().filter(|(_, at)| *metadata.packages[*at].name == wanted.name);
+                let (_, at) = named.max_by_key(|(edge, at)| fit(wanted, edge, &metadata.packages[*at]))?;
+                Some(Dependency::new(wanted, Ok(*at)))
             });
+            let is_member = is_member(metadata, package, root);
             Package { dependencies: dependencies.collect(), ..Package::new(package, is_member) }
         });
         Self { packages: packages.collect(), warnings: Vec::new() }
@@ -258,5 +259,33 @@ impl Dependency {
     /// Its key in the manifest.
     pub fn manifest_key(&self) -> &str {
         self.rename.as_ref().unwrap_or(&self.package_name)
+    }
+}
+
+/// A workspace's members count wherever they lie. If `root` is only a part of one, those in it count.
+fn is_member(metadata: &Metadata, package: &cargo_metadata::Package, root: &Utf8Path) -> bool {
+    metadata.workspace_members.contains(&package.id)
+        && (metadata.workspace_root.starts_with(root) || package.manifest_path.starts_with(root))
+}
+
+/// How well an edge of the resolved graph answers a manifest's entry, among those to packages of its name.
+fn fit(wanted: &cargo_metadata::Dependency, edge: &NodeDep, package: &cargo_metadata::Package) -> [bool; 3] {
+    let has_name = match &wanted.rename {
+        Some(rename) => rename.replace('-', "_") == edge.name,
+        None => package.targets.iter().any(|target| target.name.replace('-', "_") == edge.name),
+    };
+    let has_role = edge.dep_kinds.iter().any(|role| role.kind == wanted.kind && role.target == wanted.target);
+    [has_name, has_role, wanted.req.matches(&package.version)]
+}
+
+/// A manifest may be sound, and need a newer cargo than the user's default one.
+fn manifest_hint(manifest: &Utf8Path) -> String {
+    let names = ["rust-toolchain", "rust-toolchain.toml"];
+    let mut pins = manifest.ancestors().skip(1).flat_map(|folder| names.map(|name| folder.join(name)));
+    match pins.find(|pin| pin.is_file()) {
+        Some(pin) => format!(
+            "fix the manifest; or if it needs the toolchain in {pin}, which cfdb does not follow, name that in RUSTUP_TOOLCHAIN"
+        ),
+        None => "fix the manifest; `cargo metadata --no-deps` shows the same error".to_owned(),
     }
 }

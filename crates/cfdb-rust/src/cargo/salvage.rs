@@ -2,7 +2,6 @@
 //! on all, so the others are looked up in what it has already unpacked.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::Metadata;
@@ -10,6 +9,7 @@ use cargo_metadata::semver::{Version, VersionReq};
 use cfdb_core::{Sources, Warning};
 
 use super::command::Cargo;
+use super::settings::cargo_home;
 use super::{Dependency, Package, Role, Target, TargetKind, Workspace};
 
 pub(super) fn workspace(cargo: &Cargo, members: &Metadata, sources: &Sources, cause: &str) -> Workspace {
@@ -25,17 +25,13 @@ pub(super) fn workspace(cargo: &Cargo, members: &Metadata, sources: &Sources, ca
     for member in &members.packages {
         if let Some(at) = salvage.local(member.manifest_path.parent().unwrap_or(&member.manifest_path)) {
             let package = &mut salvage.packages[at];
-            package.is_member = member.manifest_path.starts_with(sources.root());
+            package.is_member = super::is_member(members, member, sources.root());
             package.targets = Package::new(member, package.is_member).targets;
         }
     }
     let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
     let message = format!("cargo cannot resolve the dependencies, so only those on disk were read: {cause}");
     Workspace { packages: salvage.packages, warnings: vec![Warning::new("unresolved_dependencies", message)] }
-}
-
-pub(super) fn cargo_home() -> Option<PathBuf> {
-    std::env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cargo")))
 }
 
 struct Salvage<'a> {
@@ -156,7 +152,7 @@ fn unpacked() -> BTreeMap<String, Utf8PathBuf> {
         paths.sort();
         paths
     };
-    let store = cargo_home().and_then(|home| Utf8PathBuf::from_path_buf(home.join("registry/src")).ok());
+    let store = cargo_home().map(|home| home.join("registry/src"));
     let packages = store.iter().flat_map(|store| list(store)).flat_map(|registry| list(&registry));
     packages.filter_map(|folder| Some((folder.file_name()?.to_owned(), folder))).collect()
 }

@@ -21,6 +21,10 @@ pub(crate) struct Manifest {
     pub hir: bool,
     /// Such a snapshot is never reused for a tree, since its dependencies may have arrived since.
     pub lacks_dependencies: bool,
+    /// Some of the tree's source was not read, or some that was read lies outside the repository.
+    pub is_partial: bool,
+    /// Files that git tracks were not on disk.
+    pub lacks_files: bool,
     pub inputs: Inputs,
     pub warnings: Vec<Warning>,
     /// The `Gap` nodes again, which every reply needs and most queries do not load.

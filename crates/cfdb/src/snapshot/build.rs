@@ -106,7 +106,8 @@ impl Snapshot<'_> {
         let is_valid = |stored: &Manifest| {
             let is_current = match &self.origin {
                 Origin::WorkingTree(scan) => scan.tree.sources.matches(&stored.inputs),
-                _ => true,
+                // What a partial clone lacked may have been fetched since.
+                _ => !stored.lacks_files,
             };
             is_current && !stored.lacks_dependencies && !self.is_healing
         };

@@ -185,8 +185,8 @@ impl<'a> Snapshot<'a> {
     pub fn tree(&mut self) -> Result<Option<&Tree>> {
         if let Origin::Revision(revision, exported @ None) = &mut self.origin {
             self.cfdb.progress("reading the revision");
-            let (guard, root) = revision.export()?;
-            *exported = Some((guard, Box::new(Tree::scan(&root, &self.cfdb.db.folder)?)));
+            let (guard, tree) = revision.export()?;
+            *exported = Some((guard, Box::new(tree)));
         }
         Ok(match &self.origin {
             Origin::WorkingTree(scan) => Some(&scan.tree),

@@ -115,7 +115,7 @@ impl Cfdb {
 /// Only a whole snapshot of exactly a commit takes that commit's name.
 fn default_name(manifest: &Manifest) -> String {
     let short = |hash: &str| hash.chars().take(12).collect::<String>();
-    let source = match (manifest.dirty, manifest.lacks_dependencies) {
+    let source = match (manifest.dirty, manifest.lacks_dependencies || manifest.is_partial) {
         (false, false) => short(&manifest.rev),
         (true, _) => format!("dirty_{}", short(&manifest.digest)),
         (false, true) => format!("partial_{}", short(&manifest.rev)),

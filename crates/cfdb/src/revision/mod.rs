@@ -1,5 +1,8 @@
 //! The source of a commit, from this repository or a remote one.
 
+mod export;
+mod objects;
+
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -7,6 +10,8 @@ use cfdb_core::{Error, ErrorKind, Id, Result};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
+use self::export::{Export, link};
+use crate::tree::Tree;
 use crate::{db, git};
 
 const SCHEMES: [&str; 4] = ["https://", "http://", "ssh://", "file://"];
@@ -25,6 +30,9 @@ pub(crate) struct Revision {
     /// A lock file that git ignores belongs to no commit. The working tree's stands in, so that
     /// both sides of a comparison see the same dependencies.
     ignored_lock: Option<Vec<u8>>,
+    /// The commits of those of its submodules that the checkout has.
+    submodules: Vec<String>,
+    offline: bool,
 }
 
 impl Revision {
@@ -39,43 +47,61 @@ impl Revision {
         let is_ignored = git::output(git::command(root).args(["check-ignore", "Cargo.lock"])).is_ok();
         let ignored_lock = fs::read(root.join("Cargo.lock")).ok().filter(|_| is_ignored);
         let prefix = prefix.trim_end_matches('\n').to_owned();
-        Ok(Self { commit, remote_name: None, folder: root.to_owned(), prefix, ignored_lock })
+        let submodules = available_submodules(top(root, &prefix), &commit);
+        Ok(Self {
+            commit,
+            remote_name: None,
+            folder: root.to_owned(),
+            prefix,
+            ignored_lock,
+            submodules,
+            offline,
+        })
     }
 
     pub fn key(&self) -> Id {
         Id::of(&[
             &self.commit,
             &self.prefix,
+            &self.submodules.join(" "),
             &String::from_utf8_lossy(self.ignored_lock.as_deref().unwrap_or_default()),
         ])
     }
 
     /// Writes the commit's files to a temporary folder, and returns the workspace in it. The folder
     /// lies outside the checkout, where cargo would take it for a part of that workspace.
-    pub fn export(&self) -> Result<(TempDir, Utf8PathBuf)> {
+    pub fn export(&self) -> Result<(TempDir, Tree)> {
         let (guard, scratch) = db::temporary_folder()?;
-        let top =
-            self.folder.ancestors().nth(Utf8Path::new(&self.prefix).iter().count()).unwrap_or(&self.folder);
+        let top = top(&self.folder, &self.prefix);
         let copy = scratch.join("tree").join(top.file_name().unwrap_or("repository"));
-        export(top, &self.commit, &copy, &scratch.join("index"))?;
+        let root: Utf8PathBuf = copy.join(&self.prefix).components().collect();
+        fs::create_dir_all(&root).map_err(|error| Error::io("create", &root, error))?;
+        let entries = Export::write(top, &self.commit, &copy, self.offline)?;
         // Path dependencies may lie beside the repository; no commit holds those.
-        #[cfg(unix)]
         for sibling in
             top.parent().and_then(|parent| parent.read_dir_utf8().ok()).into_iter().flatten().flatten()
         {
             if sibling.path() != top && sibling.path().join("Cargo.toml").is_file() {
-                let link = copy.with_file_name(sibling.file_name());
-                std::os::unix::fs::symlink(sibling.path(), &link)
-                    .map_err(|e| Error::io("create", link, e))?;
+                link(sibling.path().as_ref(), copy.with_file_name(sibling.file_name()).as_ref())?;
             }
         }
-        let root = copy.join(self.prefix.trim_end_matches('/'));
-        fs::create_dir_all(&root).map_err(|error| Error::io("create", &root, error))?;
         let lock = root.join("Cargo.lock");
-        if let Some(bytes) = self.ignored_lock.as_ref().filter(|_| !lock.exists()) {
+        if let Some(bytes) = self.ignored_lock.as_ref().filter(|_| lock.symlink_metadata().is_err()) {
             fs::write(&lock, bytes).map_err(|error| Error::io("write", lock, error))?;
         }
-        Ok((guard, root.components().collect()))
+        // Nor does it hold vendored packages that git ignores.
+        for (there, here) in root.ancestors().zip(self.folder.ancestors()).take(depth(&self.prefix) + 1) {
+            for folder in vendor_folders(there).iter().filter(|folder| here.join(folder).is_dir()) {
+                let parent = there.join(folder).parent().and_then(|parent| parent.canonicalize().ok());
+                if parent.is_some_and(|parent| parent.starts_with(&copy)) {
+                    link(here.join(folder).as_ref(), there.join(folder).as_ref())?;
+                }
+            }
+        }
+        let inside = entries.into_iter().filter_map(|entry| {
+            Some(git::Entry { path: entry.path.strip_prefix(&self.prefix).ok()?.to_owned(), ..entry })
+        });
+        Ok((guard, Tree::of_commit(&root, depth(&self.prefix), &inside.collect::<Vec<_>>())?))
     }
 
     pub fn read(&self, file: &str) -> Option<String> {
@@ -127,6 +153,8 @@ impl Revision {
             folder,
             prefix: String::new(),
             ignored_lock: None,
+            submodules: Vec::new(),
+            offline,
         })
     }
 }
@@ -135,9 +163,9 @@ impl Revision {
 fn clone(url: &str, sha: &str, clones: &Utf8Path) -> Result<Utf8PathBuf> {
     let staging = clones.join("staging");
     let _ = fs::remove_dir_all(&staging);
-    git::output(git::command(clones).args(["clone", "--quiet", "--no-checkout", "--", url, "staging"]))?;
+    git::output(git::online(clones).args(["clone", "--quiet", "--no-checkout", "--", url, "staging"]))?;
     let commit = git::resolve(&staging, sha).or_else(|_| {
-        git::output(git::command(&staging).args(["fetch", "--quiet", "origin", sha])).map_err(|error| {
+        git::output(git::online(&staging).args(["fetch", "--quiet", "origin", sha])).map_err(|error| {
             Error::new(ErrorKind::NotFound, format!("{url} does not give the commit {sha} ({})", error.message)).with_hint(
                 "a commit on no branch needs its full SHA, and `uploadpack.allowReachableSHA1InWant` on the server",
             )
@@ -151,24 +179,33 @@ fn clone(url: &str, sha: &str, clones: &Utf8Path) -> Result<Utf8PathBuf> {
     Ok(folder)
 }
 
-/// Checks a commit out through an index of its own, with those submodules that the checkout has.
-fn export(top: &Utf8Path, commit: &str, into: &Utf8Path, index: &Utf8Path) -> Result<()> {
-    let run = |args: &[&str]| {
-        let settings = ["-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"];
-        git::output(git::command(top).env("GIT_INDEX_FILE", index).args(settings).args(args))
-    };
-    run(&["read-tree", commit])?;
-    run(&["checkout-index", "--all", "--force", &format!("--prefix={into}/")])?;
-    for entry in run(&["ls-files", "--stage", "-z"])?.split_terminator('\0') {
-        let submodule = entry
-            .strip_prefix("160000 ")
-            .and_then(|rest| Some((rest.split(' ').next()?, rest.split_once('\t')?.1)));
-        if let Some((commit, path)) = submodule
-            && top.join(path).join(".git").exists()
-            && git::resolve(&top.join(path), commit).is_ok()
+fn depth(prefix: &str) -> usize {
+    Utf8Path::new(prefix).iter().count()
+}
+
+fn top<'a>(folder: &'a Utf8Path, prefix: &str) -> &'a Utf8Path {
+    folder.ancestors().nth(depth(prefix)).unwrap_or(folder)
+}
+
+fn available_submodules(top: &Utf8Path, commit: &str) -> Vec<String> {
+    let mut commits = Vec::new();
+    for submodule in git::submodules(top, commit).unwrap_or_default() {
+        if let Some(checkout) =
+            submodule.checkout(top).filter(|it| git::resolve(it, &submodule.object).is_ok())
         {
-            export(&top.join(path), commit, &into.join(path), index)?;
+            commits.extend(available_submodules(&checkout, &submodule.object));
+            commits.push(submodule.object);
         }
     }
-    Ok(())
+    commits
+}
+
+/// The folders from which cargo's settings in `folder` take packages.
+fn vendor_folders(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let mut files = [".cargo/config", ".cargo/config.toml"].into_iter().map(|name| folder.join(name));
+    let text = files.find(|file| file.is_file()).and_then(|file| fs::read_to_string(file).ok());
+    let settings: toml::Table = text.and_then(|text| text.parse().ok()).unwrap_or_default();
+    let sources = settings.get("source").and_then(toml::Value::as_table).into_iter().flatten();
+    let folders = sources.filter_map(|(_, source)| source.get("directory")?.as_str());
+    folders.map(|folder| Utf8Path::new(folder).components().collect()).collect()
 }

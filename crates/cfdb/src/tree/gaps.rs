@@ -1,0 +1,145 @@
+//! Gaps for the source that no extractor is given.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use camino::Utf8Path;
+use cfdb_core::{Facts, Id, Label, Node, Result};
+
+use super::Tree;
+use super::kinds::FileKind;
+use super::unread::{self, Cause, Content};
+
+impl Tree {
+    /// Adds a gap for all source that the extractors' facts do not account for. Says whether any of it
+    /// is missing or out of reach, so that the facts are not all of a commit's.
+    pub fn add_gaps(&self, facts: &mut Facts) -> Result<bool> {
+        let read: BTreeSet<&str> = facts.nodes_of(Label::FILE).map(|file| file.str("path")).collect();
+        let mut writer =
+            Writer { tree: self, blobs: unread::blobs(&self.unread)?, packages: BTreeMap::new() };
+        let (mut gaps, mut lacks_source) = (Vec::new(), false);
+        for (path, unread) in &self.unread {
+            let blob = writer.blobs.get(path.as_str()).cloned();
+            let files = match &unread.content {
+                Content::Unknown => None,
+                Content::Blob(..) => blob.as_deref().map(|bytes| vec![(path.as_str(), bytes)]),
+                Content::Files(files) => {
+                    // A `mod` or an import can lead through a link.
+                    let files = files.iter().filter(|(file, _)| !read.contains(file.as_str()));
+                    Some(files.map(|(file, bytes)| (file.as_str(), bytes.as_slice())).collect())
+                }
+            };
+            let own = writer.gaps(path, unread.cause, files);
+            lacks_source |= !own.is_empty() && unread.cause != Cause::Installed;
+            gaps.extend(own);
+        }
+
+        let noted: BTreeSet<&str> = facts.nodes_of(Label::GAP).map(|gap| gap.str("file")).collect();
+        let roots = self.cargo_roots();
+        for path in self.sources.found().iter().filter(|path| path.ends_with(".rs")) {
+            let has_manifest = roots.iter().any(|root| Utf8Path::new(path).starts_with(root));
+            if !has_manifest && !read.contains(path.as_str()) && !noted.contains(path.as_str()) {
+                let bytes = self.sources.read(path).ok();
+                let files = bytes.as_deref().map(|bytes| vec![(path.as_str(), bytes)]);
+                gaps.extend(writer.gaps(path, Cause::NoManifest, files));
+            }
+        }
+        facts.nodes.extend(gaps);
+        Ok(lacks_source)
+    }
+}
+
+struct Writer<'a> {
+    tree: &'a Tree,
+    blobs: BTreeMap<&'a str, Vec<u8>>,
+    /// For the path of each manifest that was looked for: `None` if it is not there, else its package's name.
+    packages: BTreeMap<String, Option<String>>,
+}
+
+impl Writer<'_> {
+    /// One gap with names for each language among the files, or one without if their text is unknown.
+    fn gaps(&mut self, path: &str, cause: Cause, files: Option<Vec<(&str, &[u8])>>) -> Vec<Node> {
+        let language_of = |path: &str| FileKind::of(Path::new(path)).and_then(FileKind::language);
+        // UTF-16 has no words that `names_in` can find.
+        let Some(files) = files.filter(|files| files.iter().all(|(_, bytes)| !bytes.contains(&0))) else {
+            let language = match cause {
+                Cause::Installed => "javascript",
+                Cause::AbsentSubmodule | Cause::Link => "",
+                _ => language_of(path).unwrap_or_default(),
+            };
+            return vec![self.gap(path, cause, language).with("is_blocking", cause != Cause::Installed)];
+        };
+        let mut texts = BTreeMap::<&str, Vec<_>>::new();
+        for (file, bytes) in files {
+            texts
+                .entry(language_of(file).unwrap_or_default())
+                .or_default()
+                .push(String::from_utf8_lossy(bytes));
+        }
+        let named = texts.into_iter().map(|(language, texts)| {
+            let text = texts.join("\n");
+            let lines = if cause == Cause::Link { 1 } else { text.lines().count().max(1) };
+            self.gap(path, cause, language)
+                .with("names", cfdb_extract::names_in(&text))
+                .with("end_line", lines)
+        });
+        named.collect()
+    }
+
+    fn gap(&mut self, path: &str, cause: Cause, language: &str) -> Node {
+        let (kind, message) = match cause {
+            Cause::AbsentFile => {
+                ("skipped_file", "git tracks the file, but this sparse or partial clone lacks it")
+            }
+            Cause::AbsentSubmodule => (
+                "skipped_file",
+                "the submodule's commit is not checked out; run `git submodule update --init`, or add it to `exclude`",
+            ),
+            Cause::OddName => ("unreadable_file", "the file's path is not UTF-8"),
+            Cause::Link => ("skipped_file", "a link to a folder is not followed"),
+            Cause::Installed => {
+                ("generated_file", "installed packages are not read, although git tracks them")
+            }
+            Cause::NoManifest => ("skipped_file", "there is no Cargo.toml above the file"),
+        };
+        Node::new(Label::GAP, Id::of(&["tree", "gap", path, language]))
+            .at(path, 1, 1)
+            .with("end_line", 1u32)
+            .with("kind", kind)
+            .with("message", message)
+            .with("language", language)
+            .with("crate", self.package(path, cause, language).unwrap_or_default())
+    }
+
+    /// The name in the nearest manifest above a path.
+    fn package(&mut self, path: &str, cause: Cause, language: &str) -> Option<String> {
+        let manifests: &[&str] = match language {
+            "" => &["Cargo.toml", "package.json"],
+            "rust" => &["Cargo.toml"],
+            _ => &["package.json"],
+        };
+        let path = Utf8Path::new(path);
+        let (folder, name) = path.ancestors().skip(1).find_map(|folder| {
+            Some((folder, manifests.iter().find_map(|name| self.name_in(folder.join(name).as_str()))?))
+        })?;
+        // A folder that is not read may hold packages of its own, unless it lies among one's source.
+        let is_folder = matches!(cause, Cause::AbsentSubmodule | Cause::Link | Cause::Installed);
+        (!is_folder || path.starts_with(folder.join("src"))).then_some(name)
+    }
+
+    fn name_in(&mut self, manifest: &str) -> Option<String> {
+        let read = || {
+            let bytes = match self.blobs.get(manifest) {
+                Some(bytes) => bytes.clone(),
+                None if self.tree.unread.contains_key(manifest) => Vec::new(),
+                None => self.tree.sources.read(manifest).ok()?.to_vec(),
+            };
+            let package: Option<serde_json::Value> = match manifest.ends_with(".toml") {
+                true => toml::from_slice::<serde_json::Value>(&bytes).ok().map(|all| all["package"].clone()),
+                false => serde_json::from_slice(&bytes).ok(),
+            };
+            Some(package.unwrap_or_default()["name"].as_str().unwrap_or_default().to_owned())
+        };
+        self.packages.entry(manifest.to_owned()).or_insert_with(read).clone()
+    }
+}
