@@ -22,7 +22,7 @@ use crate::summary::{
     Comment, Decl, DeclId, DeclKind, Expr, ExprId, ExprKind, FuncId, Gap, Guard, ItemKind, Narrowing,
     Receiver, Role, ShapeId, Slot, Space, SpaceId, Summary, TypeRole,
 };
-use crate::syntax::{Dialect, Node, Pos, Tree};
+use crate::syntax::{Dialect, Node, Pos, Tree, name_default_functions};
 
 /// Where the text of a type, an argument or a default is cut.
 const TEXT_LIMIT: usize = 200;
@@ -38,11 +38,16 @@ pub(crate) struct Flavor {
 
 /// Summarises a file. One that cannot be read as source gives a summary with nothing but a gap.
 pub(crate) fn summarize(bytes: &[u8], flavor: Flavor) -> Summary {
-    let tree = gaps::source_text(bytes).and_then(|source| {
-        Tree::parse(source, flavor.dialect)
-            .ok_or_else(|| unread(bytes, "limit", "the parser gave up: the file takes too many steps", true))
-    });
-    tree.map_or_else(skipped, |tree| Lowering::run(&tree, flavor))
+    let source = match gaps::source_text(bytes) {
+        Ok(source) => source,
+        Err(gap) => return skipped(gap),
+    };
+    let Some(tree) = Tree::parse(source, flavor.dialect) else {
+        return skipped(unread(bytes, "limit", "the parser gave up: the file takes too many steps", true));
+    };
+    let reworded = if tree.errors.is_empty() { None } else { name_default_functions(source) };
+    let better = reworded.as_deref().and_then(|source| Tree::parse(source, flavor.dialect));
+    Lowering::run(better.as_ref().filter(|better| better.errors.is_empty()).unwrap_or(&tree), flavor)
 }
 
 /// The summary of a file that is not read.

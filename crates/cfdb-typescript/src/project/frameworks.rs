@@ -16,8 +16,8 @@ pub(super) fn default_alias(
     let (alias, rest) = specifier.split_once('/').unwrap_or((specifier, ""));
     let (settings, setting) = match alias {
         "$lib" => ("svelte.config", "files:"),
-        "~" | "@" => ("nuxt.config", "srcDir"),
-        "~~" | "@@" | "#shared" => ("nuxt.config", "rootDir"),
+        "~" | "@" => ("nuxt.config", "srcDir:"),
+        "~~" | "@@" | "#shared" => ("nuxt.config", "rootDir:"),
         _ => return None,
     };
     let mut files = folders_above(importer).flat_map(|folder| {
@@ -30,7 +30,8 @@ pub(super) fn default_alias(
         "~" | "@" if is_nuxt_source(view, &join(project, "app")) => "app",
         _ => "",
     };
-    let is_default = !String::from_utf8_lossy(&sources.read(file).ok()?).contains(setting);
+    let text = String::from_utf8_lossy(&sources.read(file).ok()?).into_owned();
+    let is_default = !text.lines().any(|line| line.contains(setting) && !line.trim_start().starts_with("//"));
     is_default.then(|| join(&join(project, folder), rest))
 }
 

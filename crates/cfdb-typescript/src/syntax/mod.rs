@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use tree_sitter::{Language, ParseOptions, Parser};
 
+pub(crate) use repair::name_default_functions;
 pub(crate) use tokens::{Fingerprint, unescape};
 
 /// Syntax nested more deeply is left out, so that no walk overflows the stack.

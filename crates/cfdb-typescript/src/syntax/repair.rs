@@ -22,6 +22,22 @@ pub(super) fn candidates(source: &str, dialect: Dialect) -> impl Iterator<Item =
         .flatten()
 }
 
+/// The source with each `export default function (` as `export function default (`, if it has one.
+/// The grammar knows no signature without a name, and this one means the same.
+pub(crate) fn name_default_functions(source: &str) -> Option<String> {
+    let mut text = source.to_owned();
+    for (keywords, next) in ["function", "async function"]
+        .iter()
+        .flat_map(|keywords| [" (", "(", " <", "<"].map(|next| (keywords, next)))
+    {
+        text = text.replace(
+            &format!("export default {keywords}{next}"),
+            &format!("export {keywords} default{next}"),
+        );
+    }
+    (text != source).then_some(text)
+}
+
 fn repair(source: &[u8]) -> Vec<u8> {
     // The grammar takes a NUL for the end of the text, also in a string or a comment.
     let mut text: Vec<u8> = source.iter().map(|&byte| if byte == 0 { b' ' } else { byte }).collect();
@@ -54,8 +70,8 @@ impl<'s> Repairer<'s> {
             b"<" => self.angle(at),
             // Keywords that are plain names here.
             b"in" | b"instanceof" if matches!(next, b":" | b"?" | b"=") => self.mask(at, at),
-            b"abstract" | b"accessor" | b"using"
-                if matches!(next, [b'?' | b':' | b'=' | b',' | b')' | b';']) =>
+            b"abstract" | b"accessor" | b"interface" | b"using"
+                if matches!(next, [b'?' | b':' | b'=' | b',' | b')' | b';' | b'.' | b'(']) =>
             {
                 self.mask(at, at);
             }
@@ -87,6 +103,11 @@ impl<'s> Repairer<'s> {
             {
                 self.blank(at, at);
             }
+            b"static" if next == b"[" && self.token(at + 3) == b":" => self.blank(at, at),
+            // After an arrow function's body, `[...a]` on a new line starts a statement.
+            b"[" if previous == b"}" && next == b"." && self.tokens[at].starts_line => {
+                self.end_statement_before(at)
+            }
             b"import" if next == b"(" => self.import_type(at),
             // The grammar takes the start of `in_stock` for the operator, which continues the line before.
             word if self.tokens[at].starts_line && starts_with_operator(word) => {
@@ -104,19 +125,26 @@ impl<'s> Repairer<'s> {
             // `<A>(a: A): B` on a line of its own would be read as the type arguments of the line before.
             let is_signature =
                 after == b"(" && self.closers[close + 1].is_some_and(|end| self.token(end + 1) == b":");
-            let end_of_previous = self.tokens[at - 1].range.end;
-            let spare = [end_of_previous, start - 1].into_iter().find(|&byte| {
-                matches!(self.source[byte], b' ' | b'\t')
-                    || (byte == end_of_previous && self.source[byte].is_ascii_whitespace())
-            });
-            if let Some(byte) = spare.filter(|_| is_signature && ends_value(previous)) {
-                self.text[byte] = b';';
+            if is_signature && ends_value(previous) {
+                self.end_statement_before(at);
             }
         } else if after.starts_with(b"`")
             && self.tokens[at - 1].range.end == start
             && (is_word(previous) || previous == b")")
         {
             self.blank(at, close);
+        }
+    }
+
+    /// Puts a semicolon in the blank before a token that starts a line.
+    fn end_statement_before(&mut self, at: usize) {
+        let end_of_previous = self.tokens[at - 1].range.end;
+        let spare = [end_of_previous, self.tokens[at].range.start - 1].into_iter().find(|&byte| {
+            matches!(self.source[byte], b' ' | b'\t')
+                || (byte == end_of_previous && self.source[byte].is_ascii_whitespace())
+        });
+        if let Some(byte) = spare {
+            self.text[byte] = b';';
         }
     }
 
@@ -132,13 +160,15 @@ impl<'s> Repairer<'s> {
 
     /// Turns the `import("m")` of `import("m").T` or `typeof import("m")` into one identifier.
     fn import_type(&mut self, at: usize) {
-        let is_qualifier =
-            self.token(at + 4) == b"." && !matches!(self.token(at + 5), b"then" | b"catch" | b"finally");
+        let Some(close) = self.closers[at + 1] else { return };
+        let has_attributes = self.token(at + 4) == b"{" && self.token(at + 5) == b"with";
+        let is_qualifier = self.token(close + 1) == b"."
+            && !matches!(self.token(close + 2), b"then" | b"catch" | b"finally");
         if is_string(self.token(at + 2))
-            && self.token(at + 3) == b")"
+            && (close == at + 3 || has_attributes)
             && (is_qualifier || self.token(at.wrapping_sub(1)) == b"typeof")
         {
-            self.mask(at, at + 3);
+            self.mask(at, close);
         }
     }
 

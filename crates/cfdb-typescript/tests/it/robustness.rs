@@ -48,6 +48,20 @@ pub const HARD_SYNTAX: &str = r#"
         const isLess = out
             < t(), pattern = /[/"`]<in x>/, half = out / 2 / t() // => t.ts:t, t.ts:t
     }
+    //- overloads.ts
+    export default function (a: string): void
+    export default function <T>(a: T): void
+    export default function (a) {}
+    //- c.ts
+    import { t } from "./t"
+    import overloaded from "./overloads"
+    type Imported = import("./t", { with: { "resolution-mode": "import" } }).Box<1>
+    class Table { static [key: string]: unknown }
+    const using = (abstract: Imported) => {
+        abstract.open() // => t.ts:Box.open
+    }
+    [...t()].length // => t.ts:t
+    using(overloaded(1)) // => c.ts:using, overloads.ts:default
     //- b.tsx
     import { t } from "./t"
     interface Signatures<in T> {
