@@ -1,5 +1,7 @@
 //! What a specifier names when it leads to no file that was found.
 
+use std::collections::BTreeSet;
+
 use cfdb_core::Sources;
 use nodejs_built_in_modules::is_nodejs_builtin_module;
 
@@ -80,6 +82,14 @@ impl Resolver<'_> {
         });
         let paths = config.iter().flat_map(|config| config.resolve_path_alias_or_base_url(specifier));
         let mut paths: Vec<String> = paths.map(|path| self.view.real(&path)).collect();
+        // A script that none of a solution's projects lists has the aliases on which they agree.
+        if paths.is_empty() && !can_be_package(specifier) {
+            let projects = config.iter().flat_map(|config| &config.references_resolved);
+            let mapped = projects.flat_map(|project| project.resolve_path_alias_or_base_url(specifier));
+            let scripts: BTreeSet<String> =
+                mapped.filter_map(|path| self.script_at(&self.view.real(&path))).collect();
+            paths.extend(scripts.first().filter(|_| scripts.len() == 1).cloned());
+        }
         if paths.iter().any(|path| path.contains("node_modules")) {
             return (Vec::new(), true);
         }

@@ -40,6 +40,10 @@ fn each_referenced_project_has_its_own_paths() {
         export function t() {}
         //- app/a.ts
         import { t } from "@/t"; t() // => app/t.ts:t
+        //- app/only.ts
+        export function only() {}
+        //- test/unlisted.ts
+        import { only } from "@/only"; only() // => app/only.ts:only
         //- server/t.mts
         export function t() {}
         //- server/generated/g.ts
