@@ -11,9 +11,11 @@ RETURN s.col AS col, 'CallSite' AS label, s.kind AS kind, s.callee_path AS name,
     WHEN s.is_indirect THEN 'calls a value' ELSE 'unresolved' END AS detail,
   owner.qname AS item, s.crate AS crate, s.is_test AS is_test
 UNION ALL
-MATCH (owner:Item)-[:REFERENCES_AT]->(r:Reference)-[:REFERS_TO]->(target:Item|Field|Variant)
+MATCH (owner:Item)-[:REFERENCES_AT]->(r:Reference)
 WHERE r.file = $file AND r.line = $line
-RETURN r.col AS col, 'Reference' AS label, r.kind AS kind, r.name AS name, 'refers to ' + target.qname AS detail,
+OPTIONAL MATCH (r)-[:REFERS_TO]->(target:Item|Field|Variant)
+RETURN r.col AS col, 'Reference' AS label, r.kind AS kind, r.name AS name,
+  CASE WHEN target.qname IS NOT NULL THEN 'refers to ' + target.qname ELSE 'unresolved' END AS detail,
   owner.qname AS item, r.crate AS crate, r.is_test AS is_test
 UNION ALL
 MATCH (i:Item)

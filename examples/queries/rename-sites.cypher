@@ -14,14 +14,14 @@ RETURN i.file AS file, i.line AS line, i.col AS col, i.col + size(i.name) AS end
   'definition' AS kind, false AS is_doubtful
 UNION
 MATCH (d:Field|Variant|Module {qname: $symbol})
-WHERE ($include_tests OR NOT d.is_test) AND d.file STARTS WITH $path
+WHERE d.file <> '' AND ($include_tests OR NOT d.is_test) AND d.file STARTS WITH $path
 RETURN d.file AS file, d.line AS line, d.col AS col, d.col + size(d.name) AS end_col, d.name AS text,
   'definition' AS kind, label(d) = 'Module' AS is_doubtful
 UNION
 MATCH (:Item {qname: $symbol})-[:DISPATCHES_TO*0..]-(i:Item)
 WITH DISTINCT i
 MATCH (i)<-[:CALLS]-(s:CallSite)
-WHERE s.callee_name = i.name AND ($include_tests OR NOT s.is_test) AND s.file STARTS WITH $path
+WHERE s.callee_name = i.name AND s.kind <> 'implicit' AND ($include_tests OR NOT s.is_test) AND s.file STARTS WITH $path
 RETURN s.file AS file, s.line AS line, s.col AS col, s.col + size(i.name) AS end_col, i.name AS text,
   'call' AS kind, false AS is_doubtful
 UNION
@@ -38,7 +38,7 @@ RETURN r.file AS file, r.line AS line, r.col AS col, r.col + size(d.name) AS end
 UNION
 MATCH (i:Item {qname: $symbol}), (s:CallSite)
 WHERE s.callee_name = i.name AND NOT s.callee_resolved AND (s.kind = 'method' OR NOT s.is_indirect)
-  AND (s.kind <> 'method' OR i.has_self OR i.language <> 'rust')
+  AND s.kind <> 'implicit' AND (s.kind <> 'method' OR i.has_self OR i.language <> 'rust')
   AND ($include_tests OR NOT s.is_test) AND s.file STARTS WITH $path
 RETURN s.file AS file, s.line AS line, s.col AS col, s.col + size(i.name) AS end_col, i.name AS text,
   'unresolved_call' AS kind, true AS is_doubtful

@@ -11,7 +11,7 @@ use crate::graph::{At, Graph};
 pub(super) fn add(web: &mut Web, old: &Graph, touched: &BTreeSet<At>, now: &Side, then: &Side) {
     let graph = web.graph;
     let packages = web.package_links();
-    for gap in graph.all(L::GAP) {
+    for gap in in_built_code(graph) {
         let (hub, _) = web.hub("gap", &gap.to_string(), &format!("gap at {}", graph.location(gap)));
         let holder = holder(web, gap);
         holder
@@ -41,7 +41,12 @@ pub(super) fn add(web: &mut Web, old: &Graph, touched: &BTreeSet<At>, now: &Side
     }
 
     let remaining: BTreeSet<&str> = graph.all(L::GAP).map(|gap| graph[gap].str("file")).collect();
-    for gone in old.all(L::GAP).filter(|&gap| !remaining.contains(old[gap].str("file"))) {
+    let was_held = |gap: At| {
+        let mut items = old.out(gap, E::IN_FILE).flat_map(|file| old.sources(file, E::IN_FILE));
+        old.kind(gap) == "unexpanded_macro" && items.any(|item| holds(old, item, gap))
+    };
+    for gone in in_built_code(old).filter(|&gap| !remaining.contains(old[gap].str("file")) && !was_held(gap))
+    {
         let (hub, _) =
             web.hub("former gap", &gone.to_string(), &format!("former gap at {}", old.location(gone)));
         web.start(hub, Source::Gap);
@@ -50,18 +55,30 @@ pub(super) fn add(web: &mut Web, old: &Graph, touched: &BTreeSet<At>, now: &Side
     }
 }
 
-/// The function or value that a gap lies in, if that has facts.
+/// All gaps but the Rust files that no target reaches, which are compiled into nothing.
+pub(super) fn in_built_code<'g>(graph: &'g Graph) -> impl Iterator<Item = At> + 'g {
+    graph.all(L::GAP).filter(|&gap| graph.kind(gap) != "skipped_file" || graph[gap].str("language") != "rust")
+}
+
+/// The function, value or type that a gap lies in, if that has facts.
 pub(super) fn holder(web: &Web, gap: At) -> Option<At> {
-    let (graph, line) = (web.graph, web.graph[gap].int("line"));
-    let is_around = |&item: &At| {
-        matches!(graph.kind(item), "Fn" | "Method" | "Const" | "Static" | "Test")
-            && (graph[item].int("line")..=graph[item].int("end_line")).contains(&line)
-    };
-    let around = web.items_in(graph[gap].str("file")).filter(is_around);
+    let graph = web.graph;
+    let around = web.items_in(graph[gap].str("file")).filter(|&item| holds(graph, item, gap));
     around.max_by_key(|&item| graph[item].int("line")).filter(|_| !graph[gap].flag("is_blocking"))
 }
 
-/// The names in the macro call that a gap stands for, or else in its whole file.
+fn holds(graph: &Graph, item: At, gap: At) -> bool {
+    let first = match graph.kind(item) {
+        "Fn" | "Method" | "Const" | "Static" | "Struct" | "Enum" if graph.kind(gap) == "unexpanded_macro" => {
+            "start_line"
+        }
+        "Fn" | "Method" | "Const" | "Static" | "Test" => "line",
+        _ => return false,
+    };
+    (graph[item].int(first)..=graph[item].int("end_line")).contains(&graph[gap].int("line"))
+}
+
+/// The names in the macro call or attribute that a gap stands for, or else in its whole file.
 pub(super) fn names(graph: &Graph, gap: At, now: &Side) -> BTreeSet<String> {
     let text = (now.read)(graph[gap].str("file")).unwrap_or_default();
     let words = words::of_rust(&text);
@@ -70,8 +87,14 @@ pub(super) fn names(graph: &Graph, gap: At, now: &Side) -> BTreeSet<String> {
     let bang =
         words[start..].iter().position(|word| !word.is_name() && word.text != ":").map(|at| start + at);
     let call = bang.filter(|&at| words[at].text == "!" && graph.kind(gap) == "unexpanded_macro");
-    let span = call.map_or(0..words.len(), |bang| start..words::closing(&words, bang + 1));
-    words[span].iter().filter(|word| word.is_name()).map(|word| word.text.to_owned()).collect()
+    let listed = graph[gap].list("names");
+    let span = match call {
+        Some(bang) => start..words::closing(&words, bang + 1),
+        None if graph.kind(gap) == "unexpanded_macro" && !listed.is_empty() => 0..0,
+        None => 0..words.len(),
+    };
+    let written = words[span].iter().filter(|word| word.is_name()).map(|word| word.text.to_owned());
+    written.chain(listed.iter().cloned()).collect()
 }
 
 /// A script runs only where it is imported; in Rust, anything in the package may use what is hidden.

@@ -212,6 +212,8 @@ fn unresolved_calls(web: &mut Web) {
                     Source::Unresolved,
                 );
             }
+            // Whoever has a value of a type already depends on the type's impls.
+            "implicit" => {}
             // Whoever made a closure or took a function's address already depends on it.
             "call" if is_rust && graph[site].flag("is_indirect") => {}
             _ => web.link_by_name(caller, name, "any", |_, _| true, Source::Unresolved),

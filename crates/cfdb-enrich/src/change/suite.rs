@@ -76,7 +76,10 @@ pub(super) fn is_test_script(file: &str) -> bool {
 fn behind_gaps(web: &mut Web, now: &Side) -> Vec<Test> {
     let graph = web.graph;
     let mut tests = Vec::new();
-    for gap in graph.all(L::GAP).filter(|&gap| super::gaps::holder(web, gap).is_none()).collect::<Vec<_>>() {
+    for gap in super::gaps::in_built_code(graph)
+        .filter(|&gap| super::gaps::holder(web, gap).is_none())
+        .collect::<Vec<_>>()
+    {
         let file = graph[gap].str("file");
         let may_hide = match file.ends_with(".rs") {
             true => {

@@ -115,6 +115,8 @@ fn spells(fact: &Node, name: &str) -> bool {
 fn spells_later(fact: &Node, name: &str) -> bool {
     (fact.label == L::IMPORT && bare(fact.str("alias")) == name)
         || (fact.label == L::ATTRIBUTE && fact.str("name").split("::").any(|segment| bare(segment) == name))
+        || (fact.str("name") == "cfg_attr"
+            && crate::names_in(fact.str("text")).iter().any(|word| word == name))
 }
 
 fn holds(gap: &Node, token: &Token<'_>) -> bool {

@@ -4,6 +4,7 @@
 //! extractor overlooks is not overlooked twice.
 
 mod ledger;
+mod macros;
 mod rust;
 mod script;
 mod script_lexer;
@@ -12,6 +13,7 @@ mod tokens;
 use cfdb_core::{Facts, Place};
 
 use self::ledger::Ledger;
+use self::macros::Macros;
 pub use self::tokens::{Token, TokenKind, Tokens};
 
 /// A file or a name of which the facts say nothing.
@@ -64,7 +66,7 @@ pub enum Syntax {
 /// name stands, qualifies a path that ends at a fact, is a parameter or one of the `locals` of an
 /// item around it, or lies in a gap that names it.
 pub fn leftovers<'a>(facts: &Facts, files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<Leftover> {
-    let ledger = Ledger::of(facts);
+    let (ledger, macros) = (Ledger::of(facts), Macros::of(facts));
     let mut found = Vec::new();
     for (path, text) in files {
         let Some(syntax) = Syntax::of(path) else { continue };
@@ -80,7 +82,8 @@ pub fn leftovers<'a>(facts: &Facts, files: impl IntoIterator<Item = (&'a str, &'
             Syntax::Script { .. } | Syntax::Component => script::words(&tokens),
         };
         let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
-        for word in words.iter().filter(|word| !page.accounts_for(word, &tokens)) {
+        let is_in_macro = |word: &Word| syntax == Syntax::Rust && macros.account_for(path, word, &tokens);
+        for word in words.iter().filter(|word| !page.accounts_for(word, &tokens) && !is_in_macro(word)) {
             let token = &tokens.all[word.at];
             let line = lines.get(token.line - 1).copied().unwrap_or_default();
             let place = Place {

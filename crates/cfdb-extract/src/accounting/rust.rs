@@ -58,11 +58,27 @@ pub(super) fn words(tokens: &Tokens<'_>) -> Vec<Word> {
     words
 }
 
+/// The name of each macro in whose rules or input a token stands, innermost first.
+pub(super) fn macros_around<'t>(tokens: &'t Tokens<'_>, at: usize) -> impl Iterator<Item = usize> + 't {
+    let groups = std::iter::successors(tokens.all[at].parent, |&open| tokens.all[open].parent);
+    groups.filter_map(|open| match (tokens.before(open, 3), tokens.before(open, 1)) {
+        ("macro_rules", _) => Some(open - 1),
+        (_, "!") => open.checked_sub(2).filter(|&name| tokens.is(name, TokenKind::Word)),
+        _ => None,
+    })
+}
+
 /// The name at a token, unless it is a plain key.
 fn word(tokens: &Tokens<'_>, at: usize, is_in_attribute: bool) -> Option<Word> {
     let (previous, next) = (tokens.before(at, 1), tokens.text(at + 1));
     // `Item = u8` in generics, and `key = value` in the input of a macro or an attribute.
     if next == "=" && matches!(previous, "<" | "," | "(") {
+        return None;
+    }
+    // `Iterator<Item: Copy>`.
+    let is_bound = previous == "<" && next == ":" && tokens.before(at, 2).starts_with(char::is_uppercase);
+    let is_given = is_in_attribute || macros_around(tokens, at).next().is_some();
+    if is_bound || (is_given && is_setting(tokens, at, is_in_attribute)) {
         return None;
     }
     let after = tokens.text(if next == "::" { tokens.after_generics(at + 2) } else { at + 1 });
@@ -79,12 +95,29 @@ fn word(tokens: &Tokens<'_>, at: usize, is_in_attribute: bool) -> Option<Word> {
     };
     let head = if previous == "as" {
         at.checked_sub(2)
+    } else if let Some(list) = tokens.all[at].parent.filter(|&list| tokens.before(list, 1) == "cfg_attr") {
+        Some(list - 1)
     } else {
         let mut earlier = (0..=at).rev().step_by(2);
         earlier.find(|&start| tokens.before(start, 1) != "::").filter(|_| is_in_attribute)
     };
     let tail = std::iter::successors(next_segment(tokens, at), |&at| next_segment(tokens, at)).collect();
     Some(Word { at, kind, may_be_local: !matches!(previous, "." | "::") && next != "!", tail, head })
+}
+
+/// Whether a word is part of the key in `key.part = …`, or in an attribute of `key` or `key(…)`. A list of
+/// derives has no keys, and neither have the arguments of a format string.
+fn is_setting(tokens: &Tokens<'_>, at: usize, is_in_attribute: bool) -> bool {
+    let Some(list) = tokens.all[at].parent.filter(|&open| tokens.text(open) == "(") else { return false };
+    let start = (0..=at).rev().step_by(2).find(|&word| tokens.before(word, 1) != ".").unwrap_or(at);
+    let end = (at..).step_by(2).find(|&word| tokens.text(word + 1) != ".").unwrap_or(at);
+    let is_key = tokens.text(end + 1) == "="
+        || (is_in_attribute && start == end && matches!(tokens.text(end + 1), "(" | "," | ")"));
+    let is_format = tokens.is(list + 1, TokenKind::Literal) && tokens.text(list + 1).contains('{');
+    is_key
+        && matches!(tokens.before(start, 1), "(" | ",")
+        && !matches!(tokens.before(list, 1), "derive" | "cfg_attr")
+        && !(is_format && tokens.text(end + 1) == "(" && tokens.before(list, 2) == "[")
 }
 
 /// The token that continues a path: past any `::<…>`, and the first of a `::{…}`.
@@ -101,6 +134,7 @@ fn is_keyword(tokens: &Tokens<'_>, at: usize) -> bool {
         || (is_among(text, WEAK_KEYWORDS)
             && tokens.is(at + 1, TokenKind::Word)
             && tokens.text(at + 1) != "as")
+        || (text == "Sized" && tokens.before(at, 1) == "?")
         || (text == "macro_rules" && tokens.text(at + 1) == "!")
 }
 
@@ -109,12 +143,17 @@ fn opens_attribute(tokens: &Tokens<'_>, at: usize) -> bool {
 }
 
 /// The last token of what starts at `at` and names nothing: an inert attribute, the condition of a
-/// `cfg_attr` or a `cfg!`, the pattern of a macro's rule, or a metavariable.
+/// `cfg_attr` or a `cfg!`, the pattern of a macro's rule, the pieces of a pasted name, or a metavariable.
 fn end_of_nameless(tokens: &Tokens<'_>, at: usize) -> Option<usize> {
     let parent = tokens.all[at].parent;
     match tokens.text(at) {
         "[" if opens_attribute(tokens, at) && is_among(tokens.text(at + 1), INERT_ATTRIBUTES) => {
             tokens.partner(at)
+        }
+        word if is_among(word, INERT_ATTRIBUTES)
+            && parent.is_some_and(|it| tokens.before(it, 1) == "cfg_attr") =>
+        {
+            tokens.partner(at + 1).filter(|_| tokens.text(at + 1) == "(").or(Some(at))
         }
         "cfg_attr" => {
             let close = tokens.partner(at + 1)?;
@@ -123,6 +162,9 @@ fn end_of_nameless(tokens: &Tokens<'_>, at: usize) -> Option<usize> {
         "(" if tokens.before(at, 1) == "!" && tokens.before(at, 2) == "cfg" => tokens.partner(at),
         "(" | "[" | "{" if parent.is_some_and(|rules| tokens.before(rules, 3) == "macro_rules") => {
             tokens.partner(at).filter(|&close| tokens.text(close + 1) == "=>")
+        }
+        "[" if tokens.text(at + 1) == "<" => {
+            tokens.partner(at).filter(|&close| tokens.before(close, 1) == ">")
         }
         "$" if tokens.is(at + 1, TokenKind::Word) => Some(at + 1),
         _ => None,

@@ -110,6 +110,8 @@ impl Walker<'_, '_> {
         let block = self.world.add_block(env.module, env.owner, &tokens, &decls);
         self.infer.env.module = block;
         if !self.is_scanning {
+            let extents = decls.decls.iter().map(|decl| &decl.extent);
+            self.ledger.items.extend(extents.map(|it| range.start + it.start..range.start + it.end));
             return self.body.blocks.push(block.unit);
         }
         // What only looks like an item does not become one, but its calls still count.

@@ -7,8 +7,8 @@ use syn::punctuated::Punctuated;
 
 use super::{Access, Argument, Site, Walker, position};
 use crate::model::builtin;
-use crate::syntax::Tokens;
 use crate::syntax::signature::Segment;
+use crate::syntax::{Tokens, attrs};
 use crate::types::Ty;
 
 /// The position that the site of a call has, if the expression is a call; seen through `?` and `.await`.
@@ -45,7 +45,12 @@ impl Walker<'_, '_> {
                     _ => ("".into(), position(call.paren_token.span.open())),
                 };
                 let path = name.to_string();
-                self.body.sites.push(Site { is_indirect: true, ..Site::new(at, "call", name, path) });
+                let has_unknown_owner = self.body.unbound.last().is_some_and(|field| field.at == at);
+                self.body.sites.push(Site {
+                    is_indirect: true,
+                    has_unknown_owner,
+                    ..Site::new(at, "call", name, path)
+                });
                 (ty, Some(at))
             }
         };
@@ -59,7 +64,9 @@ impl Walker<'_, '_> {
         let arguments =
             self.arguments(&call.args, position(call.paren_token.span.open()), &inputs, &result, expected);
         if let Some(site) = site {
+            self.body.sites[site].conditional_arguments = self.count_conditional(&arguments);
             self.body.sites[site].arguments = arguments;
+            self.marked_field(site, &inputs);
         }
         result
     }
@@ -81,11 +88,21 @@ impl Walker<'_, '_> {
         };
         let ty = pick.map_or(Ty::Unknown, |pick| self.function(pick, &segment, &mut site));
         let (inputs, result) = match ty.args_of(builtin::FUNCTION).map(|types| &**types) {
-            Some([_, inputs @ .., result]) => (inputs, result.clone()),
-            _ => (&[][..], Ty::Unknown),
+            Some([own, inputs @ .., result]) => {
+                if own.args_of(builtin::REF_MUT).is_some() {
+                    self.borrow_mutably(&call.receiver);
+                }
+                (inputs, result.clone())
+            }
+            _ => {
+                let written = segment.arguments.first().map(|ty| self.infer.types.lower(self.infer.env, ty));
+                let receiver = site.receiver.clone();
+                (&[][..], self.possible_conversion(at, &site.name, receiver, written.unwrap_or_default()))
+            }
         };
         site.arguments =
             self.arguments(&call.args, position(call.paren_token.span.open()), inputs, &result, expected);
+        site.conditional_arguments = self.count_conditional(&site.arguments);
         self.body.sites.push(site);
         result
     }
@@ -136,6 +153,22 @@ impl Walker<'_, '_> {
             _ => ("other", None),
         };
         Argument { tokens, kind, subject }
+    }
+
+    fn count_conditional(&self, arguments: &[Argument]) -> usize {
+        arguments.iter().filter(|it| attrs::is_conditional(&self.body.tokens, it.tokens.start)).count()
+    }
+
+    /// The macros of `tracing` turn `?x` into `debug(&x)` and `%x` into `display(&x)`, which format it later.
+    fn marked_field(&mut self, site: usize, inputs: &[Ty]) {
+        let site = &self.body.sites[site];
+        let style = [("debug", "Debug"), ("display", "Display")].into_iter().find(|it| it.0 == site.name);
+        if let (Some((_, style)), [argument], [ty]) = (style, &*site.arguments, inputs)
+            && site.callees.first().is_some_and(|&def| self.world.info(def.unit).name == "tracing_core")
+            && let Some(at) = self.first_own(argument.tokens.clone())
+        {
+            self.formatted(at, style, ty.clone());
+        }
     }
 
     fn arguments(

@@ -2,6 +2,7 @@
 
 use syn::Expr;
 
+use super::implicit::Form;
 use super::{Access, Walker, position};
 use crate::infer::VarKind;
 use crate::model::builtin;
@@ -86,7 +87,7 @@ impl Walker<'_, '_> {
             Expr::Unary(unary) => self.unary(unary, access),
             Expr::Binary(binary) => self.binary(binary),
             Expr::Range(range) => self.range(range),
-            Expr::Try(inner) => self.question_mark(&inner.expr),
+            Expr::Try(inner) => self.question_mark(inner),
             Expr::Await(inner) => {
                 let future = self.expr(&inner.base, unknown);
                 self.projected(&["future", "IntoFuture"], "Output", [future])
@@ -200,6 +201,7 @@ impl Walker<'_, '_> {
             }),
             Expr::ForLoop(cycle) => {
                 let source = self.expr(&cycle.expr, unknown);
+                self.implicit(position(cycle.for_token.span), Form::For(source.clone()));
                 let item = self.projected(&["iter", "IntoIterator"], "Item", [source]);
                 self.repeated(cycle.label.as_ref(), &cycle.body, |walker| {
                     walker.pattern(&cycle.pat, &item, None)
@@ -268,7 +270,10 @@ impl Walker<'_, '_> {
     fn field(&mut self, field: &syn::ExprField, access: Access) -> Ty {
         let base = self.accessed(&field.base, &Ty::Unknown, access);
         let (name, at) = self.member(&field.member);
-        let Some((ty, owner)) = self.infer.field(&base, &name) else { return Ty::Unknown };
+        let Some((ty, owner)) = self.infer.field(&base, &name) else {
+            self.unbound_member(at, access);
+            return Ty::Unknown;
+        };
         owner.into_iter().for_each(|(owner, index)| self.refer(at, access, vec![owner], Some(index)));
         ty
     }

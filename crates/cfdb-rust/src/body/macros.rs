@@ -9,12 +9,13 @@ use std::rc::Rc;
 use syn::parse::{Parse, ParseStream};
 use syn::{Expr, Stmt};
 
+use super::implicit::Method;
 use super::pattern::Borrow;
-use super::{MacroBody, Site, Walker, position};
+use super::{Access, MacroBody, Site, Walker, position};
 use crate::macros::{self, Failure};
-use crate::model::{DefId, builtin, files};
+use crate::model::{DefId, Gap, builtin, files};
 use crate::syntax::signature::Path;
-use crate::syntax::{Kind, Place, Token, Tokens, bridge, cfg};
+use crate::syntax::{Region, Token, Tokens, bridge, cfg};
 use crate::types::Ty;
 
 /// Their input is data, not code that runs.
@@ -32,7 +33,7 @@ struct Call {
 }
 
 /// Expressions between commas or semicolons, with the range of each.
-type List = (Vec<Stmt>, Vec<Range<usize>>);
+pub(super) type List = (Vec<Stmt>, Vec<Range<usize>>);
 
 impl Walker<'_, '_> {
     pub(super) fn macro_call(&mut self, mac: &syn::Macro, is_statement: bool, expected: &Ty) -> Ty {
@@ -49,12 +50,20 @@ impl Walker<'_, '_> {
         {
             return self.branches(&call, branches, expected);
         }
-        match macros::statics(name, input) {
-            Some(statics) if !is_own => {
-                return self.output(&call, statics, true, expected).unwrap_or_default();
+        match macros::well_known(name, input) {
+            Some(output) if !is_own => {
+                let ty = self.output(&call, output, true, expected);
+                ty.is_none().then(|| self.scan(call.input));
+                return ty.unwrap_or_default();
             }
-            _ if !is_own && QUOTING.contains(&name) => return self.std_result(name, &[]),
-            _ if is_std && name == "include" => return self.include(&call, expected),
+            _ if !is_own && QUOTING.contains(&name) => {
+                self.quote(name, call.input);
+                return self.std_result(name, &[]);
+            }
+            _ if is_std && name == "include" => {
+                self.scan(call.input.clone());
+                return self.include(&call, expected);
+            }
             _ => {}
         }
 
@@ -72,6 +81,7 @@ impl Walker<'_, '_> {
             && let Some(ty) = self.output(&call, output, is_statement, expected)
         {
             self.describe_arguments(&call, list.as_ref());
+            (is_std && name == "dbg").then(|| self.formatted(call.at, "Debug", ty.clone()));
             return ty;
         }
         let Some(mut list) = list else {
@@ -79,11 +89,16 @@ impl Walker<'_, '_> {
             return Ty::Unknown;
         };
         let count = list.0.len();
-        self.captures(&mut list.0);
+        let shown = self.format_arguments(&mut list, is_std.then_some(name));
         let statements: Rc<[Stmt]> = std::mem::take(&mut list.0).into();
         let values: Vec<&Expr> = statements.iter().filter_map(value_of).collect();
-        let ty =
-            if is_std { self.std_macro(name, &values, &call, expected) } else { self.unknown_macro(&values) };
+        let ty = if is_std && name == "vec" {
+            self.vec_macro(&values, &call, expected)
+        } else {
+            let types = self.walk_all(&values);
+            shown.into_iter().for_each(|it| self.formatted(it.at, it.style, types[it.argument].clone()));
+            if is_std { self.std_macro(name, &types, call.at) } else { Ty::Unknown }
+        };
         let arguments =
             values[..count].iter().zip(list.1).map(|(value, range)| self.argument(value, range)).collect();
         self.body.sites[call.site].arguments = arguments;
@@ -94,23 +109,54 @@ impl Walker<'_, '_> {
     pub(super) fn macro_pattern(&mut self, mac: &syn::Macro, ty: &Ty, borrow: Borrow) {
         let path = self.lower().path(&mac.path);
         let call = self.macro_site(&path, position(mac.delimiter.span().open()));
-        let Some(output) = self.expand(&call).filter(|_| !self.is_sketch) else { return };
+        let Some(output) = self.expand(&call).filter(|_| !self.is_sketch) else {
+            return self.scan(call.input);
+        };
         let range = self.append(output);
         if let Ok(pattern) =
             bridge::parse_with(&self.body.tokens, range, &[], syn::Pat::parse_multi_with_leading_vert)
         {
+            self.ledger.consumed.push(call.input);
             self.macro_depth += 1;
             self.pattern(&pattern, ty, borrow);
             self.macro_depth -= 1;
         }
     }
 
-    /// A macro call that stands for items or for a type. If it was not expanded, its input is searched.
+    /// A macro call that stands for items. If it was not expanded, its input is searched.
     pub(super) fn item_macro(&mut self, path: &Path, open: usize, is_opaque: bool) {
         let call = self.macro_site(path, open);
-        if is_opaque && !QUOTING.contains(&path.name()) {
+        if is_opaque || path.name() == "include" {
             self.scan(call.input);
+        } else {
+            self.ledger.items.push(call.input);
         }
+    }
+
+    pub(super) fn type_macro(&mut self, path: &Path, open: usize) {
+        let call = self.macro_site(path, open);
+        self.scan(call.input);
+    }
+
+    /// Of quoted input, only the type and fields in `offset_of!` and what follows a `#` can be uses.
+    fn quote(&mut self, name: &str, input: Range<usize>) {
+        if name == "offset_of" {
+            return self.ledger.searched.push(input);
+        }
+        let tokens = &self.body.tokens;
+        let spliced = input.clone().filter(|&at| tokens[at].is_ident() && tokens.word(at - 1) == "#");
+        let constants = Vec::from_iter(spliced.filter(|&at| tokens[at].text.starts_with(char::is_uppercase)));
+        self.ledger.consumed.push(input.clone());
+        if name.contains("quote") {
+            constants.into_iter().for_each(|at| self.scan(at..at + 1));
+        }
+        // The span before the `=>` is code.
+        let tokens = &self.body.tokens[..input.end];
+        let arrow = tokens.trees(input.start).find(|&at| tokens.is_fat_arrow(at));
+        arrow
+            .filter(|_| name.ends_with("_spanned"))
+            .into_iter()
+            .for_each(|arrow| self.scan(input.start..arrow));
     }
 
     fn macro_site(&mut self, path: &Path, open: usize) -> Call {
@@ -120,9 +166,13 @@ impl Walker<'_, '_> {
         let input = open + 1..self.body.tokens.after(open) - 1;
         let input = if self.body.tokens.get(input.clone()).is_some() { input } else { 0..0 };
         let call = Call { site: self.body.sites.len(), at, input, def: callees.first().copied() };
-        self.body
-            .sites
-            .push(Site { callees, ..Site::new(at, "macro", path.name().into(), self.spelling(path)) });
+        let sought = callees.is_empty().then(|| self.sought(path, path.segments.len()));
+        self.ledger.understand(path.segments.first().map_or(at, |first| first.at as usize)..at);
+        self.body.sites.push(Site {
+            callees,
+            sought,
+            ..Site::new(at, "macro", path.name().into(), self.spelling(path))
+        });
         call
     }
 
@@ -190,6 +240,7 @@ impl Walker<'_, '_> {
             self.scoped(walk)
         };
         self.macro_depth -= 1;
+        self.ledger.consumed.push(call.input.clone());
         self.keep(call, statements, true);
         Some(ty)
     }
@@ -237,7 +288,18 @@ impl Walker<'_, '_> {
                     file.fault.is_none().then(|| self.output(call, file.tokens.to_vec(), false, expected));
                 match ty.flatten() {
                     Some(ty) => return ty,
-                    None => ("parse_error", format!("{shown} does not hold an expression")),
+                    None => {
+                        let message = format!("{shown} does not hold an expression");
+                        let gap = Gap::new(
+                            "parse_error",
+                            message,
+                            self.place(call.at),
+                            self.world.def(self.infer.env.owner).cfg.is_test,
+                        );
+                        let names = Region::of_file(&files.sources.read(&path).unwrap_or_default()).names;
+                        self.body.gaps.push(Gap { region: Region { names, ..Region::default() }, ..gap });
+                        return Ty::Unknown;
+                    }
                 }
             }
         };
@@ -269,61 +331,34 @@ impl Walker<'_, '_> {
             pairs.map(|(value, range)| self.argument(value, range.clone())).collect();
     }
 
-    /// Adds an argument for each `{name}` in the format string.
-    fn captures(&mut self, values: &mut Vec<Stmt>) {
-        let is_string =
-            |value: &&Expr| matches!(value, Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(_), .. }));
-        let Some(Expr::Lit(format)) = values.iter().filter_map(value_of).find(is_string) else {
-            return;
-        };
-        let literal = self.body.tokens[position(format.lit.span())].clone();
-        for (offset, _) in literal.text.match_indices('{').take(256) {
-            let rest = &literal.text[offset + 1..];
-            let name = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(0)];
-            let before = &literal.text[..=offset];
-            let is_escaped = (before.len() - before.trim_end_matches('{').len()).is_multiple_of(2)
-                || before.ends_with("\\u{");
-            if is_escaped
-                || !name.starts_with(|c: char| !c.is_ascii_digit())
-                || !rest[name.len()..].starts_with(['}', ':'])
-            {
-                continue;
-            }
-            let (line, last_line) =
-                (before.matches('\n').count() as u32, before.rsplit('\n').next().unwrap_or_default());
-            let col = last_line.chars().count() as u32 + if line == 0 { literal.place.col } else { 1 };
-            let place = Place { line: literal.place.line + line, col, ..literal.place };
-            // It is a local or a constant; a function of that name would be a coincidence.
-            if name.starts_with(char::is_uppercase) || self.scope.iter().any(|local| local.name == name) {
-                let range = self.append(vec![Token { text: name.into(), kind: Kind::Ident, place }]);
-                values
-                    .extend(bridge::parse(&self.body.tokens, range).ok().map(|name| Stmt::Expr(name, None)));
-            }
-        }
+    fn walk_all(&mut self, values: &[&Expr]) -> Vec<Ty> {
+        values.iter().map(|value| self.expr(value, &Ty::Unknown)).collect()
     }
 
-    fn unknown_macro(&mut self, values: &[&Expr]) -> Ty {
-        values.iter().for_each(|value| drop(self.expr(value, &Ty::Unknown)));
-        Ty::Unknown
+    fn vec_macro(&mut self, values: &[&Expr], call: &Call, expected: &Ty) -> Ty {
+        let vec = self.infer.types.resolver.std_item(&["vec", "Vec"]).unwrap_or(builtin::OUTSIDE);
+        let input = &self.body.tokens[call.input.clone()];
+        let count = if input.trees(0).any(|at| input.word(at) == ";") { 1 } else { values.len() };
+        let element = self.expected_inside(expected, &[vec]);
+        let element = self.elements(values[..count].iter().copied(), &element);
+        self.walk_all(&values[count..]);
+        Ty::app(vec, [element, self.infer.types.std_type(&["alloc", "Global"], [])])
     }
 
-    fn std_macro(&mut self, name: &str, values: &[&Expr], call: &Call, expected: &Ty) -> Ty {
-        if name == "vec" {
-            let vec = self.infer.types.resolver.std_item(&["vec", "Vec"]).unwrap_or(builtin::OUTSIDE);
-            let input = &self.body.tokens[call.input.clone()];
-            let count = if input.trees(0).any(|at| input.word(at) == ";") { 1 } else { values.len() };
-            let element = self.expected_inside(expected, &[vec]);
-            let element = self.elements(values[..count].iter().copied(), &element);
-            self.unknown_macro(&values[count..]);
-            return Ty::app(vec, [element, self.infer.types.std_type(&["alloc", "Global"], [])]);
-        }
-        let types: Vec<Ty> = values.iter().map(|value| self.expr(value, &Ty::Unknown)).collect();
+    fn std_macro(&mut self, name: &str, types: &[Ty], at: usize) -> Ty {
         if let ("assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne", [left, right, ..]) =
-            (name, &*types)
+            (name, types)
         {
             self.compare("PartialEq", left.clone(), right.clone());
+            self.operator(
+                at,
+                Method::new("cmp", "PartialEq", "eq"),
+                Access::Read,
+                vec![left.clone(), right.clone()],
+            );
+            [left, right].into_iter().for_each(|side| self.formatted(at, "Debug", side.clone()));
         }
-        self.std_result(name, &types)
+        self.std_result(name, types)
     }
 
     fn std_result(&mut self, name: &str, arguments: &[Ty]) -> Ty {

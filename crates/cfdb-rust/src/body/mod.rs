@@ -3,9 +3,13 @@
 //! Everything found is given by a position in [`Body::tokens`]: the item's own tokens, followed by
 //! the output of each macro that was expanded. [`position`] leads there from any span in its trees.
 
+mod attributes;
 mod block;
 mod call;
 mod expr;
+mod format;
+mod implicit;
+mod ledger;
 mod macros;
 mod operator;
 mod path;
@@ -13,7 +17,9 @@ mod pattern;
 mod scan;
 mod signature;
 pub(crate) mod tree;
+mod unbound;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -21,12 +27,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::call::call_position;
+use self::implicit::ImplicitCall;
+use self::unbound::UnboundReference;
 use crate::infer::Infer;
 use crate::model::files::SourceFile;
 use crate::model::{DefId, DefKind, Gap, UnitId, World};
+use crate::resolve::Sought;
 pub(crate) use crate::syntax::bridge::position;
 use crate::syntax::signature::Lower;
-use crate::syntax::{Name, Place, Token, Tokens, attrs, bridge};
+use crate::syntax::{Name, Place, Region, Token, Tokens, attrs, bridge};
 use crate::types::{Ty, Types};
 
 /// Macros can stack trees on trees, so the walk has a limit of its own.
@@ -36,7 +45,11 @@ const MAX_DEPTH: usize = 2 * bridge::MAX_DEPTH;
 pub(crate) struct Body {
     pub tokens: Vec<Token>,
     pub sites: Vec<Site>,
+    pub implicit: Vec<ImplicitCall>,
     pub references: Vec<Reference>,
+    pub unbound: Vec<UnboundReference>,
+    /// Its variables, generic parameters, lifetimes and labels, and the words that mean something only to a macro.
+    pub own_names: BTreeSet<Name>,
     pub literals: Vec<usize>,
     /// From each use of a local to the name that binds it.
     pub locals: FxHashMap<usize, usize>,
@@ -78,6 +91,12 @@ pub(crate) struct Site {
     /// A path into the standard library that the index does not have.
     pub unindexed: Option<String>,
     pub is_indirect: bool,
+    /// What a path that leads nowhere would stand for.
+    pub sought: Option<Sought>,
+    /// It calls a field of something whose type is not known.
+    pub has_unknown_owner: bool,
+    /// How many of its arguments are under a `cfg`.
+    pub conditional_arguments: usize,
     pub receiver: Ty,
     pub arguments: Vec<Argument>,
     /// The call whose result is the receiver.
@@ -121,6 +140,7 @@ pub(crate) fn walk(types: &mut Types<'_>, id: DefId) -> Body {
 pub(crate) fn walk_unused_rules(types: &mut Types<'_>, id: DefId, is_used: impl Fn(usize) -> bool) -> Body {
     let mut walker = Walker::new(types, id);
     walker.is_sketch = true;
+    walker.ledger.items.push(0..walker.body.tokens.len());
     let stamp = walker.world.stamp(id, Place::default());
     let sketches = crate::macros::sketches(&walker.world.def(id).signature.rules, &stamp);
     for (_, sketch) in sketches.into_iter().enumerate().filter(|(rule, _)| !is_used(*rule)) {
@@ -145,6 +165,9 @@ struct Walker<'a, 'w> {
     is_scanning: bool,
     /// It is in a macro's rule, with placeholders for the variables.
     is_sketch: bool,
+    is_in_attribute: bool,
+    pending: Vec<implicit::Pending>,
+    ledger: ledger::Ledger,
 }
 
 struct Local {
@@ -170,6 +193,9 @@ impl<'a, 'w> Walker<'a, 'w> {
             budget: 0,
             is_scanning: false,
             is_sketch: false,
+            is_in_attribute: false,
+            pending: Vec::new(),
+            ledger: ledger::Ledger::default(),
         };
         let def = world.def(id);
         if let Some(source) = &def.source {
@@ -208,7 +234,10 @@ impl<'a, 'w> Walker<'a, 'w> {
                 self.body.syntax.root = Some(root);
             }
             Err(error) => {
-                self.body.gaps.push(Gap::syntax(&error, def.cfg.is_test));
+                self.body
+                    .gaps
+                    .push(Gap::syntax(&error, def.cfg.is_test).over(&self.body.tokens[range.clone()]));
+                self.ledger.items.push(range.clone());
                 if !error.is_limit {
                     self.scan(range);
                 }
@@ -217,7 +246,9 @@ impl<'a, 'w> Walker<'a, 'w> {
     }
 
     fn finish(mut self) -> Body {
+        self.other_attributes();
         self.infer.solve();
+        self.bind_implicit_calls();
         let mut sites = std::mem::take(&mut self.body.sites);
         for site in &mut sites {
             site.receiver = self.infer.deep(&site.receiver);
@@ -227,6 +258,7 @@ impl<'a, 'w> Walker<'a, 'w> {
             }
         }
         self.body.sites = sites;
+        self.account();
         self.body
     }
 
@@ -281,7 +313,14 @@ impl<'a, 'w> Walker<'a, 'w> {
             self.body.gaps.last().is_some_and(|last| last.kind == kind && last.place.line == place.line);
         if !self.is_sketch && !is_repeated {
             let is_test = self.world.def(self.infer.env.owner).cfg.is_test;
-            self.body.gaps.push(Gap::new(kind, message, place, is_test));
+            let gap = Gap::new(kind, message, place, is_test);
+            // What a limit cuts off can be anywhere in the item, or in the macros that it names.
+            let own = self.world.def(self.infer.env.owner).source.as_ref().filter(|_| kind == "limit");
+            let names = own.map(|source| Region::of_tokens(source.own(), place).names).unwrap_or_default();
+            let end_line = self.place(self.body.tokens.after(at + 2) - 1).line;
+            let is_call = self.body.tokens.word(at + 1) == "!";
+            let region = Region { line: 0, end_line: if is_call { end_line } else { 0 }, names };
+            self.body.gaps.push(Gap { region, ..gap });
         }
     }
 
@@ -309,6 +348,7 @@ impl<'a, 'w> Walker<'a, 'w> {
 
     fn bind(&mut self, at: usize, ty: Ty) {
         if let Some(token) = self.body.tokens.get(at) {
+            self.ledger.bindings.push(at);
             self.scope.push(Local { name: token.text.clone(), expansion: token.place.expansion, at, ty });
         }
     }
@@ -345,6 +385,9 @@ impl Site {
             callees: Vec::new(),
             unindexed: None,
             is_indirect: false,
+            sought: None,
+            has_unknown_owner: false,
+            conditional_arguments: 0,
             receiver: Ty::Unknown,
             arguments: Vec::new(),
             chained_on: None,

@@ -32,8 +32,11 @@ impl Walker<'_, '_> {
         let Some(last) = path.segments.last() else { return Ty::Unknown };
         let at = last.at as usize;
         let new_site = |walker: &Self, kind| Site::new(at, kind, last.name.clone(), walker.spelling(path));
-        let is_function_name = !last.name.starts_with(char::is_uppercase);
-        match self.value_path(path) {
+        // What an attribute calls is a function, even if a parameter has its name.
+        let hidden = (self.is_in_attribute && site.is_some()).then(|| std::mem::take(&mut self.scope));
+        let value = self.value_path(path);
+        hidden.into_iter().for_each(|scope| self.scope = scope);
+        match value {
             Value::Local(ty) => {
                 let indirect = site.map(|kind| Site { is_indirect: true, ..new_site(self, kind) });
                 self.body.sites.extend(indirect);
@@ -60,12 +63,13 @@ impl Walker<'_, '_> {
                 self.body.sites.extend(indirect);
                 self.constant(pick, last, access)
             }
-            value => {
-                let kind =
-                    site.or((path.segments.len() > 1).then_some("fn_ptr")).filter(|_| is_function_name);
-                let unindexed = if let Value::Unindexed(path) = value { Some(path) } else { None };
-                let unbound = kind.map(|kind| Site { unindexed, ..new_site(self, kind) });
-                self.body.sites.extend(unbound);
+            Value::Unindexed(qname) if !last.name.starts_with(char::is_uppercase) => {
+                let site = Site { unindexed: Some(qname), ..new_site(self, site.unwrap_or("fn_ptr")) };
+                self.body.sites.push(site);
+                Ty::Unknown
+            }
+            Value::Unindexed(_) | Value::Unknown => {
+                self.unbound_value(path, site, access);
                 Ty::Unknown
             }
         }
@@ -83,6 +87,7 @@ impl Walker<'_, '_> {
             });
         }
         let args = self.own_arguments(def, pick.args, segment);
+        self.conversion(site.at, def, &args);
         site.callees = pick.defs;
         self.infer.require_predicates(def, &args);
         let declared = self.infer.types.type_of(def);
@@ -117,6 +122,7 @@ impl Walker<'_, '_> {
             None => self.type_relative(path),
         };
         let Some(pick) = pick.filter(|pick| self.world.def(pick.defs[0]).kind == DefKind::Variant) else {
+            self.unbound_path(path, length, Access::Type);
             return Record::default();
         };
         self.refer(last.at as usize, Access::Read, pick.defs.clone(), None);
@@ -131,7 +137,10 @@ impl Walker<'_, '_> {
             {
                 self.constructor(pick, last)
             }
-            _ => Record::default(),
+            _ => {
+                self.unbound_path(path, path.segments.len(), Access::Read);
+                Record::default()
+            }
         }
     }
 
@@ -141,7 +150,10 @@ impl Walker<'_, '_> {
         let index = record
             .def
             .and_then(|def| self.world.def(def).signature.inputs.iter().position(|field| field.name == name));
-        self.refer(at, access, Vec::from_iter(record.def.filter(|_| index.is_some())), index);
+        match record.def.filter(|_| index.is_some()) {
+            Some(def) => self.refer(at, access, vec![def], index),
+            None => self.unbound_member(at, access),
+        }
         index.and_then(|index| record.fields.get(index).cloned()).unwrap_or_default()
     }
 

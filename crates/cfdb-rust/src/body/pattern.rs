@@ -67,7 +67,9 @@ impl Walker<'_, '_> {
             }
             Pat::Path(constant) => {
                 let path = self.lower().qualified(constant.qself.as_ref(), &constant.path);
-                self.constant_pattern(&path, ty);
+                if !self.constant_pattern(&path, ty) {
+                    self.unbound_path(&path, path.segments.len(), Access::Read);
+                }
             }
             Pat::Lit(literal) => {
                 let own = self.literal(&literal.lit);
@@ -91,6 +93,9 @@ impl Walker<'_, '_> {
             let path = Path { segments: vec![Segment::at(&self.body.tokens, at)], ..Path::default() };
             if self.constant_pattern(&path, ty) {
                 return;
+            }
+            if !self.is_scanning {
+                self.unbound_path(&path, 1, Access::Read);
             }
         }
         pattern.subpat.iter().for_each(|(_, inner)| self.pattern(inner, ty, borrow));

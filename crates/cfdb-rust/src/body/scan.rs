@@ -15,6 +15,7 @@ const MAX_NESTING: usize = 100;
 impl Walker<'_, '_> {
     pub(super) fn scan(&mut self, range: Range<usize>) {
         let was_scanning = std::mem::replace(&mut self.is_scanning, true);
+        self.ledger.searched.push(range.clone());
         self.scoped(|walker| walker.deeper(|walker| walker.scan_group(range, 0)));
         self.is_scanning = was_scanning;
     }
@@ -31,9 +32,25 @@ impl Walker<'_, '_> {
         if let Some(statements) = self.parse_statements(range.clone()).ok().or_else(list) {
             return self.scan_parsed(statements, range);
         }
+        // A macro that hands statements on to a procedural one puts the path of its crate before them.
+        let rest = self.body.tokens.after(range.start)..range.end;
+        if self.first_own(range.start..rest.start).is_none()
+            && self.body.tokens.get(range.start).is_some_and(Token::is_open)
+            && let Ok(statements) = self.parse_statements(rest.clone())
+        {
+            return self.scan_parsed(statements, rest);
+        }
         let mut at = range.start;
         while at < range.end {
+            if self.body.tokens[at].kind == Kind::Literal {
+                self.loose_captures(at..at + 1, &[]);
+            }
             let tokens = &self.body.tokens[..range.end];
+            // Attributes have a walk of their own.
+            if tokens.word(at) == "#" && tokens.word(at + 1) == "[" {
+                at = tokens.after(at + 1);
+                continue;
+            }
             let end = chain_end(tokens, at);
             let groups: Vec<usize> = tokens[..end].trees(at).filter(|&at| tokens[at].is_open()).collect();
             let before = if at > range.start { tokens.word(at - 1) } else { "" };
@@ -41,8 +58,13 @@ impl Walker<'_, '_> {
             let is_use = !matches!(before, "fn" | "struct" | "enum" | "." | "#" | "$") && end > at;
             if end == tokens.after(at) && tokens[at].is_open() || !is_use {
                 groups.into_iter().for_each(|open| self.scan_inside(open, depth));
-            } else if let Ok(chain) = bridge::parse(tokens, at..end) {
-                self.scan_parsed(vec![Stmt::Expr(chain, None)], at..end);
+            } else if let Ok(chain) = bridge::parse::<syn::Expr>(tokens, at..end) {
+                // `tracing` and its kin show a value that is marked with `?` or `%`.
+                let is_marked = at == range.start + 1 || matches!(tokens.word(at.wrapping_sub(2)), "," | "=");
+                let style =
+                    [("?", "Debug"), ("%", "Display")].into_iter().find(|it| it.0 == before && is_marked);
+                let ty = self.expr(&chain, &Ty::Unknown);
+                style.into_iter().for_each(|(_, style)| self.formatted(at, style, ty.clone()));
             } else {
                 let calls = bridge::parse_with(tokens, at..end, &groups, syn::Expr::parse);
                 let is_macro = |open: usize| calls.is_ok() && open > 0 && tokens.word(open - 1) == "!";

@@ -1,53 +1,45 @@
-//! What an item names outside its body: types, bounds, and functions in attributes.
+//! What an item names outside its body: types and bounds.
 
 use std::ops::Range;
 
 use super::{Access, Walker};
-use crate::model::{DefId, DefKind};
+use crate::model::{DefId, DefKind, Gap, builtin};
 use crate::resolve::Namespace;
-use crate::syntax::attrs::{self, Meta};
-use crate::syntax::signature::{Anchor, Path, Signature, Type};
+use crate::syntax::signature::{Anchor, Path, Segment, Signature, Type};
 use crate::syntax::split::{self, Extent};
-use crate::syntax::{Place, Tokens, bridge, decl, lexer};
+use crate::syntax::{Tokens, bridge, decl};
 use crate::types::Ty;
-
-/// Attributes of the language, whose arguments are not expressions.
-const INERT: [&str; 12] = [
-    "doc",
-    "cfg",
-    "derive",
-    "allow",
-    "warn",
-    "deny",
-    "forbid",
-    "expect",
-    "deprecated",
-    "repr",
-    "link",
-    "should_panic",
-];
-const SERDE_FUNCTIONS: [&str; 5] =
-    ["default", "serialize_with", "deserialize_with", "skip_serializing_if", "getter"];
 
 impl Walker<'_, '_> {
     pub(super) fn signature(&mut self) {
         let id = self.infer.env.owner;
         let def = self.world.def(id);
         let Some(source) = def.source.as_ref().filter(|_| def.derive.is_none()) else { return };
-        let origin = source.extent.start;
-        if def.kind == DefKind::Invocation {
-            let input = source.extent.body.map_or(0, |open| open - origin);
-            return self.item_macro(&def.signature.paths[0], input, source.is_opaque);
+        let (origin, extent) = (source.extent.start, &source.extent);
+        self.ledger.understand(extent.head - origin..extent.name.max(extent.keyword) + 1 - origin);
+        match def.kind {
+            DefKind::Invocation => {
+                let input = extent.body.map_or(0, |open| open - origin);
+                self.item_macro(&def.signature.paths[0], input, source.is_opaque);
+            }
+            // Its rules are walked where it is expanded.
+            DefKind::Macro => self.ledger.items.push(extent.name - origin..self.body.tokens.len()),
+            _ => self.note_signature(&def.signature),
         }
-        self.note_signature(&def.signature);
-        self.attributes(0..source.extent.head - origin);
+        // The items in a `const _` that have become the module's.
+        if def.kind == DefKind::Const && extent.body.is_none() {
+            let value = split::outside_angles(&self.body.tokens, 0, |at| self.body.tokens.word(at) == "=");
+            self.ledger.items.extend(value.map(|start| start..self.body.tokens.len()));
+        }
         if matches!(def.kind, DefKind::Fn | DefKind::Struct | DefKind::Union) {
-            self.parts(id, &source.tokens, &source.extent, origin);
+            self.parts(id, &source.tokens, extent, origin);
         }
+        self.attributes(0..extent.head - origin, Some(id).filter(|_| def.kind == DefKind::Struct));
         for (variant, def) in self.world.children(id).filter(|(_, child)| child.kind == DefKind::Variant) {
             let Some(extent) = def.source.as_ref().map(|source| &source.extent) else { continue };
             self.note_signature(&def.signature);
-            self.attributes(extent.start - origin..extent.head - origin);
+            self.attributes(extent.start - origin..extent.head - origin, Some(variant));
+            self.ledger.understand(extent.name - origin..extent.name + 1 - origin);
             self.parts(variant, &source.tokens, extent, origin);
             let equals = extent.body.map_or(extent.name + 1, |open| source.tokens.after(open));
             if equals < extent.end {
@@ -68,7 +60,7 @@ impl Walker<'_, '_> {
                 paths.iter().for_each(|path| self.note_path(path, path.segments.len()))
             }
             Type::Const { span, .. } => self.expression_in(span.0 as usize..span.1 as usize),
-            Type::Macro { path, input } => self.item_macro(path, *input as usize, true),
+            Type::Macro { path, input } => self.type_macro(path, *input as usize),
         }
     }
 
@@ -80,11 +72,15 @@ impl Walker<'_, '_> {
                 .iter()
                 .chain(segment.bindings.iter().map(|(_, ty)| ty))
                 .for_each(|ty| self.note(ty));
+            self.note_bindings(segment);
+        }
+        for qualifier in path.segments.iter().rev().skip(1).map(|segment| segment.at as usize) {
+            self.ledger.understand(qualifier..qualifier + 1);
         }
         if let Anchor::Type(parts) = &path.anchor {
             self.note(&parts.0);
             parts.1.iter().for_each(|as_trait| self.note_path(as_trait, as_trait.segments.len()));
-            return;
+            return self.associated_types(path, 0, length);
         }
         let (env, Some(first)) = (self.infer.env, path.segments[..length].first()) else { return };
         if let Some(parameter) =
@@ -93,7 +89,8 @@ impl Walker<'_, '_> {
             let own = parameter
                 .head()
                 .filter(|&def| first.name == "Self" && self.world.def(def).kind != DefKind::Primitive);
-            return self.refer(first.at as usize, Access::Type, Vec::from_iter(own), None);
+            self.refer(first.at as usize, Access::Type, Vec::from_iter(own), None);
+            return self.associated_types(path, 1, length);
         }
         let mut resolution = self.infer.types.resolver.prefix(env.module, path, length);
         let mut access = Access::Type;
@@ -106,10 +103,21 @@ impl Walker<'_, '_> {
                 (resolution, access) = (value, Access::Read);
             }
         }
+        let mut targets = resolution.hits.under(&self.world.def(env.owner).cfg);
+        let is_module = |def: &DefId| def.index == 0 || self.world.def(*def).kind == DefKind::Module;
+        let last = &path.segments[length - 1];
+        if resolution.consumed < length {
+            // A module's name is only a qualifier, also where it is not known.
+            if length == path.segments.len() || !last.name.starts_with(char::is_lowercase) {
+                self.unbound_path(path, length, Access::Type);
+            }
+        } else if path.as_name().is_some() && targets.first().is_some_and(is_module) {
+            // `u8` means the type even where `use std::u8` has brought in the module.
+            targets.extend(builtin::named(&last.name));
+        }
         let Some(segment) = resolution.consumed.checked_sub(1).map(|last| &path.segments[last]) else {
             return;
         };
-        let mut targets = resolution.hits.under(&self.world.def(env.owner).cfg);
         targets.retain(|&def| {
             def.index > 0 && !matches!(self.world.def(def).kind, DefKind::Module | DefKind::Variant)
         });
@@ -122,6 +130,17 @@ impl Walker<'_, '_> {
         self.note(&written);
         let ty = self.infer.types.lower(env, &written);
         self.infer.fill(&ty)
+    }
+
+    /// The `Item` in `Iterator<Item = u8>` is a key.
+    fn note_bindings(&mut self, segment: &Segment) {
+        let (tokens, start) = (&self.body.tokens, segment.at as usize + 1);
+        if !segment.bindings.is_empty() && tokens.word(start) == "<" {
+            let is_key = |at: &usize| segment.bindings.iter().any(|(name, _)| *name == tokens[*at].text);
+            let is_bound = |at: &usize| matches!(tokens.word(at + 1), "=" | ":" | "<");
+            let keys = (start..split::angles_end(tokens, start)).filter(is_key).filter(is_bound);
+            keys.for_each(|at| self.ledger.understand(at..at + 1));
+        }
     }
 
     fn note_signature(&mut self, signature: &Signature) {
@@ -142,8 +161,9 @@ impl Walker<'_, '_> {
         let types = self.infer.types.inputs(id);
         let identity = self.infer.types.identity(id);
         for (part, ty) in split::parts(&self.body.tokens, open - origin).into_iter().zip(types.iter()) {
-            self.attributes(part.attrs);
+            self.attributes(part.attrs, None);
             if self.world.def(id).kind != DefKind::Fn {
+                self.ledger.understand(part.visibility.start..part.name.end);
                 continue;
             }
             let ty = self.infer.instantiate(ty, &identity);
@@ -151,75 +171,16 @@ impl Walker<'_, '_> {
             if !part.name.is_empty() && self.body.tokens[part.name.end - 1].is("self") {
                 self.bind(part.name.end - 1, ty);
             } else if !part.name.is_empty() {
-                match bridge::parse_with(&self.body.tokens, part.name, &[], syn::Pat::parse_single) {
+                match bridge::parse_with(&self.body.tokens, part.name.clone(), &[], syn::Pat::parse_single) {
                     Ok(parsed) => self.pattern(pattern.insert(parsed), &ty, None),
                     Err(error) => {
-                        self.body.gaps.push(crate::model::Gap::syntax(&error, self.world.def(id).cfg.is_test))
+                        let gap = Gap::syntax(&error, self.world.def(id).cfg.is_test);
+                        self.body.gaps.push(gap.over(&self.body.tokens[part.name.clone()]));
+                        self.ledger.items.push(part.name);
                     }
                 }
             }
             self.body.syntax.params.push(pattern);
-        }
-    }
-
-    fn attributes(&mut self, range: Range<usize>) {
-        let tokens = self.body.tokens[range.clone()].to_vec();
-        for meta in attrs::flattened(&tokens, 0..tokens.len()) {
-            let arguments = split::commas(&tokens, meta.arguments_range());
-            let derives = arguments.iter().filter(|_| meta.name() == "derive").cloned();
-            for path in derives
-                .chain(Some(meta.at..meta.at + meta.path_len()))
-                .filter(|path| tokens.word(path.start) != "doc")
-            {
-                // This marks the import of an attribute or derive macro as used.
-                self.infer.types.resolver.path(
-                    self.infer.env.module,
-                    &Path::simple(&tokens, path),
-                    Namespace::Macro,
-                );
-            }
-            for argument in arguments.into_iter().filter(|_| !INERT.contains(&meta.name())) {
-                let setting = Meta { tokens: &tokens[argument.clone()], at: argument.start, condition: None };
-                let value = argument.start + setting.path_len() + 1..argument.end;
-                match setting.value() {
-                    _ if value.is_empty() || tokens.word(value.start - 1) != "=" => {}
-                    Some(path) if meta.name() == "serde" => {
-                        self.serde_path(setting.name(), &path, tokens[value.start].place)
-                    }
-                    Some(_) => {}
-                    None => self.scan(range.start + value.start..range.start + value.end),
-                }
-            }
-        }
-    }
-
-    /// serde calls the function that a string such as `default = "path"` names.
-    fn serde_path(&mut self, key: &str, path: &str, quote: Place) {
-        let suffixes: &[&str] = match key {
-            "with" => &["::serialize", "::deserialize"],
-            _ if SERDE_FUNCTIONS.contains(&key) => &[""],
-            _ => &[],
-        };
-        for suffix in suffixes {
-            let lexed = lexer::lex(&format!("{path}{suffix}"), quote.file, 2021);
-            let mut tokens = if lexed.error.is_none() { lexed.tokens } else { Vec::new() };
-            let length = path.chars().count() as u32;
-            tokens.iter_mut().for_each(|token| {
-                token.place = Place { col: quote.col + token.place.col.min(length), ..quote }
-            });
-            let range = self.append(tokens);
-            let Ok(parsed) = bridge::parse::<syn::ExprPath>(&self.body.tokens, range) else { continue };
-            let (path, sites) =
-                (self.lower().qualified(parsed.qself.as_ref(), &parsed.path), self.body.sites.len());
-            self.path_expression(
-                &path,
-                Some(if key == "default" { "serde_default" } else { "fn_ptr" }),
-                Access::Read,
-            );
-            // A module given to `with` needs only the half that is derived.
-            if key == "with" && self.body.sites.last().is_some_and(|site| site.callees.is_empty()) {
-                self.body.sites.truncate(sites);
-            }
         }
     }
 

@@ -1,11 +1,12 @@
-//! Crates, files, comments and gaps.
+//! Crates, files and comments.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cfdb_core::{EdgeLabel as E, Id, Label, Node};
 
+use super::gaps::gap_node;
 use super::{Emitter, Ordinals, Span};
 use crate::cargo::{Package, Role};
 use crate::model::files::SourceFile;
@@ -67,7 +68,7 @@ impl Emitter<'_> {
             self.out.facts.link(id, E::IN_CRATE, crate_id(world, package));
             self.comments(id, used, spans.get(*path).map_or(&[], Vec::as_slice));
         }
-        self.gaps(&files);
+        self.gaps(|path| files.contains_key(path));
         for (at, package) in world.packages.iter().enumerate().filter(|(_, package)| package.is_member) {
             self.package(at, package, lines[at]);
         }
@@ -86,37 +87,6 @@ impl Emitter<'_> {
                 .facts
                 .add(node.with("kind", comment.kind).with("text", &comment.text).with("target_line", *line));
             item.into_iter().for_each(|item| self.out.facts.link(item.id, E::HAS_COMMENT, id));
-        }
-    }
-
-    fn gaps(&mut self, files: &BTreeMap<&str, Used>) {
-        let world = self.world;
-        let mut gaps = BTreeSet::new();
-        for (unit, gap) in std::mem::take(&mut self.out.gaps) {
-            let manifest =
-                world.info(unit).package.map(|at| world.files.sources.relative(&world.packages[at].manifest));
-            let (path, line, col) = match gap.place.file {
-                0 => (manifest.unwrap_or_default(), 1, 1),
-                file => (world.files.path(file).to_string(), gap.place.line, gap.place.col),
-            };
-            gaps.insert((
-                (path, line, col, gap.kind),
-                gap.is_test || gap.place.is_test,
-                gap.message,
-                world.package_name(unit),
-            ));
-        }
-        let mut gaps = Vec::from_iter(gaps);
-        gaps.dedup_by(|later, earlier| later.0 == earlier.0);
-        let mut ordinals = Ordinals::default();
-        for ((path, line, col, kind), is_test, message, package) in gaps {
-            let id = ordinals.next(file_id(&path), &["gap", kind]);
-            self.out
-                .facts
-                .add(gap_node(id, kind, &message, package).at(&path, line, col).with("is_test", is_test));
-            if files.contains_key(&*path) {
-                self.out.facts.link(id, E::IN_FILE, file_id(&path));
-            }
         }
     }
 
@@ -154,9 +124,11 @@ impl Emitter<'_> {
                             &message,
                             &package.name,
                         );
-                        self.out
-                            .facts
-                            .add(gap.at(&path, line, col).with("is_test", dependency.role == Role::Dev));
+                        self.out.facts.add(
+                            gap.at(&path, line, col)
+                                .with("end_line", line)
+                                .with("is_test", dependency.role == Role::Dev),
+                        );
                         // The manifest still says that it is depended on.
                         let node = Node::new(Label::CRATE, Id::of(&["rust", "crate", name, "unavailable"]))
                             .with("name", name);
@@ -166,16 +138,6 @@ impl Emitter<'_> {
             self.out.facts.link(id, label, target);
         }
     }
-}
-
-fn gap_node(id: Id, kind: &str, message: &str, package: &str) -> Node {
-    // The input of a macro that is not expanded is still searched, and generated code is not source.
-    let is_blocking = !matches!(kind, "unexpanded_macro" | "generated_file");
-    Node::new(Label::GAP, id)
-        .with("kind", kind)
-        .with("message", message)
-        .with("is_blocking", is_blocking)
-        .with("crate", package)
 }
 
 /// Finds the line and column of things in a manifest; 1 and 1 for what is not there.

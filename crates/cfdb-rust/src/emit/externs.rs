@@ -11,7 +11,7 @@ use super::items::describe_callable;
 use super::names::{holder, item_kind};
 use super::packed::Packed;
 use super::reuse::Reuse;
-use crate::model::{DefId, Origin, UnitId, World, builtin};
+use crate::model::{DefId, DefKind, Origin, UnitId, World, builtin};
 
 impl Emitter<'_> {
     /// Most edits leave the set of used items as it was, and then no dependency has to be read for this.
@@ -37,10 +37,14 @@ impl Emitter<'_> {
         });
         let (mut nodes, mut packages) =
             (BTreeMap::<Id, (Node, Option<usize>)>::new(), self.direct_dependencies());
-        let facades = self.facades();
+        let (facades, mut variants) = (self.facades(), BTreeMap::new());
         for id in defs {
             let (qname, kind) = (self.names.external(&mut self.types, id), item_kind(self.world, id));
             let node = crate::extern_item_id(&qname, kind);
+            if self.world.def(id).kind == DefKind::Variant {
+                variants.entry(node).or_insert((id, qname));
+                continue;
+            }
             if let Entry::Vacant(entry) = nodes.entry(node) {
                 let mut item = self
                     .extern_item(node, &qname, kind, id.unit)
@@ -51,6 +55,19 @@ impl Emitter<'_> {
                 }
                 entry.insert((item, self.world.info(id.unit).package));
             }
+        }
+        for (node, (id, qname)) in variants {
+            let of = self.world.parent(id);
+            let position = self.world.children(of).position(|(variant, _)| variant == id).unwrap_or_default();
+            let variant =
+                Node::new(Label::VARIANT, node).with("qname", qname).with("name", &*self.world.def(id).name);
+            facts.add(
+                variant
+                    .with("position", position)
+                    .with("crate", self.names.package(id.unit))
+                    .with("is_extern", true),
+            );
+            facts.link(crate::extern_item_id(&self.qname(of), "Enum"), E::HAS_VARIANT, node);
         }
         for qname in unindexed {
             let node = crate::extern_item_id(&qname, "Fn");

@@ -11,10 +11,12 @@ impl Emitter<'_> {
     pub(super) fn import(&mut self, id: DefId, node: Id, source: &Source) {
         let def = self.world.def(id);
         let namespaces = if def.kind == DefKind::Import { &Namespace::ALL[..] } else { &[Namespace::Type] };
-        let mut targets: Vec<(DefId, Id)> = Vec::new();
+        let (mut targets, mut is_bound): (Vec<(DefId, Id)>, bool) = (Vec::new(), false);
+        self.note_unread_attributes(id, &source.tokens, source.extent.start..source.extent.head);
         for &namespace in namespaces {
             let hits = self.types.resolver.import(id, namespace);
             self.out.used_imports.extend(hits.via.iter().filter(|&&other| other != id));
+            is_bound |= !hits.found.is_empty();
             // A dependency's root is no node, and asking what it is would read the dependency.
             for found in
                 hits.found.iter().filter(|found| found.def.index > 0 || self.world.is_member(found.def))
@@ -22,6 +24,9 @@ impl Emitter<'_> {
                 targets.extend(self.id_of(found.def).map(|target| (found.def, target)));
             }
         }
+        let variants = Vec::from_iter(targets.iter().filter_map(|&(def, _)| self.extern_variant_id(def)));
+        // Tracing an import counts as using those on its way, which must not depend on the layers.
+        let sought = (!is_bound).then(|| self.types.resolver.sought_by_import(id));
         let module = self.types.resolver.named_module(self.world.module(id));
         let Some(module) = self.id_of(module).filter(|_| self.request.wants(Layer::References)) else {
             return;
@@ -42,11 +47,16 @@ impl Emitter<'_> {
             .in_code(Label::IMPORT, node, id.unit, source.place(), def.cfg.is_test)
             .with("kind", kind)
             .with("path", text);
+        let import = match sought {
+            Some(sought) => import.with("unbound", "name").with("sought", self.sought_name(&sought, name)),
+            None => import,
+        };
         let import = import.with("name", name).with("alias", if def.name == name { "" } else { &def.name });
         self.out
             .imports
             .push((id, import.with("is_reexport", is_reexport).with("is_used", is_beyond_telling)));
         self.out.facts.link(module, E::HAS_IMPORT, node);
+        variants.into_iter().for_each(|variant| self.out.facts.link(node, E::REFERS_TO, variant));
         for (def, target) in targets {
             self.out.facts.link(node, E::REFERS_TO, target);
             let item = if self.world.def(def).kind == DefKind::Variant {

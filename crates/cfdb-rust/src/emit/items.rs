@@ -42,11 +42,16 @@ impl Emitter<'_> {
             self.names.add_block(&mut self.types, block, owner.id, &mut owner.ordinals);
         }
         self.uses(id, &body, owner);
+        // A macro's own names are known once its unused rules have been searched.
+        let lists_locals = node.is_some() && def.kind != DefKind::Macro;
         let blocks = body.blocks.clone();
         drop(body);
         for block in blocks {
             self.note_unit(block);
             self.world.defs(block).for_each(|(inner, _)| self.definition(inner, Some(owner)));
+        }
+        if lists_locals {
+            self.locals(owner);
         }
     }
 
@@ -64,6 +69,7 @@ impl Emitter<'_> {
         let module =
             module.with("cfg", def.cfg.text()).with("doc_text", attrs::doc_text(attributes.iter().cloned()));
         self.out.facts.add(module.with("target_kind", info.kind.name()).with("language", &self.rust));
+        attributes.iter().for_each(|(tokens, range)| self.note_unread_attributes(id, tokens, range.clone()));
         self.attributes(node, id.unit, def.cfg.is_test, attributes);
         self.locate(id, node, source.file.as_ref().map_or(place.file, |file| file.number));
     }

@@ -2,6 +2,8 @@
 
 mod containers;
 mod externs;
+mod gaps;
+mod implicit;
 mod imports;
 mod items;
 mod names;
@@ -24,7 +26,7 @@ use self::reuse::{Job, Reuse};
 pub(crate) use self::uses::{Owner, Walked};
 use crate::entries;
 use crate::model::files::SourceFile;
-use crate::model::{DefId, Gap, UnitId, World};
+use crate::model::{DefId, UnitId, World};
 use crate::syntax::Place;
 use crate::types::Types;
 
@@ -100,7 +102,7 @@ pub(crate) struct Output {
     used_imports: Vec<DefId>,
     macros: Vec<DefId>,
     used_rules: Vec<(DefId, usize)>,
-    gaps: Vec<(UnitId, Gap)>,
+    gaps: Vec<gaps::PlacedGap>,
     included: Vec<(UnitId, Arc<SourceFile>, bool)>,
     spans: Vec<Span>,
 }
@@ -140,6 +142,8 @@ impl<'a> Emitter<'a> {
         let mut output = std::mem::take(&mut self.out);
         output.facts.nodes.shrink_to_fit();
         output.facts.edges.shrink_to_fit();
+        output.gaps.sort();
+        output.gaps.dedup();
         output.externs.sort();
         output.externs.dedup();
         output.externs.shrink_to_fit();

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Emitter, Ordinals};
 use crate::cargo::TargetKind;
 use crate::model::{Def, DefId, DefKind, Origin, UnitId, World, builtin};
-use crate::resolve::Exports;
+use crate::resolve::{Exports, Sought};
 use crate::syntax::signature::{Anchor, Path, Type};
 use crate::syntax::{Tokens, print};
 use crate::types::{Ty, Types};
@@ -178,19 +178,30 @@ impl Emitter<'_> {
     /// The node of a definition. One of a dependency is noted, so that it is emitted.
     pub fn id_of(&mut self, id: DefId) -> Option<Id> {
         if self.world.is_member(id) {
-            return self.names.own(&mut self.types, id)?.id;
+            return self.names.own(&mut self.types, defining_function(self.world, id).unwrap_or(id))?.id;
         }
         match self.world.def(id).kind {
             DefKind::Module => None,
-            // A dependency's variants are not nodes, so their enum stands for them.
+            // A use of a dependency's variant counts as one of its enum, besides leading to the variant.
             DefKind::Variant => self.id_of(self.world.parent(id)),
-            _ => {
-                self.out.externs.push(id);
-                let (names, types) = (self.names, &mut self.types);
-                let name = || crate::extern_item_id(&names.external(types, id), item_kind(names.world, id));
-                Some(*self.extern_ids.entry(id).or_insert_with(name))
-            }
+            _ => Some(self.extern_id(id)),
         }
+    }
+
+    /// The node of a dependency's variant; none for any other definition.
+    pub fn extern_variant_id(&mut self, id: DefId) -> Option<Id> {
+        (!self.world.is_member(id) && self.world.def(id).kind == DefKind::Variant).then(|| self.extern_id(id))
+    }
+
+    /// What a use that leads nowhere stands for; `""` if that is just the name as written.
+    pub fn sought_name(&mut self, sought: &Sought, written: &str) -> String {
+        let start = sought.start.map(|start| match start.index {
+            0 if self.world.is_std(start) && start.unit.0 <= World::STD.0 => "std".into(),
+            0 if !self.world.is_member(start) => self.world.info(start.unit).name.as_str().into(),
+            _ => self.qname(start),
+        });
+        let names = start.as_deref().into_iter().chain(sought.names.iter().map(|name| name.as_str()));
+        Some(Vec::from_iter(names).join("::")).filter(|name| name != written).unwrap_or_default()
     }
 
     /// The node of a field; for a dependency's, that of its type.
@@ -211,6 +222,19 @@ impl Emitter<'_> {
             false => self.names.external(&mut self.types, id).into(),
         }
     }
+
+    fn extern_id(&mut self, id: DefId) -> Id {
+        self.out.externs.push(id);
+        let (names, types) = (self.names, &mut self.types);
+        let name = || crate::extern_item_id(&names.external(types, id), item_kind(names.world, id));
+        *self.extern_ids.entry(id).or_insert_with(name)
+    }
+}
+
+/// A procedural macro of the workspace is no item of its own. It is declared right after its function.
+fn defining_function(world: &World<'_>, id: DefId) -> Option<DefId> {
+    let def = world.def(id);
+    (def.kind == DefKind::Macro && def.source.is_none()).then(|| id.sibling(id.index - 1))
 }
 
 /// The value of `Item.kind`.

@@ -10,7 +10,7 @@ use crate::model::{DefId, DefKind, Gap, Source, UnitId};
 use crate::syntax::attrs::{self, Attrs};
 use crate::syntax::signature::{Shape, Type};
 use crate::syntax::split::{self, Part};
-use crate::syntax::{Place, Token, Tokens, decl, print};
+use crate::syntax::{Place, Region, Token, Tokens, decl, print};
 
 impl Emitter<'_> {
     /// Emits an item's variants, fields or parameters, and returns the ids of the last two.
@@ -53,9 +53,11 @@ impl Emitter<'_> {
         }
         if description.is_cut {
             let message = "a type alias here contains itself, or expands to a type that is too large";
-            self.out
-                .gaps
-                .push((owner.unit, Gap::new("limit", message, place, self.world.def(owner).cfg.is_test)));
+            let def = self.world.def(owner);
+            let mut gap = Gap::new("limit", message, place, def.cfg.is_test);
+            gap.region.names =
+                def.source.iter().flat_map(|it| Region::of_tokens(it.own(), place).names).collect();
+            self.note_gap(self.world.module(owner), gap);
         }
         description.text
     }

@@ -10,9 +10,7 @@ use super::names::item_kind;
 use super::reuse::Reuse;
 use crate::cache;
 use crate::model::{DefId, DefKind, UnitId, World, builtin};
-
-/// A larger trait, such as `Iterator`, is not repeated under each type that has it.
-const MAX_INHERITED: usize = 30;
+use crate::resolve::Namespace;
 
 impl Emitter<'_> {
     pub(super) fn path_index(&mut self, reuse: &Reuse<'_>) -> PathIndex {
@@ -24,11 +22,15 @@ impl Emitter<'_> {
         let indirect = world.targets().map(|info| info.host).filter(|&unit| unit != builtin::UNIT);
         let direct: FxHashSet<UnitId> = direct.collect();
         indirect.for_each(|unit| roots.entry(&world.info(unit).name).or_default().push(unit));
+        // A primitive's methods go by its name, as in `str::len`.
+        for name in builtin::all().map(|id| &world.def(id).name) {
+            roots.entry(name).or_default();
+        }
         let mut index =
             PathIndex { roots: roots.keys().map(|&name| name.to_owned()).collect(), ..PathIndex::default() };
         for (name, units) in roots {
             let is_wanted = self.request.path_roots.map_or_else(
-                || units.iter().any(|unit| direct.contains(unit)),
+                || units.is_empty() || units.iter().any(|unit| direct.contains(unit)),
                 |wanted| wanted.contains(name),
             );
             if is_wanted {
@@ -43,6 +45,11 @@ impl Emitter<'_> {
                 let paths = json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_else(|| {
                     let mut paths = CratePaths::default();
                     units.into_iter().for_each(|unit| self.index_unit(unit, &mut paths));
+                    for primitive in builtin::all().filter(|&id| world.def(id).name == name) {
+                        self.members(primitive)
+                            .into_iter()
+                            .for_each(|scope| merge(&mut paths, name.to_owned(), scope));
+                    }
                     let json = serde_json::to_string(&paths).unwrap_or_default();
                     shared.map_or_else(
                         || reuse.store(&entry, &[], &json),
@@ -71,6 +78,12 @@ impl Emitter<'_> {
             } else {
                 self.entry(module.def).qname
             };
+            // What is re-exported from a crate that is not in the build has a name, and nothing more is known.
+            for name in &module.absent {
+                let entry =
+                    Entry { qname: format!("{key}::{name}"), kind: "Module".to_owned(), ..Entry::default() };
+                scope.names.entry(name.to_string()).or_insert(vec![entry]);
+            }
             merge(paths, key, scope);
             for (def, qname) in holders {
                 self.members(def).into_iter().for_each(|scope| merge(paths, qname.clone(), scope));
@@ -106,13 +119,9 @@ impl Emitter<'_> {
         let mut sources = vec![holder];
         for id in self.types.impls_of(holder) {
             let implemented = self.types.implemented_trait(id);
-            // A derive that is not a trait, such as a builder's, may write any method.
-            scope.is_open |=
-                implemented.is_none() && self.world.def(id).derive.is_some() && !self.world.is_std(id);
+            scope.is_open |= implemented.is_none() && self.is_available_derive(id);
             let is_own = self.world.is_member(id) || self.world.def(id).signature.paths.is_empty();
-            let is_large = implemented.is_some_and(|of| self.world.def(of).children.len() > MAX_INHERITED);
-            scope.is_open |= is_large;
-            let listed = implemented.filter(|of| !is_large && !sources.contains(of));
+            let listed = implemented.filter(|of| !sources.contains(of));
             sources.extend(is_own.then_some(id).into_iter().chain(listed));
         }
         // These come from blanket impls.
@@ -132,6 +141,16 @@ impl Emitter<'_> {
             }
         }
         Some(scope)
+    }
+
+    /// A derive that is not a trait, such as a builder's, may write any method, if its crate is in the build.
+    fn is_available_derive(&mut self, id: DefId) -> bool {
+        let def = self.world.def(id);
+        let path = def.signature.paths.first().filter(|_| def.derive.is_some() && !self.world.is_std(id));
+        path.is_some_and(|path| {
+            let found = self.types.resolver.path(self.world.module(id), path, Namespace::Macro);
+            found.consumed == path.segments.len() || self.world.is_member(id)
+        })
     }
 
     fn entry(&mut self, id: DefId) -> Entry {

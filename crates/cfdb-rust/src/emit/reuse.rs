@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::gaps::PlacedGap;
 use super::packed::Packed;
 use super::{Output, Span};
 use crate::cache;
@@ -44,6 +45,7 @@ struct Stored {
     used_imports: Vec<DefId>,
     macros: Vec<DefId>,
     used_rules: Vec<(DefId, usize)>,
+    gaps: Vec<PlacedGap>,
     spans: Vec<Span>,
 }
 
@@ -109,6 +111,7 @@ impl<'a> Reuse<'a> {
             used_imports: stored.used_imports,
             macros: stored.macros,
             used_rules: stored.used_rules,
+            gaps: stored.gaps,
             spans: stored.spans,
             ..Output::default()
         })
@@ -118,8 +121,9 @@ impl<'a> Reuse<'a> {
     pub fn preserve(&self, job: &Job, output: &Output) {
         let world = self.world;
         let is_in_block = |id: &DefId| world.info(id.unit).within.is_some();
-        let is_transient =
-            !output.gaps.is_empty() || !output.included.is_empty() || output.macros.iter().any(is_in_block);
+        let is_transient = output.gaps.iter().any(PlacedGap::is_blocking)
+            || !output.included.is_empty()
+            || output.macros.iter().any(is_in_block);
         let Some(name) = self.name(job).filter(|_| self.cache.is_some() && !is_transient) else { return };
         let mut files = BTreeSet::new();
         let expanded = output.used_rules.iter().map(|(id, _)| id);
@@ -144,6 +148,7 @@ impl<'a> Reuse<'a> {
             used_imports: output.used_imports.iter().copied().filter(|id| !is_in_block(id)).collect(),
             macros: output.macros.clone(),
             used_rules: output.used_rules.iter().copied().filter(|(id, _)| !is_in_block(id)).collect(),
+            gaps: output.gaps.clone(),
             spans: output.spans.clone(),
         };
         self.store(&name, &[], &stored);
@@ -185,11 +190,11 @@ fn digest(world: &World<'_>) -> Option<String> {
         let sources =
             world.defs(unit).filter_map(|(_, def)| Some((def, def.source.as_ref()?))).map(|(def, source)| {
                 let (place, extent) = (source.place(), &source.extent);
-                // The input of a macro in a type's place is the one part of a signature that is not stored.
+                // A parameter's `cfg` and the input of a macro in a type's place are not stored in a signature.
                 let declared =
                     &source.tokens[extent.head..extent.body.filter(|_| !def.is_type()).unwrap_or(extent.end)];
-                let has_macro = declared.iter().any(|token| token.is("!"));
-                let header = print::declaration(if has_macro {
+                let has_more = declared.iter().any(|token| token.is("!") || token.is("cfg"));
+                let header = print::declaration(if has_more {
                     declared
                 } else {
                     &source.tokens[extent.head..extent.qualifiers]

@@ -1,5 +1,6 @@
 //! What a walk has found: calls, arguments, references and literals.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cfdb_core::{EdgeLabel as E, Id, Label, Layer, Node};
@@ -8,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Emitter, Ordinals};
 use crate::body::{self, Access, Body, Site};
 use crate::model::{DefId, DefKind, UnitId};
-use crate::syntax::{Name, Place, print};
+use crate::syntax::{Name, Place, Tokens, attrs, decl, print, split};
 use crate::types::Ty;
 use crate::{entries, flow, metrics};
 
@@ -23,6 +24,7 @@ pub(crate) struct Owner {
     /// A macro may use its argument several times, which still stands in one place.
     seen: FxHashMap<(Label, Place, Name), Id>,
     linked: FxHashSet<(E, Id)>,
+    locals: BTreeSet<Name>,
 }
 
 /// One walked definition with the nodes made from it, for the layers that build on those.
@@ -44,11 +46,18 @@ impl Owner {
             ordinals: Ordinals::default(),
             seen: FxHashMap::default(),
             linked: FxHashSet::default(),
+            locals: BTreeSet::new(),
         }
     }
 
     /// The id for an occurrence, and whether it is new.
-    fn occurrence(&mut self, label: Label, place: Place, parts: [&str; 2], name: Name) -> (Id, bool) {
+    pub(super) fn occurrence(
+        &mut self,
+        label: Label,
+        place: Place,
+        parts: [&str; 2],
+        name: Name,
+    ) -> (Id, bool) {
         let key = (label, Place { is_test: false, ..place }, name);
         if let Some(&known) = self.seen.get(&key) {
             return (known, false);
@@ -64,7 +73,12 @@ impl Emitter<'_> {
         let (sites, targets, literals) = Default::default();
         let mut walked = Walked { def, body, sites, targets, literals };
         let new_sites = self.sites(&mut walked, owner);
+        self.implicit_sites(&walked, owner);
         self.references(&mut walked, owner);
+        if self.request.wants(Layer::References) {
+            self.unbound_references(&walked, owner);
+            owner.locals.extend(body.own_names.iter().cloned());
+        }
         if self.request.wants(Layer::Literals) {
             self.literals(&mut walked, owner);
         }
@@ -81,7 +95,7 @@ impl Emitter<'_> {
             self.out.facts.nodes.extend(metrics::measure(self.world.def(def), owner.id));
         }
         self.out.used_rules.extend(&body.used_rules);
-        self.out.gaps.extend(body.gaps.iter().map(|gap| (def.unit, gap.clone())));
+        body.gaps.iter().for_each(|gap| self.note_gap(self.world.module(def), gap.clone()));
         let is_test = self.world.def(def).cfg.is_test;
         self.out.included.extend(body.included.iter().map(|file| (def.unit, Arc::clone(file), is_test)));
     }
@@ -90,19 +104,53 @@ impl Emitter<'_> {
     pub(super) fn note_unit(&mut self, id: UnitId) {
         let unit = self.world.unit(id);
         self.out.used_rules.extend(&unit.used_rules);
-        self.out.gaps.extend(unit.gaps.iter().map(|gap| (id, gap.clone())));
+        unit.gaps.iter().for_each(|gap| self.note_gap(DefId::root(id), gap.clone()));
         self.out.included.extend(unit.files.iter().map(|(file, is_test)| (id, Arc::clone(file), *is_test)));
     }
 
-    /// Gives each macro the calls in those of its rules that were never expanded.
+    /// Gives each macro the calls in those of its rules that were never expanded, and those of macros in
+    /// an item's place, which no other item holds.
     pub(super) fn unused_rules(&mut self) {
         self.world.members().for_each(|unit| self.note_unit(unit));
         let used: FxHashSet<(DefId, usize)> = self.out.used_rules.iter().copied().collect();
+        let (world, mut nested) = (self.world, BTreeMap::new());
+        for (id, def) in world.members().flat_map(|unit| world.defs(unit)) {
+            let call = def.source.as_ref().filter(|it| def.kind == DefKind::Invocation && !it.is_opaque);
+            let place = call.map(|source| source.place()).filter(|place| !place.is_foreign);
+            if let Some((holder, place)) =
+                place.and_then(|it| Some((world.expanded_macro(it.expansion)?, it)))
+            {
+                // A call that is made outside tests stands for the others.
+                let first = nested.entry((holder, place.line, place.col)).or_insert(id);
+                if world.def(*first).cfg.is_test {
+                    *first = id;
+                }
+            }
+        }
         for id in std::mem::take(&mut self.out.macros) {
             let Some(node) = self.id_of(id) else { continue };
             let body = body::walk_unused_rules(&mut self.types, id, |rule| used.contains(&(id, rule)));
             let mut owner = Owner::new(node, Vec::new());
             self.uses(id, &body, &mut owner);
+            for (_, &call) in nested.range((id, 0, 0)..=(id, u32::MAX, u32::MAX)) {
+                let body = body::walk(&mut self.types, call);
+                self.uses(call, &body, &mut owner);
+            }
+            self.locals(&mut owner);
+        }
+    }
+
+    pub(super) fn locals(&mut self, owner: &mut Owner) {
+        if self.request.wants(Layer::References) && !owner.locals.is_empty() {
+            let names = Vec::from_iter(owner.locals.iter().map(Name::to_string));
+            self.out.facts.add(Node::patch(Label::ITEM, owner.id).with("locals", names));
+        }
+    }
+
+    pub(super) fn link_call(&mut self, owner: &mut Owner, site: Id, callee: Id) {
+        self.out.facts.link(site, E::CALLS, callee);
+        if owner.linked.insert((E::CALLS, callee)) {
+            self.out.facts.link(owner.id, E::CALLS, callee);
         }
     }
 
@@ -134,20 +182,17 @@ impl Emitter<'_> {
                 self.out.unindexed.push(path.clone());
             }
             walked.targets.insert(site.at, callees.clone());
-            for &callee in &callees {
-                self.out.facts.link(id, E::CALLS, callee);
-                if owner.linked.insert((E::CALLS, callee)) {
-                    self.out.facts.link(owner.id, E::CALLS, callee);
-                }
-            }
+            callees.iter().for_each(|&callee| self.link_call(owner, id, callee));
             if !is_new {
                 // Another use of the same argument may be bound where the first was not.
-                let nodes = self.out.facts.nodes.iter_mut();
-                if let Some(first) =
-                    nodes.rev().take_while(|_| !callees.is_empty()).find(|node| node.id == id)
-                {
+                let nodes = self.out.facts.nodes.iter_mut().rev();
+                if let Some(first) = nodes.take_while(|_| !callees.is_empty()).find(|node| node.id == id) {
                     first.set("callee_resolved", true);
                     first.set("resolver", "syn");
+                    if site.unindexed.is_none() {
+                        first.set("unbound", "");
+                        first.set("sought", "");
+                    }
                 }
                 continue;
             }
@@ -160,6 +205,17 @@ impl Emitter<'_> {
             node = node
                 .with("resolver", if callees.is_empty() { "" } else { "syn" })
                 .with("expanded_from", self.expanded_from(place.expansion));
+            let unbound = match site.kind {
+                _ if site.unindexed.is_some() => "supposed",
+                _ if site.has_unknown_owner => "member",
+                _ if !callees.is_empty() || site.is_indirect => "",
+                "method" => "member",
+                _ => "name",
+            };
+            node = node.with("unbound", unbound).with("has_spread", self.may_fit_by_cfg(site));
+            if let Some(sought) = &site.sought {
+                node.set("sought", self.sought_name(sought, &site.name));
+            }
             if !matches!(site.receiver, Ty::Unknown | Ty::Var(_)) {
                 node.set("receiver_type", self.types.display(&site.receiver, walked.def));
             }
@@ -172,7 +228,7 @@ impl Emitter<'_> {
 
     /// Targets are looked up whatever the layers, as the base holds every external item that any layer names.
     fn references(&mut self, walked: &mut Walked<'_>, owner: &mut Owner) {
-        for (reference, place) in own(walked.body, &walked.body.references, |reference| reference.at) {
+        for (reference, _) in own(walked.body, &walked.body.references, |reference| reference.at) {
             let target = |&def: &DefId| {
                 if let Some(position) = reference.field {
                     self.field_id(def, position)
@@ -180,29 +236,16 @@ impl Emitter<'_> {
                     self.id_of(def)
                 }
             };
-            let targets: Vec<Id> = reference.targets.iter().filter_map(target).collect();
+            let mut targets: Vec<Id> = reference.targets.iter().filter_map(target).collect();
             if reference.field.is_none() {
+                targets.extend(reference.targets.iter().filter_map(|&def| self.extern_variant_id(def)));
                 walked.targets.insert(reference.at, targets.clone());
             }
             if !self.request.wants(Layer::References) || targets.is_empty() {
                 continue;
             }
-            let name = &walked.body.tokens[reference.at].text;
-            let kind = match reference.access {
-                Access::Type => "type",
-                Access::Read => "read",
-                Access::Write => "write",
-            };
-            let (id, true) = owner.occurrence(Label::REFERENCE, place, [kind, name], kind.into()) else {
-                continue;
-            };
-            let node = self
-                .node_at(walked, Label::REFERENCE, id, reference.at)
-                .with("kind", kind)
-                .with("name", &**name);
-            let node = node.with("expanded_from", self.expanded_from(place.expansion));
-            self.out.facts.add(node);
-            self.out.facts.link(owner.id, E::REFERENCES_AT, id);
+            let Some(node) = self.reference(walked, owner, reference.at, reference.access) else { continue };
+            let id = self.out.facts.add(node);
             targets.into_iter().for_each(|target| self.out.facts.link(id, E::REFERS_TO, target));
             for &def in &reference.targets {
                 let item =
@@ -210,6 +253,60 @@ impl Emitter<'_> {
                 let item = self.id_of(item).filter(|&item| owner.linked.insert((E::USES, item)));
                 item.into_iter().for_each(|item| self.out.facts.link(owner.id, E::USES, item));
             }
+        }
+    }
+
+    /// Of a word that a macro repeats, a bound use has come first, and stands for the others.
+    fn unbound_references(&mut self, walked: &Walked<'_>, owner: &mut Owner) {
+        for (unbound, _) in own(walked.body, &walked.body.unbound, |unbound| unbound.at) {
+            let Some(node) = self.reference(walked, owner, unbound.at, unbound.access) else { continue };
+            let sought = unbound.sought.as_ref().map(|sought| self.sought_name(sought, node.str("name")));
+            let node = node.with("unbound", if sought.is_some() { "name" } else { "member" });
+            self.out.facts.add(node.with("sought", sought.unwrap_or_default()));
+        }
+    }
+
+    /// The node of a reference, linked to its owner; none if it has one already.
+    fn reference(
+        &mut self,
+        walked: &Walked<'_>,
+        owner: &mut Owner,
+        at: usize,
+        access: Access,
+    ) -> Option<Node> {
+        let (name, place) = (&walked.body.tokens[at].text, walked.body.tokens[at].place);
+        let kind = match access {
+            Access::Type => "type",
+            Access::Read => "read",
+            Access::Write => "write",
+        };
+        let (id, true) = owner.occurrence(Label::REFERENCE, place, [kind, name], kind.into()) else {
+            return None;
+        };
+        self.out.facts.link(owner.id, E::REFERENCES_AT, id);
+        let node = self.node_at(walked, Label::REFERENCE, id, at).with("kind", kind).with("name", &**name);
+        Some(node.with("expanded_from", self.expanded_from(place.expansion)))
+    }
+
+    /// Whether a `cfg` on an argument or a parameter makes their number vary, such that the two can agree.
+    fn may_fit_by_cfg(&self, site: &Site) -> bool {
+        let most = site.arguments.len() + usize::from(site.kind == "method");
+        let least = most - site.conditional_arguments;
+        let fits = |&callee: &DefId| {
+            let def = self.world.def(callee);
+            let source = def.source.as_ref().filter(|_| def.kind == DefKind::Fn && def.derive.is_none());
+            let Some(source) = source else { return least < most };
+            let group = decl::parts_group(&source.tokens, &source.extent);
+            let group = group.filter(|&open| source.tokens.inside(open).iter().any(|token| token.is("cfg")));
+            let parts = group.into_iter().flat_map(|open| split::parts(&source.tokens, open));
+            let conditional =
+                parts.filter(|it| attrs::is_conditional(&source.tokens, it.attrs.start)).count();
+            let takes = def.signature.inputs.len();
+            (least < most || conditional > 0) && least <= takes && takes.saturating_sub(conditional) <= most
+        };
+        match site.kind {
+            "call" | "method" if !site.callees.is_empty() => site.callees.iter().any(fits),
+            _ => least < most,
         }
     }
 
@@ -259,7 +356,7 @@ impl Emitter<'_> {
 }
 
 /// The findings that stand in the workspace's own text, in the order of their tokens.
-fn own<'b, T>(body: &Body, found: &'b [T], position: impl Fn(&T) -> usize) -> Vec<(&'b T, Place)> {
+pub(super) fn own<'b, T>(body: &Body, found: &'b [T], position: impl Fn(&T) -> usize) -> Vec<(&'b T, Place)> {
     let placed = found.iter().filter_map(|it| Some((it, body.tokens.get(position(it))?.place)));
     let mut own: Vec<(&T, Place)> = placed.filter(|(_, place)| !place.is_foreign).collect();
     own.sort_by_key(|(it, _)| position(it));

@@ -4,6 +4,7 @@
 //! says "unknown", and a call on an unknown type stays unbound.
 
 mod probe;
+mod reach;
 mod solve;
 
 use std::rc::Rc;

@@ -20,14 +20,14 @@ pub(super) enum Fit {
 
 /// What to do when only one impl has a header that fits.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Rigor {
+pub(super) enum Rigor {
     /// Take it, as code that compiles leaves no other choice.
     Trusting,
     /// See whether its `where` clause holds.
     Checked,
 }
 
-enum Selection {
+pub(super) enum Selection {
     /// The impl, its `cfg` twins after it, and its arguments.
     Impl(Vec<DefId>, Vec<Ty>, Fit),
     /// A bound or the language says so.
@@ -215,7 +215,7 @@ impl Infer<'_, '_> {
     }
 
     /// Finds the one way in which the arguments have a trait, and takes on what that implies of them.
-    fn select(&mut self, of: DefId, args: &[Ty], rigor: Rigor) -> Selection {
+    pub(super) fn select(&mut self, of: DefId, args: &[Ty], rigor: Rigor) -> Selection {
         let args: Vec<Ty> = args.iter().map(|arg| self.deep(arg)).collect();
         let Some(subject) = args.first().filter(|subject| !self.is_open(subject)) else {
             return Selection::Ambiguous;

@@ -1,6 +1,7 @@
 //! Expands `macro_rules!` macros, working straight on the tokens of their definitions.
 
 mod matcher;
+mod paste;
 mod transcribe;
 
 use crate::syntax::lexer::synthesize;
@@ -54,9 +55,10 @@ pub(crate) fn sketches(rules: &[Token], stamp: &Stamp) -> Vec<Vec<Token>> {
         .collect()
 }
 
-/// The statics that a well-known macro declares, without the machinery that its real rules wrap them in.
-pub(crate) fn statics(name: &str, input: &[Token]) -> Option<Vec<Token>> {
+/// The output of a well-known macro. Statics come without the machinery that the real rules wrap them in.
+pub(crate) fn well_known(name: &str, input: &[Token]) -> Option<Vec<Token>> {
     let (before, after) = match name {
+        "paste" => return paste::expand(input),
         "thread_local" => ("::std::thread::LocalKey<", ">"),
         "lazy_static" => ("::std::sync::LazyLock<", ">"),
         _ => return None,

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Origin, UnitInfo};
 use crate::syntax::decl::{self, Decls, Detail};
 use crate::syntax::lexer::{self, Comment, SyntaxError};
-use crate::syntax::{Place, Token, Tokens, attrs};
+use crate::syntax::{Place, Region, Token, Tokens, attrs};
 
 pub(crate) struct SourceFile {
     /// The number that places use; 0 outside the workspace.
@@ -104,6 +104,8 @@ impl SourceFile {
             ("unreadable_file", SyntaxError::new(place, "the file is not valid UTF-8"))
         });
         let fault = encoding.or(lexed.error.map(|error| ("parse_error", error)));
+        let fault =
+            fault.map(|(kind, error)| (kind, SyntaxError { region: Region::of_file(bytes), ..error }));
         let with_target = |comment: Comment| {
             let line = target_line(&comment, &lexed.tokens);
             (comment, line)

@@ -22,7 +22,7 @@ pub(crate) use crate::syntax::decl::DefKind;
 use crate::syntax::lexer::SyntaxError;
 use crate::syntax::signature::Signature;
 use crate::syntax::split::Extent;
-use crate::syntax::{Name, Place, Token};
+use crate::syntax::{Name, Place, Region, Token};
 
 /// Blocks are numbered as threads reach them, so nothing that is emitted may depend on this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -112,6 +112,11 @@ pub(crate) struct Gap {
     pub message: String,
     pub place: Place,
     pub is_test: bool,
+    pub region: Region,
+    /// The module or block that it stands in, if that is not the one of the item that was walked.
+    pub module: Option<DefId>,
+    /// It only holds the words that a walk left over, so that another gap at its place says more.
+    pub is_remainder: bool,
 }
 
 impl DefId {
@@ -164,10 +169,24 @@ impl Source {
 
 impl Gap {
     pub fn new(kind: &'static str, message: impl Into<String>, place: Place, is_test: bool) -> Self {
-        Self { kind, message: message.into(), place, is_test }
+        Self {
+            kind,
+            message: message.into(),
+            place,
+            is_test,
+            region: Region::default(),
+            module: None,
+            is_remainder: false,
+        }
     }
 
     pub fn syntax(error: &SyntaxError, is_test: bool) -> Self {
-        Self::new(if error.is_limit { "limit" } else { "parse_error" }, &error.message, error.place, is_test)
+        let kind = if error.is_limit { "limit" } else { "parse_error" };
+        Self { region: error.region.clone(), ..Self::new(kind, &error.message, error.place, is_test) }
+    }
+
+    /// Itself, as standing for all these tokens.
+    pub fn over(self, tokens: &[Token]) -> Self {
+        Self { region: Region::of_tokens(tokens, self.place), ..self }
     }
 }

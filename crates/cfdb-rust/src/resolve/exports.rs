@@ -20,7 +20,9 @@ pub(crate) struct Exports {
 pub(crate) struct ExportedModule {
     pub def: DefId,
     pub names: Vec<(Name, DefId)>,
-    /// It may export more than `names`.
+    /// What it re-exports from crates that are not in the build, such as optional dependencies.
+    pub absent: Vec<Name>,
+    /// It may export more than these.
     pub is_open: bool,
 }
 
@@ -41,7 +43,7 @@ impl Exports {
             if !seen.insert(module) {
                 continue;
             }
-            let (names, is_open) = resolver.public_names(module);
+            let (names, absent, is_open) = resolver.public_names(module);
             for (name, found) in &names {
                 // Asking what a crate's root is would read that crate.
                 let def = (found.def.index > 0).then(|| world.def(found.def));
@@ -59,7 +61,7 @@ impl Exports {
                 exports.paths.entry(found.def).or_default().push(rank);
             }
             let names = names.into_iter().map(|(name, found)| (name, found.def)).collect();
-            exports.modules.push(ExportedModule { def: module, names, is_open });
+            exports.modules.push(ExportedModule { def: module, names, absent, is_open });
         }
         exports.paths.values_mut().for_each(|paths| paths.sort());
         exports
@@ -81,9 +83,9 @@ impl Exports {
 }
 
 impl Resolver<'_> {
-    /// What a module exports, and whether there may be more.
-    fn public_names(&mut self, module: DefId) -> (Vec<(Name, Found)>, bool) {
-        let (mut exported, mut is_open) = (Vec::new(), false);
+    /// What a module exports, what it would with more crates in the build, and whether there may be more.
+    fn public_names(&mut self, module: DefId) -> (Vec<(Name, Found)>, Vec<Name>, bool) {
+        let (mut exported, mut dangling, mut is_open) = (Vec::new(), Vec::new(), false);
         let (mut seen, mut shadowed) = (FxHashSet::default(), FxHashSet::default());
         self.each_scope(Globbed::start(module, Some(builtin::OUTSIDE)), |resolver, from| {
             let Some(scope) = &resolver.def(from.module).scope else { return false };
@@ -112,7 +114,7 @@ impl Resolver<'_> {
                         }
                     }
                 }
-                is_open |= !is_found;
+                dangling.extend((!is_found).then_some(id));
             }
             is_open |= scope.is_open;
             for glob in scope.globs.iter().map(|&index| from.module.sibling(index)) {
@@ -121,6 +123,9 @@ impl Resolver<'_> {
             }
             true
         });
-        (exported, is_open)
+        let (unread, absent): (Vec<DefId>, Vec<DefId>) =
+            dangling.into_iter().partition(|&import| self.sought_by_import(import).start.is_some());
+        let absent = absent.into_iter().map(|import| self.def(import).name.clone()).collect();
+        (exported, absent, is_open || !unread.is_empty())
     }
 }

@@ -3,12 +3,14 @@
 mod exports;
 mod macros;
 mod scope;
+mod sought;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::exports::Exports;
+pub(crate) use self::sought::Sought;
 use crate::model::{Def, DefId, DefKind, Unit, UnitId, Visibility, World, builtin};
 use crate::syntax::Name;
 use crate::syntax::cfg::Cfg;

@@ -5,6 +5,14 @@ use std::ops::Range;
 use super::cfg::Cfg;
 use super::{Kind, Token, Tokens, split};
 
+/// The language's own attributes, in which there is no code.
+const INERT: &str = "allow automatically_derived cfg cold collapse_debuginfo crate_name crate_type debugger_visualizer \
+    deny deprecated doc expect export_name feature forbid ignore inline instruction_set link link_name link_ordinal \
+    link_section macro_export macro_use must_use no_builtins no_implicit_prelude no_link no_main no_mangle no_std \
+    non_exhaustive panic_handler path proc_macro proc_macro_attribute proc_macro_derive recursion_limit repr \
+    should_panic target_feature track_caller type_length_limit unsafe used warn windows_subsystem";
+const TOOLS: [&str; 5] = ["clippy", "diagnostic", "miri", "rust_analyzer", "rustfmt"];
+
 /// One attribute, or one of those that a `cfg_attr` lists.
 pub(crate) struct Meta<'a> {
     /// From its path on, without `#[` and `]`.
@@ -73,6 +81,14 @@ impl<'a> Meta<'a> {
         self.path_len().checked_sub(1).map_or("", |last| self.tokens.word(last))
     }
 
+    /// It speaks to the compiler or to a tool, and is no macro.
+    pub fn is_inert(&self) -> bool {
+        match self.path_len() {
+            1 => self.name() == "doc" || INERT.split(' ').any(|name| name == self.name()),
+            _ => TOOLS.contains(&self.tokens.word(0)),
+        }
+    }
+
     pub fn path_len(&self) -> usize {
         self.tokens.iter().take_while(|token| token.is_ident() || token.is(":")).count()
     }
@@ -135,6 +151,12 @@ pub(crate) fn doc_text<'a>(ranges: impl IntoIterator<Item = (&'a [Token], Range<
     let parts: Vec<String> =
         metas.filter(|meta| meta.name() == "doc").filter_map(|meta| meta.value()).collect();
     parts.join("\n").trim().to_owned()
+}
+
+/// Whether a `cfg` is among the outer attributes that start at `at`.
+pub(crate) fn is_conditional(tokens: &[Token], at: usize) -> bool {
+    tokens.word(at) == "#"
+        && flattened(tokens, at..outer_end(tokens, at)).iter().any(|meta| meta.name() == "cfg")
 }
 
 /// The position after the outer attributes that start at `at`.

@@ -10,7 +10,7 @@ use super::attrs::{self, Attrs};
 use super::lexer::SyntaxError;
 use super::signature::{Anchor, Input, Lower, Path, Segment, Shape, Signature, Type};
 use super::split::{self, Extent, Part};
-use super::{Name, Token, Tokens, bridge};
+use super::{Name, Region, Token, Tokens, bridge};
 
 const MAX_NESTING: usize = 200;
 
@@ -120,10 +120,15 @@ impl Reader<'_> {
                 (at, is_recovering) = (self.item(extent, container, &mut decls), false);
             } else {
                 let culprit = &tokens[attrs::outer_end(tokens, at).min(range.end - 1)];
-                if !is_recovering {
-                    self.errors.push(SyntaxError::new(culprit.place, "expected an item"));
+                let end = statement_end(tokens, at);
+                let region = self.region(at..end, culprit.place);
+                match self.errors.last_mut().filter(|_| is_recovering) {
+                    Some(error) => error.region.extend(region),
+                    None => self
+                        .errors
+                        .push(SyntaxError { region, ..SyntaxError::new(culprit.place, "expected an item") }),
                 }
-                (at, is_recovering) = (statement_end(tokens, at), true);
+                (at, is_recovering) = (end, true);
             }
         }
         decls
@@ -131,7 +136,7 @@ impl Reader<'_> {
 
     /// Returns the item's end.
     fn item(&mut self, extent: Extent, container: Container, decls: &mut Vec<Decl>) -> usize {
-        let (tokens, end) = (self.tokens, extent.end);
+        let (tokens, start, end) = (self.tokens, extent.start, extent.end);
         let mut attrs = Attrs::default();
         attrs.read(tokens, extent.start..extent.head);
         if let Some(open) =
@@ -168,8 +173,16 @@ impl Reader<'_> {
             _ => self.fill(&mut decl).map(|()| decls.push(decl)),
         };
         self.depth -= 1;
-        self.errors.extend(outcome.err());
+        if let Err(error) = outcome {
+            self.errors.push(SyntaxError { region: self.region(start..end, error.place), ..error });
+        }
         end
+    }
+
+    /// Nobody is told of a dependency's errors.
+    fn region(&self, range: Range<usize>, place: super::Place) -> Region {
+        let tokens = self.tokens.get(range).filter(|_| self.detail == Detail::Everything);
+        Region::of_tokens(tokens.unwrap_or_default(), place)
     }
 
     fn fill(&mut self, decl: &mut Decl) -> Result<(), SyntaxError> {

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::bodies::Bodies;
-use super::{Kind, Place, Token, Tokens};
+use super::{Kind, Place, Region, Token, Tokens};
 
 #[derive(Default)]
 pub(crate) struct Lexed {
@@ -29,15 +29,17 @@ pub(crate) struct SyntaxError {
     pub message: String,
     /// The code may be valid, but is too deep to handle.
     pub is_limit: bool,
+    /// All the code that is lost with it.
+    pub region: Region,
 }
 
 impl SyntaxError {
     pub fn new(place: Place, message: impl Into<String>) -> Self {
-        Self { place, message: message.into(), is_limit: false }
+        Self { place, message: message.into(), is_limit: false, region: Region::default() }
     }
 }
 
-/// `file` goes into each place. For file 0, which is outside the workspace, all comments are dropped.
+/// `file` goes into each place. For file 0, which is outside the workspace, the text of all comments is dropped.
 pub(crate) fn lex(text: &str, file: u32, edition: u16) -> Lexed {
     run(text, Lexer { file, edition, ..Lexer::default() })
 }
@@ -267,6 +269,13 @@ impl<'a> Lexer<'a> {
             self.at += self.rest().find('\n').unwrap_or(self.rest().len());
         }
         if self.file == 0 {
+            // A macro's rule may demand that its input starts with documentation.
+            let starts_input =
+                matches!(&*self.out.tokens, [.., bang, open] if bang.is("!") && open.is_open());
+            let is_doc = self.text[start..].strip_prefix("///").is_some_and(|rest| !rest.starts_with('/'));
+            if starts_input && is_doc && self.skipped == 0 {
+                self.push_doc("", false, Place::default());
+            }
             return Ok(());
         }
         let (whole, place) = (self.text[start..self.at].trim_end_matches('\r'), self.place(start));

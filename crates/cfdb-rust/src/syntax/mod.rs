@@ -8,10 +8,13 @@ mod bodies;
 pub(crate) mod bridge;
 pub(crate) mod cfg;
 pub(crate) mod decl;
+pub(crate) mod format;
 pub(crate) mod lexer;
 pub(crate) mod print;
+mod region;
 pub(crate) mod signature;
 pub(crate) mod split;
 mod token;
 
+pub(crate) use region::Region;
 pub(crate) use token::{Kind, Name, Place, Token, Tokens};

@@ -32,6 +32,8 @@ pub(super) struct Index {
     inherent: FxHashMap<(UnitId, DefId), Items>,
     by_type: FxHashMap<UnitId, FxHashMap<Option<DefId>, Vec<DefId>>>,
     in_scope: FxHashMap<DefId, Rc<InScope>>,
+    /// For a target: itself, and the workspace's libraries that it depends on, however indirectly.
+    seen_from: FxHashMap<UnitId, Rc<[UnitId]>>,
 }
 
 impl Types<'_> {
@@ -83,6 +85,24 @@ impl Types<'_> {
         for unit in units {
             let impls = self.impls_in(unit, Some(of));
             found.extend(heads.iter().filter_map(|head| impls.get(head)).flatten().cloned());
+        }
+        found
+    }
+
+    /// The workspace's impls of a trait that code in `module` can use; with `head`, those that could be for that type.
+    pub fn workspace_impls(&mut self, of: DefId, head: Option<DefId>, module: DefId) -> Vec<Rc<Header>> {
+        let (world, host) = (self.world, self.world.info(module.unit).host);
+        let seen = self.impls.seen_from.entry(host).or_insert_with(|| members_below(world, host));
+        let (mut units, mut found) = (seen.to_vec(), Vec::new());
+        self.add_blocks(module, &mut units);
+        for unit in units {
+            let impls = self.impls_in(unit, Some(of));
+            match head {
+                Some(_) => {
+                    found.extend([head, None].iter().filter_map(|it| impls.get(it)).flatten().cloned())
+                }
+                None => found.extend(impls.values().flatten().cloned()),
+            }
         }
         found
     }
@@ -188,6 +208,19 @@ impl Types<'_> {
             unit = outer.unit;
         }
     }
+}
+
+fn members_below(world: &World<'_>, target: UnitId) -> Rc<[UnitId]> {
+    let (mut units, mut next) = (vec![target], 0);
+    while let Some(&unit) = units.get(next) {
+        next += 1;
+        for dependency in &world.info(unit).externs {
+            if world.info(dependency.unit).origin == Origin::Member && !units.contains(&dependency.unit) {
+                units.push(dependency.unit);
+            }
+        }
+    }
+    units.into()
 }
 
 fn impls_by_name(world: &World<'_>, unit: UnitId) -> FxHashMap<Name, Vec<DefId>> {

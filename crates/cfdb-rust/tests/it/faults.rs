@@ -26,7 +26,7 @@ fn broken_source_is_a_gap() {
             "parse_error src/lib.rs:4",
             "parse_error src/lib.rs:5",
             "parse_error src/lib.rs:6",
-            "parse_error src/unclosed.rs:2",
+            "parse_error src/unclosed.rs:1",
         ],
     );
 }
@@ -83,8 +83,8 @@ fn a_file_that_is_not_utf8_is_a_gap() {
     let workspace = Workspace::new("mod latin;");
     workspace.write("src/latin.rs", b"fn f() {}\n// caf\xe9\n");
     assert_eq!(
-        rows(&workspace.facts(), Label::GAP, &["kind", "file", "line"]),
-        ["unreadable_file | src/latin.rs | 2"]
+        rows(&workspace.facts(), Label::GAP, &["kind", "file", "line", "end_line", "message"]),
+        ["unreadable_file | src/latin.rs | 1 | 2 | the file is not valid UTF-8 (line 2, column 1)"]
     );
 }
 

@@ -1,6 +1,6 @@
 use cfdb_core::{EdgeLabel, Label};
 
-use crate::support::{Workspace, check_calls, edges, item, rows};
+use crate::support::{Workspace, check_calls, check_calls_and_gaps, edges, item, rows};
 
 #[test]
 fn each_expansion_gives_sites_to_the_item_that_invokes_it() {
@@ -40,7 +40,7 @@ fn c() { stamp!(plus a()); } // calls app::a
 
 #[test]
 fn hygiene_and_the_macros_of_others() {
-    check_calls(
+    check_calls_and_gaps(
         r#"
 struct A; impl A { fn go(&self) -> u8 { 0 } }
 struct B; impl B { fn go(&self) {} }
@@ -63,6 +63,20 @@ fn f(x: A) {
 #[macro_export] macro_rules! pairs { ($($k:literal => $v:expr),*) => { $crate::wrap(vec![$(($k, $v)),*]) } }
 pub fn wrap<T>(value: T) -> T { value }
 "#,
+        &["unexpanded_macro src/lib.rs:12-12 a click href on"],
+    );
+}
+
+#[test]
+fn a_dependency_gives_documentation_to_its_macros() {
+    check_calls(
+        r#"fn f() { dep::get() } // calls dep::get
+//- dep:
+macro_rules! handler { ($(#[$meta:meta])+ $name:ident) => { $(#[$meta])+ pub fn $name() {} } }
+handler!(
+    /// Handles it.
+    get
+);"#,
     );
 }
 

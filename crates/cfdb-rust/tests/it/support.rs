@@ -67,7 +67,7 @@ pub fn extract(
     cache: Option<&Utf8Path>,
 ) -> Result<Extraction> {
     let mut extraction = cfdb_rust::extract(&Request {
-        sources: &Sources::new(root, Vec::new()),
+        sources: &Sources::new(root, source_files(root)),
         layers: &layers.iter().copied().collect(),
         path_roots: Some(&roots.iter().map(|root| root.to_string()).collect()),
         offline: root.starts_with(std::env::temp_dir().to_str().unwrap()),
@@ -84,13 +84,34 @@ pub fn extract(
     Ok(extraction)
 }
 
+/// The Rust files and manifests below a folder, relative to it.
+pub fn source_files(folder: &Utf8Path) -> Vec<String> {
+    let mut found = Vec::new();
+    for entry in folder.read_dir_utf8().unwrap().map(|entry| entry.unwrap()) {
+        let name = entry.file_name();
+        if entry.path().is_dir() && name != "target" {
+            found.extend(source_files(entry.path()).iter().map(|path| format!("{name}/{path}")));
+        } else if name.ends_with(".rs") || name == "Cargo.toml" {
+            found.push(name.to_owned());
+        }
+    }
+    found
+}
+
 /// Each line that ends in `// calls a, b` must have sites that call exactly those qnames; `?` is an
-/// unbound site and `*` an indirect one. Macros are left out unless one is listed, with its `!`.
+/// unbound site and `*` an indirect one. Macros are left out unless one is listed, with its `!`, and
+/// implicit calls always. There must be no gap.
 #[track_caller]
 pub fn check_calls(fixture: &str) -> Facts {
+    check_calls_and_gaps(fixture, &[])
+}
+
+/// The same, with these gaps, as [`gaps`] gives them.
+#[track_caller]
+pub fn check_calls_and_gaps(fixture: &str, expected_gaps: &[&str]) -> Facts {
     let workspace = Workspace::new(fixture);
     let facts = workspace.facts();
-    assert_eq!(rows(&facts, Label::GAP, &["kind", "message"]), Vec::<String>::new());
+    assert_eq!(gaps(&facts), expected_gaps);
     let (mut wrong, mut count) = (Vec::new(), 0);
     for file in facts.nodes_of(Label::FILE).map(|file| file.str("path")) {
         let text = std::fs::read_to_string(workspace.root.join(file)).unwrap();
@@ -112,6 +133,42 @@ pub fn check_calls(fixture: &str) -> Facts {
     }
     assert!(wrong.is_empty() && count > 0, "\n{}", wrong.join("\n"));
     facts
+}
+
+/// Each gap as `kind file:line-end_line names`, sorted.
+pub fn gaps(facts: &Facts) -> Vec<String> {
+    let describe = |gap: &Node| {
+        let place = format!("{}:{}-{}", gap.str("file"), gap.int("line"), gap.int("end_line"));
+        format!("{} {place} {}", gap.str("kind"), gap.list("names").join(" "))
+    };
+    let mut gaps = Vec::from_iter(facts.nodes_of(Label::GAP).map(describe));
+    gaps.sort();
+    gaps
+}
+
+/// Each line of `src/lib.rs` that ends in `// mark a; b` must have nodes of which `describe` gives exactly those.
+#[track_caller]
+pub fn check_marked(fixture: &str, mark: &str, describe: impl Fn(&Facts, &Node) -> Vec<String>) -> Facts {
+    let (facts, mark) = (Workspace::new(fixture).facts(), format!("// {mark}"));
+    let (mut wrong, mut count) = (Vec::new(), 0);
+    for (line, number) in fixture.trim_start_matches('\n').lines().zip(1..) {
+        let Some((_, marked)) = line.split_once(&mark) else { continue };
+        let expected = marked.split(';').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned);
+        let is_here = |node: &&Node| node.str("file") == "src/lib.rs" && node.int("line") == number;
+        let found =
+            BTreeSet::from_iter(facts.nodes.iter().filter(is_here).flat_map(|it| describe(&facts, it)));
+        wrong.extend((found != expected.collect()).then(|| format!("{}\n    found {found:?}", line.trim())));
+        count += 1;
+    }
+    assert!(wrong.is_empty() && count > 0, "\n{}", wrong.join("\n"));
+    facts
+}
+
+/// The qnames of what a node leads to by edges of a label.
+pub fn targets(facts: &Facts, node: &Node, label: EdgeLabel) -> Vec<String> {
+    let edges = facts.edges_of(label).filter(|edge| edge.src == node.id);
+    let target = |id| facts.nodes.iter().find(|node| node.id == id).unwrap();
+    edges.map(|edge| target(edge.dst).str("qname").to_owned()).collect()
 }
 
 /// The nodes of a label that are not external, each as its attributes joined by ` | `, sorted.
@@ -154,12 +211,12 @@ pub fn item<'a>(facts: &'a Facts, qname: &str) -> &'a Node {
 }
 
 fn callees(facts: &Facts, site: &Node, with_macros: bool) -> Vec<String> {
-    let edges = facts.edges_of(EdgeLabel::CALLS).filter(|edge| edge.src == site.id);
-    let qnames = edges.map(|edge| facts.nodes.iter().find(|node| node.id == edge.dst).unwrap().str("qname"));
+    let qnames = targets(facts, site, EdgeLabel::CALLS).into_iter();
     match site.str("kind") {
+        "implicit" => Vec::new(),
         "macro" => qnames.filter(|_| with_macros).map(|qname| format!("{qname}!")).collect(),
         _ if site.flag("is_indirect") => vec!["*".to_owned()],
         _ if !site.flag("callee_resolved") => vec!["?".to_owned()],
-        _ => qnames.map(str::to_owned).collect(),
+        _ => qnames.collect(),
     }
 }

@@ -72,7 +72,10 @@ fn spot(site: &Node) -> (Place<'_>, &str) {
 fn pair<'a>(merge: &mut Merge<'a>, calls: &[Call<'a>]) {
     let Merge { syn, hir, matches, .. } = merge;
     let by_id: BTreeMap<Id, &Call> = calls.iter().map(|call| (call.site.id, call)).collect();
-    let (ours, theirs) = (|| syn.own(Label::CALL_SITE), || calls.iter().map(|call| call.site));
+    // The helper knows no implicit calls.
+    let is_written = |site: &&Node| site.str("kind") != "implicit";
+    let (ours, theirs) =
+        (|| syn.own(Label::CALL_SITE).filter(is_written), || calls.iter().map(|call| call.site));
     let owned = |site: &'a Node| Some((spot(site), syn.source(site.id, E::INVOKES_AT)?));
     matches.pair(
         ours(),
@@ -109,6 +112,9 @@ fn rebind(merge: &mut Merge<'_>, call: &Call<'_>, id: Id) -> Binding {
         callees.clear();
         patch = patch.with("callee_resolved", false).with("resolver", "").with("is_indirect", true);
     }
+    if call.callee.is_some() || (call.site.flag("is_indirect") && !site.flag("is_indirect")) {
+        patch = patch.with("unbound", "").with("sought", "");
+    }
     let receiver = call.site.str("receiver_type");
     if !receiver.is_empty() && (is_new_answer || site.str("receiver_type").is_empty()) {
         patch.set("receiver_type", receiver);
@@ -122,7 +128,12 @@ fn rebind(merge: &mut Merge<'_>, call: &Call<'_>, id: Id) -> Binding {
 }
 
 fn add(merge: &mut Merge<'_>, call: &Call<'_>) {
-    merge.add(call.site);
+    let unbound = match call.site.str("kind") {
+        _ if call.callee.is_some() || call.site.flag("is_indirect") => "",
+        "method" => "member",
+        _ => "name",
+    };
+    merge.add(&call.site.clone().with("unbound", unbound));
     for argument in merge.hir.targets(call.site.id, E::RECEIVES_ARG).to_vec() {
         merge.add(merge.hir.nodes[&argument]);
         merge.link(call.site.id, E::RECEIVES_ARG, argument);

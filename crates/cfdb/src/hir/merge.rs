@@ -122,7 +122,7 @@ impl Merge<'_> {
             }
         }
         for gap in self.hir.own(Label::GAP).filter(|gap| open.insert(line(gap))) {
-            self.add(gap);
+            self.add(&gap.clone().with("end_line", gap.int("line")).with("language", "rust"));
         }
     }
 

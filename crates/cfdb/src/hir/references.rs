@@ -23,17 +23,25 @@ pub(super) fn merge(merge: &mut Merge<'_>) {
         };
         let (Some(owner), Some(target)) = (merge.id(user), merge.id(named)) else { continue };
         let is_field = merge.hir.nodes[&named].label == Label::FIELD;
-        if !(is_field || merge.is_new(named) || merge.is_new(user))
+        let here = known.get(&(place(reference), reference.str("name")));
+        let is_unbound = |id: &Id| !merge.syn.nodes[id].str("unbound").is_empty();
+        let is_sought = here.and_then(|here| here.get(&owner)).is_some_and(is_unbound);
+        if !(is_field || is_sought || merge.is_new(named) || merge.is_new(user))
             || !done.insert((place(reference), owner, target))
         {
             continue;
         }
-        let here = known.get(&(place(reference), reference.str("name")));
         let is_written = reference.str("expanded_from").is_empty() && merge.is_new(user);
         let existing = here.and_then(|here| here.get(&owner).or(here.values().next().filter(|_| is_written)));
         match existing {
             Some(&id) if !merge.syn.targets(id, E::REFERS_TO).is_empty() => continue,
-            Some(&id) => merge.link(id, E::REFERS_TO, target),
+            Some(&id) => {
+                merge.link(id, E::REFERS_TO, target);
+                merge
+                    .changes
+                    .patches
+                    .push(Node::patch(Label::REFERENCE, id).with("unbound", "").with("sought", ""));
+            }
             None => {
                 // A derive reuses the tokens of the type that it is on, which makes them look written.
                 let mut added = reference.clone();

@@ -70,6 +70,8 @@ impl Graph {
                     items.insert(text(&fact["id"]), graph.items.len());
                     graph.items.push(Item::new(&fact["props"]));
                 }
+                // No compiler's output that the facts are compared with has implicit calls.
+                "CallSite" if fact["props"]["kind"] == "implicit" => {}
                 "CallSite" => {
                     sites.insert(text(&fact["id"]), graph.sites.len());
                     graph.sites.push(Site::new(&fact["props"]));

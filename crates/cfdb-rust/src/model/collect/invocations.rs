@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Collector, Context};
 use crate::macros::{self, Failure};
 use crate::model::modules::Folders;
-use crate::model::{DefId, Origin, Unit, files};
+use crate::model::{DefId, Gap, Origin, Unit, files};
 use crate::resolve::Resolver;
 use crate::syntax::decl::{self, Decl};
 use crate::syntax::{Place, Token, Tokens, cfg};
@@ -83,7 +83,7 @@ impl Collector<'_> {
                     );
                 }
             }
-        } else if let Some(output) = macros::statics(path.name(), input).filter(|_| !is_own) {
+        } else if let Some(output) = macros::well_known(path.name(), input).filter(|_| !is_own) {
             let expansion = found.map_or(0, |found| self.world.stamp(found, call.place).expansion);
             self.output(output, call, &inner(expansion));
         } else if !is_own && path.name() == "include" {
@@ -132,7 +132,7 @@ impl Collector<'_> {
             }
             Err(cause) => {
                 let message = format!("cannot include {}: {cause}", self.world.files.sources.relative(&path));
-                self.gap("missing_file", message, call.place, &call.at);
+                self.gap(Gap::new("missing_file", message, call.place, false), &call.at);
             }
         }
     }
@@ -151,6 +151,12 @@ impl Collector<'_> {
         let def = &mut self.unit.defs[call.def as usize];
         def.source.iter_mut().for_each(|source| source.is_opaque = true);
         let message = format!("`{}!` is not expanded: {reason}", def.name);
-        self.gap(kind, message, call.place, &call.at);
+        let written = def.source.as_ref().map_or(&[][..], |it| &it.tokens[it.extent.name..it.extent.end]);
+        let mut gap = Gap::new(kind, message, call.place, false).over(written);
+        // The walk of the call adds the words that it makes no facts of.
+        if kind != "limit" {
+            gap.region.names.clear();
+        }
+        self.gap(gap, &call.at);
     }
 }

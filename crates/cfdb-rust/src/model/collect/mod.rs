@@ -40,7 +40,7 @@ pub(super) fn target(world: &World<'_>, info: &UnitInfo) -> Unit {
         }
         Err(cause) => {
             let message = format!("cannot read {}: {cause}", world.files.sources.relative(&info.root));
-            collector.gap("missing_file", message, Place::default(), &at);
+            collector.gap(Gap::new("missing_file", message, Place::default(), false), &at);
         }
     }
     collector.finish()
@@ -133,7 +133,9 @@ impl<'w> Collector<'w> {
         let key = self.world.files.sources.relative(&file.path);
         self.file_count += 1;
         if at.above.contains(&key) || at.above.len() > MAX_FILE_DEPTH || self.file_count > MAX_FILES {
-            return self.gap("limit", format!("{key} includes itself as a module"), file.start(), &at);
+            let gap = Gap::new("limit", format!("{key} includes itself as a module"), file.start(), false);
+            // The modules that it declares are unread too, unless they were reached before.
+            return self.gap(if at.above.contains(&key) { gap.over(&file.tokens) } else { gap }, &at);
         }
         at.above.push(key);
         at.file.clone_from(&file.path);
@@ -141,14 +143,14 @@ impl<'w> Collector<'w> {
             self.unit.files.push((Arc::clone(file), at.cfg.is_test));
         }
         if let Some((kind, fault)) = &file.fault {
-            self.gap(kind, fault.message.clone(), fault.place, &at);
+            self.gap(Gap { kind, ..Gap::syntax(fault, false) }, &at);
         }
         self.decls(&file.tokens, &file.decls(), &at);
     }
 
     fn decls(&mut self, tokens: &Arc<[Token]>, decls: &Decls, at: &Context) {
         for error in &decls.errors {
-            self.gap(Gap::syntax(error, false).kind, error.message.clone(), error.place, at);
+            self.gap(Gap::syntax(error, false), at);
         }
         self.list(tokens, &decls.decls, at);
     }
@@ -298,14 +300,13 @@ impl<'w> Collector<'w> {
                         is_exporting |= self.module_file(&file, Context { expansion: 0, ..inner })
                     }
                     Some((Err(cause), _)) => {
-                        self.gap("unreadable_file", format!("cannot read {names}: {cause}"), place, &inner)
+                        let message = format!("cannot read {names}: {cause}");
+                        self.gap(Gap::new("unreadable_file", message, place, false), &inner)
                     }
-                    None => self.gap(
-                        "missing_file",
-                        format!("module `{}` has no file {names}", decl.name),
-                        place,
-                        &inner,
-                    ),
+                    None => {
+                        let message = format!("module `{}` has no file {names}", decl.name);
+                        self.gap(Gap::new("missing_file", message, place, false), &inner)
+                    }
                 }
             }
         }
@@ -314,9 +315,10 @@ impl<'w> Collector<'w> {
         }
     }
 
-    fn gap(&mut self, kind: &'static str, message: String, place: Place, at: &Context) {
+    fn gap(&mut self, gap: Gap, at: &Context) {
         self.open(at);
-        self.unit.gaps.push(Gap::new(kind, message, place, at.cfg.is_test));
+        let module = Some(super::DefId { unit: self.id, index: at.module });
+        self.unit.gaps.push(Gap { is_test: at.cfg.is_test, module, ..gap });
     }
 
     fn open(&mut self, at: &Context) {

@@ -1,0 +1,56 @@
+//! The sites of the calls that the language makes.
+
+use std::collections::BTreeMap;
+
+use cfdb_core::{EdgeLabel as E, Label};
+
+use super::Emitter;
+use super::uses::{Owner, Walked, own};
+use crate::types::Ty;
+
+impl Emitter<'_> {
+    /// One token gets a site for each method that it goes by, and another if that may lead further.
+    pub(super) fn implicit_sites(&mut self, walked: &Walked<'_>, owner: &mut Owner) {
+        let mut receivers = BTreeMap::new();
+        for (call, place) in own(walked.body, &walked.body.implicit, |call| call.at) {
+            let callees = Vec::from_iter(call.callees.iter().filter_map(|&callee| self.id_of(callee)));
+            if callees.len() < call.callees.len() {
+                continue;
+            }
+            let (def, is_bound) = (self.world.def(call.method), !callees.is_empty());
+            let path = format!("{}::{}", self.world.def(self.world.parent(call.method)).name, def.name);
+            let key = format!("{path} {is_bound}").into();
+            let (id, is_new) = owner.occurrence(Label::CALL_SITE, place, ["implicit", &path], key);
+            callees.into_iter().for_each(|callee| self.link_call(owner, id, callee));
+            let receiver = match call.receiver {
+                Ty::Unknown | Ty::Var(_) => String::new(),
+                _ => self.types.display(&call.receiver, walked.def),
+            };
+            if !is_new {
+                receivers.entry(id).and_modify(|(_, known): &mut (usize, String)| {
+                    if *known != receiver {
+                        known.clear();
+                    }
+                });
+                continue;
+            }
+            let sought = if is_bound { "".into() } else { self.qname(call.method) };
+            let node = self.node_at(walked, Label::CALL_SITE, id, call.at).with("kind", "implicit");
+            let node = node.with("callee_name", &*def.name).with("callee_path", path);
+            let node = node
+                .with("arg_count", def.signature.inputs.len() - usize::from(def.signature.has_self))
+                .with("callee_resolved", is_bound)
+                .with("resolver", if is_bound { "syn" } else { "" })
+                .with("unbound", if is_bound { "" } else { "member" })
+                .with("sought", sought)
+                .with("expanded_from", self.expanded_from(place.expansion));
+            receivers.insert(id, (self.out.facts.nodes.len(), receiver));
+            self.out.facts.add(node);
+            self.out.facts.link(owner.id, E::INVOKES_AT, id);
+        }
+        // A site has a receiver's type only if all the impls that it stands for have the same.
+        for (at, receiver) in receivers.into_values() {
+            self.out.facts.nodes[at].set("receiver_type", receiver);
+        }
+    }
+}
