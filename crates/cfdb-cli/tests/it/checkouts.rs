@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use serde_json::{Value, json};
 
-use crate::inert::{marker, ran};
+use crate::inert::{marker, ran, refusing_server};
 use crate::support::{Workspace, column};
 
 const CLOCK: &str = "export const now = () => Date.now()\n";
@@ -137,6 +137,8 @@ fn a_partial_clone_is_fetched_from_only_for_a_revision_and_with_none_of_its_prog
     assert_eq!(app.read("../trace").matches("built-in: git fetch").count(), 1);
     assert_eq!((ran(&app), app.shell("ls .git/objects/pack").stdout), (String::new(), packs));
 
+    app.shell("rm -r ../cache").exits(0);
+    check_gaps(&app, &[], &unknown);
     app.shell("git config --unset remote.origin.uploadpack && git cat-file blob HEAD:far/b.ts").exits(0);
     check_gaps(&app, &[], &["skipped_file far/b.ts typescript web Date"]);
 }
@@ -147,7 +149,26 @@ fn a_clone_without_old_trees_still_gives_a_revision() {
     origin.commit();
     origin.write("src/b.ts", format!("// moved\n{CLOCK}"));
     origin.commit();
-    clone(&origin, "--filter=tree:0").cfdb(&["check", "--since", "HEAD~1"]).exits(0).says("1 not new");
+    let app = clone(&origin, "--filter=tree:0");
+    app.cfdb(&["check", "--since", "HEAD~1"]).exits(0).says("1 not new");
+    app.cfdb(&["run", "affected-tests", "--since", "HEAD~1", "--offline"]).exits(0);
+}
+
+#[test]
+fn a_fetch_sends_the_clones_http_header_and_says_so_if_it_fails() {
+    let origin = web("//- far/b.ts\n1\n");
+    origin.commit();
+    let app = clone(&origin, "--filter=blob:none --sparse");
+    let (url, requests) = refusing_server("403 Forbidden");
+    app.git(&["config", "remote.origin.url", &url]);
+    app.git(&["config", &format!("http.{url}.extraheader"), "X-Pass: sesame"]);
+    app.cfdb(&["extract", "--rev", "HEAD"]).exits(2).says("partial clone").says("--offline");
+    assert!(requests.try_iter().any(|line| line == "X-Pass: sesame"));
+}
+
+#[test]
+fn a_repository_that_git_cannot_read_is_warned_of() {
+    web("//- .git\ngitdir: nowhere\n").cfdb(&["check"]).says("tracked_files_unknown");
 }
 
 #[test]
@@ -220,9 +241,19 @@ fn a_name_that_is_not_utf8_and_a_link_out_of_the_tree_are_gaps_that_follow_edits
 }
 
 #[test]
-fn a_rust_file_with_no_manifest_above_it_is_a_gap() {
+fn a_rust_file_that_is_in_no_workspace_that_is_read_is_a_gap() {
     let app = web("//- scripts/tool.rs\nfn main() { Date::new(); }\n");
     check_gaps(&app, &[], &["skipped_file scripts/tool.rs rust Date"]);
+    for (folder, name) in [("one", "one"), ("two", "two"), ("one/fuzz", "fuzz")] {
+        app.write(&format!("{folder}/Cargo.toml"), format!("[workspace]\n[package]\nname = '{name}'\n"));
+        app.write(&format!("{folder}/src/lib.rs"), "pub struct Date;\n");
+    }
+    assert_eq!(files(&app), json!(["one/src/lib.rs", "src/a.ts", "two/src/lib.rs"]));
+    check_gaps(
+        &app,
+        &[],
+        &["skipped_file one/fuzz/src/lib.rs rust Date", "skipped_file scripts/tool.rs rust Date"],
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
+use std::sync::mpsc::{Receiver, channel};
 
 use serde_json::json;
 
@@ -36,18 +37,19 @@ fn with_home(workspace: &Workspace, home: &str, args: &[&str]) -> Run {
     Run::of(workspace.command(args).env("CARGO_HOME", workspace.root.join(home).components().as_path()))
 }
 
-/// The index of a registry on the loopback interface, which wants a token and has no package.
-fn locked_registry() -> String {
+/// The URL of a server on the loopback interface that gives every request this status, and the lines sent to it.
+pub fn refusing_server(status: &'static str) -> (String, Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap();
+    let (url, (sender, lines)) = (format!("http://{}/", listener.local_addr().unwrap()), channel());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
-            let _ = stream
-                .write_all(b"HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+            let head =
+                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+            head.for_each(|line| drop(sender.send(line)));
+            let _ = write!(stream, "HTTP/1.1 {status}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
         }
     });
-    format!("sparse+http://{address}/")
+    (url, lines)
 }
 
 #[test]
@@ -92,8 +94,8 @@ fn cargo_settings_of_a_checkout_start_no_program_wherever_they_lie() {
 fn only_the_users_own_credential_provider_runs() {
     let app = user_of("{ version = '1', registry = 'mine' }");
     app.commit();
-    let (program, index) = (marker(&app, "tools/provider"), locked_registry());
-    let registry = format!("registries.mine.index = '{index}'\n");
+    let (program, index) = (marker(&app, "tools/provider"), refusing_server("401 Unauthorized").0);
+    let registry = format!("registries.mine.index = 'sparse+{index}'\n");
     let own = format!("registries.mine.credential-provider = '{program}'\n");
     let settings = [
         own.clone(),
@@ -137,8 +139,7 @@ fn a_cargo_home_in_the_checkout_is_the_checkouts() {
 fn a_checkout_still_says_where_its_packages_come_from() {
     let vendored = "source.crates-io.replace-with = 'here'\nsource.here.directory = 'vendor'\n";
     let patched = "patch.crates-io.dep.path = 'vendor/dep'\n";
-    let registry =
-        "registries.mine.index = 'sparse+http://127.0.0.1:1/'\npatch.mine.dep.path = 'vendor/dep'\n";
+    let registry = "registries.mine.index = 'file:index'\npatch.mine.dep.path = 'vendor/dep'\n";
     for (dependency, settings) in
         [("'1'", vendored), ("'1'", patched), ("{ version = '1', registry = 'mine' }", registry)]
     {

@@ -2,21 +2,23 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
+use camino::Utf8Path;
 use cfdb_core::{Error, Result};
 
-use super::{cannot_run, lines_as_input};
+use super::{cannot_run, command, lines_as_input};
 
 /// Hands each blob to `take`, with its place in `objects`. One that the clone lacks is passed over.
 pub(crate) fn read_blobs(
-    git: &mut Command,
+    folder: &Utf8Path,
     objects: &[&str],
     mut take: impl FnMut(usize, &mut dyn Read) -> io::Result<()>,
 ) -> Result<()> {
     if objects.is_empty() {
         return Ok(());
     }
+    let mut git = command(folder);
     git.args(["cat-file", "--batch", "--buffer"]).stdin(lines_as_input(objects)?);
     let mut child = git.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(cannot_run)?;
     let outcome: io::Result<()> = child.stdout.take().map_or(Ok(()), |stdout| {
@@ -40,7 +42,8 @@ pub(crate) fn read_blobs(
 }
 
 /// Those of the blobs that the clone has.
-pub(crate) fn stored_blobs(git: &mut Command, objects: &[&str]) -> Result<BTreeSet<String>> {
+pub(crate) fn stored_blobs(folder: &Utf8Path, objects: &[&str]) -> Result<BTreeSet<String>> {
+    let mut git = command(folder);
     git.args(["cat-file", "--batch-check", "--buffer"]).stdin(lines_as_input(objects)?);
     let report = git.output().map_err(cannot_run)?.stdout;
     let report = String::from_utf8_lossy(&report);

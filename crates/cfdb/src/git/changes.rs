@@ -46,7 +46,7 @@ impl Changes {
 
     /// With one side of a submodule missing, any of its files may have changed.
     fn everything(folder: &Utf8Path, commit: Option<&str>) -> Result<Self> {
-        let listed = commit.and_then(|commit| committed(&mut command(folder), folder, commit).ok());
+        let listed = commit.and_then(|commit| committed(folder, commit).ok());
         let path = |entry: Entry| entry.path.to_string_lossy().into_owned();
         let entries = listed.map_or_else(|| tracked(folder), Ok)?;
         Ok(Self { tracked: entries.into_iter().map(path).collect(), untracked: Vec::new() })

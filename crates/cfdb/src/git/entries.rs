@@ -44,8 +44,8 @@ pub(crate) fn tracked(folder: &Utf8Path) -> Result<Vec<Entry>> {
 }
 
 /// What a commit has below a folder, without the files of its submodules.
-pub(crate) fn committed(git: &mut Command, folder: &Utf8Path, commit: &str) -> Result<Vec<Entry>> {
-    list(folder, git.args(["ls-tree", "-r", "-z", commit]))
+pub(crate) fn committed(folder: &Utf8Path, commit: &str) -> Result<Vec<Entry>> {
+    list(folder, command(folder).args(["ls-tree", "-r", "-z", commit]))
 }
 
 /// The submodules of a commit below a folder.

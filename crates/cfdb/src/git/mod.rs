@@ -4,6 +4,7 @@
 mod blobs;
 mod changes;
 mod entries;
+mod fetch;
 mod status;
 
 use std::ffi::OsString;
@@ -13,11 +14,11 @@ use std::process::Command;
 
 use camino::Utf8Path;
 use cfdb_core::{Error, ErrorKind, Result};
-pub(crate) use cfdb_extract::tools::git as command;
 
 pub(crate) use self::blobs::{read_blobs, stored_blobs};
 pub(crate) use self::changes::Changes;
 pub(crate) use self::entries::{Entry, EntryKind, committed, submodules, tracked};
+pub(crate) use self::fetch::fetch;
 pub(crate) use self::status::Status;
 
 /// Git's settings in a repository, lowest precedence first.
@@ -66,9 +67,21 @@ pub(crate) fn depth(folder: &Utf8Path) -> usize {
     top(folder).map_or(0, |top| folder.iter().count() - top.iter().count())
 }
 
+/// `git` in a folder. Besides the repository's objects, it sees those that [`fetch`] has brought.
+pub(crate) fn command(folder: &Utf8Path) -> Command {
+    let mut git = cfdb_extract::tools::git(folder);
+    let fetched = top(folder).and_then(|top| fetch::store(top).join(".git/objects").canonicalize_utf8().ok());
+    if let Some(fetched) = fetched {
+        // In quotes, a colon does not end the path.
+        let escaped = fetched.as_str().replace('\\', "\\\\").replace('"', "\\\"");
+        git.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", format!("\"{escaped}\""));
+    }
+    git
+}
+
 /// `git` that may fetch. It is only for a repository whose settings cfdb wrote.
 pub(crate) fn online(folder: &Utf8Path) -> Command {
-    let mut git = command(folder);
+    let mut git = cfdb_extract::tools::git(folder);
     match std::env::var_os("GIT_ALLOW_PROTOCOL") {
         Some(allowed) => git.env("GIT_ALLOW_PROTOCOL", allowed),
         None => git.env_remove("GIT_ALLOW_PROTOCOL"),

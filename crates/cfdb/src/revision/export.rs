@@ -9,7 +9,6 @@ use std::path::{Component, Path, PathBuf};
 use camino::Utf8Path;
 use cfdb_core::{Error, Result};
 
-use super::objects::Objects;
 use crate::git::{self, Entry, EntryKind};
 use crate::tree;
 
@@ -41,12 +40,13 @@ impl<'a> Export<'a> {
     }
 
     fn repository(&mut self, top: &Utf8Path, commit: &str, place: &Path) -> Result<Vec<Entry>> {
-        let mut objects = Objects::open(top, self.offline)?;
-        let mut entries = git::committed(&mut objects.git(), top, commit).or_else(|_| {
+        let offline = self.offline;
+        let fetch = |objects: Vec<&str>| if offline { Ok(()) } else { git::fetch(top, &objects) };
+        let mut entries = git::committed(top, commit).or_else(|_| {
             // A clone can lack trees too. The root's brings the others.
-            let header = git::output(objects.git().args(["cat-file", "commit", commit]))?;
-            objects.fetch(&Vec::from_iter(header.split_whitespace().nth(1)))?;
-            git::committed(&mut objects.git(), top, commit)
+            let header = git::output(git::command(top).args(["cat-file", "commit", commit]))?;
+            fetch(Vec::from_iter(header.split_whitespace().nth(1)))?;
+            git::committed(top, commit)
         })?;
         entries.iter_mut().for_each(|entry| entry.may_be_absent = true);
         let folders: BTreeSet<&Path> = entries.iter().filter_map(|entry| entry.path.parent()).collect();
@@ -54,12 +54,12 @@ impl<'a> Export<'a> {
             fs::create_dir_all(&folder).map_err(|error| Error::io("create", folder.display(), error))?;
         }
 
-        let with_crlf = checked_out_with_crlf(&objects, &entries);
+        let with_crlf = checked_out_with_crlf(top, &entries);
         let files = entries.iter().filter(|entry| entry.kind != EntryKind::Submodule).collect();
-        let mut missing = self.files(&objects, files, place, &with_crlf)?;
+        let mut missing = self.files(top, files, place, &with_crlf)?;
         missing.retain(|entry| is_needed(entry));
-        objects.fetch(&Vec::from_iter(missing.iter().map(|entry| entry.object.as_str())))?;
-        self.files(&objects, missing, place, &with_crlf)?;
+        fetch(Vec::from_iter(missing.iter().map(|entry| entry.object.as_str())))?;
+        self.files(top, missing, place, &with_crlf)?;
 
         let mut inner = Vec::new();
         for entry in &entries {
@@ -73,14 +73,14 @@ impl<'a> Export<'a> {
     /// Writes the files that can be had without fetching, and returns the others.
     fn files<'e>(
         &mut self,
-        objects: &Objects,
+        top: &Utf8Path,
         entries: Vec<&'e Entry>,
         place: &Path,
         with_crlf: &BTreeSet<PathBuf>,
     ) -> Result<Vec<&'e Entry>> {
         let ids: Vec<&str> = entries.iter().map(|entry| entry.object.as_str()).collect();
         let mut missing: Vec<Option<&Entry>> = entries.iter().copied().map(Some).collect();
-        git::read_blobs(&mut objects.git(), &ids, |at, blob| {
+        git::read_blobs(top, &ids, |at, blob| {
             missing[at] = None;
             let path = place.join(&entries[at].path);
             if entries[at].kind == EntryKind::Link {
@@ -127,12 +127,13 @@ fn leaves(path: &Path, target: &Path) -> bool {
 
 /// The files whose lines end in CRLF in the working tree only because git converts them. A revision's
 /// get the same endings, or every text of several lines would seem to have changed.
-fn checked_out_with_crlf(objects: &Objects, entries: &[Entry]) -> BTreeSet<PathBuf> {
-    let converts_all = objects.settings.get("core.autocrlf").is_some_and(|value| value != "false");
+fn checked_out_with_crlf(top: &Utf8Path, entries: &[Entry]) -> BTreeSet<PathBuf> {
+    let converts_all = git::Settings::read(top)
+        .is_ok_and(|it| it.get("core.autocrlf").is_some_and(|value| value != "false"));
     if !converts_all && !entries.iter().any(|entry| entry.path.ends_with(".gitattributes")) {
         return BTreeSet::new();
     }
-    let report = git::output(objects.git().args(["ls-files", "--eol", "-z"])).unwrap_or_default();
+    let report = git::output(git::command(top).args(["ls-files", "--eol", "-z"])).unwrap_or_default();
     let converted =
         report.split_terminator('\0').filter_map(|line| line.split_once('\t')).filter(|(state, _)| {
             let is_text = state.contains("attr/text") || (converts_all && !state.contains("attr/-text"));

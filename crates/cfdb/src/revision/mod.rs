@@ -1,7 +1,6 @@
 //! The source of a commit, from this repository or a remote one.
 
 mod export;
-mod objects;
 
 use std::fs;
 

@@ -93,7 +93,7 @@ impl Writer<'_> {
             }
             Cause::AbsentSubmodule => (
                 "skipped_file",
-                "the submodule's commit is not checked out; run `git submodule update --init`, or add it to `exclude`",
+                "the checkout lacks this submodule's commit; `git submodule update --init` fetches it, unless the submodule is shallow",
             ),
             Cause::OddName => ("unreadable_file", "the file's path is not UTF-8"),
             Cause::Link => ("skipped_file", "a link to a folder is not followed"),

@@ -55,7 +55,7 @@ pub(super) fn forget_unfetched(unread: &mut BTreeMap<String, Unread>) -> Result<
     let mut unfetched = Vec::new();
     for (repository, blobs) in by_repository(unread) {
         let objects: Vec<&str> = blobs.iter().map(|(_, object)| *object).collect();
-        let stored = git::stored_blobs(&mut git::command(repository), &objects)?;
+        let stored = git::stored_blobs(repository, &objects)?;
         let lacking = blobs.iter().filter(|(_, object)| !stored.contains(*object));
         unfetched.extend(lacking.map(|(path, _)| (*path).to_owned()));
     }
@@ -70,7 +70,7 @@ pub(super) fn blobs(unread: &BTreeMap<String, Unread>) -> Result<BTreeMap<&str, 
     let mut texts = BTreeMap::<&str, Vec<u8>>::new();
     for (repository, blobs) in by_repository(unread) {
         let objects: Vec<&str> = blobs.iter().map(|(_, object)| *object).collect();
-        git::read_blobs(&mut git::command(repository), &objects, |at, blob| {
+        git::read_blobs(repository, &objects, |at, blob| {
             blob.read_to_end(texts.entry(blobs[at].0).or_default()).map(drop)
         })?;
     }
