@@ -120,7 +120,8 @@ fn uses(graph: &Graph) -> Vec<(At, At)> {
 fn unresolved_names<'a>(graph: &Graph<'a>) -> BTreeSet<(&'a str, bool)> {
     let sites = graph.all(L::CALL_SITE).map(|site| graph.node(site));
     sites
-        .filter(|site| !site.flag("callee_resolved") && !site.flag("is_test"))
+        .filter(|site| !site.flag("callee_resolved") || site.str("unbound") == "supposed")
+        .filter(|site| !site.flag("is_test"))
         .filter(|site| site.str("kind") != "implicit")
         .filter(|site| !site.flag("is_indirect") || site.str("kind") == "method")
         .map(|site| (site.str("callee_name"), site.str("kind") == "method"))

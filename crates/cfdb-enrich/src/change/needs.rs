@@ -199,9 +199,14 @@ fn packages(web: &mut Web, tests: &[Test]) {
 
 fn unresolved_calls(web: &mut Web) {
     let graph = web.graph;
-    for site in graph.all(L::CALL_SITE).filter(|&site| !graph[site].flag("callee_resolved")) {
+    let is_open =
+        |&site: &At| !graph[site].flag("callee_resolved") || graph[site].str("unbound") == "supposed";
+    for site in graph.all(L::CALL_SITE).filter(is_open) {
         let Some(caller) = graph.sources(site, E::INVOKES_AT).next() else { continue };
-        let (is_rust, name) = (graph[caller].str("language") == "rust", graph[site].str("callee_name"));
+        let is_rust = graph[caller].str("language") == "rust";
+        let sought = graph[site].str("sought").rsplit([':', '.']).next();
+        let name =
+            sought.filter(|&name| !matches!(name, "" | "default")).unwrap_or(graph[site].str("callee_name"));
         match graph.kind(site) {
             "method" if is_rust => {
                 web.link_by_name(

@@ -43,8 +43,9 @@ impl<'a> Profile<'a> {
         let node = graph.node(item);
         let types = graph.params(item).map(|param| graph.node(param).str("type_normalized"));
         let calls = graph.out(item, E::INVOKES_AT).map(|site| graph.node(site).str("callee_name"));
-        let references =
-            graph.out(item, E::REFERENCES_AT).filter(|&reference| graph.kind(reference) != "type");
+        let references = graph.out(item, E::REFERENCES_AT).filter(|&reference| {
+            graph.kind(reference) != "type" && graph.out(reference, E::REFERS_TO).next().is_some()
+        });
         Self {
             item,
             shape: node.str("shape_hash"),

@@ -29,7 +29,10 @@ fn word(tokens: &Tokens<'_>, at: usize) -> Option<Word> {
     let is_meta =
         previous == "." && matches!(tokens.before(at, 2), "import" | "new") && tokens.before(at, 3) != ".";
     let is_word = tokens.is(at, TokenKind::Word);
-    if is_meta || (is_word && !is_member && (is_keyword(tokens, at) || is_key(tokens, at))) {
+    if is_meta
+        || is_module_syntax(tokens, at)
+        || (is_word && !is_member && (is_keyword(tokens, at) || is_key(tokens, at)))
+    {
         return None;
     }
     let is_called = tokens.text(tokens.after_generics(at + 1)) == "(" || next.starts_with('`') || !is_word;
@@ -52,6 +55,27 @@ fn word(tokens: &Tokens<'_>, at: usize) -> Option<Word> {
     );
     let head = at.checked_sub(2).filter(|_| previous == "as");
     Some(Word { at, kind, may_be_local: !is_member, tail, head })
+}
+
+/// Whether a word is part of `module.exports =`, `exports.a =`, `import a = require(…)` or
+/// `export as namespace a`, which use no name.
+fn is_module_syntax(tokens: &Tokens<'_>, at: usize) -> bool {
+    let targets: [&[&str]; 4] = [
+        &["module", ".", "exports", "="],
+        &["module", ".", "exports", ".", "", "="],
+        &["exports", ".", "", "="],
+        &["export", "as", "namespace", ""],
+    ];
+    let starts_at = |target: &[&str], start: usize| {
+        tokens.before(start, 1) != "."
+            && (start..).zip(target).all(|(at, text)| text.is_empty() || tokens.text(at) == *text)
+    };
+    targets
+        .iter()
+        .any(|target| (at.saturating_sub(target.len() - 1)..=at).any(|start| starts_at(target, start)))
+        || (tokens.text(at) == "require"
+            && tokens.before(at, 1) == "="
+            && matches!(tokens.before(at, 3), "import" | "type"))
 }
 
 fn is_keyword(tokens: &Tokens<'_>, at: usize) -> bool {

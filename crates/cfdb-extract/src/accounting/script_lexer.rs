@@ -93,7 +93,7 @@ impl<'s> Lexer<'s> {
             (Some(length), _) => self.push(TokenKind::Literal, length),
             (_, '`') if depth < MAX_DEPTH => self.template(depth + 1),
             (_, '<') if self.has_jsx && !self.follows_value() && self.try_element(depth + 1) => {}
-            (_, '#') if rest[1..].starts_with(is_word) => {
+            (_, '#') if rest[1..].starts_with(|c: char| is_word(c) && !c.is_numeric()) => {
                 self.push(TokenKind::Word, 1 + run(&rest[1..], is_word))
             }
             _ if is_word(first) => self.push(TokenKind::Word, run(rest, is_word)),

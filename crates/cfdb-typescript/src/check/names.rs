@@ -193,8 +193,8 @@ impl Checker<'_> {
                 (Some(only), None) if !is_assigned => {
                     this.extern_member(&this.package(space.file, only), name).via(Reached::ReExport, 1)
                 }
-                // What a module assigns to its exports may be a value of any type.
-                _ if is_assigned => Found::default(),
+                // What a module assigns to its exports may have any type, and a namespace may go on elsewhere.
+                _ if is_assigned || space.id != SpaceId::MODULE => Found::default(),
                 _ => Found::missing(format_smolstr!("{}:{name}", file.path)),
             }
         })

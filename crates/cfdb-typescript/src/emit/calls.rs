@@ -16,6 +16,8 @@ pub(super) struct Site {
     /// Its callees among the workspace's items.
     pub items: Vec<At<DeclId>>,
     pub is_resolved: bool,
+    /// It hands on a function of the workspace, and so is no reference besides.
+    pub is_own_function: bool,
 }
 
 #[derive(Default)]
@@ -24,6 +26,7 @@ struct Callees {
     items: Vec<At<DeclId>>,
     reached: Reached,
     is_indirect: bool,
+    is_own_function: bool,
     unbound: Option<Unbound>,
 }
 
@@ -113,7 +116,10 @@ impl Emitter<'_> {
             false if paths().any(Extern::is_function) => ItemKind::Const,
             _ => return,
         };
-        let callees = Callees { reached: Reached::Indirect, ..self.callees(id, trace, kind) };
+        let is_own_function =
+            is_function && trace.entities.iter().any(|entity| self.node_of(entity).is_some());
+        let callees =
+            Callees { reached: Reached::Indirect, is_own_function, ..self.callees(id, trace, kind) };
         if is_handed_on {
             let node = self.site(id, id, "fn_ptr", callees);
             self.out.facts.add(node);
@@ -175,7 +181,8 @@ impl Emitter<'_> {
             self.link(node.id, E::CALLS, callee);
             self.link_once(host, E::CALLS, callee);
         }
-        self.sites.insert(id, Site { id: node.id, items: callees.items, is_resolved });
+        let Callees { items, is_own_function, .. } = callees;
+        self.sites.insert(id, Site { id: node.id, items, is_resolved, is_own_function });
         node
     }
 

@@ -150,7 +150,7 @@ impl Emitter<'_> {
                 ("jsx", "")
             }
             Slot::Callee(_) => return self.called_field(id, name, context),
-            _ if self.sites.contains_key(&id) && !self.extern_mentions.contains_key(&id) => return,
+            _ if self.sites.get(&id).is_some_and(|site| site.is_own_function) => return,
             Slot::ClosingTag => ("jsx", "closing_tag"),
             Slot::Export => ("re_export", ""),
             Slot::Written => ("write", context),

@@ -43,10 +43,13 @@ impl Lowering<'_> {
         }
         let block = first.and_then(|title| self.test_block(callee, title));
         self.compound(arguments.unwrap_or(node).pos(), slot, |this, id| {
-            let callee = this.operand(callee, Slot::Callee(id));
+            let (callee_end, callee) = (callee.end(), this.operand(callee, Slot::Callee(id)));
             let type_args = this.type_args(node);
             let (kind, args) = match arguments {
                 Some(template) if template.is("template_string") => {
+                    if type_args.is_empty() {
+                        this.tag_types(callee_end..template.start());
+                    }
                     (CallKind::Tag, vec![this.argument(template, id, 0)])
                 }
                 _ => {

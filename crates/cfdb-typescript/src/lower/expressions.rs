@@ -83,6 +83,11 @@ impl Lowering<'_> {
             ("meta_property", _) if node.text().starts_with("import") => {
                 self.add_expr(ExprKind::ImportMeta, node.pos(), slot)
             }
+            // The `#a` of `#a in b` is a member of the class around it.
+            ("private_property_identifier", _) => self.compound(node.pos(), slot, |this, id| {
+                let object = this.add_expr(ExprKind::This(this.cx.this), node.pos(), Slot::Object(id));
+                ExprKind::Member { object, name: node.text().into(), is_pattern: false }
+            }),
             ("this", _) => self.add_expr(ExprKind::This(self.cx.this), node.pos(), slot),
             ("super", _) => self.add_expr(ExprKind::Super(self.cx.this), node.pos(), slot),
             (

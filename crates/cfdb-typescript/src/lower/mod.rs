@@ -11,6 +11,7 @@ mod narrowing;
 mod patterns;
 mod scopes;
 mod statements;
+mod tag_types;
 mod types;
 
 use rustc_hash::FxHashMap;

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 
 use super::Lowering;
 use crate::summary::{DeclId, DeclKind, Export, ExprId, ExprKind, Meaning, Slot, Symbol, SymbolId};
-use crate::syntax::Node;
+use crate::syntax::{Node, Pos};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct ScopeId(usize);
@@ -74,7 +74,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn mention(&mut self, node: Node<'_>, meaning: Meaning, slot: Slot) -> ExprId {
-        let id = self.add_expr(ExprKind::Name { name: node.text().into(), symbol: None }, node.pos(), slot);
+        self.mention_at(node.text(), node.pos(), meaning, slot)
+    }
+
+    pub(super) fn mention_at(&mut self, name: &str, pos: Pos, meaning: Meaning, slot: Slot) -> ExprId {
+        let id = self.add_expr(ExprKind::Name { name: name.into(), symbol: None }, pos, slot);
         self.scopes.mentions.push((id, self.cx.scope, meaning));
         self.narrow(id);
         id

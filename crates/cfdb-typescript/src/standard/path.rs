@@ -48,6 +48,10 @@ impl Extern {
         if let Some(global) = spellings::of_export(&self.package, name).filter(|_| self.path.is_empty()) {
             return Some(Self::global(global));
         }
+        // React's types make it a global too.
+        if name == "React" && self.is_global_object() {
+            return Some(Self::package("react"));
+        }
         if let Some(holder) = self.holder_of(name) {
             return holder.member(name);
         }
@@ -79,7 +83,11 @@ impl Extern {
     /// The member of a standard class that it is, if that has another path: `Storage.setItem` for
     /// `localStorage.setItem`.
     pub fn declaration(&self) -> Option<Self> {
-        let Definition { owner, member, .. } = self.definition()?;
+        // The global object has the members of a `Window`.
+        let of_window = Self::global("Window").definition().filter(|_| self.package == GLOBAL);
+        let own = self.definition()?;
+        let Definition { owner, member, .. } =
+            of_window.and_then(|window| window.member(&self.path)).unwrap_or(own);
         let declared =
             (owner.is_class && !member.is_static).then(|| Self::of(owner)?.member(self.name()))??;
         ((&declared.package, &declared.path) != (&self.package, &self.path)).then_some(declared)

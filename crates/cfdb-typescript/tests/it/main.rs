@@ -1,3 +1,4 @@
+mod accounting;
 mod calls;
 mod determinism;
 mod flow;

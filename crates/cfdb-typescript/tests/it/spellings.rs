@@ -99,6 +99,7 @@ fn a_member_of_a_standard_class_is_named_after_the_class_that_declares_it() {
         r"
         function run(div: HTMLDivElement, doc: Document, url: URL, items: string[] | Set<string>) {
             div.appendChild(); document.body.appendChild() // => Node.appendChild, Node.appendChild + document.body.appendChild
+            window.addEventListener() // => EventTarget.addEventListener + addEventListener
             doc.write(); document.write() // => document.write, document.write
             localStorage.setItem(); url.searchParams.get() // => Storage.setItem + localStorage.setItem, URL.searchParams.get + URLSearchParams.get
             document.location.reload(); items.has() // => document.location.reload + location.reload, Set.has
@@ -132,6 +133,7 @@ fn every_spelling_has_one_canonical_qname() {
             "globalThis:self.fetch globalThis:window.fetch globalThis:Window.fetch globalThis:fetch.call",
         ),
         ("globalThis:Element.innerHTML", "globalThis:HTMLDivElement.prototype.innerHTML"),
+        ("react:useId", "globalThis:React.useId react:default.useId"),
         ("fs:readFile", "node:fs:readFile"),
         ("fs:promises.readFile", "node:fs/promises:readFile"),
         ("lodash:cloneDeep", "lodash/cloneDeep:default lodash/cloneDeep.js:default"),

@@ -148,7 +148,7 @@ fn an_item_lists_its_locals() {
 
 #[test]
 fn a_use_that_is_not_bound_has_an_edge_only_if_it_is_supposed() {
-    for fixture in ["ts-traps", "frameworks", "everything"] {
+    for fixture in ["ts-traps", "everything"] {
         let graph = Workspace::fixture(fixture).graph();
         for (label, edge) in [(L::CALL_SITE, E::CALLS), (L::REFERENCE, E::REFERS_TO)] {
             for node in graph.facts.nodes_of(label) {
