@@ -19,6 +19,11 @@ pub(crate) const ROW: &str = "_row";
 pub(crate) const BAD_REGEX: &str = "a regex is invalid, or lacks the group that is asked for";
 pub(crate) const TOO_LARGE: &str = "a range or a string would be too long";
 
+/// How it fails where the engine would go on with a wrong value.
+pub(crate) const OVERFLOW: &str = "a sum or a product is too large for a whole number";
+pub(crate) const NULL_VALUE: &str = "a value given to `map` is NULL";
+pub(crate) const EMPTY_SEPARATOR: &str = "a regex that splits a string must not match the empty string";
+
 const MIB: u64 = 1 << 20;
 
 pub(crate) enum Place<'a> {
@@ -134,6 +139,16 @@ fn query_error(error: lbug::Error) -> Error {
     }
     if text == TOO_LARGE {
         return Error::new(ErrorKind::Limit, text);
+    }
+    if text == EMPTY_SEPARATOR {
+        return Error::new(ErrorKind::Query, text)
+            .with_hint("write `+` for `*`; `split(text, '')` gives each character");
+    }
+    if text == NULL_VALUE {
+        return Error::new(ErrorKind::Query, text).with_hint("give it a default with `coalesce`");
+    }
+    if text == OVERFLOW {
+        return Error::new(ErrorKind::Query, text).with_hint("convert the numbers with `toFloat`");
     }
     if text.contains("Regex match group index") {
         return Error::new(ErrorKind::Query, BAD_REGEX).with_hint("regexes follow RE2");

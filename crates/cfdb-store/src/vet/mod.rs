@@ -14,6 +14,7 @@ mod types;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use bind::functions;
 use cfdb_core::store::{Needs, Params};
 pub use report::{Filter, FilterOp, Level, Problem, Symbol};
 

@@ -6,3 +6,4 @@ mod fuzz;
 mod manual;
 mod problems;
 mod sample;
+mod values;

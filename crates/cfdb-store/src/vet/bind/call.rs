@@ -2,17 +2,20 @@
 
 use cfdb_core::suggest;
 
-use super::{Binder, Context, functions};
-use crate::engine::TOO_LARGE;
+use super::functions::{self, Signature};
+use super::{Binder, Context};
 use crate::vet::syntax::{Expr, Kind, Name, Op, Span};
 use crate::vet::types::Ty;
 use crate::vet::{Level, Problem, limits};
 
 impl Binder<'_> {
     pub(super) fn call(&mut self, expr: &mut Expr, mut context: Context) -> Ty {
-        let Kind::Call { name, .. } = &mut expr.kind else { return Ty::Unknown };
-        *name = functions::canonical(name).to_owned();
-        let name = name.clone();
+        let Kind::Call { name: written, .. } = &mut expr.kind else { return Ty::Unknown };
+        let Some(name) = functions::canonical(written) else {
+            self.report(unknown_function(written, &expr.span));
+            return Ty::Unknown;
+        };
+        name.clone_into(written);
         if expr.is_aggregate() {
             if !context.may_aggregate {
                 let message = format!("`{name}` is an aggregate, which cannot stand here");
@@ -24,43 +27,33 @@ impl Binder<'_> {
             }
             context.may_aggregate = false;
         }
-        if let Some(plain) = spelled_out(&name, expr) {
+        if let Some(plain) = spelled_out(name, expr) {
             *expr = plain;
             self.expr(expr, &Ty::Unknown, context);
             return expr.ty.clone();
         }
-        match (name.as_str(), &mut expr.args[..]) {
+        match (name, &mut expr.args[..]) {
             ("list_filter", _) => {
                 self.over_list(expr, &Ty::Bool, context);
-                expr.args.first().map(|list| list.ty.clone()).unwrap_or_default()
+                expr.args.first().map(|list| list.ty.element().list()).unwrap_or_default()
             }
             ("list_transform", _) => self.over_list(expr, &Ty::Unknown, context).list(),
-            ("list_reduce", _) => self.over_list(expr, &Ty::Unknown, context),
-            ("coalesce", args) => self.alike(args.iter_mut().collect(), &Ty::Unknown, context),
-            ("range", args @ ([_, _] | [_, _, _])) => {
-                args.iter_mut().for_each(|bound| self.expect(bound, &Ty::Int, context));
-                let step = args.get(2).and_then(Expr::as_int).map_or(1, i64::saturating_abs);
-                let from = args[0].clone();
-                self.limit_size(&mut args[1], from, step);
-                Ty::Int.list()
-            }
+            ("list_reduce", _) => self.reduction(expr, context),
+            ("coalesce", args @ [_, ..]) => self.alike(args.iter_mut().collect(), &Ty::Unknown, context),
             ("properties", [list, key]) if key.as_str().is_some() => {
                 self.expect(list, &Ty::Unknown.list(), context);
-                if list.ty == Ty::Unknown || list.ty == Ty::Unknown.list() {
-                    self.refuse_untyped(&name, &list.span);
+                if !matches!(list.ty.element(), Ty::Node(_)) {
+                    self.refuse_argument(name, list);
                 }
                 let mut name =
                     Name { text: key.as_str().unwrap_or_default().to_owned(), span: key.span.clone() };
                 self.need_attribute(&list.ty.labels(), &mut name).list()
             }
-            (
-                "collect" | "id" | "label" | "length" | "nodes" | "rels" | "to_string" | "properties",
-                [only],
-            ) => {
+            ("collect" | "id" | "label" | "length" | "nodes" | "rels" | "properties", [only]) => {
                 self.expr(only, &Ty::Unknown, context);
-                self.call_by_type(&name, expr)
+                self.call_by_type(name, expr)
             }
-            _ => self.plain_call(&name, expr, context),
+            _ => self.plain_call(name, expr, context),
         }
     }
 
@@ -72,6 +65,7 @@ impl Binder<'_> {
             ("collect", ty) => {
                 // Otherwise the order would be that of the engine's plan.
                 if ty.is_scalar() && !self.has_row_order {
+                    expr.ty = ty.clone().list();
                     *expr = wrap("list_sort", expr);
                 }
                 ty.list()
@@ -82,7 +76,7 @@ impl Binder<'_> {
             }
             ("label", Ty::Node(_) | Ty::Edge) => Ty::Str,
             ("length", Ty::Path(_)) => Ty::Int,
-            ("length", _) => {
+            ("length", ty) if has_size(&ty) => {
                 *expr = wrap("size", &mut expr.args[0]);
                 Ty::Int
             }
@@ -92,130 +86,137 @@ impl Binder<'_> {
                 *expr = expr.args[0].take();
                 ty
             }
-            ("to_string", ty) => {
-                self.check_printable(&expr.args[0]);
-                *expr = Expr::new(Kind::Cast("STRING".to_owned()), vec![expr.args[0].take()], &span);
-                if ty == Ty::Bool {
-                    *expr = wrap("lower", expr);
-                }
-                Ty::Str
-            }
-            (_, Ty::Unknown) => {
-                self.refuse_untyped(name, &expr.args[0].span);
-                Ty::Unknown
-            }
-            (_, ty) => {
-                self.report(Problem::fatal(
-                    "type_mismatch",
-                    span,
-                    format!("`{name}` does not take {}", ty.describe()),
-                ));
+            _ => {
+                self.refuse_argument(name, &expr.args[0]);
                 Ty::Unknown
             }
         }
     }
 
-    /// The engine crashes when some functions get a value with no type, such as a bare NULL.
-    fn refuse_untyped(&mut self, function: &str, argument: &Span) {
-        // After another fault, a type is unknown for that reason.
-        if self.out.problems.iter().all(|problem| problem.level != Level::Fatal) {
-            let message = format!("`{function}` does not take a value whose type is not known");
-            self.report(Problem::fatal("type_mismatch", argument.clone(), message));
+    /// `list_reduce`, whose function must give what the list holds.
+    fn reduction(&mut self, expr: &mut Expr, context: Context) -> Ty {
+        let result = self.over_list(expr, &Ty::Unknown, context);
+        let [list, Expr { kind: Kind::Lambda(bindings), args: body, span, .. }] = &expr.args[..] else {
+            return Ty::Unknown;
+        };
+        let element = list.ty.element();
+        if !bindings.iter().any(|binding| body[0].any(|part| part.var() == Some(binding.id))) {
+            let message = "this function uses neither of its variables";
+            self.report(
+                Problem::fatal("unsupported", span.clone(), message).hint("write its value by itself"),
+            );
+        } else if element != Ty::Unknown && element.clone().join(&result) != element || !result.fits(&element)
+        {
+            let message =
+                format!("this gives {}, but each element is {}", result.describe(), element.describe());
+            self.report(
+                Problem::fatal("type_mismatch", span.clone(), message)
+                    .hint("convert the elements first, as in `[x IN list | toFloat(x)]`"),
+            );
         }
+        element
+    }
+
+    fn refuse_argument(&mut self, function: &str, argument: &Expr) {
+        let what = match &argument.ty {
+            // After another fault, a type is unknown for that reason.
+            _ if self.out.problems.iter().any(|problem| problem.level == Level::Fatal) => return,
+            ty if *ty == Ty::Unknown || *ty == Ty::Unknown.list() => {
+                "a value whose type is not known".to_owned()
+            }
+            Ty::List(element) => format!("a list in which each element is {}", element.describe()),
+            ty => ty.describe().to_owned(),
+        };
+        let message = format!("`{function}` does not take {what}");
+        self.report(Problem::fatal("type_mismatch", argument.span.clone(), message));
     }
 
     fn plain_call(&mut self, name: &str, expr: &mut Expr, context: Context) -> Ty {
-        let Some(signature) = functions::signature(name) else {
-            self.report(unknown_function(name, expr));
+        let span = expr.span.clone();
+        let Some(signature) = functions::signature(name).filter(|known| known.takes(expr.args.len())) else {
+            let message = format!("`{name}` does not take these arguments");
+            self.report(Problem::fatal("type_mismatch", span, message));
             return Ty::Unknown;
         };
-        for (at, argument) in expr.args.iter_mut().enumerate() {
-            self.expect(argument, &signature.argument(at), context);
-        }
-        if let Some(pattern) = signature.regex().and_then(|at| expr.args.get_mut(at)) {
-            self.regex(pattern);
-        }
-        let first = expr.args.first().map(|first| first.ty.clone()).unwrap_or_default();
-        let span = expr.span.clone();
-        let number = |number: i64| Expr::constant(number, &span);
-        match (name, &mut expr.args[..]) {
-            (_, [only, ..]) if first == Ty::Unknown && self.may_be_null(only) && needs_a_type(name) => {
-                self.refuse_untyped(name, &only.span)
-            }
-            ("regexp_replace", [_, pattern, ..]) => drop(self.check_regex(pattern)),
-            ("substring" | "substr", [_, from]) => {
-                self.check_position(from);
-                expr.args.push(number(i32::MAX.into()));
-            }
-            ("substring" | "substr" | "list_extract" | "list_element" | "list_slice", [_, from, ..]) => {
-                self.check_position(from)
-            }
-            ("repeat" | "lpad" | "rpad", [_, count, ..]) => self.limit_size(count, number(0), 1),
-            ("round", [_]) => expr.args.push(number(0)),
-            ("reverse", [_]) if matches!(first, Ty::List(_)) => {
-                *expr = Expr::call("list_reverse", vec![expr.args[0].take()], &span)
-            }
-            ("size", [_]) if matches!(first, Ty::Path(_)) => {
-                *expr = Expr::call("length", vec![expr.args[0].take()], &span)
-            }
-            ("sum", [_]) => {
-                // The engine's sum of nothing is NULL, and its sum of integers has 128 bits.
-                if first == Ty::Int {
-                    *expr = Expr::new(Kind::Cast("INT64".to_owned()), vec![expr.take()], &span);
-                }
-                *expr = Expr::call("coalesce", vec![expr.take(), number(0)], &span);
+        self.arguments(name, &signature, &mut expr.args, context);
+        match (name, &expr.args[..]) {
+            ("substring", [_, from, ..]) => self.check_position(from),
+            ("repeat" | "lpad" | "rpad", [_, count, ..]) => self.limit_size(count, Some(0), Some(1)),
+            ("range", [from, to]) => self.limit_size(to, from.as_int(), Some(1)),
+            ("range", [from, to, step]) => self.limit_size(to, from.as_int(), step.as_int()),
+            ("size", [only]) if matches!(only.ty, Ty::Path(_)) => {
+                *expr = Expr::call("length", std::mem::take(&mut expr.args), &span)
             }
             ("current_date" | "current_timestamp", _) => {
                 let message = format!("`{name}` makes the answer change while the code does not");
-                self.report(
-                    Problem::advice("unstable", span.clone(), message).hint("pass the time as a parameter"),
-                );
+                self.report(Problem::advice("unstable", span, message).hint("pass the time as a parameter"));
             }
-            ("concat" | "concat_ws" | "list_to_string" | "typeof", args) => {
+            ("concat" | "concat_ws" | "list_to_string" | "to_string", args) => {
                 args.iter().for_each(|arg| self.check_printable(arg))
             }
             _ => {}
         }
-        let result = signature.result(&first);
-        if !result.is_scalar() {
-            // Nodes may come out of it in places that its type does not tell.
-            let labels = expr.args.iter().flat_map(|argument| argument.ty.labels());
-            self.escaped.extend(labels.filter(|label| !result.labels().contains(label)));
-        }
-        result
+        signature.result(&expr.args)
     }
 
-    /// Keeps `end - start` within the limit: now if both are known, and otherwise as the query runs.
-    /// No timeout and no memory limit stops the engine while it builds one value.
-    fn limit_size(&mut self, end: &mut Expr, start: Expr, step: i64) {
-        let (span, most) = (end.span.clone(), limits::GENERATED.saturating_mul(step.max(1)));
-        if let (Some(start), Some(end)) = (start.as_int(), end.as_int()) {
-            if end.abs_diff(start) > most.unsigned_abs() {
-                let message = format!("this would make more than {} elements", limits::GENERATED);
-                self.report(Problem::fatal("too_large", span, message));
+    fn arguments(&mut self, name: &str, signature: &Signature, args: &mut [Expr], context: Context) {
+        // A parameter takes its type from the other arguments.
+        let mut order: Vec<usize> = (0..args.len()).collect();
+        order.sort_by_key(|&at| matches!(args[at].kind, Kind::Param(_)));
+        let letters: Vec<char> = signature.letters().take(args.len()).collect();
+        for &at in &order {
+            let wanted = if letters[at] == 'n' { Ty::Float } else { signature.parameter(at, args) };
+            self.expr(&mut args[at], &wanted, context);
+        }
+        for at in order {
+            let wanted = signature.parameter(at, args);
+            self.check_type(&mut args[at], &wanted);
+            if letters[at] == 'r' {
+                self.check_regex(&args[at]);
             }
-            return;
+            if !takes(name, letters[at], &wanted, &args[at].ty) {
+                self.refuse_argument(name, &args[at]);
+            }
         }
-        if [&start, &*end].iter().any(|bound| bound.any(|part| part.is_call("error"))) {
-            return self.report(Problem::fatal(
-                "too_large",
-                span,
-                "a computed size cannot depend on another",
-            ));
+    }
+
+    /// Refuses a range or a string that is known to be too long. The others fail as the query runs.
+    fn limit_size(&mut self, end: &Expr, start: Option<i64>, step: Option<i64>) {
+        if let (Some(start), Some(to), Some(step)) = (start, end.as_int(), step)
+            && to.abs_diff(start)
+                > limits::GENERATED.unsigned_abs().saturating_mul(step.unsigned_abs().max(1))
+        {
+            let message = format!("this would make more than {} elements", limits::GENERATED);
+            self.report(Problem::fatal("too_large", end.span.clone(), message));
         }
-        let size = Expr::call("abs", vec![Expr::op(Op::Sum("-"), vec![end.clone(), start], &span)], &span);
-        let is_over = Expr::op(Op::Order(">"), vec![size, Expr::constant(most, &span)], &span);
-        let message = Expr::new(Kind::Case, vec![is_over, Expr::constant(TOO_LARGE, &span)], &span);
-        let zero = Expr::call(
-            "coalesce",
-            vec![Expr::call("error", vec![message], &span), Expr::constant(0, &span)],
-            &span,
-        );
-        *end = Expr::op(Op::Sum("+"), vec![end.take(), zero], &span);
     }
 }
 
-/// A call that the engine lacks or gets wrong, in terms of what it has. Nothing is bound yet.
+/// What a function asks of an argument, beyond that it fits the type that is wanted.
+fn takes(function: &str, letter: char, wanted: &Ty, given: &Ty) -> bool {
+    let is_simple = |ty: &Ty| ty.is_scalar() || ty.is_time() || *ty == Ty::Unknown;
+    match (function, letter) {
+        ("size", _) => has_size(given) || matches!(given, Ty::Path(_)),
+        ("map", _) => matches!(given, Ty::List(_)),
+        ("typeof", _) => given.labels().is_empty() && *given != Ty::Edge,
+        ("list_sum" | "list_product", _) => *given != Ty::Unknown,
+        ("list_sort" | "list_reverse_sort" | "list_min" | "list_max", 'l') => is_simple(&given.element()),
+        ("to_bool" | "to_int64" | "tointeger" | "to_double" | "date" | "timestamp" | "interval", _) => {
+            is_simple(given)
+        }
+        (_, 'c') => wanted.is_time(),
+        (_, 'd') => matches!(given, Ty::Dictionary(..)),
+        (_, 'p') => matches!(given, Ty::Path(_)),
+        (_, 'q') => matches!(given, Ty::Unknown | Ty::Str | Ty::List(_)),
+        _ => (wanted, given) != (&Ty::Int, &Ty::Float),
+    }
+}
+
+fn has_size(ty: &Ty) -> bool {
+    matches!(ty, Ty::Unknown | Ty::Str | Ty::List(_) | Ty::Dictionary(..))
+}
+
+/// A call that is another way to write something else. Nothing is bound yet.
 fn spelled_out(name: &str, expr: &mut Expr) -> Option<Expr> {
     let span = expr.span.clone();
     let number = |number: i64| Expr::constant(number, &span);
@@ -224,6 +225,12 @@ fn spelled_out(name: &str, expr: &mut Expr) -> Option<Expr> {
         ("head", [list]) => Expr::new(Kind::Index, vec![list.take(), number(1)], &span),
         ("last", [list]) => Expr::new(Kind::Index, vec![list.take(), number(-1)], &span),
         ("tail", [list]) => Expr::new(Kind::Slice, vec![list.take(), number(2), number(-1)], &span),
+        ("list_extract", [_, _]) => Expr::new(Kind::Index, std::mem::take(&mut expr.args), &span),
+        ("list_slice", [_, _, _]) => Expr::new(Kind::Slice, std::mem::take(&mut expr.args), &span),
+        ("struct_extract", [map, key]) => {
+            let key = key.as_str()?;
+            map.take().attribute(key)
+        }
         ("isempty", [list]) => {
             Expr::op(Op::Eq, vec![Expr::call("size", vec![list.take()], &span), number(0)], &span)
         }
@@ -235,14 +242,7 @@ fn spelled_out(name: &str, expr: &mut Expr) -> Option<Expr> {
     })
 }
 
-fn unknown_function(name: &str, expr: &Expr) -> Problem {
-    if functions::names().any(|known| known.eq_ignore_ascii_case(name)) || name == "to_string" {
-        return Problem::fatal(
-            "type_mismatch",
-            expr.span.clone(),
-            format!("`{name}` does not take these arguments"),
-        );
-    }
+fn unknown_function(name: &str, span: &Span) -> Problem {
     let hint = match name {
         "startnode" | "endnode" | "start_node" | "end_node" => "name the node in the pattern".to_owned(),
         "keys" => "`cfdb schema` lists each label's attributes".to_owned(),
@@ -251,22 +251,7 @@ fn unknown_function(name: &str, expr: &Expr) -> Problem {
             "answers are repeatable; for a sample, order by `n.id`".to_owned()
         }
         "count_if" => "write `count(CASE WHEN … THEN 1 END)`".to_owned(),
-        _ => suggest::did_you_mean(name, functions::names()),
+        _ => suggest::did_you_mean(name, functions::functions()),
     };
-    Problem::fatal("unknown_function", expr.span.clone(), format!("unknown function `{name}`")).hint(hint)
-}
-
-/// Whether the engine looks into the type of a function's first argument without a check.
-fn needs_a_type(function: &str) -> bool {
-    let prefixes = [
-        "map",
-        "struct_",
-        "is_",
-        "element_at",
-        "list_reverse_sort",
-        "list_sum",
-        "list_product",
-        "list_any_value",
-    ];
-    prefixes.iter().any(|prefix| function.starts_with(prefix))
+    Problem::fatal("unknown_function", span.clone(), format!("unknown function `{name}`")).hint(hint)
 }

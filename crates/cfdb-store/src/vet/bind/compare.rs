@@ -42,7 +42,9 @@ impl Binder<'_> {
         self.expect(value, &subject.ty, context);
         if let (Op::Order(_), Ty::Node(_)) = (op, &subject.ty) {
             // The engine would compare its own ids, which it gets wrong in long patterns.
-            (*subject, *value) = (subject.take().attribute("id"), value.take().attribute("id"));
+            for side in [subject, value] {
+                *side = Expr { ty: Ty::Str, ..side.take().attribute("id") };
+            }
         } else if matches!(op, Op::Eq | Op::Ne) {
             let context = Context { is_negated: context.is_negated != (op == Op::Ne), ..context };
             for (subject, value) in [(&*subject, &*value), (&*value, &*subject)] {
@@ -74,29 +76,13 @@ impl Binder<'_> {
             _ => FilterOp::Contains,
         };
         let mut values = self.constants(&expr.args[1]);
-        if op == Op::Regex && !self.regex(&mut expr.args[1]) {
+        if op == Op::Regex && !self.check_regex(&expr.args[1]) {
             values.clear();
         }
         self.check_values(&expr.args[0], filter_op, &values, context);
     }
 
-    /// Checks a bound regex, and leaves it as the engine must get it. Says whether it is valid.
-    pub(super) fn regex(&mut self, pattern: &mut Expr) -> bool {
-        let is_valid = self.check_regex(pattern);
-        let span = pattern.span.clone();
-        let text = |text: &str| Expr::constant(text, &span);
-        *pattern = match pattern.as_str() {
-            Some(literal) => text(&regex::for_engine(literal)),
-            None => {
-                // Extracting from nothing adds nothing, but fails on an invalid pattern.
-                let escaped = Expr::call("replace", vec![pattern.take(), text(r"\\"), text(r"\x5c")], &span);
-                let check = vec![text(""), escaped.clone(), Expr::constant(0, &span)];
-                Expr::op(Op::Sum("+"), vec![escaped, Expr::call("regexp_extract", check, &span)], &span)
-            }
-        };
-        is_valid
-    }
-
+    /// Checks a bound regex, and says whether it is valid.
     pub(super) fn check_regex(&mut self, pattern: &Expr) -> bool {
         let before = self.out.problems.len();
         for constant in self.constants(pattern) {

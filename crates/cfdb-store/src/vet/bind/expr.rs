@@ -11,9 +11,6 @@ use crate::vet::syntax::{Expr, Kind, Name, Op};
 use crate::vet::types::{Labels, Ty};
 use crate::vet::{Problem, limits};
 
-const CASTS: [(&str, Ty); 4] =
-    [("STRING", Ty::Str), ("INT", Ty::Int), ("BOOL", Ty::Bool), ("DOUBLE", Ty::Float)];
-
 impl Binder<'_> {
     /// Binds an expression that must be of this type.
     pub(super) fn expect(&mut self, expr: &mut Expr, wanted: &Ty, context: Context) {
@@ -35,6 +32,7 @@ impl Binder<'_> {
             (Ty::List(found), Ty::List(wanted)) => {
                 format!("each element here is {}, but must be {}", found.describe(), wanted.describe())
             }
+            (Ty::Map(_), Ty::Map(_)) => "this map must have the keys and types of the other".to_owned(),
             (found, wanted) => format!("this is {}, but must be {}", found.describe(), wanted.describe()),
         };
         let hint = match (&expr.ty, wanted) {
@@ -67,12 +65,18 @@ impl Binder<'_> {
             &mut Kind::Op(op) => self.operator(expr, op, wanted, context),
             Kind::List => self.alike(expr.args.iter_mut().collect(), &wanted.element(), inside).list(),
             Kind::Map(keys) => {
+                if keys.iter().map(|key| key.to_lowercase()).collect::<BTreeSet<_>>().len() < keys.len() {
+                    self.report(Problem::fatal(
+                        "duplicate_name",
+                        expr.span.clone(),
+                        "this map has a key twice",
+                    ));
+                }
                 expr.args.iter_mut().for_each(|value| self.expr(value, &Ty::Unknown, inside));
                 Ty::Map(keys.iter().cloned().zip(expr.args.iter().map(|value| value.ty.clone())).collect())
             }
             Kind::Case => {
-                let (inside, mut results) =
-                    (Context { is_in_case: true, is_filter: false, ..inside }, Vec::new());
+                let (inside, mut results) = (Context { is_filter: false, ..inside }, Vec::new());
                 for arm in expr.args.chunks_mut(2) {
                     if let [condition, _] = arm {
                         self.expect(condition, &Ty::Bool, inside);
@@ -130,13 +134,18 @@ impl Binder<'_> {
 
     /// Binds a list and the function that runs through it.
     pub(super) fn over_list(&mut self, expr: &mut Expr, result: &Ty, context: Context) -> Ty {
-        let [list, Expr { kind: Kind::Lambda(bindings), args: body, .. }] = &mut expr.args[..] else {
+        let variables = if expr.is_call("list_reduce") { 2 } else { 1 };
+        let [list, Expr { kind: Kind::Lambda(bindings), args: body, span, .. }] = &mut expr.args[..] else {
             let problem =
                 Problem::fatal("type_mismatch", expr.span.clone(), "this takes a list and a function");
             self.report(problem.hint("as in `list_filter(i.paths, p -> p STARTS WITH 'std')`"));
             return Ty::Unknown;
         };
         self.expect(list, &Ty::Unknown.list(), context);
+        if bindings.len() != variables {
+            let message = ["this function must have one variable", "this function must have two variables"];
+            self.report(Problem::fatal("type_mismatch", span.clone(), message[variables - 1]));
+        }
 
         let outer = self.scope.len();
         for binding in bindings {
@@ -160,14 +169,14 @@ impl Binder<'_> {
         match &expr.kind {
             Kind::Literal(value) => value.is_null(),
             Kind::Var(id) => self.out.variables[*id].is_nullable,
-            Kind::Attribute(_) => self.is_partial(expr) || any(&expr.args),
+            Kind::Attribute(_) => is_partial(expr) || any(&expr.args),
             Kind::Op(Op::IsNull | Op::IsNotNull) | Kind::List | Kind::Map(_) => false,
             Kind::Case => {
                 expr.args.len().is_multiple_of(2) || expr.args.chunks(2).any(|arm| any(&arm[arm.len() - 1..]))
             }
             Kind::Call { name, .. } => match name.as_str() {
-                "coalesce" | "ifnull" => expr.args.iter().all(|arg| self.may_be_null(arg)),
-                "count" | "collect" => false,
+                "coalesce" => expr.args.iter().all(|arg| self.may_be_null(arg)),
+                "count" | "collect" | "sum" => false,
                 "nullif" | "list_min" | "list_max" => true,
                 _ => any(&expr.args),
             },
@@ -175,20 +184,9 @@ impl Binder<'_> {
         }
     }
 
-    /// Whether this reads an attribute that some of its node's labels lack.
-    pub(super) fn is_partial(&self, expr: &Expr) -> bool {
-        match (&expr.kind, expr.args.first().map(|node| &node.ty)) {
-            (Kind::Attribute(name), Some(Ty::Node(labels))) => {
-                name.text != "id" && declared(labels, &name.text).count() < labels.len()
-            }
-            _ => false,
-        }
-    }
-
     /// Asks for all that a reply shows of the nodes in a value of this type.
     pub(super) fn need_whole(&mut self, ty: &Ty) {
-        let labels = if ty.is_scalar() { Labels::new() } else { &ty.labels() | &self.escaped };
-        for label in labels {
+        for label in ty.labels() {
             let names = own_attributes(&[label].into()).into_iter().filter(|name| *name != "id");
             self.out.needs.nodes.entry(label).or_default().extend(names.map(str::to_owned));
         }
@@ -267,13 +265,7 @@ impl Binder<'_> {
                     fields.iter().map(|(key, _)| key.as_str()),
                 )),
             },
-            Ty::Unknown => {
-                let escaped = self.escaped.clone();
-                if declared(&escaped, &name.text).next().is_some() {
-                    self.need_attribute(&escaped, name);
-                }
-                return Ty::Unknown;
-            }
+            Ty::Unknown => return Ty::Unknown,
             Ty::Edge => Problem::edge_attribute(name.span.clone()),
             other => Problem::fatal(
                 "type_mismatch",
@@ -303,73 +295,6 @@ impl Binder<'_> {
         Ty::Bool
     }
 
-    fn arithmetic(&mut self, expr: &mut Expr, op: Op, wanted: &Ty, context: Context) -> Ty {
-        let mut ty = if op == Op::Sum("+") { wanted.clone() } else { Ty::Float };
-        let mut operands: Vec<&mut Expr> = expr.args.iter_mut().collect();
-        operands.sort_by_key(|operand| matches!(operand.kind, Kind::Param(_)));
-        for operand in operands {
-            self.expr(operand, &ty, context);
-            ty = operand.ty.clone().join(&ty);
-        }
-        let ty = expr.args.iter().fold(Ty::Unknown, |ty, operand| ty.join(&operand.ty));
-        if op == Op::Sum("+")
-            && expr.args.iter().any(|operand| operand.ty == Ty::Str)
-            && !expr.args.iter().any(|operand| matches!(operand.ty, Ty::List(_)))
-        {
-            for number in expr.args.iter_mut().filter(|operand| matches!(operand.ty, Ty::Int | Ty::Float)) {
-                *number = Expr::new(Kind::Cast("STRING".to_owned()), vec![number.take()], &number.span);
-            }
-            if let [Some(a), Some(b)] = [expr.args[0].as_str(), expr.args[1].as_str()] {
-                *expr = Expr::constant([a, b].concat(), &expr.span);
-            }
-            return Ty::Str;
-        }
-        let folded = match (op, expr.args[0].as_int(), expr.args.get(1).and_then(Expr::as_int)) {
-            (Op::Negate, Some(a), _) => a.checked_neg(),
-            (Op::Sum("+"), Some(a), Some(b)) => a.checked_add(b),
-            (Op::Sum("-"), Some(a), Some(b)) => a.checked_sub(b),
-            (Op::Product("*"), Some(a), Some(b)) => a.checked_mul(b),
-            _ => None,
-        };
-        if let Some(number) = folded {
-            *expr = Expr::constant(number, &expr.span);
-        } else if context.is_in_case
-            && matches!(op, Op::Product("/" | "%"))
-            && expr.args[1].literal().is_none()
-        {
-            // The engine works out every arm of a `CASE`, even one that guards against dividing by zero.
-            let (divisor, span) = (expr.args[1].take(), &expr.span);
-            expr.args[1] = Expr::call("nullif", vec![divisor, Expr::constant(0, span)], span);
-        }
-        if op == Op::Power { Ty::Float } else { ty }
-    }
-
-    fn cast(&mut self, expr: &mut Expr, context: Context) -> Ty {
-        self.expr(&mut expr.args[0], &Ty::Unknown, context);
-        let Kind::Cast(target) = &expr.kind else { return Ty::Unknown };
-        let base = target.trim_end_matches("[]");
-        if !base.chars().all(|c| c.is_ascii_alphanumeric()) || base.is_empty() {
-            let problem =
-                Problem::fatal("type_mismatch", expr.span.clone(), format!("unknown type `{target}`"));
-            self.report(problem.hint("the types are STRING, INT64, DOUBLE and BOOLEAN"));
-        }
-        self.check_printable(&expr.args[0]);
-        let ty = CASTS.into_iter().find(|(start, _)| base.starts_with(start) && base != "INTERVAL");
-        let ty = ty.map_or(Ty::Unknown, |(_, ty)| ty);
-        if base == target { ty } else { ty.list() }
-    }
-
-    /// As text, a node would show the engine's own ids and whatever else is loaded.
-    pub(super) fn check_printable(&mut self, expr: &Expr) {
-        if !expr.ty.labels().is_empty() || expr.ty == Ty::Edge {
-            let message = format!("{} cannot be converted", expr.ty.describe());
-            self.report(
-                Problem::fatal("type_mismatch", expr.span.clone(), message)
-                    .hint("use one of a node's attributes"),
-            );
-        }
-    }
-
     fn subscript(&mut self, expr: &mut Expr, context: Context) -> Ty {
         let is_first = |index: &Expr| matches!(index.as_int(), Some(0 | 1));
         if expr.kind == Kind::Index && expr.args[0].is_call("labels") && is_first(&expr.args[1]) {
@@ -380,18 +305,16 @@ impl Binder<'_> {
         for index in &mut expr.args[1..] {
             self.expect(index, &Ty::Int, context);
             self.check_position(index);
+            if index.ty == Ty::Float {
+                let problem =
+                    Problem::fatal("type_mismatch", index.span.clone(), "a position is a whole number");
+                self.report(problem.hint("convert it with `toInteger`"));
+            }
         }
-        let list = expr.args[0].ty.clone();
-        if expr.kind == Kind::Slice {
-            return list;
+        if !matches!(expr.args[0].ty, Ty::Str) {
+            self.check_type(&mut expr.args[0], &Ty::Unknown.list());
         }
-        if list != Ty::Str && list.element().is_scalar() && expr.args[1].as_int().is_some_and(|at| at >= -1) {
-            // Past the end this is NULL. The engine's own form fails, even in a `CASE` that guards it.
-            let (span, at) = (expr.span.clone(), expr.args[1].clone());
-            let slice = Expr::new(Kind::Slice, vec![expr.args[0].take(), at.clone(), at], &span);
-            *expr = Expr::call("list_min", vec![slice], &span);
-        }
-        list.element()
+        if expr.kind == Kind::Slice { expr.args[0].ty.clone() } else { expr.args[0].ty.element() }
     }
 
     pub(super) fn check_position(&mut self, index: &Expr) {
@@ -405,6 +328,16 @@ impl Binder<'_> {
                 problem.hint("the first is 1 and the last is -1, and a slice includes both of its ends"),
             );
         }
+    }
+}
+
+/// Whether this reads an attribute that some of its node's labels lack.
+pub(in crate::vet) fn is_partial(expr: &Expr) -> bool {
+    match (&expr.kind, expr.args.first().map(|node| &node.ty)) {
+        (Kind::Attribute(name), Some(Ty::Node(labels))) => {
+            name.text != "id" && declared(labels, &name.text).count() < labels.len()
+        }
+        _ => false,
     }
 }
 

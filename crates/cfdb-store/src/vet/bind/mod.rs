@@ -1,6 +1,7 @@
 //! Resolves a query's names, infers its labels and types, checks it against the schema table, and
 //! gathers the facts that it needs.
 
+mod arithmetic;
 mod call;
 mod compare;
 mod expr;
@@ -15,8 +16,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use cfdb_core::store::{Needs, Param, Params};
 use cfdb_core::{Layer, suggest};
 
+pub(super) use self::expr::is_partial;
+pub use self::functions::functions;
+pub(super) use self::functions::signature;
+pub(super) use self::pattern::strict_operands;
 use super::syntax::{Binding, Clause, Expr, Name, Query, VarId};
-use super::types::{Labels, Ty};
+use super::types::Ty;
 use super::{Filter, Problem, Symbol, regex};
 
 #[derive(Default)]
@@ -70,8 +75,6 @@ struct Binder<'a> {
     scope: Scope,
     /// The layers in which a pattern without labels looks.
     visible: BTreeSet<Layer>,
-    /// Labels of nodes that went into a value of unknown type.
-    escaped: Labels,
     /// The node that each of `out.symbols` and of `out.filters` is about.
     symbol_nodes: Vec<Option<VarId>>,
     filter_nodes: Vec<Option<VarId>>,
@@ -91,7 +94,6 @@ struct Context {
     /// No row passes unless it is true.
     is_required: bool,
     may_aggregate: bool,
-    is_in_case: bool,
 }
 
 impl<'a> Binder<'a> {
@@ -102,7 +104,6 @@ impl<'a> Binder<'a> {
             parameter_uses,
             scope: Scope::new(),
             visible: labels::visible_layers(&query.mentions),
-            escaped: Labels::new(),
             symbol_nodes: Vec::new(),
             filter_nodes: Vec::new(),
             valid_regexes: regex::Valid::new(),

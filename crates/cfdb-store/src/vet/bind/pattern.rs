@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cfdb_core::{EdgeLabel, Label, schema};
 
 use super::labels::{self, Fit};
-use super::{Binder, Context, Variable, choices};
+use super::{Binder, Context, Variable, choices, is_partial};
 use crate::vet::Problem;
 use crate::vet::syntax::{Direction, EdgePattern, Expr, Kind, Match, Name, NodePattern, Op, Path, VarId};
 use crate::vet::types::{Labels, Ty};
@@ -132,13 +132,12 @@ impl Binder<'_> {
         labels.retain(|label| written.contains(label));
         if id < first_new {
             // Written on the node, the label would narrow it outside a subquery as well.
-            let variable = Expr::new(Kind::Var(id), Vec::new(), &node.span);
-            let names = Expr::constant(Vec::from_iter(labels.iter().map(|label| label.as_str())), &node.span);
-            extra.push(Expr::op(
-                Op::In,
-                vec![Expr::call("label", vec![variable], &node.span), names],
-                &node.span,
-            ));
+            let span = &node.span;
+            let variable = Expr { ty: ty.clone(), ..Expr::new(Kind::Var(id), Vec::new(), span) };
+            let label = Expr { ty: Ty::Str, ..Expr::call("label", vec![variable], span) };
+            let names = Expr::constant(Vec::from_iter(labels.iter().map(|label| label.as_str())), span);
+            let names = Expr { ty: Ty::Str.list(), ..names };
+            extra.push(Expr { ty: Ty::Bool, ..Expr::op(Op::In, vec![label, names], span) });
         }
     }
 
@@ -383,7 +382,7 @@ impl Binder<'_> {
                 let is_doubtful = match &part.kind {
                     Kind::Var(id) => may_be_null(*id),
                     Kind::Attribute(_) => {
-                        outer(&part.args[0]).is_some() && self.is_partial(part) && !strict.contains(&part)
+                        outer(&part.args[0]).is_some() && is_partial(part) && !strict.contains(&part)
                     }
                     _ => false,
                 };
@@ -415,7 +414,7 @@ impl Binder<'_> {
 }
 
 /// The parts of a condition that keep it from being true if they are NULL.
-fn strict_operands(condition: &Expr) -> Vec<&Expr> {
+pub(in crate::vet) fn strict_operands(condition: &Expr) -> Vec<&Expr> {
     match condition.kind {
         Kind::Op(Op::Or | Op::And | Op::Xor | Op::IsNull) => Vec::new(),
         Kind::Op(Op::Not) if condition.args[0].kind == Kind::Op(Op::IsNotNull) => Vec::new(),

@@ -1,15 +1,24 @@
 //! Writes a bound query out for the engine, with every label spelled out and every tie broken.
 
+mod call;
+mod carried;
 mod expr;
 mod lambda;
+mod nest;
+mod nulls;
+mod operator;
 mod pattern;
 mod reach;
 mod shape;
+mod text;
+mod typed;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::store::Needs;
 
+use self::nest::Nest;
+use self::nulls::Nulls;
 use self::shape::Shape;
 use super::Problem;
 use super::bind::Variable;
@@ -30,8 +39,15 @@ pub(super) fn plan(query: &Query, variables: &[Variable], needs: Needs, problems
         enclosing: Vec::new(),
         ignores_repeats: false,
         is_repeatable: true,
-        is_in_hop: false,
+        takes_no_parameter: false,
+        is_in_case: false,
+        nested_cases: 0,
         lambdas: Vec::new(),
+        nest: Nest::default(),
+        filters: Vec::new(),
+        variable_nulls: vec![Nulls::default(); variables.len()],
+        counted: BTreeSet::new(),
+        carried: BTreeMap::new(),
         hoisted: Vec::new(),
         fresh_names: 0,
     };
@@ -63,10 +79,21 @@ struct Printer<'a> {
     ignores_repeats: bool,
     /// `before` gives the same rows under any plan.
     is_repeatable: bool,
-    /// A condition on hops is being written, where the engine takes no parameter.
-    is_in_hop: bool,
-    /// The functions over lists that the engine will run for the expression being written.
-    lambdas: Vec<&'a Expr>,
+    /// A condition on hops or a function over a list is being written, where the engine takes none.
+    takes_no_parameter: bool,
+    is_in_case: bool,
+    /// How many `THEN`s lie around the expression being written.
+    nested_cases: usize,
+    /// For each function over a list that the engine will run for that expression, what may read the row.
+    lambdas: Vec<Option<&'a Expr>>,
+    nest: Nest<'a>,
+    /// The `IN`s for which NULL is as good as false.
+    filters: Vec<&'a Expr>,
+    variable_nulls: Vec<Nulls>,
+    /// The variables behind which the engine sees `count(*)`.
+    counted: BTreeSet<VarId>,
+    /// What stands for a variable in the patterns of the clause being written.
+    carried: BTreeMap<VarId, String>,
     /// Subqueries that an earlier clause has worked out, each with what now stands for it.
     hoisted: Vec<(&'a Expr, String)>,
     fresh_names: usize,
@@ -80,6 +107,7 @@ impl<'a> Printer<'a> {
         let mut is_sorted = false;
         for (at, clause) in clauses.iter().enumerate() {
             self.row_scope = self.scope.clone();
+            self.carry_into_clause(clause);
             let text = match clause {
                 Clause::Match(inner) => {
                     is_sorted = false;
@@ -87,7 +115,8 @@ impl<'a> Printer<'a> {
                     self.match_clause(inner)
                 }
                 Clause::Unwind(list, binding) => {
-                    let list = if list.args.is_empty() { self.source(list) } else { self.whole(list, 0) };
+                    self.variable_nulls[binding.id] = self.nulls(list).of_element();
+                    let list = self.whole_as(list, &list.ty.element().list(), 0);
                     self.scope.insert(binding.id);
                     format!("UNWIND {list} AS {}", self.names[binding.id])
                 }
@@ -122,8 +151,8 @@ impl<'a> Printer<'a> {
         let Some(filter) = &projection.filter else { return text };
         self.before += &text;
         self.row_scope = self.scope.clone();
-        let again = if is_sorted { "\nWITH *" } else { "" };
-        format!("{again} WHERE {}", self.whole(filter, 0))
+        let again = if self.carry(None, [filter]) || is_sorted { "\nWITH *" } else { "" };
+        format!("{again} WHERE {}", self.condition(filter, 0))
     }
 
     fn returning(&mut self, projection: &'a Projection, is_sorted: bool, is_alone: bool) {
@@ -165,6 +194,15 @@ impl<'a> Printer<'a> {
             None => format!("{} AS {}", self.whole(&item.expr, 0), self.names[item.variable.id]),
         });
         let items = items.collect::<Vec<_>>().join(", ");
+        for item in &projection.items {
+            self.variable_nulls[item.variable.id] = self.nulls(&item.expr);
+            if self.is_counted(&item.expr) {
+                self.counted.insert(item.variable.id);
+            }
+        }
+        if !keeps_order(projection) {
+            self.carried.clear();
+        }
         format!("{word} {}{items}", if projection.is_distinct { "DISTINCT " } else { "" })
     }
 
@@ -186,13 +224,14 @@ impl<'a> Printer<'a> {
 
     fn fresh_name(&mut self) -> String {
         self.fresh_names += 1;
-        format!("_n{}", self.fresh_names)
+        format!("_n{}_", self.fresh_names)
     }
 
     /// The query's keys and then every column, so that no tie is left to the engine's plan.
     fn sorting(&mut self, projection: &'a Projection) -> String {
         let mut keys = Vec::new();
         for (key, is_descending) in &projection.order {
+            self.check_sort_key(key);
             let text = sort_key(self.whole(key, u8::MAX), &key.ty);
             keys.push(if *is_descending { text + " DESC" } else { text });
         }

@@ -9,9 +9,9 @@ use super::expr::first_known;
 use super::shape::{Shape, is_single};
 use crate::engine::ROW;
 use crate::plan::Question;
-use crate::vet::Problem;
 use crate::vet::syntax::{Direction, EdgePattern, Hops, Kind, Match, NodePattern, Op, Path, VarId};
-use crate::vet::types::Labels;
+use crate::vet::types::{Labels, Ty};
+use crate::vet::{Problem, limits};
 
 /// A `MATCH` as text. It has no paths if it only tests nodes that are already known.
 #[derive(Default)]
@@ -61,6 +61,9 @@ impl<'a> Printer<'a> {
         }
         let written = self.matching(inner, false);
         self.last_matches.merge(inner);
+        if inner.is_optional {
+            self.scope.difference(&self.row_scope).for_each(|id| self.variable_nulls[*id].value = true);
+        }
         match inner.is_optional {
             true if written.paths.is_empty() => String::new(),
             true => format!("OPTIONAL {}", written.text()),
@@ -108,6 +111,9 @@ impl<'a> Printer<'a> {
                 }
                 joined.extend([left, right]);
                 let cuts = if is_single(edge) { shape.cut(left, right) } else { [false; 2] };
+                if !is_single(edge) {
+                    shape.add_walk(left, right);
+                }
                 if cuts.contains(&true) {
                     self.check_cut(path, edge);
                     written.paths.extend((!piece.is_empty()).then(|| std::mem::take(&mut piece)));
@@ -130,6 +136,12 @@ impl<'a> Printer<'a> {
             }
             written.paths.extend((!piece.is_empty()).then_some(piece));
         }
+        if let Some(last) = inner.nodes().last().filter(|_| shape.edge_sets() > limits::EDGE_SETS) {
+            let span = inner.nodes().next().map_or(0, |first| first.span.start)..last.span.end;
+            let message = "so many edges meet in this pattern that the engine would take minutes to plan it";
+            let hint = "part it into several `MATCH` clauses, or test some of its edges with `EXISTS { … }`";
+            self.problems.push(Problem::fatal("too_large", span, message).hint(hint));
+        }
         for id in inner.nodes().map(|node| node.variable.id).filter(|&id| joined.insert(id)) {
             if !self.scope.contains(&id) {
                 written.paths.push(self.node(id));
@@ -142,7 +154,7 @@ impl<'a> Printer<'a> {
             written.conditions.push(self.reach(edge, left, right, Question::IsReached));
         }
         for condition in &inner.conditions {
-            written.conditions.push(self.whole(condition, Op::Not.precedence() - 1));
+            written.conditions.push(self.condition(condition, Op::Not.precedence() - 1));
         }
         self.enclosing.pop();
         written
@@ -247,9 +259,9 @@ impl<'a> Printer<'a> {
         let max = hops.max.map(|max| max.to_string()).unwrap_or_default();
         let mut text = format!("* {mode} {}..{max}", hops.min);
         if let Some((node, condition)) = &hops.through {
-            self.is_in_hop = true;
-            let mut condition = self.expr(condition);
-            self.is_in_hop = false;
+            self.takes_no_parameter = true;
+            let mut condition = self.typed_above(condition, &Ty::Bool, 0);
+            self.takes_no_parameter = false;
             if hops.mode.contains("SHORTEST") {
                 let ends = self.reach(edge, left, right, Question::Ends);
                 condition = format!("({condition}) OR {}.{ROW} IN {ends}", self.names[node.id]);

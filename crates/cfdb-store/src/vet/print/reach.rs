@@ -23,7 +23,7 @@ impl<'a> Printer<'a> {
         let through = hops.through.as_ref().map(|(node, condition)| {
             let mut written = Written::default();
             written.paths.push(self.node(node.id));
-            written.conditions.push(self.expr(condition));
+            written.conditions.push(self.condition(condition, 0));
             self.scope.remove(&node.id);
             format!("{} RETURN {}.{ROW}", written.text(), self.names[node.id])
         });
@@ -85,7 +85,7 @@ impl<'a> Printer<'a> {
             written.paths.push(self.node(node));
         }
         for (condition, _) in conditions {
-            written.conditions.push(self.whole(condition, Op::Not.precedence() - 1));
+            written.conditions.push(self.condition(condition, Op::Not.precedence() - 1));
         }
         self.scope = outer;
         let before = if uses_earlier { &self.before } else { "" };

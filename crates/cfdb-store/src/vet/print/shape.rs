@@ -2,18 +2,25 @@
 //!
 //! From a node with a filter, the engine follows edge after edge without a join. If it takes one
 //! branch of a fork, turns to another, and then goes on along the first, it goes on only once.
+//! Also tells which patterns take it long to plan.
 
 use std::collections::BTreeSet;
 
 use super::reach::free_variables;
+use crate::vet::limits;
 use crate::vet::syntax::{EdgePattern, Kind, Match, Op, VarId};
 use crate::vet::types::Ty;
+
+/// Clauses with more connected sets of edges than this are planned apart.
+const QUICK_EDGE_SETS: usize = 100;
 
 /// The single edges that the engine plans together.
 #[derive(Clone, Default)]
 pub(super) struct Shape {
     /// The ends of each. `None` is a stand-in that no other edge shares.
     links: Vec<[Option<VarId>; 2]>,
+    /// The ends of the repeated edges that it plans with them.
+    walks: Vec<[Option<VarId>; 2]>,
     /// The nodes from which such a walk can start.
     filtered: BTreeSet<VarId>,
     /// Nodes from earlier clauses, which it neither starts from nor passes.
@@ -66,6 +73,8 @@ impl Shape {
             for (edge, ends) in path.edges.iter().zip(path.nodes.windows(2)) {
                 if is_single(edge) {
                     self.links.push([Some(ends[0].variable.id), Some(ends[1].variable.id)]);
+                } else {
+                    self.add_walk(ends[0].variable.id, ends[1].variable.id);
                 }
             }
         }
@@ -92,7 +101,32 @@ impl Shape {
     pub(super) fn clashes_with(&self, patterns: &[&Match]) -> bool {
         let mut together = self.clone();
         patterns.iter().for_each(|inner| together.merge(inner));
-        self.has_clauses && !together.is_sound()
+        self.has_clauses && (!together.is_sound() || together.edge_sets() > QUICK_EDGE_SETS)
+    }
+
+    pub(super) fn add_walk(&mut self, left: VarId, right: VarId) {
+        self.walks.push([Some(left), Some(right)]);
+    }
+
+    /// How many connected sets of up to seven edges it has. The count stops once it is past the limit.
+    pub(super) fn edge_sets(&self) -> usize {
+        let edges = [&self.links[..], &self.walks].concat();
+        let meet = |a: usize, b: usize| edges[a].iter().any(|end| end.is_some() && edges[b].contains(end));
+        let (mut sets, mut count) = (BTreeSet::from([BTreeSet::new()]), 0);
+        for _ in 0..7 {
+            let grown = sets.iter().flat_map(|set: &BTreeSet<usize>| {
+                let is_next = move |new: &usize| {
+                    !set.contains(new) && (set.is_empty() || set.iter().any(|old| meet(*old, *new)))
+                };
+                (0..edges.len()).filter(is_next).map(move |new| set | &BTreeSet::from([new]))
+            });
+            sets = grown.collect();
+            count += sets.len();
+            if count > limits::EDGE_SETS {
+                break;
+            }
+        }
+        count
     }
 
     fn is_sound(&self) -> bool {

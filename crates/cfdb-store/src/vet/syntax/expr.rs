@@ -333,7 +333,7 @@ impl Parser<'_> {
             self.expect("AS")?;
             self.name("a type")?.text
         };
-        if self.eat("[ ]") {
+        while self.eat("[ ]") {
             target.push_str("[]");
         }
         self.expect(")")?;

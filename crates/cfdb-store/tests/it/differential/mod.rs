@@ -2,6 +2,7 @@
 //!
 //! For a longer run, give `CFDB_TEST_SEEDS` a range such as `0..500`.
 
+mod expressions;
 mod graph;
 mod queries;
 
