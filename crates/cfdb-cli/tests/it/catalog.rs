@@ -67,7 +67,10 @@ fn files_lists_what_was_indexed_with_its_gaps() {
     let rows = Workspace::shop("mod absent;\n").cfdb(&["run", "files"]).exits(0).json()["rows"].clone();
     assert_eq!(
         [column(&rows, "file"), column(&rows, "gap")],
-        [json!(["src/lib.rs", "src/lib.rs"]), json!(["", "missing_file"])]
+        [
+            json!(["chrono/src/lib.rs", "src/lib.rs", "src/lib.rs"]),
+            json!(["skipped_file", "", "missing_file"])
+        ]
     );
 }
 

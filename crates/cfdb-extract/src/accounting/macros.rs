@@ -14,7 +14,7 @@ pub(super) struct Macros<'f> {
     locals: BTreeMap<&'f str, BTreeSet<&'f str>>,
     /// The places of the calls that were expanded into items.
     expanded: BTreeSet<(&'f str, i64, i64)>,
-    /// By file: the lines of each function's body.
+    /// By file: the lines of each function's body that has several. What a dependency's macro writes has one.
     bodies: BTreeMap<&'f str, Vec<RangeInclusive<i64>>>,
 }
 
@@ -26,7 +26,9 @@ impl<'f> Macros<'f> {
         for item in facts.nodes_of(L::ITEM) {
             locals.extend(Some((item.id, item.list("locals"))).filter(|(_, names)| !names.is_empty()));
             makers.extend(matches!(item.str("kind"), "TopLevel" | "Macro").then_some(item.id));
-            if matches!(item.str("kind"), "Fn" | "Method") && item.int("body_line") > 0 {
+            if matches!(item.str("kind"), "Fn" | "Method")
+                && (1..item.int("end_line")).contains(&item.int("body_line"))
+            {
                 let lines = item.int("body_line")..=item.int("end_line");
                 macros.bodies.entry(item.str("file")).or_default().push(lines);
             }

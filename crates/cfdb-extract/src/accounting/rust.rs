@@ -77,8 +77,10 @@ fn word(tokens: &Tokens<'_>, at: usize, is_in_attribute: bool) -> Option<Word> {
     }
     // `Iterator<Item: Copy>`.
     let is_bound = previous == "<" && next == ":" && tokens.before(at, 2).starts_with(char::is_uppercase);
+    // The fact of `a::$name` stands where the macro is given the name.
+    let is_before_variable = next == "::" && tokens.text(at + 2) == "$";
     let is_given = is_in_attribute || macros_around(tokens, at).next().is_some();
-    if is_bound || (is_given && is_setting(tokens, at, is_in_attribute)) {
+    if is_bound || is_before_variable || (is_given && is_setting(tokens, at, is_in_attribute)) {
         return None;
     }
     let after = tokens.text(if next == "::" { tokens.after_generics(at + 2) } else { at + 1 });
@@ -143,7 +145,7 @@ fn opens_attribute(tokens: &Tokens<'_>, at: usize) -> bool {
 }
 
 /// The last token of what starts at `at` and names nothing: an inert attribute, the condition of a
-/// `cfg_attr` or a `cfg!`, the pattern of a macro's rule, the pieces of a pasted name, or a metavariable.
+/// `cfg_attr` or a `cfg!`, the pattern of a macro's rule, the pieces of a pasted name, a visibility, or a metavariable.
 fn end_of_nameless(tokens: &Tokens<'_>, at: usize) -> Option<usize> {
     let parent = tokens.all[at].parent;
     match tokens.text(at) {
@@ -166,6 +168,7 @@ fn end_of_nameless(tokens: &Tokens<'_>, at: usize) -> Option<usize> {
         "[" if tokens.text(at + 1) == "<" => {
             tokens.partner(at).filter(|&close| tokens.before(close, 1) == ">")
         }
+        "(" if tokens.before(at, 1) == "pub" && tokens.text(at + 1) == "in" => tokens.partner(at),
         "$" if tokens.is(at + 1, TokenKind::Word) => Some(at + 1),
         _ => None,
     }

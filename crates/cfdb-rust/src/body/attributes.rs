@@ -139,6 +139,8 @@ impl Walker<'_, '_> {
             } else if is_single && is_list && !is_format && depth < MAX_NESTING && !self.is_call(start) {
                 self.ledger.understand(start..key_end);
                 self.settings(key_end + 1..setting.end - 1, subject, depth + 1);
+            } else if is_list && key_end == start && depth < MAX_NESTING && self.has_keys(start) {
+                self.settings(start + 1..setting.end - 1, subject, depth + 1);
             } else if is_single && key_end == setting.end && !self.is_in_scope(start) {
                 self.ledger.understand(setting);
             } else if setting.len() == 1 && !is_single {
@@ -219,8 +221,13 @@ impl Walker<'_, '_> {
 
     /// Whether the `name(…)` at `at` calls something in scope, and is not a list of settings.
     fn is_call(&mut self, at: usize) -> bool {
-        let inside = self.body.tokens.inside(at + 1);
-        !inside.trees(0).any(|at| inside.word(at) == "=" && !is_operator(inside, at)) && self.is_in_scope(at)
+        !self.has_keys(at + 1) && self.is_in_scope(at)
+    }
+
+    /// Whether the group at `open` has a `key = value`.
+    fn has_keys(&self, open: usize) -> bool {
+        let inside = self.body.tokens.inside(open);
+        inside.trees(0).any(|at| inside.word(at) == "=" && !is_operator(inside, at))
     }
 
     /// Whether the word at `at` names a value or a type other than a module.

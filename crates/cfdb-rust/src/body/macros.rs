@@ -50,7 +50,8 @@ impl Walker<'_, '_> {
         {
             return self.branches(&call, branches, expected);
         }
-        match macros::well_known(name, input) {
+        let home = call.def.map_or("", |def| &self.world.info(def.unit).name);
+        match macros::well_known(home, name, input) {
             Some(output) if !is_own => {
                 let ty = self.output(&call, output, true, expected);
                 ty.is_none().then(|| self.scan(call.input));
@@ -126,8 +127,10 @@ impl Walker<'_, '_> {
     /// A macro call that stands for items. If it was not expanded, its input is searched.
     pub(super) fn item_macro(&mut self, path: &Path, open: usize, is_opaque: bool) {
         let call = self.macro_site(path, open);
-        if is_opaque || path.name() == "include" {
+        if is_opaque || matches!(path.name(), "include" | "compile_error" | "global_asm") {
             self.scan(call.input);
+        } else if self.has_twins(&call) {
+            self.ledger.searched.push(call.input);
         } else {
             self.ledger.items.push(call.input);
         }
@@ -174,6 +177,12 @@ impl Walker<'_, '_> {
             ..Site::new(at, "macro", path.name().into(), self.spelling(path))
         });
         call
+    }
+
+    /// Of a macro's `cfg` twins only one is expanded, and another may use input that this one drops.
+    fn has_twins(&self, call: &Call) -> bool {
+        let callees = &self.body.sites[call.site].callees;
+        callees.len() > 1 && self.place(call.at).expansion == 0 && !self.world.is_std(callees[0])
     }
 
     fn expand(&mut self, call: &Call) -> Option<Vec<Token>> {
@@ -240,7 +249,11 @@ impl Walker<'_, '_> {
             self.scoped(walk)
         };
         self.macro_depth -= 1;
-        self.ledger.consumed.push(call.input.clone());
+        if self.has_twins(call) {
+            self.scan(call.input.clone());
+        } else {
+            self.ledger.consumed.push(call.input.clone());
+        }
         self.keep(call, statements, true);
         Some(ty)
     }

@@ -48,6 +48,8 @@ impl Emitter<'_> {
             file => (world.files.path(file).to_string(), gap.place.line, gap.place.col),
         };
         let starts_above = (1..line).contains(&gap.region.line);
+        let message =
+            if starts_above { format!("{} (at {path}:{line}:{col})", gap.message) } else { gap.message };
         let placed = PlacedGap {
             path,
             line: if starts_above { gap.region.line } else { line },
@@ -55,11 +57,7 @@ impl Emitter<'_> {
             kind: gap.kind.to_owned(),
             is_remainder: gap.is_remainder,
             is_test: gap.is_test || gap.place.is_test,
-            message: if starts_above {
-                format!("{} (line {line}, column {col})", gap.message)
-            } else {
-                gap.message
-            },
+            message,
             package: world.package_name(unit).to_owned(),
             module: self.qname(module).to_string(),
             end_line: line.max(gap.region.end_line),
@@ -68,16 +66,10 @@ impl Emitter<'_> {
         self.out.gaps.push(placed);
     }
 
-    /// Only an item can have sites, so an attribute macro on a module or an import is a gap.
+    /// For the attributes of a module or an import.
     pub(super) fn note_unread_attributes(&mut self, id: DefId, tokens: &[Token], range: Range<usize>) {
-        for meta in attrs::flattened(tokens, range).iter().filter(|meta| !meta.is_inert()) {
-            let Some(first) = meta.tokens.first().filter(|first| !first.place.is_foreign) else { continue };
-            let message = "this attribute is not understood";
-            let gap = Gap::new("unexpanded_macro", message, first.place, self.world.def(id).cfg.is_test);
-            self.note_gap(
-                self.world.module(id),
-                Gap { region: Region::of_tokens(meta.tokens, first.place), ..gap },
-            );
+        for meta in attrs::active(tokens, range) {
+            self.note_gap(self.world.module(id), Gap::attribute(&meta, self.world.def(id).cfg.is_test));
         }
     }
 

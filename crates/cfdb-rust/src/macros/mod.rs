@@ -55,10 +55,13 @@ pub(crate) fn sketches(rules: &[Token], stamp: &Stamp) -> Vec<Vec<Token>> {
         .collect()
 }
 
-/// The output of a well-known macro. Statics come without the machinery that the real rules wrap them in.
-pub(crate) fn well_known(name: &str, input: &[Token]) -> Option<Vec<Token>> {
+/// The output of a well-known macro of the crate `home`.
+///
+/// Statics come without the machinery that the real rules wrap them in.
+pub(crate) fn well_known(home: &str, name: &str, input: &[Token]) -> Option<Vec<Token>> {
     let (before, after) = match name {
         "paste" => return paste::expand(input),
+        "item" | "expr" if matches!(home, "paste" | "pastey") => return paste::expand(input),
         "thread_local" => ("::std::thread::LocalKey<", ">"),
         "lazy_static" => ("::std::sync::LazyLock<", ">"),
         _ => return None,

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::world::{Origin, UnitInfo, World};
+use crate::syntax::attrs::Meta;
 use crate::syntax::cfg::Cfg;
 pub(crate) use crate::syntax::decl::DefKind;
 use crate::syntax::lexer::SyntaxError;
@@ -183,6 +184,12 @@ impl Gap {
     pub fn syntax(error: &SyntaxError, is_test: bool) -> Self {
         let kind = if error.is_limit { "limit" } else { "parse_error" };
         Self { region: error.region.clone(), ..Self::new(kind, &error.message, error.place, is_test) }
+    }
+
+    /// Only an item can have sites, so an attribute macro on anything else is a gap.
+    pub fn attribute(meta: &Meta<'_>, is_test: bool) -> Self {
+        let place = meta.tokens.first().map(|first| first.place).unwrap_or_default();
+        Self::new("unexpanded_macro", "this attribute is not understood", place, is_test).over(meta.tokens)
     }
 
     /// Itself, as standing for all these tokens.

@@ -145,6 +145,13 @@ pub(crate) fn flattened(tokens: &[Token], range: Range<usize>) -> Vec<Meta<'_>> 
     found
 }
 
+/// The attributes in `range` that the workspace wrote and that may be macros.
+pub(crate) fn active(tokens: &[Token], range: Range<usize>) -> impl Iterator<Item = Meta<'_>> {
+    let is_own =
+        |meta: &Meta<'_>| meta.tokens.first().is_some_and(|it| it.place.file != 0 && !it.place.is_foreign);
+    flattened(tokens, range).into_iter().filter(move |meta| is_own(meta) && !meta.is_inert())
+}
+
 /// The documentation among the attributes in these ranges.
 pub(crate) fn doc_text<'a>(ranges: impl IntoIterator<Item = (&'a [Token], Range<usize>)>) -> String {
     let metas = ranges.into_iter().flat_map(|(tokens, range)| written(tokens, range));

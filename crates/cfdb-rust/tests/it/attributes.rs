@@ -17,6 +17,7 @@ enum Fault {
     #[error("{} {}", show(.0), .0.render())] A(u8), // calls app::show
     #[build(default = "now()", check(with = "User::id"), rename = "now", note = "for now")] B, // calls app::now, app::User::id
     #[check(function = "show", now)] C, // calls
+    #[case::empty] #[path_doc(replies((status = 200, body = now())))] D, // calls app::now
 }
 "#,
         &[

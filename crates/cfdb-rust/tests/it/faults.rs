@@ -84,7 +84,7 @@ fn a_file_that_is_not_utf8_is_a_gap() {
     workspace.write("src/latin.rs", b"fn f() {}\n// caf\xe9\n");
     assert_eq!(
         rows(&workspace.facts(), Label::GAP, &["kind", "file", "line", "end_line", "message"]),
-        ["unreadable_file | src/latin.rs | 1 | 2 | the file is not valid UTF-8 (line 2, column 1)"]
+        ["unreadable_file | src/latin.rs | 1 | 2 | the file is not valid UTF-8 (at src/latin.rs:2:1)"]
     );
 }
 

@@ -1,6 +1,6 @@
 use cfdb_core::{EdgeLabel, Label};
 
-use crate::support::{Workspace, check_calls, edges, gaps, item, rows};
+use crate::support::{Workspace, check_calls, check_calls_and_gaps, edges, gaps, item, rows};
 
 #[test]
 fn broken_code_is_a_gap_with_its_lines_and_names() {
@@ -59,6 +59,24 @@ macro_rules! unused { ($x:expr) => { struct Made(a_field); $x } }
     ];
     assert_eq!(gaps(&facts), expected);
     assert!(facts.nodes_of(Label::GAP).all(|gap| !gap.flag("is_blocking")));
+}
+
+#[test]
+fn input_that_one_twin_of_a_macro_drops_is_not_lost() {
+    check_calls_and_gaps(
+        r#"fn now() {}
+#[cfg(unix)] macro_rules! on_windows { ($($t:tt)*) => {} }
+#[cfg(windows)] macro_rules! on_windows { ($($t:tt)*) => { $($t)* } }
+fn f() { on_windows!(now()); } // calls app::now
+on_windows! { fn g() { now() } }
+std::arch::global_asm!("call {}", sym now);
+#[bind] extern "C" {}"#,
+        &[
+            "unexpanded_macro src/lib.rs:5-5 g now",
+            "unexpanded_macro src/lib.rs:6-6 now sym",
+            "unexpanded_macro src/lib.rs:7-7 bind",
+        ],
+    );
 }
 
 #[test]

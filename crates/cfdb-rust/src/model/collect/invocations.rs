@@ -65,6 +65,7 @@ impl Collector<'_> {
         let found = resolver.macro_call(id.sibling(def.module), id, path, call.place).first().copied();
         let rules = found.map(|found| (found, Arc::clone(&resolver.def(found).signature)));
         let is_own = found.is_some_and(|found| self.world.is_member(found));
+        let home = found.map_or("", |found| &self.world.info(found.unit).name);
         let inner = |expansion| Context { expansion, ..call.at.clone() };
 
         if call.at.depth > macros::MAX_DEPTH || self.budget == 0 {
@@ -83,7 +84,7 @@ impl Collector<'_> {
                     );
                 }
             }
-        } else if let Some(output) = macros::well_known(path.name(), input).filter(|_| !is_own) {
+        } else if let Some(output) = macros::well_known(home, path.name(), input).filter(|_| !is_own) {
             let expansion = found.map_or(0, |found| self.world.stamp(found, call.place).expansion);
             self.output(output, call, &inner(expansion));
         } else if !is_own && path.name() == "include" {

@@ -172,6 +172,9 @@ impl<'w> Collector<'w> {
                 DefKind::Module => self.module(tokens, decl, at),
                 DefKind::Invocation => self.invocation(tokens, decl, at),
                 DefKind::ExternBlock => {
+                    for meta in attrs::active(tokens, decl.extent.start..decl.extent.head) {
+                        self.gap(Gap::attribute(&meta, false), at);
+                    }
                     self.list(
                         tokens,
                         &decl.children,
