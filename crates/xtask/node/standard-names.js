@@ -15,7 +15,8 @@ const EVENT_METHODS =
 /** These only serve the declarations, or repeat what is global. */
 const NO_SCOPES = /(Constructor|EventMap|TagNameMap|^webcrypto)$/;
 /** These export global classes, to which Node adds members. */
-const TWIN_MODULES = /^(perf_hooks|worker_threads):(?=Performance|MessagePort|BroadcastChannel)/;
+const TWIN_MODULES =
+  /^(buffer|perf_hooks|stream\/web|worker_threads):(?=Blob|BroadcastChannel|MessagePort|Performance|ReadableStream$)/;
 /** Bundlers and runtimes add their own keys to these. */
 const OPEN_SCOPES = [`${GLOBAL}ImportMeta`];
 const { Alias, Class, Interface, Namespace, Type, Value } = ts.SymbolFlags;
@@ -176,12 +177,13 @@ for (const [name, members] of modules) {
 for (const [symbol, qname] of scopes) {
   const bases = basesOf(symbol).map((base) => String(scopes.get(base)).replace(GLOBAL, ""));
   const inherited = new Set(basesOf(symbol).flatMap(ownMembers).map((member) => member.declarations?.[0]));
-  const statics = ownMembers(symbol)
+  const twins = [...scopes].filter(([, other]) => other !== qname && other.replace(TWIN_MODULES, GLOBAL) === qname);
+  const statics = [symbol, ...twins.map(([twin]) => twin)]
+    .flatMap(ownMembers)
     .filter((member) => !inherited.has(member.declarations?.[0]))
     .map((member) => describe(member, `${qname}.`, "."));
   // The declarations keep the methods of `Iterator.prototype` in an interface of their own.
   const helpers = globals.filter(({ name }) => qname === `${GLOBAL}Iterator` && name === "IteratorObject");
-  const twins = [...scopes].filter(([, other]) => other !== qname && other.replace(TWIN_MODULES, GLOBAL) === qname);
   const instances = [symbol, ...helpers, ...twins.map(([twin]) => twin)].flatMap(instanceMembers);
   const open = OPEN_SCOPES.includes(qname) ? ["*"] : [];
   const kind = isClass(symbol) ? "class" : symbol.flags & Value ? "object" : "type";
