@@ -222,6 +222,7 @@ impl<'w> Resolver<'w> {
                     let inner = hits.as_ref().and_then(|hits| hits.first()).unwrap_or(module);
                     single(self.outer(self.named_module(inner)).map(|outer| self.named_module(outer)))
                 }
+                (_, None) if is_global && !is_old && namespace != Namespace::Type => Rc::default(),
                 (name, None) if is_global && !is_old => Rc::new(self.extern_prelude(host, name)),
                 (_, None) => {
                     if at + 1 == length && namespace != Namespace::Type {

@@ -135,3 +135,15 @@ fn the_path_index_tells_a_typo_from_an_unused_item() {
     assert_eq!(lookup("std::string::String::to_string"), "std::string::ToString::to_string");
     assert!(index.roots.contains("app"));
 }
+
+#[test]
+fn a_crate_does_not_hide_a_function_of_its_name() {
+    check_calls(
+        r#"fn f() { dep::index(); dep::index::build() } // calls dep::index, index::build
+//- dep: index
+pub use ::index;
+pub fn index() {}
+//- index:
+pub fn build() {}"#,
+    );
+}

@@ -30,6 +30,8 @@ pub fn read(root: &Path) -> Result<Vec<(String, String)>> {
     let excluded = excluded(root)?;
     let paths =
         files(root)?.into_iter().filter(|path| Syntax::of(path).is_some() && !excluded.is_match(path));
+    // The examples of rules are no part of the workspace.
+    let paths = paths.filter(|path| !path.starts_with(".cfdb/"));
     // A file that was deleted, or a link that leads nowhere, holds no source.
     let read = paths.filter_map(|path| Some((fs::read(root.join(&path)).ok()?, path)));
     Ok(read.map(|(bytes, path)| (path, String::from_utf8_lossy(&bytes).into_owned())).collect())
