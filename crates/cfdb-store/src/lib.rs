@@ -18,4 +18,4 @@ mod vet;
 
 pub use export::export_parquet;
 pub use store::Store;
-pub use vet::{Filter, FilterOp, Level, Problem, Symbol, Vetted, functions, vet};
+pub use vet::{Filter, FilterOp, Level, Problem, Symbol, Vetted, functions, outline, vet, vet_respelled};

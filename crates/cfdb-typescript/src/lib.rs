@@ -25,7 +25,7 @@ mod syntax;
 use cfdb_core::extract::{Extraction, Request};
 use cfdb_core::{Error, ErrorKind, Result};
 
-pub use self::standard::{StandardName, canonical_qname, standard_name};
+pub use self::standard::{StandardName, canonical_qname, standard_name, standard_qnames};
 
 /// Enough for a walk of the deepest syntax that is read, in a debug build.
 const STACK_BYTES: usize = 64 << 20;

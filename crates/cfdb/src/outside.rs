@@ -1,16 +1,21 @@
 //! Facts from an outside extractor, or from `dump`, checked line by line.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8PathBuf;
 use cfdb_core::jsonl::{self, Fact};
 use cfdb_core::schema::{self, Type};
-use cfdb_core::{Edge, Error, ErrorKind, Facts, Id, Label, Layer, Node, Place, PropValue, Result, suggest};
+use cfdb_core::{
+    Edge, EdgeLabel, Error, ErrorKind, Facts, Id, Label, Layer, Node, Place, PropValue, Result, suggest,
+};
 
 use crate::text;
 
 /// An error shows the first fault in full, and lists this many more.
 const LISTED: usize = 10;
+
+/// Stands in `unbound` for a use that does not give it, until the edges are known.
+const UNSAID: &str = "?";
 
 /// Reads the files as one graph. An attribute that a node leaves out gets its empty value.
 pub(crate) fn read(paths: &[Utf8PathBuf]) -> Result<Facts> {
@@ -63,7 +68,32 @@ pub(crate) fn read(paths: &[Utf8PathBuf]) -> Result<Facts> {
         return Err(Error::new(ErrorKind::Config, format!("there are no facts in {}", names.join(", "))));
     }
     facts.merge_patches();
+    mark_unbound(&mut facts);
     Ok(facts)
+}
+
+/// A use without an edge to its target is unbound, whatever its attributes say or leave out.
+fn mark_unbound(facts: &mut Facts) {
+    let targeting = [EdgeLabel::CALLS, EdgeLabel::REFERS_TO, EdgeLabel::IMPORTED_FROM];
+    let bound: BTreeSet<Id> =
+        facts.edges.iter().filter(|edge| targeting.contains(&edge.label)).map(|edge| edge.src).collect();
+    for node in facts.nodes.iter_mut().filter(|node| node.str("unbound") == UNSAID) {
+        let is_member = node.str("kind") == "method" || node.str("context") == "property_access";
+        let is_bound = bound.contains(&node.id) || node.flag("is_indirect");
+        node.set(
+            "unbound",
+            if is_bound {
+                ""
+            } else if is_member {
+                "member"
+            } else {
+                "name"
+            },
+        );
+        if node.label == Label::CALL_SITE {
+            node.set("callee_resolved", bound.contains(&node.id));
+        }
+    }
 }
 
 fn completed(given: Node) -> Result<Node, String> {
@@ -72,6 +102,11 @@ fn completed(given: Node) -> Result<Node, String> {
         return table.check(given.label, "", &false.into()).map(|()| given);
     };
     let mut node = Node::new(given.label, given.id);
+    if kind.attribute("unbound").is_some() {
+        node.props.insert("unbound", UNSAID.into());
+    } else if given.label == Label::GAP {
+        node.set("is_blocking", given.str("kind") != "generated_file");
+    }
     for (name, value) in given.props.iter() {
         let attribute = kind.attribute(name);
         let value = match value {

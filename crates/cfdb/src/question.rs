@@ -15,7 +15,7 @@ use serde_json::Value;
 use crate::config::Config;
 use crate::rule::Rule;
 use crate::snapshot::{Snapshot, Wants};
-use crate::{Diagnostic, ParamType, Severity, Table, names, text};
+use crate::{Diagnostic, ParamType, Severity, Table, doubt, names, text};
 
 /// Lists, bound as list parameters.
 pub type Sets = BTreeMap<String, Vec<Value>>;
@@ -164,9 +164,35 @@ impl Question {
         for question in questions {
             layers.extend(question.layers());
             layers.extend(crate::change::reads(&question.vetted.needs));
-            roots.extend(question.vetted.symbols.iter().map(|symbol| names::root(&symbol.value).to_owned()));
+            roots.extend(question.written_roots());
         }
         Wants { layers, roots: Some(roots) }
+    }
+
+    /// As [`Question::wants`], with what it takes to find their doubts too. Once the snapshot has facts,
+    /// this may want more.
+    pub fn wants_in<'a>(questions: impl Iterator<Item = &'a Self> + Clone, snapshot: &Snapshot<'_>) -> Wants {
+        let mut wants = Self::wants(questions.clone());
+        for question in questions {
+            wants.layers.extend(question.layers_in(snapshot));
+            wants.roots.get_or_insert_default().extend(question.roots(snapshot));
+        }
+        wants
+    }
+
+    /// The layers that it reads, and those that hold the unbound uses which could matter to it.
+    pub fn layers_in(&self, snapshot: &Snapshot<'_>) -> BTreeSet<Layer> {
+        self.layers().into_iter().chain(doubt::layers(&self.vetted, snapshot.may_have_scripts())).collect()
+    }
+
+    /// The roots whose path indexes say what its targets could be.
+    pub fn roots(&self, snapshot: &Snapshot<'_>) -> BTreeSet<String> {
+        &self.written_roots() | &doubt::roots_to_index(&self.vetted.outline, snapshot)
+    }
+
+    fn written_roots(&self) -> BTreeSet<String> {
+        let of_symbols = self.vetted.symbols.iter().flat_map(|symbol| names::roots(&symbol.value));
+        of_symbols.chain(doubt::guess_roots(&self.vetted.outline)).collect()
     }
 
     pub fn require_since(&self, ask: &Ask) -> Result<()> {
@@ -219,6 +245,11 @@ impl Question {
         if is_respelled {
             self.vetted = cfdb_store::vet(&self.rule.text, &self.params);
         }
+        let spellings = names::other_names(snapshot, &self.vetted)?;
+        if !spellings.is_empty() {
+            self.params.values_mut().for_each(|param| respell(param, &spellings));
+            self.vetted = cfdb_store::vet_respelled(&self.rule.text, &self.params, &spellings);
+        }
         self.take_problems()?;
         self.problems.extend(names::problems(snapshot, &self.rule, &self.vetted, &resolved)?);
         Ok(())
@@ -249,5 +280,22 @@ impl Question {
             );
         }
         Ok(())
+    }
+}
+
+/// Replaces the strings in a parameter that are keys of `spellings`.
+fn respell(param: &mut Param, spellings: &BTreeMap<String, String>) {
+    let texts: Vec<&mut String> = match param {
+        Param::Text(text) | Param::Value(Value::String(text)) => vec![text],
+        Param::Value(Value::Array(list)) => list
+            .iter_mut()
+            .filter_map(|it| if let Value::String(text) = it { Some(text) } else { None })
+            .collect(),
+        Param::Value(_) => Vec::new(),
+    };
+    for text in texts {
+        if let Some(qname) = spellings.get(text) {
+            text.clone_from(qname);
+        }
     }
 }

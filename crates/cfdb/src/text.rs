@@ -36,6 +36,13 @@ pub(crate) fn toml<T: DeserializeOwned>(name: &str, text: &str) -> Result<T> {
     })
 }
 
+/// The first few, joined by commas, and an ellipsis for any others.
+pub(crate) fn some_of(all: impl IntoIterator<Item = String>, most: usize) -> String {
+    let mut shown: Vec<String> = all.into_iter().take(most + 1).collect();
+    shown.get_mut(most).into_iter().for_each(|last| *last = "…".to_owned());
+    shown.join(", ")
+}
+
 /// "1 rule", "2 rules".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -86,7 +86,10 @@ fn what_is_emitted_and_the_schema_table_agree() {
     sample.write("src/lib.rs", sample.read("src/lib.rs") + "\npub fn later() {}\n");
     sample.write("web/main.ts", sample.read("web/main.ts") + "\n");
     sample.write("web/Till.vue", "<template><Receipt /></template>\n");
-    sample.write("web/till.ts", "import Till from './Till.vue';\nexport const views = [Till];\n");
+    sample.write(
+        "web/till.ts",
+        "import Till from './Till.vue';\nexport const views = [Till, import('./absent')];\n",
+    );
     sample.commit();
     sample.cfdb(&["extract", "--keyspace", "all"]).exits(0);
     sample.cfdb(&["enrich", "--keyspace", "all"]).exits(0);

@@ -26,6 +26,7 @@ error[clock]: domain_shop::pay reads the clock
   = help: pass a Clock in
 
 clock: 1 violation
+coverage: rust 1 file read, 100% of calls bound
 1 rule: 1 failed
 ";
     assert_eq!(Workspace::shop(GUILTY).cfdb(&["check"]).exits(1).stdout, expected);
@@ -38,7 +39,10 @@ fn clean_code_passes_without_a_word_and_nothing_but_the_db_is_written() {
     shop.commit();
     shop.cfdb(&["check"]).exits(0).says("1 rule: 1 passed");
     assert_eq!(shop.git(&["status", "--porcelain"]), "");
-    assert_eq!(Workspace::shop(CLEAN).cfdb(&["check"]).exits(0).stdout, "1 rule: 1 passed\n");
+    assert_eq!(
+        Workspace::shop(CLEAN).cfdb(&["check"]).exits(0).stdout,
+        "coverage: rust 1 file read\n1 rule: 1 passed\n"
+    );
 }
 
 #[test]
@@ -113,36 +117,6 @@ fn what_may_be_meant_is_a_warning() {
     }
     shop.write(".cfdb/rules/clock.cypher", CLOCK_RULE.replace("chrono::Utc::now", "reqwest::Client::new"));
     shop.cfdb(&["check"]).exits(0).omits("warning");
-}
-
-#[test]
-fn a_near_miss_of_a_used_package_name_or_global_is_a_warning() {
-    let app = Workspace::new(
-        "//- src/a.ts\nimport { readFileSync } from 'node:fs';\nimport axios from 'axios';\n\
-         export function f() { Date.now(); readFileSync('a'); axios.get('b'); fetch('c'); }\n",
-    );
-    let ban = |qname: &str| {
-        let rule = format!(
-            "MATCH (s:CallSite)-[:CALLS]->(:Item {{qname: '{qname}'}}) RETURN s.file AS file, s.line AS line"
-        );
-        app.write(".cfdb/rules/ban.cypher", rule);
-        app.cfdb(&["check"])
-    };
-    for (written, meant) in [
-        ("globalThis:Date.nwo", "globalThis:Date.now"),
-        ("Date.nwo", "globalThis:Date.now"),
-        ("window.fetch", "globalThis:fetch"),
-        ("axois:get", "axios:get"),
-        ("fs.readFileSync", "fs:readFileSync"),
-        ("fs::readFileSync", "fs:readFileSync"),
-        ("node:fs:readFileSnyc", "fs:readFileSync"),
-    ] {
-        ban(written).exits(0).says("warning[unknown_symbol]").says(&format!("did you mean `{meant}`?"));
-        ban(meant).exits(1);
-    }
-    for unused in ["globalThis:Date.parse", "axios:post", "fs:readFile", "got:get", "reqwest::get"] {
-        ban(unused).exits(0).omits("warning");
-    }
 }
 
 #[test]

@@ -249,3 +249,46 @@ pub fn files_below(folder: &Path) -> Vec<PathBuf> {
     files.sort();
     files
 }
+
+/// A rule that finds the calls from `a`, at `s`, to `b` for which a condition holds.
+pub fn calls_where(condition: &str) -> String {
+    format!(
+        "MATCH (a:Item)-[:INVOKES_AT]->(s:CallSite)-[:CALLS]->(b:Item) WHERE {condition} \
+         RETURN a.qname AS caller, s.file AS file, s.line AS line, s.col AS col"
+    )
+}
+
+/// Runs the rules side by side and then asserts each one's outcome: its verdict, followed by each distinct
+/// `code` of its diagnostics, with `@file:line` for those that stand in source. A bare condition stands for
+/// [`calls_where`].
+#[track_caller]
+pub fn expect_outcomes(workspace: &Workspace, flags: &[&str], cases: &[(&str, &str)]) {
+    let folder = workspace.root.join(".cfdb/rules");
+    let _ = fs::remove_dir_all(&folder);
+    for (at, (rule, _)) in cases.iter().enumerate() {
+        let rule = if rule.contains("RETURN") { (*rule).to_owned() } else { calls_where(rule) };
+        workspace.write(&format!(".cfdb/rules/r{at:02}.cypher"), rule);
+    }
+    let reply = workspace.cfdb(&[&["check", "--format", "json"], flags].concat()).json();
+    let mut wrong = Vec::new();
+    for (at, (rule, expected)) in cases.iter().enumerate() {
+        let found = &reply["rules"][at];
+        let mut words = vec![found["verdict"].as_str().unwrap_or_else(|| panic!("{reply}")).to_owned()];
+        for diagnostic in found["diagnostics"].as_array().unwrap() {
+            let (code, place) = (diagnostic["code"].as_str().unwrap(), &diagnostic["place"]);
+            words.push(match place["file"].as_str().filter(|file| !file.ends_with(".cypher")) {
+                Some(file) => format!("{code}@{file}:{}", place["line"]),
+                None => code.to_owned(),
+            });
+        }
+        words.dedup();
+        if words.join(" ") != *expected {
+            wrong.push(format!(
+                "{rule}\n  expected {expected}\n  found    {}\n  {}",
+                words.join(" "),
+                found["warnings"]
+            ));
+        }
+    }
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+}

@@ -33,7 +33,7 @@ pub(super) fn declare(s: &mut Schema) {
     .int("arg_count", "Its arguments, not counting the receiver of a method call.")
     .flag(
         "has_spread",
-        "In TypeScript, an argument is spread, so that `arg_count` is not how many are passed.",
+        "`arg_count` may not be how many are passed: an argument is spread, or in Rust it or a parameter is under a `cfg`.",
     )
     .string("resolver", "Who bound it: `syn`, `hir` or `tree-sitter`; `''` if nobody did.")
     .string("expanded_from", "The qname of the macro whose expansion holds it.")

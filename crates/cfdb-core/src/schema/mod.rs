@@ -33,10 +33,11 @@ mod uses;
 pub const VERSION: (u32, u32) = (1, 1);
 
 /// The attributes that version 1.1 added, which facts of version 1.0 lack.
-pub const ADDED_IN_1_1: [(Label, &[&str]); 6] = [
+pub const ADDED_IN_1_1: [(Label, &[&str]); 7] = [
+    (Label::CRATE, &["all_dependencies"]),
     (Label::ITEM, &["locals"]),
     (Label::VARIANT, &["is_extern"]),
-    (Label::GAP, &["names", "end_line", "module_qpath", "language"]),
+    (Label::GAP, &["names", "sought", "is_optional", "end_line", "module_qpath", "language"]),
     (Label::CALL_SITE, &["unbound", "sought"]),
     (Label::REFERENCE, &["unbound", "sought"]),
     (Label::IMPORT, &["unbound", "sought"]),

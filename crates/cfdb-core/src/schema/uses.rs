@@ -53,7 +53,7 @@ pub(super) fn declare(s: &mut Schema) {
     .maybe_unbound()
     .in_code();
     s.extend(L::ITEM, References)
-        .list("locals", "The names of the variables, generic parameters and labels that are declared in it.");
+        .list("locals", "The names of the variables, generic parameters, lifetimes and labels that are declared in it, and the words that only a macro matches or quotes.");
     s.connect(
         E::REFERENCES_AT,
         References,

@@ -100,7 +100,8 @@ impl Emitter<'_> {
         let node = Node::new(Label::CRATE, id)
             .at(&path, line, col)
             .with("name", &package.name)
-            .with("version", &package.version);
+            .with("version", &package.version)
+            .with("all_dependencies", all_dependencies(self.world.packages, package));
         self.out.facts.add(
             node.with("is_published", package.is_published).with("loc", lines).with("language", &self.rust),
         );
@@ -138,6 +139,22 @@ impl Emitter<'_> {
             self.out.facts.link(id, label, target);
         }
     }
+}
+
+/// The names of a package's own dependencies, and of the ordinary ones of those, and so on.
+fn all_dependencies(packages: &[Package], package: &Package) -> Vec<String> {
+    let mut pending: Vec<usize> =
+        package.dependencies.iter().filter_map(|it| it.package.clone().ok()).collect();
+    let mut seen = std::collections::BTreeSet::new();
+    while let Some(next) = pending.pop() {
+        if seen.insert(next) {
+            let ordinary = packages[next].dependencies.iter().filter(|it| it.role == Role::Normal);
+            pending.extend(ordinary.filter_map(|it| it.package.as_ref().ok()));
+        }
+    }
+    Vec::from_iter(std::collections::BTreeSet::from_iter(
+        seen.into_iter().map(|at| packages[at].name.clone()),
+    ))
 }
 
 /// Finds the line and column of things in a manifest; 1 and 1 for what is not there.

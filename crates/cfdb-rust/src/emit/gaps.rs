@@ -126,11 +126,15 @@ fn unreached_file(world: &World<'_>, path: &str) -> Option<PlacedGap> {
     if package.is_some_and(|package| !package.is_local) {
         return None;
     }
-    let member = package.filter(|package| package.is_member);
     let region = Region::of_file(&sources.read(path).unwrap_or_default());
-    let message = match member {
-        Some(_) => "no target of its package reaches this file",
+    let message = match package {
+        Some(package) if package.is_member => "no target of its package reaches this file",
+        Some(_) => "only the declarations of a path dependency are read",
         None => "this file is in no member of the workspace",
+    };
+    let named_in_manifest = || {
+        let manifest: toml::Table = toml::from_slice(&sources.read(manifest.as_ref()?).ok()?).ok()?;
+        Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
     };
     Some(PlacedGap {
         path: path.to_owned(),
@@ -140,7 +144,7 @@ fn unreached_file(world: &World<'_>, path: &str) -> Option<PlacedGap> {
         is_remainder: false,
         is_test: file.iter().any(|folder| TEST_FOLDERS.contains(&folder)),
         message: message.to_owned(),
-        package: member.map(|package| package.name.clone()).unwrap_or_default(),
+        package: package.map(|package| package.name.clone()).or_else(named_in_manifest).unwrap_or_default(),
         module: String::new(),
         end_line: region.end_line,
         names: region.names.into_iter().collect(),

@@ -5,13 +5,15 @@
 
 mod bind;
 mod limits;
+pub mod outline;
 mod print;
 mod regex;
 mod report;
+mod respell;
 mod syntax;
 mod types;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use bind::functions;
@@ -33,6 +35,7 @@ pub struct Vetted {
     pub parameters: BTreeSet<String>,
     /// An `ORDER BY` decides the order of its rows.
     pub is_ordered: bool,
+    pub outline: outline::Outline,
     pub(crate) plan: Option<Arc<Plan>>,
 }
 
@@ -43,16 +46,23 @@ pub struct Vetted {
 /// assert_eq!(vetted.problems[0].hint, "did you mean `Struct`?");
 /// ```
 pub fn vet(text: &str, params: &Params) -> Vetted {
+    vet_respelled(text, params, &BTreeMap::new())
+}
+
+/// As [`vet`], with each string literal that is a key of `spellings` read as its value.
+pub fn vet_respelled(text: &str, params: &Params, spellings: &BTreeMap<String, String>) -> Vetted {
     let mut vetted = Vetted { parameters: syntax::parameters(text), ..Vetted::default() };
     let mut query = match syntax::parse(text) {
         Ok(query) => query,
         Err(problem) => return Vetted { problems: vec![problem], ..vetted },
     };
+    respell::respell(&mut query, spellings);
     let bound = bind::bind(&mut query, params);
     (vetted.problems, vetted.symbols, vetted.filters) = (bound.problems, bound.symbols, bound.filters);
 
     let is_refused = |problems: &[Problem]| problems.iter().any(|problem| problem.level == Level::Fatal);
     if !is_refused(&vetted.problems) {
+        vetted.outline = outline::outline(&query);
         let plan = print::plan(&query, &bound.variables, bound.needs, &mut vetted.problems);
         if !is_refused(&vetted.problems) {
             (vetted.needs, vetted.is_ordered) = (plan.needs.clone(), plan.is_ordered());

@@ -9,13 +9,17 @@ use super::identity::data_file_id;
 use crate::check::Entity;
 use crate::program::Program;
 use crate::project::{Target, behind_links, is_component, is_test_path};
-use crate::summary::{DeclId, Gap, Import, Row};
+use crate::summary::{DeclId, Gap, Import, ImportKind, Row};
 use crate::syntax::Dialect;
 
 impl Emitter<'_> {
     pub(super) fn gaps(&mut self, file: Id) {
-        let mut gaps = self.summary.gaps.clone();
-        gaps.iter_mut().for_each(|gap| self.add_imported_names(&mut gap.names));
+        for mut gap in self.summary.gaps.clone() {
+            self.add_imported_names(&mut gap.names);
+            let node = self.gap_node(gap);
+            let id = self.out.facts.add(node);
+            self.link(id, E::IN_FILE, file);
+        }
         let mut seen = BTreeSet::new();
         for (id, import) in Import::all(self.summary) {
             let (kind, cause) = match self.program.target(self.at(id)) {
@@ -25,26 +29,28 @@ impl Emitter<'_> {
             };
             if seen.insert(&import.specifier) {
                 let message = format!("the import of `{}` {cause}", import.specifier);
-                gaps.push(Gap {
-                    pos: import.pos,
-                    end_line: import.pos.line,
-                    ..Gap::whole(kind, message, false)
-                });
+                let gap =
+                    Gap { pos: import.pos, end_line: import.pos.line, ..Gap::whole(kind, message, false) };
+                let is_typescript = self.program[self.file].language() == "typescript";
+                let is_optional =
+                    import.kind == ImportKind::Dynamic || import.kind == ImportKind::Require && is_typescript;
+                let node = self.gap_node(gap).with("is_optional", is_optional);
+                let id =
+                    self.out.facts.add(node.with("sought", relative_target(&self.path, &import.specifier)));
+                self.link(id, E::IN_FILE, file);
             }
         }
-        for gap in gaps {
-            let node = self
-                .occurrence(L::GAP, &[&gap.kind, &gap.message], gap.pos, DeclId::TOP_LEVEL)
-                .with("kind", gap.kind.as_str())
-                .with("message", gap.message)
-                .with("is_blocking", gap.is_blocking)
-                .with("names", gap.names)
-                .with("end_line", gap.end_line)
-                .with("module_qpath", &self.path)
-                .with("language", self.program[self.file].language());
-            let id = self.out.facts.add(node);
-            self.link(id, E::IN_FILE, file);
-        }
+    }
+
+    fn gap_node(&mut self, gap: Gap) -> Node {
+        self.occurrence(L::GAP, &[&gap.kind, &gap.message], gap.pos, DeclId::TOP_LEVEL)
+            .with("kind", gap.kind.as_str())
+            .with("message", gap.message)
+            .with("is_blocking", gap.is_blocking)
+            .with("names", gap.names)
+            .with("end_line", gap.end_line)
+            .with("module_qpath", &self.path)
+            .with("language", self.program[self.file].language())
     }
 
     /// For each import that sorted `names` spell, adds its name at its source and at its declaration.
@@ -65,6 +71,14 @@ impl Emitter<'_> {
         names.sort();
         names.dedup();
     }
+}
+
+/// The path that a relative specifier names from a file; empty for any other specifier.
+fn relative_target(importer: &str, specifier: &str) -> String {
+    if !specifier.starts_with('.') {
+        return String::new();
+    }
+    Sources::new("/", Vec::new()).relative(format!("{importer}/../{specifier}"))
 }
 
 /// Adds a gap for each link to a folder that the walk did not follow. It blocks if the folder lies

@@ -2,10 +2,12 @@
 //! spellings of one thing.
 
 mod index;
+mod listing;
 mod path;
 mod spellings;
 
 use self::index::Lookup;
+pub use self::listing::standard_qnames;
 pub(crate) use self::path::{Extern, GLOBAL};
 use crate::syntax::Dialect;
 

@@ -1,23 +1,28 @@
 //! `check`: any row of a rule is a violation, and no row is a pass only if the facts bear that out.
 
+mod coverage;
 mod doubts;
 mod findings;
 mod reply;
 mod since;
 mod suppress;
 
+use std::collections::BTreeMap;
+
 use camino::Utf8PathBuf;
 use cfdb_core::store::Needs;
-use cfdb_core::{Error, ErrorKind, Id, Layer, Result, suggest};
+use cfdb_core::{Error, ErrorKind, Id, Layer, Place, Result, suggest};
 use cfdb_store::Store;
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::doubts::unresolved_warning;
+pub use self::coverage::Coverage;
+use self::doubts::Outlook;
 pub use self::reply::{CheckReply, RuleReply, Verdict};
 use self::suppress::Suppressions;
 use crate::config::Config;
+use crate::doubt::Cause;
 use crate::engine::Keep;
 use crate::question::Question;
 use crate::rule::{self, RuleFile};
@@ -114,9 +119,14 @@ impl<'a> Check<'a> {
 
     /// Builds the layers, all at once. A pass that cannot run breaks only the rules that need it.
     fn prepare(&mut self, now: &mut Snapshot<'_>, then: Option<&mut Snapshot<'_>>) -> Result<()> {
-        let mut wants = Question::wants(self.questions.iter().flatten());
+        let mut wants = Question::wants_in(self.questions.iter().flatten(), now);
         let passes = wants.take_passes();
         now.ensure_or_recent(&wants)?;
+        // Only facts say which dependencies a pattern singles out.
+        let roots = Question::wants_in(self.questions.iter().flatten(), now).roots;
+        if roots != wants.roots {
+            now.ensure_or_recent(&crate::snapshot::Wants { roots, ..wants })?;
+        }
         for pass in passes {
             if let Err(error) = now.ensure(&crate::snapshot::Wants::layers([pass])) {
                 if error.kind == ErrorKind::Snapshot {
@@ -132,8 +142,7 @@ impl<'a> Check<'a> {
             }
         }
         if let Some(then) = then {
-            let mut wants = Question::wants(self.questions.iter().flatten());
-            wants.roots = Some(Default::default());
+            let wants = Question::wants_in(self.questions.iter().flatten(), now);
             then.ensure_or_empty(&wants)?;
             if wants.layers.contains(&Layer::Change) {
                 change::add(
@@ -172,10 +181,15 @@ impl<'a> Check<'a> {
         let answers: Vec<Result<Table>> = (self.questions.par_iter().with_max_len(1))
             .map(|question| self.answer(question.as_ref().map_err(Clone::clone)?, &store))
             .collect();
-        for ((file, question), answer) in self.files.iter().zip(&self.questions).zip(answers) {
+        let outlooks = self.outlooks(&answers, now, baseline.as_mut())?;
+        for (((file, question), answer), outlook) in
+            self.files.iter().zip(&self.questions).zip(answers).zip(outlooks)
+        {
             let mut rule = RuleReply::new(file, question.as_ref().ok());
             let judged = question.as_ref().map_err(Clone::clone).and_then(|question| {
-                self.judge_rule(question, now, answer, &mut suppressions, baseline.as_mut(), &mut rule)
+                self.judge_rule(question, now, answer, &mut suppressions, baseline.as_mut(), &mut rule)?;
+                self.weigh_doubts(question, now, outlook, &mut suppressions, &mut rule);
+                Ok(())
             });
             match judged {
                 Err(error) if error.kind == ErrorKind::Snapshot => return Err(error),
@@ -190,7 +204,87 @@ impl<'a> Check<'a> {
         );
         diagnostics.extend(suppressions.problems(&rules, known));
         diagnostics.extend(self.unused_settings(now.cfdb, known));
-        Ok(CheckReply::new(rules, diagnostics))
+        let coverage = coverage::of(now)?;
+        diagnostics.extend(self.weak_facts(now, &coverage));
+        Ok(CheckReply::new(rules, diagnostics, coverage))
+    }
+
+    /// For each rule, what the worst case says, with the doubts that the baseline had too set apart.
+    fn outlooks(
+        &self,
+        answers: &[Result<Table>],
+        now: &Snapshot<'_>,
+        baseline: Option<&mut since::Baseline<'_, '_>>,
+    ) -> Result<Vec<Outlook>> {
+        let timeout = self.request.ask.timeout()?;
+        let ran = self
+            .questions
+            .iter()
+            .zip(answers)
+            .map(|(question, answer)| question.as_ref().ok().zip(answer.as_ref().ok()));
+        let ran: Vec<Option<(&Question, &Table)>> = ran.collect();
+        let mut found = doubts::of_rules(&Vec::from_iter(ran.iter().flatten().copied()), now, timeout)?;
+        if let Some(baseline) = baseline {
+            let doubting = ran.iter().flatten().map(|(question, _)| *question).zip(&mut found);
+            baseline
+                .set_old_doubts_apart(doubting.filter(|(_, it)| !it.doubts.is_empty()).collect(), timeout)?;
+        }
+        let mut found = found.into_iter();
+        Ok(ran.iter().map(|ran| ran.and_then(|_| found.next()).unwrap_or_default()).collect())
+    }
+
+    fn weigh_doubts(
+        &self,
+        question: &Question,
+        now: &Snapshot<'_>,
+        outlook: Outlook,
+        suppressions: &mut Suppressions,
+        reply: &mut RuleReply,
+    ) {
+        let (id, Outlook { mut doubts, old, is_scope_empty }) = (&question.rule.id, outlook);
+        reply.is_scope_empty = is_scope_empty;
+        old.iter().for_each(|doubt| _ = suppressions.accept(id, doubt));
+        doubts.retain(|doubt| !suppressions.accept(id, doubt));
+        if self.request.allow_incomplete {
+            return;
+        }
+        let is_excluded = |place: &Place| self.config.excludes(&place.file);
+        doubts
+            .retain(|it| !is_excluded(&it.place) && (it.rows.is_empty() || !it.rows.iter().all(is_excluded)));
+        doubts.dedup_by(|a, b| a.place == b.place);
+        let (generated, authored): (Vec<_>, Vec<_>) =
+            doubts.iter().partition(|it| matches!(it.cause, Cause::Generated(_)));
+        let placed = authored.into_iter().map(|doubt| doubts::describe(doubt, id));
+        reply.doubt(
+            doubts::general(question, now).into_iter().chain(placed).collect(),
+            self.request.ask.limit,
+        );
+        generated.into_iter().for_each(|doubt| reply.note(doubts::describe(doubt, id)));
+    }
+
+    /// What makes every pass of this run mean less than it seems to.
+    fn weak_facts(&self, now: &Snapshot<'_>, coverage: &BTreeMap<String, Coverage>) -> Vec<Diagnostic> {
+        let warning = |code, message: &str, help: &str| {
+            Diagnostic::new(Severity::Warning, code, message).with_help(help)
+        };
+        let mut warnings = Vec::new();
+        if coverage.values().all(|language| language.files_read == 0) {
+            let help = if self.config.settings.exclude.is_empty() {
+                ""
+            } else {
+                "see whether `exclude` in .cfdb/config.toml takes in too much"
+            };
+            warnings.push(warning(
+                "nothing_read",
+                "no source file was read, so no rule had any code to check",
+                help,
+            ));
+        }
+        if now.manifest.schema == (1, 0) {
+            let message = "these facts are of schema 1.0, which does not record every unbound name, so a pass proves less";
+            warnings.push(warning("older_schema", message, "write the keyspace again with `cfdb extract`"));
+        }
+        warnings
     }
 
     /// A rule with a mistake is not run.
@@ -208,7 +302,7 @@ impl<'a> Check<'a> {
         now: &Snapshot<'_>,
         answer: Result<Table>,
         suppressions: &mut Suppressions,
-        mut baseline: Option<&mut since::Baseline<'_, '_>>,
+        baseline: Option<&mut since::Baseline<'_, '_>>,
         reply: &mut RuleReply,
     ) -> Result<()> {
         let (rule, ask) = (&question.rule, &self.request.ask);
@@ -217,12 +311,12 @@ impl<'a> Check<'a> {
 
         let answer = answer?;
         let shape = findings::Shape::new(rule, &answer)?;
-        let mut table = answer.clone();
+        let mut table = answer;
         joined::qualify(&mut table, now, &question.vetted.needs)?;
         shape.drop_excluded(&mut table, self.config);
         reply.suppressed = suppressions.apply(&rule.id, &shape, &mut table);
         let mut findings = shape.findings(&table);
-        if let Some(baseline) = baseline.as_deref_mut().filter(|_| !table.rows.is_empty()) {
+        if let Some(baseline) = baseline.filter(|_| !table.rows.is_empty()) {
             let is_new = baseline.new_rows(question, &shape, &table, ask.timeout()?)?;
             table.keep(&is_new);
             findings = findings
@@ -234,17 +328,6 @@ impl<'a> Check<'a> {
             reply.existing = is_new.len() - findings.len();
         }
 
-        if table.rows.is_empty() && !self.request.allow_incomplete {
-            let then = baseline.map(|baseline| baseline.snapshot);
-            let mut doubts = doubts::find(question, &answer, now, then, ask.timeout()?)?;
-            doubts.retain(|doubt| {
-                !doubt.place.as_ref().is_some_and(|place| {
-                    self.config.excludes(&place.file) || suppressions.accepts(&rule.id, place)
-                })
-            });
-            reply.doubt(doubts);
-        }
-        suppressions.excuse(&rule.id, || doubts::places(question, now))?;
         if !table.rows.is_empty() && rule.severity == Severity::Error {
             reply.verdict = Verdict::Fail;
         }
@@ -299,7 +382,8 @@ impl<'a> Check<'a> {
             let question = question.as_ref().ok()?;
             key = key.child(&[&question.rule.file, &question.rule.text]);
         }
-        let wants = Question::wants(self.questions.iter().flatten());
+        let wants = Question::wants_in(self.questions.iter().flatten(), now);
+        key = key.child(&[&format!("{:?}", now.other_languages())]);
         for snapshot in std::iter::once(now).chain(then) {
             let manifest = &snapshot.manifest;
             let layers: Vec<_> = wants.layers.iter().map(|layer| manifest.layers.get(layer)).collect();

@@ -4,11 +4,15 @@ use cfdb_core::{Error, Warning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::coverage::{self, Coverage};
 use crate::question::Question;
 use crate::rule::RuleFile;
 use crate::snapshot::Snapshot;
 use crate::text::count;
 use crate::{Diagnostic, Severity, SnapshotInfo, Table};
+
+/// A rule lists at most this many of its doubts, unless a limit is given.
+const LISTED_DOUBTS: usize = 50;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -18,6 +22,9 @@ pub struct CheckReply {
     pub warnings: Vec<Warning>,
     /// The same, with their places apart.
     pub diagnostics: Vec<Diagnostic>,
+    /// By language, how much of the source the verdicts stand on.
+    #[serde(default)]
+    pub coverage: BTreeMap<String, Coverage>,
     pub snapshot: SnapshotInfo,
 }
 
@@ -39,6 +46,12 @@ pub struct RuleReply {
     pub suppressed: usize,
     /// Findings that the revision of `--since` already had.
     pub existing: usize,
+    /// The places where a finding could hide. `diagnostics` lists the first of them.
+    #[serde(default)]
+    pub doubts: usize,
+    /// The workspace has no code of the kind that the rule covers, so a pass says nothing.
+    #[serde(default)]
+    pub is_scope_empty: bool,
     /// Everything but the findings, each on one line.
     pub warnings: Vec<Warning>,
     /// The same, with their places apart: what is wrong with the rule, and why it cannot tell.
@@ -83,9 +96,13 @@ impl Verdict {
 }
 
 impl CheckReply {
-    pub(super) fn new(rules: Vec<RuleReply>, diagnostics: Vec<Diagnostic>) -> Self {
+    pub(super) fn new(
+        rules: Vec<RuleReply>,
+        diagnostics: Vec<Diagnostic>,
+        coverage: BTreeMap<String, Coverage>,
+    ) -> Self {
         let warnings = diagnostics.iter().map(Diagnostic::to_warning).collect();
-        Self { rules, warnings, diagnostics, snapshot: SnapshotInfo::default() }
+        Self { rules, warnings, diagnostics, coverage, snapshot: SnapshotInfo::default() }
     }
 
     pub fn exit_code(&self) -> u8 {
@@ -114,9 +131,10 @@ impl CheckReply {
         self.rules.iter().flat_map(|rule| &rule.findings).chain(all).chain(general).collect()
     }
 
-    /// One line for each rule that has something to report, then one for them all.
+    /// One line for each rule that has something to report, then one for the coverage and one for all the rules.
     pub fn summary(&self) -> Vec<String> {
         let mut lines: Vec<String> = self.rules.iter().filter_map(RuleReply::summary_line).collect();
+        lines.push(coverage::line(&self.coverage));
         let tally = [
             (Verdict::Pass, "passed"),
             (Verdict::Fail, "failed"),
@@ -124,8 +142,10 @@ impl CheckReply {
             (Verdict::Error, "broken"),
         ];
         let tally = tally.iter().filter_map(|(verdict, word)| {
-            let number = self.rules.iter().filter(|rule| rule.verdict == *verdict).count();
-            (number > 0).then(|| format!("{number} {word}"))
+            let rules = self.rules.iter().filter(|rule| rule.verdict == *verdict);
+            let empty = rules.clone().filter(|rule| rule.is_scope_empty && *verdict == Verdict::Pass).count();
+            let note = if empty > 0 { format!(" ({empty} with an empty scope)") } else { String::new() };
+            Some(rules.count()).filter(|number| *number > 0).map(|number| format!("{number} {word}{note}"))
         });
         lines.push(format!("{}: {}", count(self.rules.len(), "rule"), tally.collect::<Vec<_>>().join(", ")));
         lines
@@ -168,11 +188,19 @@ impl RuleReply {
         self.diagnostics.push(diagnostic);
     }
 
-    pub(super) fn doubt(&mut self, doubts: Vec<Diagnostic>) {
+    pub(super) fn doubt(&mut self, doubts: Vec<Diagnostic>, limit: Option<usize>) {
+        self.doubts = doubts.len();
         if !doubts.is_empty() && self.severity == Severity::Error {
-            self.verdict = Verdict::Unknown;
+            self.verdict = self.verdict.max(Verdict::Unknown);
         }
-        doubts.into_iter().for_each(|doubt| self.note(doubt));
+        let listed = limit.unwrap_or(LISTED_DOUBTS).max(1);
+        doubts.into_iter().take(listed).for_each(|doubt| self.note(doubt));
+        if self.doubts > listed {
+            let message =
+                format!("`{}` has {} not listed", self.id, count(self.doubts - listed, "more doubt"));
+            let help = format!("pass --limit {} to list them all", self.doubts);
+            self.note(Diagnostic::new(Severity::Warning, "more_doubts", message).with_help(help));
+        }
     }
 
     pub(super) fn break_with(&mut self, error: Error) {
@@ -192,6 +220,7 @@ impl RuleReply {
                 .then(|| "no violation found, but the facts are too incomplete to tell".to_owned()),
             (*total > 0).then(|| count(*total, noun)),
             truncated.then(|| format!("{} shown", rows.len())),
+            (self.doubts > 0).then(|| count(self.doubts, "doubt")),
             (self.suppressed > 0).then(|| format!("{} suppressed", self.suppressed)),
             (self.existing > 0).then(|| format!("{} not new", self.existing)),
         ];

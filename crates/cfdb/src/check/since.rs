@@ -5,22 +5,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cfdb_core::store::Needs;
-use cfdb_core::{Facts, Label, Layer, Node, Place, Result};
+use cfdb_core::{Facts, Id, Label, Layer, Node, Place, Result};
 use cfdb_store::Store;
 use serde_json::Value;
 
+use super::doubts::{self, Outlook};
 use super::findings::Shape;
 use super::suppress::Suppressions;
 use crate::Table;
+use crate::doubt::Doubt;
 use crate::engine::Keep;
 use crate::question::Question;
 use crate::snapshot::Snapshot;
 
 pub(super) struct Baseline<'a, 'b> {
-    pub snapshot: &'a Snapshot<'b>,
+    snapshot: &'a Snapshot<'b>,
     now: &'a Snapshot<'b>,
     needs: Needs,
-    /// Loaded when the first rule has rows.
+    /// Loaded when the first rule has rows or doubts.
     store: Option<Arc<Store>>,
     suppressions: Suppressions,
     /// The present qname of each item that has moved unchanged.
@@ -50,11 +52,7 @@ impl<'a, 'b> Baseline<'a, 'b> {
         if question.layers().contains(&Layer::Change) {
             return Ok(is_new);
         }
-        let store = match &self.store {
-            Some(store) => store,
-            None => self.store.insert(self.snapshot.store(&self.needs, Keep::InMemory)?),
-        };
-        let mut old = question.answer(store, timeout)?;
+        let mut old = self.answer(question, timeout)?;
         crate::joined::qualify(&mut old, self.snapshot, &question.vetted.needs)?;
         self.suppressions.apply(&question.rule.id, shape, &mut old);
 
@@ -85,6 +83,39 @@ impl<'a, 'b> Baseline<'a, 'b> {
             rows.into_iter().take(before.len()).for_each(|at| is_new[at] = false);
         }
         Ok(is_new)
+    }
+
+    /// Moves the doubts that the baseline had too. They count as a multiset, so that one more of a kind is new.
+    pub fn set_old_doubts_apart(
+        &mut self,
+        mut rules: Vec<(&Question, &mut Outlook)>,
+        timeout: Option<Duration>,
+    ) -> Result<()> {
+        rules.retain(|(question, _)| !question.layers().contains(&Layer::Change));
+        if rules.is_empty() {
+            return Ok(());
+        }
+        let answers: Vec<Table> =
+            rules.iter().map(|(question, _)| self.answer(question, timeout)).collect::<Result<_>>()?;
+        let ran: Vec<(&Question, &Table)> =
+            rules.iter().map(|(question, _)| *question).zip(&answers).collect();
+        for (then, (_, now)) in doubts::of_rules(&ran, self.snapshot, timeout)?.into_iter().zip(rules) {
+            let mut left = BTreeMap::<Id, usize>::new();
+            then.doubts.iter().for_each(|doubt| *left.entry(doubt.key).or_default() += 1);
+            let is_old = |doubt: &mut Doubt| {
+                left.get_mut(&doubt.key).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+            };
+            now.old = now.doubts.extract_if(.., is_old).collect();
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, question: &Question, timeout: Option<Duration>) -> Result<Table> {
+        let store = match &self.store {
+            Some(store) => store,
+            None => self.store.insert(self.snapshot.store(&self.needs, Keep::InMemory)?),
+        };
+        question.answer(store, timeout)
     }
 
     /// An old key, with the qnames of moved items and of their parts as they are now.

@@ -6,6 +6,7 @@ use cfdb_core::{Label, Place, Result, suggest};
 
 use super::findings::Shape;
 use super::{RuleReply, Verdict};
+use crate::doubt::Doubt;
 use crate::snapshot::Snapshot;
 use crate::{Diagnostic, Severity, Table};
 
@@ -71,21 +72,20 @@ impl Suppressions {
         keep.len() - table.rows.len()
     }
 
-    /// Whether a comment accepts a doubt at this place.
-    pub fn accepts(&self, rule: &str, place: &Place) -> bool {
-        self.0.iter().any(|s| s.rule == rule && s.has_reason && s.covers(place))
-    }
-
-    /// Counts as used the comments that stand where a rule could be in doubt, whether or not it now is.
-    pub fn excuse(&mut self, rule: &str, doubtful: impl FnOnce() -> Result<Vec<Place>>) -> Result<()> {
-        let mut unused = self.0.iter_mut().filter(|s| s.rule == rule && !s.is_used).peekable();
-        if unused.peek().is_some() {
-            let places = doubtful()?;
-            unused.for_each(|suppression| {
-                suppression.is_used = places.iter().any(|place| suppression.covers(place))
-            });
+    /// Whether comments accept a doubt: one at its place or its gap, or one at each row that it could give.
+    pub fn accept(&mut self, rule: &str, doubt: &Doubt) -> bool {
+        let (mut is_accepted, mut rows) = (false, Vec::from_iter(&doubt.rows));
+        for suppression in self.0.iter_mut().filter(|s| s.rule == rule && s.has_reason) {
+            let is_at_gap = suppression.place.file == doubt.place.file
+                && [suppression.place.line, suppression.target_line]
+                    .iter()
+                    .any(|it| doubt.gap_lines.contains(it));
+            let is_here = is_at_gap || suppression.covers(&doubt.place);
+            let is_at_row = rows.extract_if(.., |row| suppression.covers(row)).count() > 0;
+            suppression.is_used |= is_here || is_at_row;
+            is_accepted |= is_here || is_at_row && rows.is_empty();
         }
-        Ok(())
+        is_accepted
     }
 
     pub fn problems(&self, rules: &[RuleReply], known: &[String]) -> Vec<Diagnostic> {

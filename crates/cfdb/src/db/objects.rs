@@ -143,7 +143,8 @@ impl Db {
         if !self.parsed().contains_key(hash)
             && self.parsed.searches.fetch_add(1, Ordering::Relaxed) < SEARCHES
         {
-            let found = self.search(hash, &format!("\"{attribute}\":{}", serde_json::Value::from(value)))?;
+            let needle = format!("\"{attribute}\":{}", serde_json::Value::from(value));
+            let found = self.search(hash, |line| line.contains(&needle))?;
             return Ok(found.nodes.iter().filter(is_wanted).cloned().collect());
         }
         let table = self.table(hash)?;
@@ -158,10 +159,29 @@ impl Db {
         Ok(candidates.map(|(_, node)| node).filter(is_wanted).cloned().collect())
     }
 
-    /// The facts on those lines of an object that hold a text.
-    fn search(&self, hash: &str, needle: &str) -> Result<Facts> {
+    /// The nodes of an object that fit, which then stay in memory under `name`. `may_fit` says the same
+    /// of a node's line, or more, and spares parsing the others.
+    pub fn subset(
+        &self,
+        hash: &str,
+        name: &str,
+        may_fit: impl Fn(&str) -> bool,
+        fits: impl Fn(&Node) -> bool,
+    ) -> Result<Arc<Facts>> {
+        let key = format!("{hash} {name}");
+        let [subset, whole] = [key.as_str(), hash].map(|key| self.parsed().get(key).cloned());
+        if let Some(subset) = subset {
+            return Ok(subset);
+        }
+        let table = whole.map_or_else(|| self.search(hash, may_fit).map(Arc::new), Ok)?;
+        let nodes = table.nodes.iter().filter(|node| fits(node)).cloned().collect();
+        Ok(Arc::clone(self.parsed().entry(key).or_insert(Arc::new(Facts { nodes, edges: Vec::new() }))))
+    }
+
+    /// The facts on some lines of an object.
+    fn search(&self, hash: &str, is_wanted: impl Fn(&str) -> bool) -> Result<Facts> {
         let text = self.get(hash)?;
-        let lines: Vec<&str> = text.lines().filter(|line| line.contains(needle)).collect();
+        let lines: Vec<&str> = text.lines().filter(|line| is_wanted(line)).collect();
         jsonl::read(&lines.join("\n")).map_err(|(_, fault)| self.malformed(hash, &fault))
     }
 

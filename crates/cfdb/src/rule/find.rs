@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cfdb_core::{Error, ErrorKind, Result, suggest};
+use cfdb_core::{Error, ErrorKind, Place, Result, suggest};
 
 use super::Rule;
 use crate::session::Cfdb;
@@ -13,6 +13,10 @@ include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
 /// The ready rules and their examples, by their paths in a rules folder.
 pub(crate) const BUNDLED_RULES: &[(&str, &str)] = RULES;
+
+/// The endings that other tools, a text editor or a slip give to a file of Cypher.
+const MISNAMED: [&str; 9] =
+    [".cql", ".cyp", ".cyph", ".cy", ".gql", ".cipher", ".cyper", ".cypher.txt", ".opencypher"];
 
 /// A `.cypher` file, which may turn out not to be a valid rule.
 pub(crate) struct RuleFile {
@@ -61,6 +65,9 @@ pub(crate) fn rule_files(cfdb: &Cfdb, named: &[Utf8PathBuf]) -> Result<Vec<RuleF
     let mut found = Vec::new();
     if named.is_empty() {
         found.extend(in_defaults()?.iter().map(|path| RuleFile::read(cfdb, path)));
+        for folder in &defaults {
+            found.extend(misnamed_files(cfdb, folder)?);
+        }
         if found.is_empty() {
             return Err(empty(defaults.first().unwrap_or(&cfdb.workspace().join(".cfdb/rules"))));
         }
@@ -70,9 +77,11 @@ pub(crate) fn rule_files(cfdb: &Cfdb, named: &[Utf8PathBuf]) -> Result<Vec<RuleF
         if path.is_dir() {
             let paths = cypher_files(&path)?;
             paths.iter().try_for_each(|path| cfdb.admit_file(path, "cypher").map(drop))?;
-            if paths.is_empty() {
+            let misnamed = misnamed_files(cfdb, &path)?;
+            if paths.is_empty() && misnamed.is_empty() {
                 return Err(empty(name));
             }
+            found.extend(misnamed);
             found.extend(paths.iter().map(|path| RuleFile::read(cfdb, path)));
         } else if path.exists() {
             found.push(RuleFile::read(cfdb, &cfdb.admit_file(name, "cypher")?));
@@ -119,7 +128,27 @@ fn is_examples(folder: &std::path::Path) -> bool {
     folder.extension().is_some_and(|extension| extension == "examples")
 }
 
+/// The files that look like rules and would not run, each as a broken rule.
+fn misnamed_files(cfdb: &Cfdb, folder: &Utf8Path) -> Result<Vec<RuleFile>> {
+    let broken = |path: Utf8PathBuf| {
+        let file = path.strip_prefix(cfdb.workspace()).unwrap_or(&path).to_string();
+        let id = path.file_name().unwrap_or_default().to_owned();
+        let stem = id.split('.').next().unwrap_or_default();
+        let error = Error::new(ErrorKind::Query, "this looks like a rule, but only a `.cypher` file runs")
+            .at(Place::new(&file, 0, 0))
+            .with_hint(format!("rename it to {stem}.cypher, or move it out of the folder"));
+        RuleFile { id, file, path: Some(path), rule: Err(error) }
+    };
+    let is_misnamed = |name: &str| MISNAMED.iter().any(|ending| name.ends_with(ending));
+    Ok(files(folder, is_misnamed)?.into_iter().map(broken).collect())
+}
+
 fn cypher_files(folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+    files(folder, |name| name.ends_with(".cypher"))
+}
+
+/// The files below a folder whose names, in lower case, are wanted.
+fn files(folder: &Utf8Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Utf8PathBuf>> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.standard_filters(false)
         .hidden(true)
@@ -128,8 +157,7 @@ fn cypher_files(folder: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
     let mut paths = Vec::new();
     for entry in walk.build() {
         let path = entry.map_err(|error| Error::io("read", folder, error))?.into_path();
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cypher"))
-            && !path.is_dir()
+        if is_wanted(&path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()) && !path.is_dir()
         {
             paths.push(path.try_into().map_err(|error| Error::io("read", folder, error))?);
         }

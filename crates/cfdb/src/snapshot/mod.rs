@@ -4,7 +4,7 @@ mod build;
 mod read;
 mod recent;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cfdb_core::{Error, ErrorKind, Layer, Result, Warning};
@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+pub(crate) use self::recent::STALE;
 use crate::db::{self, Manifest};
 use crate::revision::Revision;
 use crate::scan::Scan;
@@ -193,6 +194,30 @@ impl<'a> Snapshot<'a> {
             Origin::Revision(_, Some((_, tree))) => Some(tree),
             _ => None,
         })
+    }
+
+    /// False only if it is known to have no TypeScript or JavaScript, without a look at any fact.
+    pub fn may_have_scripts(&self) -> bool {
+        match &self.origin {
+            Origin::WorkingTree(scan) => scan.tree.has_scripts(),
+            Origin::Projects(members) => members.iter().any(Self::may_have_scripts),
+            Origin::Revision(..) => self.manifest.layers.contains_key(&Layer::References),
+            Origin::Keyspace(_) => true,
+        }
+    }
+
+    /// For the working tree, how many files there are of each language that cfdb does not read.
+    pub fn other_languages(&self) -> BTreeMap<String, usize> {
+        let mut all = BTreeMap::new();
+        match &self.origin {
+            Origin::WorkingTree(scan) => all.clone_from(&scan.tree.other_languages),
+            Origin::Projects(members) => {
+                let counts = members.iter().flat_map(Self::other_languages);
+                counts.for_each(|(language, files)| *all.entry(language).or_default() += files);
+            }
+            Origin::Revision(..) | Origin::Keyspace(_) => {}
+        }
+        all
     }
 
     pub fn info(&self) -> SnapshotInfo {

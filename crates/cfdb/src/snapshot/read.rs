@@ -80,6 +80,24 @@ impl Snapshot<'_> {
         )
     }
 
+    /// The call sites, references or imports whose target is not certain.
+    pub fn unbound_uses(&self, label: Label) -> Result<Arc<Facts>> {
+        let layer = cfdb_core::schema::table().node(label).map_or(Layer::Base, |node| node.layer);
+        let object = self.manifest.layers.get(&layer).and_then(|stored| stored.nodes.get(&label));
+        let is_unbound = |node: &Node| {
+            !node.str("unbound").is_empty()
+                || label == Label::CALL_SITE && !node.flag("callee_resolved") && !node.flag("is_indirect")
+        };
+        let may_be_unbound = |line: &str| {
+            line.contains("\"callee_resolved\":false")
+                || line.split_once("\"unbound\":\"").is_some_and(|it| !it.1.starts_with('"'))
+        };
+        object.map_or_else(
+            || Ok(Arc::default()),
+            |it| self.cfdb.db.subset(&it.hash, "unbound", may_be_unbound, is_unbound),
+        )
+    }
+
     /// One layer's edges of one label, without a copy.
     pub fn edges(&self, layer: Layer, label: EdgeLabel) -> Result<Arc<Facts>> {
         let object = self.manifest.layers.get(&layer).and_then(|stored| stored.edges.get(&label));
@@ -142,7 +160,8 @@ impl Snapshot<'_> {
         }
     }
 
-    fn tables(&self, needs: &Needs) -> Result<Vec<Arc<Facts>>> {
+    /// The stored tables that hold what `needs` names.
+    pub fn tables(&self, needs: &Needs) -> Result<Vec<Arc<Facts>>> {
         if self.manifest.fingerprint(needs).is_none() {
             return Err(Error::new(ErrorKind::Snapshot, "the source changed while it was being read"));
         }

@@ -4,9 +4,10 @@ use cfdb_core::{Error, ErrorKind, Place, Result, Warning};
 
 use super::{Origin, Snapshot, Wants};
 use crate::db::{self, Gap, Manifest};
+use crate::question::Question;
 
 /// The code of the warning, and the kind of the gap.
-const STALE: &str = "stale_snapshot";
+pub(crate) const STALE: &str = "stale_snapshot";
 
 impl Snapshot<'_> {
     /// As [`Snapshot::ensure`], for a question, which [`crate::Options::falls_back`] lets do with less.
@@ -19,6 +20,15 @@ impl Snapshot<'_> {
             }
             outcome => outcome,
         }
+    }
+
+    /// Builds what questions read, and what their doubts are found with.
+    pub fn ensure_for<'q>(&mut self, questions: impl Iterator<Item = &'q Question> + Clone) -> Result<()> {
+        let wants = Question::wants_in(questions.clone(), self);
+        self.ensure_or_recent(&wants)?;
+        // Only facts say which dependencies a pattern singles out.
+        let more = Question::wants_in(questions, self);
+        if more.roots == wants.roots { Ok(()) } else { self.ensure_or_recent(&more) }
     }
 
     /// The stored tree that differs from this one in the fewest files. It gets a blocking gap, so

@@ -11,7 +11,7 @@ use crate::engine::Keep;
 use crate::question::Question;
 use crate::rule::{self, Rule, RuleFile};
 use crate::snapshot::{Snapshot, Target};
-use crate::{Ask, Cfdb, Diagnostic, Parameter, SnapshotInfo, Table, change, text};
+use crate::{Ask, Cfdb, Diagnostic, Parameter, SnapshotInfo, Table, change, doubt};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -118,7 +118,7 @@ impl Cfdb {
         let answer = |snapshot: &mut Snapshot<'_>| {
             let (mut question, mut warnings) = (question.clone(), warnings.clone());
             let then = ask.since.as_deref().map(|since| snapshot.open_since(since)).transpose()?;
-            snapshot.ensure_or_recent(&Question::wants([&question]))?;
+            snapshot.ensure_for([&question].into_iter())?;
             if let Some(mut then) = then.filter(|_| question.layers().contains(&Layer::Change)) {
                 change::add(snapshot, &mut then, [&question.vetted.needs])?;
                 warnings.extend(then.baseline_warning());
@@ -132,6 +132,7 @@ impl Cfdb {
             let store = snapshot.store(&question.vetted.needs, Keep::OnDisk)?;
             self.progress(crate::QUERY_STEP);
             let mut table = question.answer(&store, timeout)?;
+            let doubts = doubt::of_answer(&question, &table, snapshot, timeout)?;
             table.cap(ask.limit, question.vetted.is_ordered);
             if let Some(margin) = ask.source {
                 warnings.extend(crate::source::attach(&mut table, snapshot, margin)?);
@@ -140,12 +141,7 @@ impl Cfdb {
             warnings.extend(question.problems.iter().map(Diagnostic::to_warning));
             warnings.extend(snapshot.warnings());
             warnings.extend(snapshot.layer_warnings(&question.layers()));
-            warnings.extend(crate::check::unresolved_warning(&question, snapshot)?);
-            let unread = snapshot.manifest.gaps.iter().filter(|gap| !gap.is_blocking).count();
-            if table.total == 0 && unread > 0 {
-                let places = text::count(unread, "place");
-                warnings.push(Warning::new("gaps", format!("the facts leave out generated or skipped code at {places}; `cfdb run files` lists them")));
-            }
+            warnings.extend(doubts);
             Ok(QueryReply { table, warnings, snapshot: snapshot.info() })
         };
         Store::rehearse([&question.vetted], || {

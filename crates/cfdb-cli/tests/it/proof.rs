@@ -1,0 +1,411 @@
+//! A rule passes only if nothing unknown could be a finding, and doubts only what could.
+
+use serde_json::json;
+
+use crate::support::{Workspace, calls_where, expect_outcomes};
+
+/// `web` depends on `db` and on the outside crate `orm-async`; `core` depends on nothing. In both, `value` is
+/// of a type that only a build would tell.
+const LAYERS: &str = r#"
+//- Cargo.toml
+[workspace]
+members = ["web", "db", "core"]
+exclude = ["orm"]
+//- orm/Cargo.toml
+[package]
+name = "orm-async"
+version = "1.0.0"
+edition = "2021"
+//- orm/src/lib.rs
+pub trait Run { fn load(&self) {} fn first(&self) {} }
+pub struct Pool;
+impl Pool { pub fn drain(&self) {} }
+//- db/Cargo.toml
+[package]
+name = "db"
+version = "0.1.0"
+edition = "2021"
+//- db/src/lib.rs
+pub mod store {
+    pub struct Db { pub secret: u8 }
+    impl Db { pub fn wipe(&self) { std::process::abort() } fn hidden(&self) {} }
+}
+pub mod audit { pub struct Log; impl Log { pub fn note(&self) {} pub fn unused(&self) {} } }
+//- web/Cargo.toml
+[package]
+name = "web"
+version = "0.1.0"
+edition = "2021"
+[dependencies]
+db = { path = "../db" }
+orm-async = { path = "../orm" }
+//- web/src/lib.rs
+pub fn page() {
+    let value = made();
+    value.wipe();
+    value.load();
+    value.hidden();
+    value.secret;
+    value.note();
+}
+pub fn home() { page() }
+pub fn about() {}
+//- core/Cargo.toml
+[package]
+name = "core-types"
+version = "0.1.0"
+edition = "2021"
+//- core/src/lib.rs
+pub fn sum() {
+    let value = made();
+    value.wipe();
+    value.load();
+}
+"#;
+
+const WIPE: &str = "unknown unresolved_call@web/src/lib.rs:3";
+const LOAD: &str = "unknown unresolved_call@web/src/lib.rs:4";
+
+#[test]
+fn it_does_not_matter_how_a_rule_picks_its_targets() {
+    expect_outcomes(
+        &Workspace::new(LAYERS),
+        &[],
+        &[
+            ("b.qname = 'db::store::Db::wipe'", WIPE),
+            ("b.qname =~ 'db::store::.*'", WIPE),
+            ("b.module_qpath = 'db::store'", WIPE),
+            ("(:Item {qname: 'db::store::Db'})-[:HAS_METHOD]->(b)", WIPE),
+            ("(b)-[:IN_MODULE]->(:Module {name: 'store'})", WIPE),
+            ("b.crate = 'db' AND b.crate <> a.crate AND b.name <> 'note'", WIPE),
+            ("b.crate = 'orm-async'", LOAD),
+            ("b.crate =~ 'or.*'", LOAD),
+            ("(b)-[:IN_CRATE]->(:Crate {name: 'orm-async'})", LOAD),
+            ("b.qname STARTS WITH 'orm_async::'", LOAD),
+            (
+                "b.module_qpath = 'orm_async' AND b.kind = 'Method'",
+                "unknown empty_filter unresolved_call@web/src/lib.rs:4",
+            ),
+            (
+                "UNWIND ['orm_async::Run::load'] AS banned MATCH (s:CallSite)-[:CALLS]->(b:Item) WHERE b.qname = banned RETURN s.file AS file, s.line AS line",
+                LOAD,
+            ),
+            (
+                "MATCH (a:Item)-[:CALLS]->(b:Item) WITH a, b.qname AS name WHERE name = 'db::store::Db::wipe' RETURN a.qname",
+                WIPE,
+            ),
+            (
+                "MATCH (a:Item {name: 'home'})-[:CALLS*]->(:Item {qname: 'std::process::abort'}) RETURN a.qname",
+                WIPE,
+            ),
+            (
+                "MATCH (a:Item {crate: 'web'})-[:USES]->(:Item {qname: 'db::store::Db'}) RETURN a.qname",
+                "unknown unresolved_name@web/src/lib.rs:6",
+            ),
+            (
+                "MATCH (r:Reference)-[:REFERS_TO]->(:Field {name: 'secret'}) RETURN r.file AS file, r.line AS line",
+                "unknown unresolved_name@web/src/lib.rs:6",
+            ),
+            (
+                "MATCH (s:CallSite {callee_name: 'note'}) WHERE s.receiver_type =~ '&?Log' RETURN s.file AS file, s.line AS line",
+                "unknown unresolved_call@web/src/lib.rs:7",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn what_could_be_no_finding_is_no_doubt() {
+    expect_outcomes(
+        &Workspace::new(LAYERS),
+        &[],
+        &[
+            // By name, by visibility, and by the direction of dependencies.
+            ("b.qname = 'db::audit::Log::unused'", "pass"),
+            ("b.qname STARTS WITH 'orm_async::Pool::'", "pass"),
+            ("b.qname = 'db::store::Db::hidden'", "pass"),
+            ("a.crate = 'core-types' AND b.crate IN ['db', 'orm-async']", "pass"),
+            ("b.qname = 'reqwest::Client::load'", "pass"),
+            // By what only the engine can judge.
+            ("b.crate = 'db' AND s.line > 100", "pass"),
+            (
+                "MATCH (a:Item {name: 'about'})-[:CALLS*]->(:Item {qname: 'std::process::abort'}) RETURN a.qname",
+                "pass",
+            ),
+            ("MATCH (i:Item) WHERE i.is_unsafe RETURN i.qname", "pass"),
+        ],
+    );
+    Workspace::new(LAYERS).cfdb(&["check", "arity-mismatch"]).exits(0);
+}
+
+#[test]
+fn a_supposed_use_hides_no_row_of_a_rule_that_asks_for_it() {
+    let without_note =
+        "b.name = 'wipe' AND b.crate = 'db' AND NOT (a)-[:CALLS]->(:Item {qname: 'db::audit::Log::note'})";
+    let counted = "MATCH (a:Item)-[:CALLS]->(:Item {qname: 'db::store::Db::wipe'}) \
+        OPTIONAL MATCH (a)-[:CALLS]->(n:Item {qname: 'db::audit::Log::note'}) WITH a, count(n) AS notes WHERE notes = 0 RETURN a.qname";
+    let of_note = ("b.qname = 'db::audit::Log::note'", "unknown unresolved_call@web/src/lib.rs:7");
+    expect_outcomes(&Workspace::new(LAYERS), &[], &[(without_note, WIPE), (counted, WIPE), of_note]);
+}
+
+#[test]
+fn what_an_unbound_call_could_make_reachable_is_a_doubt() {
+    let layers = Workspace::new(LAYERS);
+    layers.write("web/src/main.rs", "fn main() { web::page() }");
+    let reached =
+        |name: &str| format!("MATCH (f:Item {{name: '{name}'}}) WHERE f.reachable_from_entry RETURN f.qname");
+    expect_outcomes(
+        &layers,
+        &[],
+        &[(&reached("wipe"), WIPE), (&reached("unused"), "pass"), (&reached("page"), "fail")],
+    );
+}
+
+#[test]
+fn doubts_stand_beside_findings_and_in_answers() {
+    let layers = Workspace::new(LAYERS);
+    layers.write("db/src/main.rs", "fn main() { db::store::Db { secret: 1 }.wipe() }");
+    let ban = calls_where("b.qname = 'db::store::Db::wipe'");
+    let gentle = format!("// severity: warning\n{ban}");
+    expect_outcomes(
+        &layers,
+        &[],
+        &[(&ban, &WIPE.replace("unknown", "fail")), (&gentle, &WIPE.replace("unknown", "pass"))],
+    );
+    for query in ["callers", "references", "rename-sites"] {
+        let run = layers.cfdb(&["run", query, "--param", "symbol=db::store::Db::wipe"]).exits(0);
+        run.says("1 unresolved call could be `db::store::Db::wipe` too: web/src/lib.rs:3:11");
+    }
+    layers.cfdb(&["query", &calls_where("b.crate = 'orm-async'")]).exits(0).says("web/src/lib.rs:4:11");
+}
+
+#[test]
+fn a_name_that_a_macro_declares_is_in_the_macros_module() {
+    let shop = Workspace::shop(
+        "pub mod schema { generator::table!(users); }\npub mod web {\n    pub fn list() { let _ = crate::schema::users::TABLE; }\n}\npub mod other {}\n",
+    );
+    let layering = |from: &str| {
+        format!(
+            "MATCH (a:Item)-[:CALLS|USES]->(b:Item) WHERE a.module_qpath = 'domain_shop::{from}' AND b.module_qpath STARTS WITH 'domain_shop::schema' RETURN a.qname"
+        )
+    };
+    shop.write(".cfdb/rules/clock.cypher", layering("web"));
+    shop.cfdb(&["check"]).exits(3).says("src/lib.rs:3").says("domain_shop::schema::users::TABLE");
+    shop.write(".cfdb/rules/clock.cypher", layering("other"));
+    shop.cfdb(&["check"]).exits(0);
+}
+
+#[test]
+fn generated_code_is_a_warning_where_it_could_matter() {
+    let shop = Workspace::shop("include!(concat!(env!(\"OUT_DIR\"), \"/api.rs\"));\npub fn wipe() {}\n");
+    let cases = [
+        ("b.qname = 'domain_shop::wipe'", "pass generated_code@src/lib.rs:1"),
+        ("b.qname = 'reqwest::get'", "pass"),
+    ];
+    expect_outcomes(&shop, &[], &cases);
+    shop.cfdb(&["run", "callers", "--param", "symbol=wipe"]).exits(0).says("generated_code");
+}
+
+#[test]
+fn a_method_that_is_called_without_a_site_cannot_be_cleared() {
+    let shop = Workspace::shop("pub struct Guard;\nimpl Drop for Guard { fn drop(&mut self) {} }\n");
+    expect_outcomes(
+        &shop,
+        &[],
+        &[
+            ("b.qname = 'domain_shop::<Guard as Drop>::drop'", "unknown no_call_site"),
+            ("b.qname = 'std::ops::Index::index'", "pass no_call_site"),
+        ],
+    );
+}
+
+const APP: &str = r#"
+//- package.json
+{"name": "app", "dependencies": {"pg": "8", "oldlib": "1"}}
+//- src/db/query.ts
+import { Pool } from 'pg';
+export const pool = new Pool();
+export function rawQuery() {}
+export function unused() {}
+function secret() {}
+export default function Chart() {}
+//- src/api/orders.ts
+import { pool } from '../db/query';
+import { ancient } from 'oldlib';
+export async function list() {
+  const client = await pool.connect();
+  client.query('a');
+  ancient();
+}
+//- src/ui/format.ts
+export function format(value: any) {
+  value.secret();
+  value.execSync();
+  return [1].map(value.trim);
+}
+//- src/ui/Page.vue
+<script setup>
+import { rawQuery } from '../db/query';
+
+fetch('/');
+</script>
+//- src/extra.js
+try { require('./paid/plugin').start(); } catch {}
+//- tools/clean.py
+import os
+"#;
+
+#[test]
+fn a_gap_counts_only_where_it_could_hold_a_row() {
+    expect_outcomes(
+        &Workspace::new(APP),
+        &[],
+        &[
+            ("b.qname = 'globalThis:fetch'", "unknown incomplete@src/ui/Page.vue:4"),
+            ("b.qname = 'src/db/query.ts:rawQuery'", "unknown incomplete@src/ui/Page.vue:2"),
+            ("b.qname = 'src/db/query.ts:Chart'", "unknown incomplete@src/ui/Page.vue:2"),
+            (
+                "a.file STARTS WITH 'src/ui/' AND b.file STARTS WITH 'src/db/'",
+                "unknown incomplete@src/ui/Page.vue:2",
+            ),
+            (
+                "MATCH (s:CallSite {callee_name: 'fetch'}) RETURN s.file AS file",
+                "unknown incomplete@src/ui/Page.vue:1",
+            ),
+            ("MATCH (f:File) WHERE f.loc > 500 RETURN f.path", "unknown incomplete@src/ui/Page.vue:1"),
+            ("b.qname = 'globalThis:fetch' AND s.file STARTS WITH 'src/api/'", "pass"),
+            ("b.qname = 'globalThis:fetch' AND s.is_test AND a.language = 'rust'", "pass"),
+            ("b.qname = 'globalThis:eval'", "pass"),
+            ("b.qname = 'src/db/query.ts:unused'", "pass"),
+            ("b.qname = 'std::process::exit'", "pass"),
+            ("MATCH (i:Item) WHERE i.is_unsafe RETURN i.qname", "pass"),
+            ("MATCH (i:Item {language: 'python'}) RETURN i.qname", "unknown unread_language"),
+        ],
+    );
+}
+
+#[test]
+fn a_package_that_is_not_read_may_hold_any_name() {
+    let query = "unknown unverified_symbol unresolved_call@src/api/orders.ts:5";
+    expect_outcomes(
+        &Workspace::new(APP),
+        &[],
+        &[
+            ("b.qname = 'pg:Client.query' AND s.file ENDS WITH '.ts'", query),
+            ("b.qname =~ 'pg:.*Client\\\\.query' AND s.file ENDS WITH '.ts'", query),
+            (
+                "b.crate = 'pg' AND s.line = 5 AND s.file ENDS WITH '.ts'",
+                "unknown unresolved_call@src/api/orders.ts:5",
+            ),
+            (
+                "b.is_deprecated AND b.crate = 'oldlib' AND s.line = 6",
+                "unknown unread_declaration@src/api/orders.ts:6",
+            ),
+            ("b.qname = 'globalThis:String.trim'", "unknown unresolved_name@src/ui/format.ts:4"),
+            // No import leads from there to the package, or from anywhere to the module.
+            ("b.crate = 'pg' AND s.file = 'src/ui/format.ts'", "pass"),
+            ("b.qname = 'child_process:execSync'", "pass"),
+            ("b.qname = 'src/db/query.ts:secret'", "pass"),
+        ],
+    );
+}
+
+#[test]
+fn the_ready_rules_pass_over_an_absent_import_and_say_how_little_they_cover() {
+    let app = Workspace::new(APP);
+    app.cfdb(&["init"]).exits(0);
+    app.cfdb(&["check"])
+        .exits(0)
+        .says("7 rules: 7 passed (4 with an empty scope)")
+        .says("python 1 file unread");
+    let coverage = &app.cfdb(&["check", "--format", "json"]).json()["coverage"];
+    let unread: u64 =
+        coverage.as_object().unwrap().values().map(|it| it["files_unread"].as_u64().unwrap()).sum();
+    assert_eq!((&coverage["typescript"]["files_read"], unread), (&json!(3), 2));
+    assert_eq!(
+        coverage["javascript"],
+        json!({"files_read": 1, "files_unread": 0, "calls": 1, "calls_bound": 0, "share_bound": 0.0})
+    );
+    app.cfdb(&["run", "dead-exports"]).exits(0).says("unread_code").says("src/ui/Page.vue:2");
+}
+
+#[test]
+fn since_a_revision_only_a_new_line_of_a_gap_is_a_doubt() {
+    let app = Workspace::new(APP);
+    app.commit();
+    let page = app.read("src/ui/Page.vue");
+    app.write("src/ui/Page.vue", format!("<!-- moved -->\n{page}"));
+    expect_outcomes(&app, &["--since", "HEAD"], &[("b.qname = 'globalThis:fetch'", "pass")]);
+    app.write("src/ui/Page.vue", page.replace("</script>", "fetch('/admin');\n</script>"));
+    expect_outcomes(
+        &app,
+        &["--since", "HEAD"],
+        &[("b.qname = 'globalThis:fetch'", "unknown incomplete@src/ui/Page.vue:5")],
+    );
+}
+
+#[test]
+fn another_extractors_facts_get_the_same_doubts_and_name_checks() {
+    let item = |name: &str, line: u32| {
+        let props = json!({"qname": format!("shop.db.{name}"), "name": name, "kind": "Fn", "language": "python", "file": "db.py", "line": line});
+        json!({"kind": "node", "id": name, "label": "Item", "props": props})
+    };
+    let site = |name: &str, line: u32| {
+        let props = json!({"kind": "method", "callee_name": name, "file": "db.py", "line": line});
+        let edge = json!({"kind": "edge", "label": "INVOKES_AT", "src": "pay", "dst": format!("{line}")});
+        [json!({"kind": "node", "id": format!("{line}"), "label": "CallSite", "props": props}), edge]
+    };
+    let gap =
+        json!({"kind": "parse_error", "language": "python", "file": "old.py", "line": 7, "names": ["purge"]});
+    let items = [item("pay", 1), item("wipe", 8), item("purge", 9), item("spare", 10)];
+    let facts = items.into_iter().chain(site("wipe", 2)).chain(site("now", 3));
+    let facts = facts.chain([json!({"kind": "node", "id": "gap", "label": "Gap", "props": gap})]);
+    let shop = Workspace::new("");
+    shop.write("facts.jsonl", facts.map(|fact| format!("{fact}\n")).collect::<String>());
+    shop.cfdb(&["extract", "--facts", "facts.jsonl", "--keyspace", "py"]).exits(0);
+    expect_outcomes(
+        &shop,
+        &["--keyspace", "py"],
+        &[
+            ("b.qname = 'shop.db.wipe'", "unknown unresolved_call@db.py:2"),
+            ("b.qname = 'shop.db.purge'", "unknown incomplete@old.py:7"),
+            ("b.qname = 'datetime.datetime.now'", "unknown unverified_symbol unresolved_call@db.py:3"),
+            ("b.qname = 'shop.db.spare'", "pass"),
+            ("b.qname = 'os.system'", "pass unverified_symbol"),
+            ("b.qname = 'shop.db.wpie'", "error unknown_symbol"),
+            ("b.qname = 'shop.db.vanished'", "error unknown_symbol"),
+            ("b.language = 'Python'", "error unknown_value"),
+        ],
+    );
+}
+
+#[test]
+fn a_path_dependency_is_doubted_for_what_it_uses_of_others() {
+    let shop = Workspace::shop("");
+    shop.write("chrono/src/extra.rs", "fn stop() { std::process::abort(); crate::Utc::now(); }\n");
+    expect_outcomes(
+        &shop,
+        &[],
+        &[
+            ("b.qname = 'std::process::abort'", "unknown incomplete@chrono/src/extra.rs:1"),
+            ("b.qname = 'std::process::abort' AND a.crate =~ 'domain-.*'", "pass"),
+            ("b.qname = 'chrono::Utc::now'", "pass"),
+            ("MATCH (i:Item {name: 'stop'}) RETURN i.qname", "pass"),
+        ],
+    );
+}
+
+#[test]
+fn an_absent_submodule_is_a_doubt_unless_it_is_only_loaded_on_demand() {
+    let app = Workspace::new("//- package.json\n{}\n//- src/a.ts\nexport const a = 1;\n");
+    let commit = app.commit();
+    app.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{commit},src/paid")]);
+    std::fs::create_dir(app.root.join("src/paid")).unwrap();
+    let (ban, doubt) = ("b.qname = 'globalThis:eval'", "unknown incomplete@src/paid:1");
+    expect_outcomes(&app, &[], &[(ban, doubt), (&format!("{ban} AND s.file STARTS WITH 'src/a'"), "pass")]);
+    app.write("src/a.ts", "export function load() { try { return require('./paid/plugin'); } catch {} }\n");
+    expect_outcomes(&app, &[], &[(ban, "pass")]);
+    app.cfdb(&["check"]).exits(0).says("src/paid:1:1: the checkout lacks this submodule");
+    app.write("src/b.ts", "import './paid/setup';\n");
+    expect_outcomes(&app, &[], &[(ban, doubt)]);
+}

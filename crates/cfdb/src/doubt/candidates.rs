@@ -1,0 +1,194 @@
+//! The things that one use edge of a pattern could lead to, by the names that would lead there.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+use cfdb_store::outline::Step;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::World;
+use super::region::Region;
+use super::stand_ins::StandIn;
+use super::unbound::{Use, names_of};
+use crate::languages::{self, qualifier};
+
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<'a> {
+    /// What is named.
+    pub node: &'a Node,
+    /// Where the edge ends: at that, or at the item or module that it is part of.
+    pub end: &'a Node,
+    pub stand_in: Option<&'a StandIn>,
+}
+
+pub(super) struct Candidates<'a> {
+    world: &'a World<'a>,
+    all: Vec<Candidate<'a>>,
+    ids: FxHashSet<Id>,
+    by_name: FxHashMap<&'a str, Vec<usize>>,
+    /// The modules, by [`module_name`].
+    modules: BTreeMap<&'a str, Vec<usize>>,
+    /// The stand-ins for any name.
+    nameless: Vec<usize>,
+    /// For the packages of those, the files whose imports lead there.
+    importers: BTreeMap<&'a str, BTreeSet<&'a str>>,
+}
+
+impl<'a> Candidates<'a> {
+    /// `ends` are the nodes at which the edge may end.
+    pub fn new(world: &'a World<'a>, step: &Step, ends: &[&'a Node], stand_ins: &'a [StandIn]) -> Self {
+        let stand_ins: FxHashMap<Id, &StandIn> = stand_ins.iter().map(|it| (it.node.id, it)).collect();
+        let whole = ends.iter().map(|&node| Candidate {
+            node,
+            end: node,
+            stand_in: stand_ins.get(&node.id).copied(),
+        });
+        let mut all: Vec<Candidate<'a>> = whole.collect();
+        let by_qname: FxHashMap<(Label, &str), &Node> =
+            ends.iter().map(|it| ((it.label, it.str("qname")), *it)).collect();
+        let part = |node: &'a Node, label, qname| {
+            Some(Candidate { node, end: by_qname.get(&(label, qname))?, stand_in: None })
+        };
+        if step.has(E::USES) {
+            let parts = [Label::FIELD, Label::VARIANT].into_iter().flat_map(|label| world.nodes(label));
+            all.extend(parts.filter_map(|node| part(node, Label::ITEM, qualifier(node.str("qname")))));
+        }
+        if step.has(E::IMPORTED_FROM) {
+            let items = world.nodes(Label::ITEM).iter().filter(|item| item.flag("is_exported"));
+            all.extend(items.filter_map(|item| part(item, Label::MODULE, item.str("module_qpath"))));
+        }
+
+        let (mut by_name, mut modules) = (FxHashMap::<_, Vec<_>>::default(), BTreeMap::<_, Vec<_>>::new());
+        let (mut nameless, mut importers) = (Vec::new(), BTreeMap::new());
+        for (at, Candidate { node, stand_in, .. }) in all.iter().copied().enumerate() {
+            if stand_in.is_some_and(|it| it.is_any) {
+                nameless.push(at);
+                importers.insert(node.str("crate"), world.imports.files_reaching(node.str("crate")));
+            } else if node.label == Label::MODULE {
+                modules.entry(module_name(node.str("qname"))).or_default().push(at);
+            } else {
+                names_of(node).into_iter().for_each(|name| by_name.entry(name).or_default().push(at));
+            }
+        }
+        Self {
+            world,
+            ids: ends.iter().map(|node| node.id).collect(),
+            all,
+            by_name,
+            modules,
+            nameless,
+            importers,
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Candidate<'a>> {
+        self.all.iter()
+    }
+
+    pub fn has(&self, id: Id) -> bool {
+        self.ids.contains(&id)
+    }
+
+    /// Those that have the name that a use seeks.
+    pub fn of_use(&self, used: &Use) -> Vec<&Candidate<'a>> {
+        let mut found: Vec<usize> = self.by_name.get(used.name()).cloned().unwrap_or_default();
+        if used.node.label == Label::IMPORT && used.is_computed() {
+            found.extend(self.modules.values().flatten());
+        } else if used.node.label == Label::IMPORT {
+            let written = module_name(used.node.str("path").trim_end_matches("::*"));
+            found.extend(self.modules.get(written).into_iter().flatten());
+        }
+        found.iter().chain(&self.nameless).map(|&at| &self.all[at]).collect()
+    }
+
+    /// Those that a gap could use, each with the word by which it would; `""` if it would need none.
+    pub fn of_region(&self, region: &'a Region) -> Vec<(&'a str, &Candidate<'a>)> {
+        let Some(words) = &region.names else {
+            return self.all.iter().filter(|it| self.could_use(region, it)).map(|it| ("", it)).collect();
+        };
+        let mut found = Vec::new();
+        for word in words {
+            let modules = self.modules.get(word.as_str()).filter(|_| region.may_declare);
+            let named = self.by_name.get(word.as_str()).into_iter().chain(modules).flatten();
+            found.extend(named.map(|&at| (word.as_str(), &self.all[at])));
+        }
+        for candidate in &self.all {
+            let (item, is_any) = (candidate.node, candidate.stand_in.is_some_and(|it| it.is_any));
+            let leads = self.world.leads.get(&item.id).into_iter().flatten();
+            found.extend(leads.filter(|word| region.spells(word)).map(|word| (word.as_str(), candidate)));
+            let is_unnamed = region.may_declare && region.language().is_called_unnamed(item);
+            found.extend((is_unnamed || is_any && self.leads_into(region, item)).then_some(("", candidate)));
+        }
+        // Any file may have a default export, so the word alone leads nowhere.
+        found.retain(|(word, it)| {
+            (*word != "default" || it.node.str("name") == "default") && self.could_use(region, it)
+        });
+        found
+    }
+
+    /// Whether what is known of the use, beyond its name and form, allows the candidate.
+    pub fn is_within_reach(&self, used: &Use, candidate: &Candidate<'_>) -> bool {
+        let (language, target) = (used.language(), candidate.node);
+        let (sought, file) = (used.node.str("sought"), used.node.str("file"));
+        let is_member = used.node.str("unbound") == "member";
+        if language.names().is_empty() {
+            return true;
+        }
+        // What a component's file exports by default is that component.
+        if used.name() == "default" && self.world.is_unread(qualifier(sought)) {
+            return false;
+        }
+        let Some(stand_in) = candidate.stand_in else {
+            let (from, to) = (used.node.str("crate"), target.str("crate"));
+            return !is_member
+                || target.flag("is_extern")
+                || self.world.packages.may_depend(&used.family, from, to)
+                || self.world.imports.leads_between(from, to);
+        };
+        let package = target.str("crate");
+        let is_named =
+            language.root_of(sought) == Some(&language.root_of_package(package)) && sought.contains(':');
+        if !target.flag("is_extern") {
+            sought == target.str("qname")
+        } else if is_named || self.world.imports.is_computed_in(file) {
+            true
+        } else if !stand_in.is_any {
+            stand_in.is_present
+        } else {
+            is_member && stand_in.is_present && self.is_imported(language, package, file)
+        }
+    }
+
+    fn could_use(&self, region: &Region, candidate: &Candidate<'_>) -> bool {
+        let is_there =
+            candidate.stand_in.is_none_or(|it| it.is_present || region.could_import(it.node.str("crate")));
+        is_there && region.could_reach(&self.world.target(candidate.node), &self.world.packages)
+    }
+
+    /// Whether a gap could come by a value of the package that an item is in.
+    fn leads_into(&self, region: &Region, item: &Node) -> bool {
+        let (language, package) = (region.language(), item.str("crate"));
+        let is_imported =
+            |item: &Node| item.flag("is_exported") && self.is_imported(language, package, item.str("file"));
+        self.is_imported(language, package, region.node.str("file"))
+            || region.could_import(package)
+            || self
+                .world
+                .nodes(Label::ITEM)
+                .iter()
+                .any(|item| is_imported(item) && region.spells(item.str("name")))
+    }
+
+    fn is_imported(&self, language: &dyn languages::Language, package: &str, file: &str) -> bool {
+        language.needs_declared_dependencies()
+            || language.names().is_empty()
+            || language.prelude() == Some(package)
+            || self.importers.get(package).is_some_and(|files| files.contains(file))
+    }
+}
+
+/// The word by which a path or a specifier names a module.
+pub(super) fn module_name(path: &str) -> &str {
+    let segments = path.rsplit(['/', ':']).map(|segment| segment.split('.').next().unwrap_or_default());
+    segments.into_iter().find(|name| !name.is_empty() && *name != "index").unwrap_or_default()
+}

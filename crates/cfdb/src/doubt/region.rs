@@ -1,0 +1,281 @@
+//! The gaps, as stretches of code of which only the words are known.
+
+use std::collections::BTreeSet;
+
+use cfdb_core::{Id, Label, Node, Place, Result, schema};
+use cfdb_store::outline::Known;
+
+use super::packages::Packages;
+use super::{Cause, Doubt};
+use crate::languages::{self, Language, Target, Viewpoint};
+use crate::snapshot::Snapshot;
+
+/// The kinds of gap whose code stands in another file than the gap does.
+const ELSEWHERE: [&str; 3] = ["missing_file", "missing_dependency", "generated_file"];
+
+pub(super) struct Region {
+    pub node: Node,
+    pub family: String,
+    /// Sorted. `None` if it may hold any name.
+    pub names: Option<Vec<String>>,
+    /// It may hold declarations, not only uses.
+    pub may_declare: bool,
+    /// It is in a package that the workspace depends on, so only what it uses of others could be a row.
+    is_dependency: bool,
+    /// It is a file that the facts lack, or holds some.
+    is_whole_file: bool,
+    /// What the qname of anything declared in it starts with.
+    prefix: String,
+    /// Sorted: the values of `language` that its code may have.
+    languages: Vec<String>,
+}
+
+impl Region {
+    /// The gaps that may hold anything at all.
+    pub fn read(snapshot: &Snapshot<'_>, packages: &Packages) -> Result<Vec<Self>> {
+        let gaps = snapshot.nodes(Label::GAP)?;
+        let counted = gaps.nodes.iter().filter(|gap| !is_absent_plugin(gap, &gaps.nodes));
+        Ok(counted.filter_map(|gap| Self::new(gap, packages)).collect())
+    }
+
+    fn new(gap: &Node, packages: &Packages) -> Option<Self> {
+        let (kind, file) = (gap.str("kind"), gap.str("file"));
+        let words = Vec::from_iter(BTreeSet::from_iter(gap.list("names").iter().cloned()));
+        let is_unlisted = ELSEWHERE.contains(&kind) || words.is_empty();
+        if is_unlisted && !gap.flag("is_blocking") && kind != "generated_file" {
+            return None;
+        }
+        let family = packages.family(gap).to_owned();
+        let language = languages::named(&family);
+        let may_declare = match kind {
+            "unexpanded_macro" => language.may_declare(&words),
+            "missing_dependency" => false,
+            _ => true,
+        };
+        let prefix = match (gap.str("module_qpath"), gap.str("crate")) {
+            // A method is named after its type, wherever in the crate its impl stands.
+            (module, package) if language.needs_declared_dependencies() => {
+                let root = language.root_of(module).unwrap_or(module);
+                let named = [root, &language.root_of_package(package), file].map(str::to_owned);
+                named.into_iter().find(|name| !name.is_empty()).unwrap_or_default()
+            }
+            _ if ELSEWHERE.contains(&kind) => String::new(),
+            ("", _) if !language.names().is_empty() || family.is_empty() => file.to_owned(),
+            (module, _) => module.to_owned(),
+        };
+        let kin = language.names().iter().copied().chain([gap.str("language"), family.as_str()]);
+        let languages = Vec::from_iter(BTreeSet::from_iter(kin.map(str::to_owned)));
+        Some(Self {
+            node: gap.clone(),
+            names: (!is_unlisted).then_some(words),
+            may_declare,
+            is_dependency: packages.is_dependency(&family, gap.str("crate")),
+            is_whole_file: may_declare && (ELSEWHERE.contains(&kind) || !packages.is_read(file)),
+            prefix,
+            languages,
+            family,
+        })
+    }
+
+    pub fn language(&self) -> &'static dyn Language {
+        languages::named(&self.family)
+    }
+
+    pub fn is_generated(&self) -> bool {
+        self.node.str("kind") == "generated_file"
+    }
+
+    pub fn spells(&self, name: &str) -> bool {
+        self.names.as_ref().is_none_or(|names| names.binary_search_by(|it| it.as_str().cmp(name)).is_ok())
+    }
+
+    /// Whether it could bring in a package that the rest of the workspace does not have.
+    pub fn could_import(&self, package: &str) -> bool {
+        let is_free = !self.language().needs_declared_dependencies() || self.is_outside_packages();
+        let words = cfdb_extract::names_in(&self.language().root_of_package(package));
+        self.node.str("kind") == "missing_dependency" || is_free && words.iter().all(|word| self.spells(word))
+    }
+
+    /// Whether it could use something, if it spelt its name.
+    pub fn could_reach(&self, target: &Target<'_>, packages: &Packages) -> bool {
+        let (language, package) = (self.language(), self.node.str("crate"));
+        let from = Viewpoint { file: self.node.str("file"), package, module: "" };
+        let is_of_another = target.node.flag("is_extern") && target.node.str("crate") != package;
+        languages::could_be_kin(&self.family, packages.family(target.node))
+            && (!self.is_dependency || is_of_another)
+            && language.is_visible(target, &from)
+            && (!language.needs_declared_dependencies()
+                || self.is_outside_packages()
+                || packages.may_depend(&self.family, package, target.node.str("crate")))
+    }
+
+    /// Whether a node of this label could stand in it.
+    pub fn could_hold(&self, label: Label) -> bool {
+        match label {
+            Label::GAP => false,
+            Label::CALL_SITE | Label::REFERENCE | Label::ARGUMENT | Label::LITERAL => true,
+            Label::FILE => self.is_whole_file,
+            Label::MODULE => self.is_whole_file || self.may_declare && self.spells("mod"),
+            Label::CRATE => self.names.is_none() && self.node.str("crate").is_empty(),
+            _ => self.may_declare && is_in_code(label),
+        }
+    }
+
+    /// Whether a row could be about a node of this label in it. What stands in a macro's input is there for
+    /// the sake of the uses.
+    pub fn could_be_about(&self, label: Label) -> bool {
+        !self.is_dependency
+            && self.could_hold(label)
+            && (self.may_declare || [Label::CALL_SITE, Label::REFERENCE].contains(&label))
+    }
+
+    /// Whether it could declare an item of the workspace.
+    pub fn may_declare_targets(&self) -> bool {
+        self.may_declare && !self.is_dependency && !self.is_generated()
+    }
+
+    /// What is known of an attribute of an item in it that has this name.
+    pub fn knows_of_named<'a>(&'a self, name: &'a String, attribute: &str) -> Known<'a> {
+        match attribute {
+            "name" => Known::Text(name),
+            "qname" => Known::Path(&self.prefix, std::slice::from_ref(name)),
+            _ => self.knows(Label::ITEM, attribute),
+        }
+    }
+
+    /// Whether other code, of this family, could use what it declares.
+    pub fn could_be_used_by(&self, family: &str) -> bool {
+        let is_orphan = self.language().needs_declared_dependencies() && self.is_outside_packages();
+        languages::could_be_kin(&self.family, family) && !is_orphan
+    }
+
+    /// It is the author's code, and is missing from the facts because something is wrong.
+    pub fn is_broken_source(&self) -> bool {
+        self.node.flag("is_blocking") && self.may_declare
+    }
+
+    /// What is known of an attribute of any node of this label in it.
+    pub fn knows(&self, label: Label, attribute: &str) -> Known<'_> {
+        let gap = &self.node;
+        let text =
+            |name| Some(gap.str(name)).filter(|text| !text.is_empty()).map_or(Known::Nothing, Known::Text);
+        let attribute = match (label, attribute) {
+            (_, "label") => return Known::Text(label.as_str()),
+            (Label::FILE, "path") => "file",
+            (Label::MODULE, "qname") => "module_qpath",
+            (Label::MODULE | Label::CRATE | Label::ENTRY_POINT, "name") => return Known::Nothing,
+            (Label::ATTRIBUTE, "name") => "path",
+            _ => attribute,
+        };
+        match (attribute, &self.names) {
+            ("file", _) if ELSEWHERE.contains(&gap.str("kind")) => Known::Nothing,
+            // It may be a folder.
+            ("file", _) if languages::family_of_file(gap.str("file")).is_none() => {
+                Known::Prefix(gap.str("file"))
+            }
+            ("file", _) => text("file"),
+            ("crate", _) => text("crate"),
+            ("project", _) => text("project"),
+            ("is_extern", _) => Known::Flag(false),
+            ("is_test", _) if gap.flag("is_test") => Known::Flag(true),
+            ("is_unsafe", _) if !self.spells("unsafe") => Known::Flag(false),
+            ("is_async", _) if !self.spells("async") => Known::Flag(false),
+            ("language", _) if !self.family.is_empty() => Known::OneOf(&self.languages),
+            ("module_qpath", _)
+                if !gap.str("module_qpath").is_empty() && gap.str("kind") != "missing_dependency" =>
+            {
+                if self.could_nest() { Known::Prefix(gap.str("module_qpath")) } else { text("module_qpath") }
+            }
+            ("module_qpath", _) | ("qname", None) => Known::Prefix(&self.prefix),
+            ("qname", Some(names)) => Known::Path(&self.prefix, names),
+            ("name" | "callee_name", Some(names)) => Known::OneOf(names),
+            ("path" | "callee_path" | "type_text" | "text", Some(names))
+                if gap.str("kind") != "unexpanded_macro" =>
+            {
+                Known::Words(names)
+            }
+            _ => Known::Nothing,
+        }
+    }
+
+    /// Its first and last line.
+    pub fn lines(&self) -> (i64, i64) {
+        (self.node.int("line"), self.node.int("line").max(self.node.int("end_line")))
+    }
+
+    /// A doubt for each line that spells one of the names, each of which comes with what it could stand for.
+    /// Without names, or without the source, one doubt for all of it.
+    pub fn doubts(&self, names: &[(&str, &str)], snapshot: &Snapshot<'_>) -> Vec<Doubt> {
+        let (place, message) = (crate::joined::place(&self.node), self.node.str("message").to_owned());
+        let cause = if self.is_generated() { Cause::Generated(message) } else { Cause::Unread(message) };
+        let source = self.names.as_ref().and_then(|_| snapshot.source(&place.file)).unwrap_or_default();
+        let (first, last) = self.lines();
+        let lines = (1..).zip(source.trim_start_matches('\u{feff}').lines());
+        let lines: Vec<(i64, &str)> = lines.filter(|(line, _)| (first..=last).contains(line)).collect();
+        let whole = self.whole_key(&lines);
+        let end = if self.node.str("kind") == "parse_error" { last } else { first };
+        let doubt = |place, key, target: &str| Doubt {
+            place,
+            cause: cause.clone(),
+            target: super::stand_ins::described(target),
+            key,
+            rows: Vec::new(),
+            gap_lines: usize::try_from(first).unwrap_or(0)..usize::try_from(end).unwrap_or(0) + 1,
+        };
+
+        let mut doubts = Vec::from_iter(names.is_empty().then(|| doubt(place.clone(), whole, "")));
+        // One target for each word is enough to show.
+        for (name, target) in names.chunk_by(|a, b| a.0 == b.0).map(|same| same[0]) {
+            let before = doubts.len();
+            doubts.extend(lines.iter().filter_map(|&(line, text)| {
+                let at = Place::new(&place.file, usize::try_from(line).ok()?, column_of(name, text)?);
+                Some(doubt(at, Id::of(&[&place.file, &text.split_whitespace().collect::<String>()]), target))
+            }));
+            if doubts.len() == before {
+                doubts.push(doubt(place.clone(), whole, target));
+            }
+        }
+        doubts
+    }
+
+    fn whole_key(&self, lines: &[(i64, &str)]) -> Id {
+        let text: String = lines.iter().flat_map(|(_, text)| text.split_whitespace()).collect();
+        let names = self.names.iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" ");
+        let what = if self.names.is_none() { self.node.str("message") } else { "" };
+        Id::of(&[self.node.str("file"), self.node.str("kind"), what, &names, &text])
+    }
+
+    /// No manifest that was read says what it depends on.
+    fn is_outside_packages(&self) -> bool {
+        self.node.str("kind") == "skipped_file" || self.node.str("crate").is_empty()
+    }
+
+    fn could_nest(&self) -> bool {
+        self.names.is_none() || self.spells("mod")
+    }
+}
+
+/// Whether a gap is a missing folder, such as a submodule, that the workspace imports from only on demand.
+/// The workspace is then meant to run without it, and every reply warns that it is missing.
+fn is_absent_plugin(gap: &Node, all: &[Node]) -> bool {
+    let is_inside = |import: &&Node| camino::Utf8Path::new(import.str("sought")).starts_with(gap.str("file"));
+    let mut imports = all.iter().filter(is_inside).peekable();
+    gap.str("kind") == "skipped_file"
+        && gap.list("names").is_empty()
+        && imports.peek().is_some()
+        && imports.all(|import| import.flag("is_optional"))
+}
+
+/// Whether nodes of this label stand in code, unlike a concept or a commit.
+pub(super) fn is_in_code(label: Label) -> bool {
+    schema::table().node(label).is_some_and(|node| node.attribute("is_test").is_some())
+}
+
+/// The 1-based column at which a line spells a name as a whole word.
+pub(super) fn column_of(name: &str, line: &str) -> Option<usize> {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let is_whole =
+        |&at: &usize| !line[..at].ends_with(is_in_word) && !line[at + name.len()..].starts_with(is_in_word);
+    let at = line.match_indices(name).map(|(at, _)| at).find(is_whole).filter(|_| !name.is_empty())?;
+    Some(line[..at].chars().count() + 1)
+}

@@ -1,0 +1,165 @@
+use cfdb_core::{Label, Node};
+
+use super::{Language, Target, Viewpoint, last_segment, qualifier};
+
+pub(super) struct Rust;
+
+/// Their methods are the standard library's, though their qnames start with the type.
+pub(crate) const PRIMITIVES: [&str; 22] = [
+    "array", "bool", "char", "f32", "f64", "i128", "i16", "i32", "i64", "i8", "isize", "never", "pointer",
+    "slice", "str", "tuple", "u128", "u16", "u32", "u64", "u8", "usize",
+];
+
+/// The methods behind operators, conversions, formatting and loops.
+const UNNAMED: &str = "add sub mul div rem neg not bitand bitor bitxor shl shr eq ne lt le gt ge partial_cmp \
+    index index_mut deref deref_mut from try_from from_str fmt into_iter next";
+
+impl Language for Rust {
+    fn names(&self) -> &'static [&'static str] {
+        &["rust"]
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["rs"]
+    }
+
+    fn root_of<'a>(&self, qname: &'a str) -> Option<&'a str> {
+        qname.split_once("::").map(|(root, _)| root)
+    }
+
+    fn root_of_package(&self, package: &str) -> String {
+        package.replace('-', "_")
+    }
+
+    fn prefixes(&self, root: &str) -> Vec<String> {
+        vec![format!("{root}::")]
+    }
+
+    fn prelude(&self) -> Option<&'static str> {
+        Some("std")
+    }
+
+    fn reads_dependencies(&self) -> bool {
+        true
+    }
+
+    fn needs_declared_dependencies(&self) -> bool {
+        true
+    }
+
+    fn has_function_members(&self) -> bool {
+        false
+    }
+
+    fn is_visible(&self, target: &Target<'_>, from: &Viewpoint<'_>) -> bool {
+        let item = target.node;
+        let (visibility, home) = (item.str("visibility"), item.str("module_qpath"));
+        // A macro is found by the order of the text, and a trait's method wherever the trait is.
+        if matches!(visibility, "" | "pub")
+            || item.str("kind") == "Macro"
+            || trait_of(item.str("qname")).is_some()
+        {
+            return true;
+        }
+        let is_inside =
+            from.module.strip_prefix(home).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"));
+        (from.package.is_empty() || from.package == item.str("crate"))
+            && (visibility != "private" || home.is_empty() || from.module.is_empty() || is_inside)
+    }
+
+    fn roles(&self, used: &Node, target: &Node) -> &'static [Label] {
+        const NONE: &[Label] = &[];
+        let kind = if target.label == Label::ITEM { target.str("kind") } else { target.label.as_str() };
+        let is_member = used.str("unbound") == "member";
+        match (used.label, kind) {
+            (Label::IMPORT, "Field" | "Impl") => NONE,
+            (Label::IMPORT, _) => &[Label::IMPORT],
+            (Label::REFERENCE, "Fn" | "Method" | "Macro" | "Impl" | "Module") => NONE,
+            // A field is also named in a literal or a pattern of a struct that is itself unbound.
+            (Label::REFERENCE, "Field") if !is_member => NONE,
+            (Label::REFERENCE, _) => &[Label::REFERENCE],
+            (_, "Struct" | "Variant") if matches!(used.str("kind"), "call" | "fn_ptr") => &[Label::REFERENCE],
+            _ if could_call(used, target) => &[Label::CALL_SITE],
+            _ => NONE,
+        }
+    }
+
+    fn is_callable(&self, kind: &str) -> bool {
+        ["Fn", "Method", "Macro"].contains(&kind)
+    }
+
+    fn is_referred_to(&self, kind: &str) -> bool {
+        !["Fn", "Method"].contains(&kind)
+    }
+
+    fn is_called_unnamed(&self, item: &Node) -> bool {
+        let (qname, name) = (item.str("qname"), item.str("name").trim_end_matches("_assign"));
+        (trait_of(qname).is_some() || qname.starts_with("std::ops::"))
+            && UNNAMED.split(' ').any(|it| it == name)
+    }
+
+    fn calls_without_site(&self, qname: &str) -> Option<&'static str> {
+        let of_trait = trait_of(qname).or_else(|| qualifier(qname).strip_prefix("std::ops::"))?;
+        match (of_trait, last_segment(qname)) {
+            ("Drop", "drop") => Some("a value is dropped wherever it goes out of scope"),
+            ("Deref", "deref") | ("DerefMut", "deref_mut") => {
+                Some("a value is dereferenced wherever it is coerced")
+            }
+            ("Future", "poll") => Some("a future is polled wherever it is awaited"),
+            _ => None,
+        }
+    }
+
+    fn is_operator(&self, qname: &str) -> bool {
+        let is_unnamed = UNNAMED.split(' ').any(|it| it == last_segment(qname).trim_end_matches("_assign"));
+        let traits =
+            ["std::ops::", "std::cmp::Partial", "std::convert::", "std::fmt::", "std::iter::IntoIterator"];
+        is_unnamed && traits.iter().any(|start| qname.starts_with(start))
+    }
+
+    fn may_declare(&self, words: &[String]) -> bool {
+        let keywords = ["enum", "fn", "impl", "mod", "struct", "trait"];
+        words.iter().any(|word| keywords.contains(&word.as_str()))
+    }
+}
+
+/// Whether an item can be called the way that a site is written. One without a `kind` is known only by name.
+fn could_call(site: &Node, callee: &Node) -> bool {
+    let takes = |count: i64| site.flag("has_spread") || site.int("arg_count") == count;
+    match (site.str("kind"), callee.str("kind")) {
+        ("implicit", "Method") => implements_sought(site, callee.str("qname")),
+        ("implicit", _) => false,
+        (_, "") => callee.label == Label::ITEM,
+        ("macro", kind) => kind == "Macro",
+        ("method", "Method") => callee.flag("has_self") && takes(callee.int("param_count")),
+        ("call", "Fn" | "Method") => takes(callee.int("param_count") + i64::from(callee.flag("has_self"))),
+        ("fn_ptr" | "serde_default", "Fn" | "Method") => true,
+        _ => false,
+    }
+}
+
+/// Whether a method is the trait's one that an implicit call seeks, or an impl of that for the call's type.
+fn implements_sought(site: &Node, qname: &str) -> bool {
+    let (sought, receiver) = (site.str("sought"), head(site.str("receiver_type")));
+    let self_type =
+        qname.split_once('<').and_then(|(_, rest)| rest.split_once(" as ")).map(|(ty, _)| head(ty));
+    qname == sought
+        || trait_of(qname).is_some_and(|name| sought.is_empty() || name == last_segment(qualifier(sought)))
+            // A single letter is a parameter of the impl, which may stand for any type.
+            && self_type.is_none_or(|ty| receiver.is_empty() || ty.len() < 2 || ty == receiver || !is_named(ty))
+}
+
+/// The name of the trait in `m::<Type as Trait<…>>::method`.
+fn trait_of(qname: &str) -> Option<&str> {
+    Some(head(qname.split_once(" as ")?.1))
+}
+
+/// The name of a type, without references, its path and its arguments.
+fn head(ty: &str) -> &str {
+    let ty = ty.trim_start_matches('&').trim_start_matches("mut ");
+    last_segment(ty.split(['<', '>']).next().unwrap_or_default())
+}
+
+fn is_named(ty: &str) -> bool {
+    ty.chars().all(|c| c.is_alphanumeric() || c == '_')
+}

@@ -1,0 +1,48 @@
+//! The names that the facts hold.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use cfdb_core::{Facts, Label, Node, Result};
+
+use crate::snapshot::Snapshot;
+
+/// Everything that has a qname, apart from parameters.
+pub(super) struct Names {
+    pub items: Arc<Facts>,
+    pub modules: Arc<Facts>,
+    fields: Arc<Facts>,
+    variants: Arc<Facts>,
+}
+
+impl Names {
+    pub fn read(snapshot: &Snapshot<'_>) -> Result<Self> {
+        let [items, modules, fields, variants] =
+            [Label::ITEM, Label::MODULE, Label::FIELD, Label::VARIANT].map(|label| snapshot.nodes(label));
+        Ok(Self { items: items?, modules: modules?, fields: fields?, variants: variants? })
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Node> {
+        [&self.items, &self.modules, &self.fields, &self.variants].into_iter().flat_map(|table| &table.nodes)
+    }
+
+    pub fn qnames(&self) -> impl Iterator<Item = &str> {
+        self.all().map(|node| node.str("qname"))
+    }
+}
+
+/// A node's qname and other paths, and `m::Type::name` for `m::<Type as Trait>::name`.
+pub(super) fn spellings(node: &Node) -> impl Iterator<Item = Cow<'_, str>> {
+    let qname = node.str("qname");
+    let plain = qname.split_once('<').and_then(|(module, rest)| {
+        let (ty, name) = (rest.split_once(" as ")?.0.split('<').next()?, rest.rsplit_once(">::")?.1);
+        Some(format!("{module}{ty}::{name}").into())
+    });
+    std::iter::once(qname).chain(node.list("paths").iter().map(String::as_str)).map(Into::into).chain(plain)
+}
+
+/// Whether a path ends in these segments.
+pub(super) fn ends_with(path: &str, suffix: &str) -> bool {
+    !suffix.is_empty()
+        && path.strip_suffix(suffix).is_some_and(|rest| rest.is_empty() || rest.ends_with([':', '.', '/']))
+}
