@@ -252,7 +252,7 @@ fn a_rust_file_that_is_in_no_workspace_that_is_read_is_a_gap() {
     check_gaps(
         &app,
         &[],
-        &["skipped_file one/fuzz/src/lib.rs rust Date", "skipped_file scripts/tool.rs rust Date"],
+        &["skipped_file one/fuzz/src/lib.rs rust fuzz Date", "skipped_file scripts/tool.rs rust Date"],
     );
 }
 

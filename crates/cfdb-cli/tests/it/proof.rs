@@ -245,7 +245,7 @@ export function format(value: any) {
 }
 //- src/ui/Page.vue
 <script setup>
-import { rawQuery } from '../db/query';
+import Plot, { rawQuery } from '../db/query';
 
 fetch('/');
 </script>
@@ -408,4 +408,36 @@ fn an_absent_submodule_is_a_doubt_unless_it_is_only_loaded_on_demand() {
     app.cfdb(&["check"]).exits(0).says("src/paid:1:1: the checkout lacks this submodule");
     app.write("src/b.ts", "import './paid/setup';\n");
     expect_outcomes(&app, &[], &[(ban, doubt)]);
+}
+
+#[test]
+fn a_path_through_another_type_is_not_the_banned_function() {
+    let shop = Workspace::shop(
+        "#[derive(generator::Builder)]\npub struct Order;\npub fn f() { Order::now(); Order::default(); }\n",
+    );
+    shop.write("src/orphan.rs", "fn now() {}\n");
+    let default = "b.qname = 'std::default::Default::default' AND a.name = 'f' AND s.file = 'src/lib.rs'";
+    expect_outcomes(
+        &shop,
+        &[],
+        &[("b.qname = 'chrono::Utc::now'", "pass"), (default, "unknown unresolved_call@src/lib.rs:3")],
+    );
+    shop.write("src/orphan.rs", "use chrono::Utc as Clock;\nfn f() { Clock::now(); }\n");
+    expect_outcomes(&shop, &[], &[("b.qname = 'chrono::Utc::now'", "unknown incomplete@src/orphan.rs:2")]);
+}
+
+#[test]
+fn a_member_of_a_value_is_not_that_of_a_package_which_nothing_leads_to() {
+    let app = Workspace::new(
+        "//- package.json\n{\"workspaces\": [\"*\"]}\n//- server/package.json\n{\"name\": \"server\", \"dependencies\": {\"pg\": \"8\"}}\n\
+         //- server/db.ts\nimport { Pool } from 'pg';\nexport class Db { wipe(pool: Pool) { pool.end(); } }\n\
+         //- client/package.json\n{\"name\": \"client\"}\n//- client/a.ts\nexport function f(x: any) { x.wipe(); x.end(); }\n",
+    );
+    let cases = [
+        ("a.crate = 'client' AND b.crate = 'server'", "pass"),
+        ("a.crate = 'client' AND b.crate = 'pg'", "pass"),
+    ];
+    expect_outcomes(&app, &[], &cases);
+    app.write("client/a.ts", app.read("client/a.ts") + "import '../server/db';\n");
+    expect_outcomes(&app, &[], &cases.map(|(rule, _)| (rule, "unknown unresolved_call@client/a.ts:1")));
 }

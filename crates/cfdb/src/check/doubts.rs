@@ -62,9 +62,9 @@ pub(super) fn describe(doubt: &Doubt, id: &str) -> Diagnostic {
     let Doubt { target, place, .. } = doubt;
     let accept = format!("accept it with `// cfdb:allow({id}) reason` or --allow-incomplete");
     let use_of = if target.is_empty() { String::new() } else { format!(", which could use `{target}`") };
+    let has_helper = languages::family_of_file(&place.file) == Some("rust");
     let (code, message, help) = match &doubt.cause {
         Cause::UnboundCall => {
-            let has_helper = languages::family_of_file(&place.file) == Some("rust");
             let help = format!(
                 "give the receiver a declared type{}; or {accept}",
                 if has_helper { " or run with --hir" } else { "" }
@@ -101,11 +101,10 @@ pub(super) fn describe(doubt: &Doubt, id: &str) -> Diagnostic {
             let help = "mend that, or accept it with `exclude` in .cfdb/config.toml, a `cfdb:allow` comment there, or --allow-incomplete";
             ("incomplete", format!("cannot tell what is here{use_of}: {cause}"), help.to_owned())
         }
-        Cause::Generated(cause) => (
-            "generated_code",
-            format!("generated code is not checked: {cause}"),
-            "run with --hir to check a Rust build's".to_owned(),
-        ),
+        Cause::Generated(cause) => {
+            let help = if has_helper { "run with --hir to check it" } else { "" };
+            ("generated_code", format!("generated code is not checked: {cause}"), help.to_owned())
+        }
     };
     Diagnostic::new(Severity::Warning, code, message).at(place.clone()).with_help(help)
 }

@@ -259,7 +259,13 @@ impl<'a> Check<'a> {
             doubts::general(question, now).into_iter().chain(placed).collect(),
             self.request.ask.limit,
         );
-        generated.into_iter().for_each(|doubt| reply.note(doubts::describe(doubt, id)));
+        if let [first, others @ ..] = &generated[..] {
+            let mut warning = doubts::describe(first, id);
+            if !others.is_empty() {
+                warning.message += &format!(" (and at {})", crate::text::count(others.len(), "more place"));
+            }
+            reply.note(warning);
+        }
     }
 
     /// What makes every pass of this run mean less than it seems to.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::World;
 use super::region::Region;
-use super::stand_ins::StandIn;
+use super::stand_ins::{StandIn, StandIns};
 use super::unbound::{Use, names_of};
 use crate::languages::{self, qualifier};
 
@@ -24,6 +24,7 @@ pub(super) struct Candidate<'a> {
 pub(super) struct Candidates<'a> {
     world: &'a World<'a>,
     all: Vec<Candidate<'a>>,
+    types: &'a BTreeSet<String>,
     ids: FxHashSet<Id>,
     by_name: FxHashMap<&'a str, Vec<usize>>,
     /// The modules, by [`module_name`].
@@ -36,8 +37,9 @@ pub(super) struct Candidates<'a> {
 
 impl<'a> Candidates<'a> {
     /// `ends` are the nodes at which the edge may end.
-    pub fn new(world: &'a World<'a>, step: &Step, ends: &[&'a Node], stand_ins: &'a [StandIn]) -> Self {
-        let stand_ins: FxHashMap<Id, &StandIn> = stand_ins.iter().map(|it| (it.node.id, it)).collect();
+    pub fn new(world: &'a World<'a>, step: &Step, ends: &[&'a Node], stand_ins: &'a StandIns) -> Self {
+        let types = &stand_ins.types;
+        let stand_ins: FxHashMap<Id, &StandIn> = stand_ins.all.iter().map(|it| (it.node.id, it)).collect();
         let whole = ends.iter().map(|&node| Candidate {
             node,
             end: node,
@@ -72,6 +74,7 @@ impl<'a> Candidates<'a> {
         }
         Self {
             world,
+            types,
             ids: ends.iter().map(|node| node.id).collect(),
             all,
             by_name,
@@ -110,13 +113,16 @@ impl<'a> Candidates<'a> {
         for word in words {
             let modules = self.modules.get(word.as_str()).filter(|_| region.may_declare);
             let named = self.by_name.get(word.as_str()).into_iter().chain(modules).flatten();
-            found.extend(named.map(|&at| (word.as_str(), &self.all[at])));
+            let named = named.map(|&at| &self.all[at]).filter(|it| self.could_qualify(region, it.node));
+            found.extend(named.map(|candidate| (word.as_str(), candidate)));
         }
         for candidate in &self.all {
             let (item, is_any) = (candidate.node, candidate.stand_in.is_some_and(|it| it.is_any));
             let leads = self.world.leads.get(&item.id).into_iter().flatten();
-            found.extend(leads.filter(|word| region.spells(word)).map(|word| (word.as_str(), candidate)));
-            let is_unnamed = region.may_declare && region.language().is_called_unnamed(item);
+            let spelt = leads
+                .filter(|lead| region.spells(&lead.word) && (!lead.is_module || region.spells("default")));
+            found.extend(spelt.map(|lead| (lead.word.as_str(), candidate)));
+            let is_unnamed = region.may_declare_targets() && region.language().is_called_unnamed(item);
             found.extend((is_unnamed || is_any && self.leads_into(region, item)).then_some(("", candidate)));
         }
         // Any file may have a default export, so the word alone leads nowhere.
@@ -130,7 +136,7 @@ impl<'a> Candidates<'a> {
     pub fn is_within_reach(&self, used: &Use, candidate: &Candidate<'_>) -> bool {
         let (language, target) = (used.language(), candidate.node);
         let (sought, file) = (used.node.str("sought"), used.node.str("file"));
-        let is_member = used.node.str("unbound") == "member";
+        let is_member = self.world.imports.is_of_value(&used.node, language);
         if language.names().is_empty() {
             return true;
         }
@@ -138,25 +144,65 @@ impl<'a> Candidates<'a> {
         if used.name() == "default" && self.world.is_unread(qualifier(sought)) {
             return false;
         }
+        if language
+            .written_type(&used.node)
+            .is_some_and(|ty| self.types_of(target).is_some_and(|it| !it.contains(&ty)))
+        {
+            return false;
+        }
+        let (own_package, package) = (used.node.str("crate"), target.str("crate"));
         let Some(stand_in) = candidate.stand_in else {
-            let (from, to) = (used.node.str("crate"), target.str("crate"));
-            return !is_member
-                || target.flag("is_extern")
-                || self.world.packages.may_depend(&used.family, from, to)
-                || self.world.imports.leads_between(from, to);
+            return match (is_member, target.flag("is_extern")) {
+                (false, _) => true,
+                // Where any name of a package would do, a likeness of names tells nothing.
+                (true, true) => {
+                    !self.importers.contains_key(package) || self.is_imported(language, package, file)
+                }
+                (true, false) => {
+                    self.world.packages.may_depend(&used.family, own_package, package)
+                        || self.world.imports.leads_between(own_package, package)
+                }
+            };
         };
-        let package = target.str("crate");
         let is_named =
             language.root_of(sought) == Some(&language.root_of_package(package)) && sought.contains(':');
         if !target.flag("is_extern") {
             sought == target.str("qname")
-        } else if is_named || self.world.imports.is_computed_in(file) {
+        } else if is_named
+            || self.world.imports.is_computed_in(file) && (stand_in.is_present || !stand_in.is_any)
+        {
             true
         } else if !stand_in.is_any {
             stand_in.is_present
         } else {
             is_member && stand_in.is_present && self.is_imported(language, package, file)
         }
+    }
+
+    /// The names of the type that a method is an inherent member of, if it is known to be one.
+    fn types_of<'n>(&self, method: &'n Node) -> Option<Vec<&'n str>> {
+        let paths = method.list("paths").iter().map(String::as_str).chain([method.str("qname")]);
+        let is_inherent =
+            method.str("kind") == "Method" && self.types.contains(qualifier(method.str("qname")));
+        is_inherent.then(|| paths.map(|path| languages::last_segment(qualifier(path))).collect())
+    }
+
+    /// Whether a gap spells the type that a function without a receiver is called through, or an alias of it.
+    fn could_qualify(&self, region: &Region, target: &Node) -> bool {
+        let Some(types) = self.types_of(target).filter(|_| !target.flag("has_self")) else { return true };
+        let is_its_alias = |item: &&Node| {
+            item.str("kind") == "TypeAlias" && types.iter().any(|ty| item.str("type_normalized").contains(ty))
+        };
+        // A macro's gap lists only the words that are no facts, and the type may be one.
+        region.node.str("kind") == "unexpanded_macro"
+            || types.iter().any(|ty| region.spells(ty))
+            || region.spells("Self") && !target.flag("is_extern")
+            || self
+                .world
+                .nodes(Label::ITEM)
+                .iter()
+                .filter(is_its_alias)
+                .any(|alias| region.spells(alias.str("name")))
     }
 
     fn could_use(&self, region: &Region, candidate: &Candidate<'_>) -> bool {

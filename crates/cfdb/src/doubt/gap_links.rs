@@ -11,9 +11,6 @@ use super::narrow::{Link, Origin};
 use super::region::{Region, is_in_code};
 use crate::languages::{self, qualifier};
 
-/// A member of an unknown value is joined to at most this many files that spell its name and are not read.
-const MOST_FILES: usize = 4;
-
 /// The edges from a node to its own parts, which stand inside it.
 const PARTS: [E; 11] = [
     E::INVOKES_AT,
@@ -127,12 +124,14 @@ pub(super) fn uses<'a>(
     for used in world.uses.iter().filter(|_| !declaring.is_empty()) {
         let (home, name) = (qualifier(used.node.str("sought")), used.name().to_owned());
         let declares = |region: &&&Region| {
+            let file = region.node.str("file");
+            let is_in_sight =
+                !region.language().is_component(file) || world.imports.has(used.node.str("file"), file);
             region.could_be_used_by(&used.family)
-                && (region.spells(&name) || region.node.str("file") == home)
+                && (file == home || is_in_sight && region.spells(&name))
                 && is_wanted(region, &name)
         };
-        let most = if used.node.str("unbound") == "member" { MOST_FILES } else { usize::MAX };
-        for region in declaring.iter().filter(declares).take(most) {
+        for region in declaring.iter().filter(declares) {
             let starts = [Some(&used.node), used.owner.as_ref()].into_iter().flatten();
             let (to, origin) = (Some(region.node.id), Origin::Gap(region.node.id, "", ""));
             links.extend(starts.map(|start| Link { from: start.id, to, origin }));

@@ -4,10 +4,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel, Label, Layer, Result};
+use cfdb_core::{EdgeLabel, Label, Layer, Node, Result};
 
 use super::packages::Packages;
-use crate::languages;
+use crate::languages::{self, Language};
 use crate::snapshot::Snapshot;
 
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub(super) struct Imports {
     package_importers: BTreeMap<String, BTreeSet<String>>,
     /// The files with an import of a package that is chosen as they run.
     computed: BTreeSet<String>,
+    /// The packages that are imported, but that no manifest declares.
+    supposed: BTreeSet<String>,
     /// Each pair of workspace packages of which the first imports the second, directly or not.
     between_packages: BTreeSet<(String, String)>,
 }
@@ -43,6 +45,7 @@ impl Imports {
                 let is_relative = specifier.trim_start_matches(['`', '"', '\'']).starts_with('.');
                 all.computed.extend((!is_relative).then_some(file));
             } else if let Some(package) = language.root_of(specifier) {
+                all.supposed.extend((!import.str("unbound").is_empty()).then(|| package.to_owned()));
                 all.package_importers.entry(package.to_owned()).or_default().insert(file);
             }
         }
@@ -56,6 +59,20 @@ impl Imports {
 
     pub fn is_computed_in(&self, file: &str) -> bool {
         self.computed.contains(file)
+    }
+
+    pub fn has(&self, importer: &str, file: &str) -> bool {
+        self.importers.get(file).is_some_and(|importers| importers.contains(importer))
+    }
+
+    /// Whether an unbound use takes a member out of a value, not a name out of a module that was not found.
+    pub fn is_of_value(&self, used: &Node, language: &dyn Language) -> bool {
+        let sought = used.str("sought");
+        let is_nested = sought.rsplit(':').next().is_some_and(|path| path.contains('.'));
+        let is_in_real_package =
+            || language.root_of(sought).is_some_and(|package| !self.supposed.contains(package));
+        used.str("unbound") == "member"
+            || used.str("unbound") == "supposed" && is_nested && is_in_real_package()
     }
 
     pub fn leads_between(&self, from: &str, to: &str) -> bool {

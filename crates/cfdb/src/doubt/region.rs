@@ -168,6 +168,9 @@ impl Region {
             _ => attribute,
         };
         match (attribute, &self.names) {
+            ("file", _) if !gap.str("sought").is_empty() && self.is_generated() => {
+                Known::Prefix(folder_of(gap.str("sought")))
+            }
             ("file", _) if ELSEWHERE.contains(&gap.str("kind")) => Known::Nothing,
             // It may be a folder.
             ("file", _) if languages::family_of_file(gap.str("file")).is_none() => {
@@ -264,6 +267,10 @@ fn is_absent_plugin(gap: &Node, all: &[Node]) -> bool {
         && gap.list("names").is_empty()
         && imports.peek().is_some()
         && imports.all(|import| import.flag("is_optional"))
+}
+
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// Whether nodes of this label stand in code, unlike a concept or a commit.

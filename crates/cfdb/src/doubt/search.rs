@@ -11,7 +11,7 @@ use super::gap_links::{self, End};
 use super::knowledge::admits;
 use super::narrow::{Domains, Link, Origin, narrow};
 use super::region::Region;
-use super::stand_ins::{self, StandIn};
+use super::stand_ins::{self, StandIns};
 use super::suspects::{self, Suspect};
 use super::{Cause, Doubt, Supposition, Suspicion, World, follows_uses};
 use crate::joined::place;
@@ -31,8 +31,9 @@ pub(crate) fn search(world: &World<'_>, vetted: &Vetted, indexed: &BTreeSet<Stri
         if regions.is_empty() && !has_uses && !(pattern.steps.iter().any(follows_uses) && !is_about_fit) {
             continue;
         }
-        let stand_ins = if is_about_fit { Vec::new() } else { stand_ins::make(world, pattern, indexed)? };
-        let surroundings = stand_ins::surroundings(world, &stand_ins);
+        let stand_ins =
+            if is_about_fit { StandIns::default() } else { stand_ins::make(world, pattern, indexed)? };
+        let surroundings = stand_ins::surroundings(world, &stand_ins.all);
         let search = Search { world, pattern, regions, stand_ins: &stand_ins, surroundings: &surroundings };
         search.run(!is_about_fit, &mut suspicion);
     }
@@ -62,7 +63,7 @@ struct Search<'a> {
     world: &'a World<'a>,
     pattern: &'a Pattern,
     regions: Vec<&'a Region>,
-    stand_ins: &'a [StandIn],
+    stand_ins: &'a StandIns,
     /// The packages and modules of the stand-ins.
     surroundings: &'a Facts,
 }
@@ -136,7 +137,7 @@ impl<'a> Search<'a> {
     /// The facts and stand-ins that the variable could be, by its own conditions.
     fn admitted(&self, variable: Variable) -> Vec<&'a Node> {
         let labels = &self.pattern.nodes[&variable];
-        let made = self.stand_ins.iter().map(|it| &it.node).chain(&self.surroundings.nodes);
+        let made = self.stand_ins.all.iter().map(|it| &it.node).chain(&self.surroundings.nodes);
         let nodes = labels.iter().flat_map(|label| self.world.nodes(*label));
         let nodes = nodes.chain(made.filter(|node| labels.contains(&node.label)));
         if self.pattern.constrains(variable) {
@@ -253,7 +254,7 @@ impl<'a> Search<'a> {
             }
             facts.add(bound);
         }
-        if self.stand_ins.binary_search_by_key(&target.id, |it| it.node.id).is_ok() {
+        if self.stand_ins.all.binary_search_by_key(&target.id, |it| it.node.id).is_ok() {
             facts.add(target.clone());
             facts.edges.extend(self.surroundings.edges.iter().filter(|edge| edge.src == target.id));
             let is_its_package = |node: &&Node| node.str("name") == target.str("crate");

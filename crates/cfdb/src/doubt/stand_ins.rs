@@ -32,6 +32,14 @@ pub(super) struct StandIn {
     pub is_present: bool,
 }
 
+#[derive(Default)]
+pub(super) struct StandIns {
+    /// In the order of their ids.
+    pub all: Vec<StandIn>,
+    /// The qnames of the types, as opposed to traits, that targets may be members of.
+    pub types: BTreeSet<String>,
+}
+
 struct Maker<'a> {
     world: &'a World<'a>,
     pattern: &'a Pattern,
@@ -44,13 +52,16 @@ struct Maker<'a> {
 }
 
 /// `indexed` are the roots whose path indexes were read for the query.
-pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<String>) -> Result<Vec<StandIn>> {
+pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<String>) -> Result<StandIns> {
     let of_gaps = world.regions.iter().flat_map(|region| region.names.iter().flatten().map(String::as_str));
     let names = BTreeSet::from_iter(world.uses.iter().map(|used| used.name()).chain(of_gaps));
     let names = Vec::from_iter(names.into_iter().map(str::to_owned));
     let nodes = [Label::ITEM, Label::VARIANT].into_iter().flat_map(|label| world.nodes(label));
     let existing = nodes.map(|node| node.str("qname")).collect();
     let mut made = BTreeMap::new();
+    let is_type = |kind: &str| ["Struct", "Enum", "Union"].contains(&kind);
+    let types = world.nodes(Label::ITEM).iter().filter(|item| is_type(item.str("kind")));
+    let mut types: BTreeSet<String> = types.map(|item| item.str("qname").to_owned()).collect();
     for variable in targets(pattern) {
         let mut maker =
             Maker { world, pattern, variable, names: &names, existing: &existing, made: &mut made };
@@ -61,14 +72,19 @@ pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<Stri
                 continue;
             }
             match library.listing(world, indexed)? {
-                Some(listing) => maker.listed(&library, &listing),
+                Some(listing) => {
+                    types.extend(
+                        listing.values().flatten().filter(|it| is_type(&it.kind)).map(|it| it.qname.clone()),
+                    );
+                    maker.listed(&library, &listing);
+                }
                 None => maker.unlisted(&library, &prefixes),
             }
         }
         maker.sought();
         maker.unread();
     }
-    Ok(made.into_values().collect())
+    Ok(StandIns { all: made.into_values().collect(), types })
 }
 
 /// The edges from stand-ins to their packages and modules, and those of the packages that are no facts.

@@ -77,6 +77,16 @@ pub(crate) trait Language: Sync {
         }
     }
 
+    /// The name of the type that a use says its target is a member of, as `Cart::new` does.
+    fn written_type<'a>(&self, _used: &'a Node) -> Option<&'a str> {
+        None
+    }
+
+    /// Whether what a file declares can be used only by way of an import of that file.
+    fn is_component(&self, _file: &str) -> bool {
+        false
+    }
+
     /// Whether an item of this kind can be a callee.
     fn is_callable(&self, _kind: &str) -> bool {
         true

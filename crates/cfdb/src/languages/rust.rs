@@ -79,9 +79,18 @@ impl Language for Rust {
             (Label::REFERENCE, "Field") if !is_member => NONE,
             (Label::REFERENCE, _) => &[Label::REFERENCE],
             (_, "Struct" | "Variant") if matches!(used.str("kind"), "call" | "fn_ptr") => &[Label::REFERENCE],
+            _ if self.written_type(used).is_some_and(|ty| is_impl_for_other(target.str("qname"), ty)) => NONE,
             _ if could_call(used, target) => &[Label::CALL_SITE],
             _ => NONE,
         }
+    }
+
+    fn written_type<'a>(&self, used: &'a Node) -> Option<&'a str> {
+        let path = Some(used.str("sought")).filter(|it| !it.is_empty()).unwrap_or(used.str("callee_path"));
+        let is_type = |name: &&str| name.starts_with(char::is_uppercase) && is_named(name) && *name != "Self";
+        Some(last_segment(qualifier(path)))
+            .filter(is_type)
+            .filter(|_| matches!(used.str("kind"), "call" | "fn_ptr"))
     }
 
     fn is_callable(&self, kind: &str) -> bool {
@@ -141,12 +150,18 @@ fn could_call(site: &Node, callee: &Node) -> bool {
 /// Whether a method is the trait's one that an implicit call seeks, or an impl of that for the call's type.
 fn implements_sought(site: &Node, qname: &str) -> bool {
     let (sought, receiver) = (site.str("sought"), head(site.str("receiver_type")));
+    let is_of_trait = |name| sought.is_empty() || name == last_segment(qualifier(sought));
+    qname == sought
+        || trait_of(qname).is_some_and(is_of_trait)
+            && (receiver.is_empty() || !is_impl_for_other(qname, receiver))
+}
+
+/// Whether a method is of a trait's impl in which neither the type nor the trait has this name.
+fn is_impl_for_other(qname: &str, name: &str) -> bool {
     let self_type =
         qname.split_once('<').and_then(|(_, rest)| rest.split_once(" as ")).map(|(ty, _)| head(ty));
-    qname == sought
-        || trait_of(qname).is_some_and(|name| sought.is_empty() || name == last_segment(qualifier(sought)))
-            // A single letter is a parameter of the impl, which may stand for any type.
-            && self_type.is_none_or(|ty| receiver.is_empty() || ty.len() < 2 || ty == receiver || !is_named(ty))
+    // A single letter is a parameter of the impl, which may stand for any type.
+    self_type.is_some_and(|ty| ty.len() > 1 && is_named(ty) && ty != name) && trait_of(qname) != Some(name)
 }
 
 /// The name of the trait in `m::<Type as Trait<…>>::method`.

@@ -68,6 +68,10 @@ impl Language for Script {
         }
     }
 
+    fn is_component(&self, file: &str) -> bool {
+        [".vue", ".svelte", ".astro", ".mdx"].iter().any(|extension| file.ends_with(extension))
+    }
+
     fn is_callable(&self, kind: &str) -> bool {
         !["Interface", "TypeAlias", "Enum", "Namespace"].contains(&kind)
     }
