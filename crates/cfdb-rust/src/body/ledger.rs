@@ -85,6 +85,7 @@ impl Walker<'_, '_> {
             }
         }
         let mut unread = FxHashSet::default();
+        // cfdb:allow(no-random-order) each word only goes into a set
         for (at, is_harmless) in open.into_values() {
             match is_harmless {
                 true if is_syntax(tokens, at) => {}
@@ -113,6 +114,7 @@ impl Walker<'_, '_> {
             ranges.iter().for_each(|range| states.get_mut(range.clone()).unwrap_or_default().fill(state));
         }
         let facts = body.sites.iter().map(|it| it.at).chain(body.references.iter().map(|it| it.at));
+        // cfdb:allow(no-random-order) each position is only marked
         let locals = body.locals.keys().chain(&ledger.bindings).copied();
         for at in facts.chain(body.unbound.iter().map(|it| it.at)).chain(locals) {
             states.get_mut(at).into_iter().for_each(|state| *state = State::Accounted);

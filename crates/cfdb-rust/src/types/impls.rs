@@ -53,6 +53,7 @@ impl Types<'_> {
                 }
                 self.impls.inherent.insert((unit, head), items);
             }
+            // cfdb:allow(no-random-order) it is an `Option`
             found.extend(self.impls.inherent[&(unit, head)].get(name).into_iter().flatten().cloned());
         }
         found

@@ -100,5 +100,6 @@ fn imports_default_of_script(line: &str) -> bool {
     let names_component = line.split(['"', '\'']).nth(1).is_some_and(crate::project::is_component);
     let mut imports = line.split("import").skip(1).map(|rest| rest.strip_prefix(" type").unwrap_or(rest));
     line.contains("require(")
+        || (line.contains("import(") && !names_component)
         || (imports.any(is_default) && !(names_component && line.matches("import").count() == 1))
 }

@@ -6,6 +6,7 @@
 //! of a scope with another qname. `*` says that any key may be there. A scope that is named without
 //! a package is global.
 
+use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -19,7 +20,7 @@ pub(super) struct Scope {
     pub is_class: bool,
     bases: &'static str,
     words: &'static str,
-    members: OnceLock<FxHashMap<&'static str, Member>>,
+    members: OnceLock<BTreeMap<&'static str, Member>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -75,7 +76,7 @@ impl Definition {
 }
 
 impl Scope {
-    /// Its members, with those that it inherits, in no order.
+    /// Its members, with those that it inherits.
     pub fn names(&'static self) -> impl Iterator<Item = (&'static str, Member)> {
         self.lineage().flat_map(|scope| scope.members().iter().map(|(&name, &member)| (name, member)))
     }
@@ -104,7 +105,7 @@ impl Scope {
         })
     }
 
-    fn members(&self) -> &FxHashMap<&'static str, Member> {
+    fn members(&self) -> &BTreeMap<&'static str, Member> {
         let parse = |word: &'static str| {
             let (word, link) = word.split_once('=').map_or((word, None), |(word, link)| (word, Some(link)));
             let member = Member { is_static: word.starts_with('.'), is_callable: word.ends_with("()"), link };

@@ -120,7 +120,7 @@ impl<'a> Candidates<'a> {
             let (item, is_any) = (candidate.node, candidate.stand_in.is_some_and(|it| it.is_any));
             let leads = self.world.leads.get(&item.id).into_iter().flatten();
             let spelt = leads
-                .filter(|lead| region.spells(&lead.word) && (!lead.is_module || region.spells("default")));
+                .filter(|lead| region.spells(&lead.word) && (!lead.is_module || region.may_import_default()));
             found.extend(spelt.map(|lead| (lead.word.as_str(), candidate)));
             let is_unnamed = region.may_declare_targets() && region.language().is_called_unnamed(item);
             found.extend((is_unnamed || is_any && self.leads_into(region, item)).then_some(("", candidate)));

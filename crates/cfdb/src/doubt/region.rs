@@ -89,6 +89,13 @@ impl Region {
         self.names.as_ref().is_none_or(|names| names.binary_search_by(|it| it.as_str().cmp(name)).is_ok())
     }
 
+    /// An extractor lists `default` for a file that imports one, but cannot tell in code that does not parse.
+    pub fn may_import_default(&self) -> bool {
+        self.spells("default")
+            || self.node.str("kind") != "skipped_file"
+            || self.node.str("module_qpath").is_empty()
+    }
+
     /// Whether it could bring in a package that the rest of the workspace does not have.
     pub fn could_import(&self, package: &str) -> bool {
         let is_free = !self.language().needs_declared_dependencies() || self.is_outside_packages();

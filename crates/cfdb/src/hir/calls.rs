@@ -40,7 +40,7 @@ pub(super) fn merge(merge: &mut Merge<'_>) {
         }
     }
     for call in calls.iter().filter(|call| merge.matches.get(call.site.id).is_none()).collect::<Vec<_>>() {
-        let here = taken.entry((spot(call.site), call.owner)).or_default();
+        let here: &mut Vec<Id> = taken.entry((spot(call.site), call.owner)).or_default();
         // A macro may repeat its argument, and a derive makes the same call for each field.
         let repeats = |site: &Id| call.callee.is_none_or(|callee| bindings[site].callees.contains(&callee));
         if here.iter().any(repeats) {

@@ -87,6 +87,7 @@ pub(crate) fn rule_files(cfdb: &Cfdb, named: &[Utf8PathBuf]) -> Result<Vec<RuleF
             found.push(RuleFile::read(cfdb, &cfdb.admit_file(name, "cypher")?));
         } else {
             let own = in_defaults()?.into_iter().map(|path| RuleFile::read(cfdb, &path));
+            // cfdb:allow(no-random-order) it is a slice
             let mut known: Vec<RuleFile> = own.chain(RULES.iter().filter_map(RuleFile::embedded)).collect();
             let at = known.iter().position(|rule| rule.id == *name).ok_or_else(|| {
                 let near = suggest::did_you_mean(name.as_str(), known.iter().map(|rule| rule.id.as_str()));
@@ -118,6 +119,7 @@ pub(crate) fn catalog_query(cfdb: &Cfdb, name: &str) -> Result<Option<RuleFile>>
 fn queries(cfdb: &Cfdb, is_wanted: impl Fn(&Utf8Path) -> bool) -> Result<BTreeMap<String, RuleFile>> {
     let folder = cfdb.home.join(".cfdb/queries");
     let own = if folder.is_dir() { cypher_files(&folder)? } else { Vec::new() };
+    // cfdb:allow(no-random-order) it is a slice
     let embedded = QUERIES.iter().filter(|(name, _)| is_wanted(Utf8Path::new(name)));
     let own = own.iter().filter(|path| is_wanted(path)).map(|path| RuleFile::read(cfdb, path));
     let all = embedded.filter_map(RuleFile::embedded).chain(own);
