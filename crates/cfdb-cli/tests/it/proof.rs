@@ -441,3 +441,74 @@ fn a_member_of_a_value_is_not_that_of_a_package_which_nothing_leads_to() {
     app.write("client/a.ts", app.read("client/a.ts") + "import '../server/db';\n");
     expect_outcomes(&app, &[], &cases.map(|(rule, _)| (rule, "unknown unresolved_call@client/a.ts:1")));
 }
+
+#[test]
+fn no_spelling_of_a_ban_on_a_package_clears_an_unbound_call() {
+    let app = Workspace::new(
+        "//- package.json\n{\"dependencies\": {\"pg\": \"8\"}}\n//- a.ts\nimport 'pg';\nexport function f(c: any) { c.query('x'); }\n",
+    );
+    let (doubt, unverified) =
+        ("unknown unresolved_call@a.ts:2", "unknown unverified_symbol unresolved_call@a.ts:2");
+    let by_receiver = |ty: &str| {
+        format!("MATCH (s:CallSite {{callee_name: 'query', receiver_type: '{ty}'}}) RETURN s.file")
+    };
+    expect_outcomes(
+        &app,
+        &[],
+        &[
+            ("b.qname ENDS WITH 'Pool.query'", unverified),
+            ("b.qname CONTAINS 'Pool.query'", unverified),
+            (
+                "b.qname STARTS WITH 'pg:Client.' AND a.name = 'h' OR b.qname STARTS WITH 'pg:Pool.' AND a.name = 'f'",
+                unverified,
+            ),
+            ("any(p IN ['pg:Pool.query'] WHERE b.qname = p)", unverified),
+            (
+                "MATCH (a:Item)-[:CALLS]->(b:Item) WITH a, collect(b.qname) AS qnames WHERE 'pg:Pool.query' IN qnames RETURN a.qname",
+                doubt,
+            ),
+            (&by_receiver("pg:Pool"), doubt),
+            (&by_receiver("pg:Client"), doubt),
+            ("b.qname =~ '.*Repository[.].*'", "pass unverified_symbol"),
+        ],
+    );
+}
+
+#[test]
+fn a_gap_is_followed_through_renames_and_module_names() {
+    let app = Workspace::new(
+        "//- package.json\n{}\n//- shell.ts\nexport { execSync as sh } from 'node:child_process';\n\
+         //- side-effect.ts\nexport default function boot() {}\n//- db.ts\nexport function rawQuery() {}\n\
+         //- A.vue\n<script>\nimport { sh } from './shell';\nimport start from './side-effect';\nimport { rawQuery as q } from './db';\n</script>\n",
+    );
+    expect_outcomes(
+        &app,
+        &[],
+        &[
+            ("b.qname = 'child_process:execSync'", "unknown incomplete@A.vue:1"),
+            (
+                "MATCH (i:Import)-[:IMPORTED_FROM]->(:Module {qname: 'side-effect.ts'}) RETURN i.file",
+                "unknown incomplete@A.vue:3",
+            ),
+            ("any(p IN ['child_process:exec', 'globalThis:eval'] WHERE b.qname = p)", "pass"),
+        ],
+    );
+    app.cfdb(&["run", "callers", "--param", "symbol=boot"]).exits(0).says("A.vue:3");
+    app.commit();
+    app.write("A.vue", app.read("A.vue").replace("</script>", "q();\n</script>"));
+    expect_outcomes(
+        &app,
+        &["--since", "HEAD"],
+        &[("b.qname = 'db.ts:rawQuery'", "unknown incomplete@A.vue:5")],
+    );
+}
+
+#[test]
+fn a_new_way_to_an_old_unbound_call_is_a_new_doubt() {
+    let layers = Workspace::new(LAYERS);
+    let reaching = "MATCH (a:Item {crate: 'web'})-[:CALLS*]->(:Item {qname: 'db::store::Db::wipe'}) RETURN DISTINCT a.qname";
+    layers.commit();
+    expect_outcomes(&layers, &["--since", "HEAD"], &[(reaching, "pass")]);
+    layers.write("web/src/lib.rs", layers.read("web/src/lib.rs").replace("about() {}", "about() { home() }"));
+    expect_outcomes(&layers, &["--since", "HEAD"], &[(reaching, WIPE)]);
+}

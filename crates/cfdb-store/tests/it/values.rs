@@ -92,6 +92,7 @@ fn what_has_no_right_form_is_refused() {
     crate::problems::check(
         r"
         RETURN list_reduce([1, 2], «(a, b) -> a * 0.5») ⇒ Fatal type_mismatch toFloat
+        UNWIND [[10], [9]] AS l RETURN l ORDER BY «l» LIMIT 1 ⇒ Fatal unsupported elements
         RETURN list_reduce([1, 2], «(a, b) -> 1») ⇒ Fatal unsupported neither
         RETURN list_reduce([1, 2], «a -> a») ⇒ Fatal type_mismatch two variables
         RETURN [x IN [1] | «list_reduce([1, 2], (a, b) -> a + x)»] ⇒ Fatal unsupported UNWIND

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use cfdb_core::{Error, Warning};
+use cfdb_core::{Error, Place, Warning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -165,10 +165,13 @@ impl CheckReply {
             self.rules.iter_mut().flat_map(|rule| rule.findings.iter_mut().chain(&mut rule.diagnostics));
         let places = of_rules.chain(&mut self.diagnostics).filter_map(|diagnostic| diagnostic.place.as_mut());
         for place in places.filter(|place| place.text.is_empty()) {
-            if let Some(source) =
-                sources.entry(place.file.clone()).or_insert_with(|| snapshot.source(&place.file))
-            {
-                place.quote(source);
+            let lines: &Vec<String> = sources.entry(place.file.clone()).or_insert_with(|| {
+                snapshot.source(&place.file).unwrap_or_default().lines().map(str::to_owned).collect()
+            });
+            if let Some(text) = place.line.checked_sub(1).and_then(|before| lines.get(before)) {
+                let mut quoted = Place::new("", 1, place.col);
+                quoted.quote(text);
+                (place.len, place.text) = (quoted.len, quoted.text);
             }
         }
     }

@@ -100,10 +100,12 @@ impl<'a, 'b> Baseline<'a, 'b> {
         let ran: Vec<(&Question, &Table)> =
             rules.iter().map(|(question, _)| *question).zip(&answers).collect();
         for (then, (_, now)) in doubts::of_rules(&ran, self.snapshot, timeout)?.into_iter().zip(rules) {
-            let mut left = BTreeMap::<Id, usize>::new();
-            then.doubts.iter().for_each(|doubt| *left.entry(doubt.key).or_default() += 1);
+            let mut left = BTreeMap::<Id, Vec<Doubt>>::new();
+            then.doubts.into_iter().for_each(|doubt| left.entry(doubt.key).or_default().push(doubt));
+            // An old unbound call may give a new row, as when something newly leads to it.
             let is_old = |doubt: &mut Doubt| {
-                left.get_mut(&doubt.key).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+                let old = left.get_mut(&doubt.key).and_then(Vec::pop);
+                old.is_some_and(|old| doubt.row_keys.is_subset(&old.row_keys))
             };
             now.old = now.doubts.extract_if(.., is_old).collect();
         }

@@ -1,6 +1,6 @@
 //! `// cfdb:allow(rule-id) reason`, which takes away one finding.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::{Label, Place, Result, suggest};
 
@@ -53,19 +53,17 @@ impl Suppressions {
     /// Takes away the suppressed rows and counts them. Each comment takes the first finding on its
     /// line; rows at one and the same spot, as from a macro used twice, are one finding.
     pub fn apply(&mut self, rule: &str, shape: &Shape<'_>, table: &mut Table) -> usize {
-        let mut places: Vec<Option<Place>> = table.rows.iter().map(|row| shape.place(row)).collect();
-        let mut keep = vec![true; places.len()];
+        let mut rows = BTreeMap::<Place, Vec<usize>>::new();
+        for (at, row) in table.rows.iter().enumerate() {
+            shape.place(row).into_iter().for_each(|place| rows.entry(place).or_default().push(at));
+        }
+        let mut keep = vec![true; table.rows.len()];
         for suppression in self.0.iter_mut().filter(|s| s.rule == rule && s.has_reason) {
-            let Some(first) =
-                places.iter().flatten().filter(|place| suppression.covers(place)).min().cloned()
-            else {
-                continue;
-            };
-            suppression.is_used = true;
-            for (place, keep) in
-                places.iter_mut().zip(&mut keep).filter(|(place, _)| place.as_ref() == Some(&first))
-            {
-                (*place, *keep) = (None, false);
+            let start = Place::new(&suppression.place.file, suppression.place.line, 0);
+            let first = rows.range(start..).next().map(|(place, _)| place.clone());
+            if let Some(first) = first.filter(|place| suppression.covers(place)) {
+                suppression.is_used = true;
+                rows.remove(&first).into_iter().flatten().for_each(|at| keep[at] = false);
             }
         }
         table.keep(&keep);

@@ -10,6 +10,7 @@ use super::World;
 use super::region::Region;
 use super::stand_ins::{StandIn, StandIns};
 use super::unbound::{Use, names_of};
+use super::words::module_name;
 use crate::languages::{self, qualifier};
 
 #[derive(Clone, Copy)]
@@ -111,17 +112,21 @@ impl<'a> Candidates<'a> {
         };
         let mut found = Vec::new();
         for word in words {
-            let modules = self.modules.get(word.as_str()).filter(|_| region.may_declare);
-            let named = self.by_name.get(word.as_str()).into_iter().chain(modules).flatten();
+            let named = self.by_name.get(word.as_str()).into_iter().flatten();
             let named = named.map(|&at| &self.all[at]).filter(|it| self.could_qualify(region, it.node));
             found.extend(named.map(|candidate| (word.as_str(), candidate)));
         }
+        for (name, modules) in
+            self.modules.iter().filter(|(name, _)| region.may_declare && region.spells_all(name))
+        {
+            found.extend(modules.iter().map(|&at| (*name, &self.all[at])));
+        }
         for candidate in &self.all {
+            let default_modules = region.default_imports(candidate.node);
+            found.extend(default_modules.into_iter().map(|module| (module, candidate)));
             let (item, is_any) = (candidate.node, candidate.stand_in.is_some_and(|it| it.is_any));
             let leads = self.world.leads.get(&item.id).into_iter().flatten();
-            let spelt = leads
-                .filter(|lead| region.spells(&lead.word) && (!lead.is_module || region.may_import_default()));
-            found.extend(spelt.map(|lead| (lead.word.as_str(), candidate)));
+            found.extend(leads.filter(|word| region.spells(word)).map(|word| (word.as_str(), candidate)));
             let is_unnamed = region.may_declare_targets() && region.language().is_called_unnamed(item);
             found.extend((is_unnamed || is_any && self.leads_into(region, item)).then_some(("", candidate)));
         }
@@ -231,10 +236,4 @@ impl<'a> Candidates<'a> {
             || language.prelude() == Some(package)
             || self.importers.get(package).is_some_and(|files| files.contains(file))
     }
-}
-
-/// The word by which a path or a specifier names a module.
-pub(super) fn module_name(path: &str) -> &str {
-    let segments = path.rsplit(['/', ':']).map(|segment| segment.split('.').next().unwrap_or_default());
-    segments.into_iter().find(|name| !name.is_empty() && *name != "index").unwrap_or_default()
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cfdb_core::store::{Needs, StoreBackend};
-use cfdb_core::{ErrorKind, Facts, Place, Result};
-use cfdb_store::Store;
+use cfdb_core::{ErrorKind, Facts, Id, Place, Result};
+use cfdb_store::{Store, Vetted};
 use serde_json::Value;
 
 use super::{Doubt, Supposition, Suspicion};
@@ -23,15 +23,18 @@ pub(crate) struct Case<'a> {
 
 /// The doubts of each case.
 ///
-/// All share one graph, but for those in which an edge can take a row away. Each of their patterns also gets
+/// All share one graph, but for those that suppose a receiver's type or in which an edge can take a row away. Each of their patterns also gets
 /// a graph to itself, lest a use that is supposed for one hide a row of another.
 pub(crate) fn confirm(
     cases: &[Case<'_>],
     snapshot: &Snapshot<'_>,
     timeout: Option<Duration>,
 ) -> Result<Vec<Vec<Doubt>>> {
-    let can_share =
-        |case: &&Case<'_>| !case.question.vetted.outline.tested_edges.iter().any(|it| super::is_use(*it));
+    let can_share = |case: &&Case<'_>| {
+        let Vetted { outline, filters, .. } = &case.question.vetted;
+        !outline.tested_edges.iter().any(|it| super::is_use(*it))
+            && filters.iter().all(|it| it.attribute != "receiver_type")
+    };
     let sharing: Vec<&Case<'_>> =
         cases.iter().filter(can_share).filter(|it| !it.suspicion.uses.is_empty()).collect();
     let mut needs = Needs::default();
@@ -41,7 +44,7 @@ pub(crate) fn confirm(
     let shared = (!all.is_empty()).then(|| worst_case(snapshot, &needs, &all)).transpose()?;
 
     let doubts_of = |case: &Case<'_>| {
-        let (mut doubts, uses) = (case.suspicion.gaps.clone(), &case.suspicion.uses);
+        let (mut doubts, uses) = (case.suspicion.settled.clone(), &case.suspicion.uses);
         let mut groups: Vec<Vec<&Supposition>> =
             Vec::from_iter((!uses.is_empty()).then(|| uses.iter().flatten().collect()));
         if !can_share(&case) && uses.len() > 1 {
@@ -101,7 +104,7 @@ fn blame(table: Table, suppositions: &[&Supposition]) -> Vec<Doubt> {
         }
     }
     let (columns, mut is_any) = (table.place_columns(), false);
-    let mut blamed = BTreeMap::<usize, BTreeSet<Place>>::new();
+    let mut blamed = BTreeMap::<usize, (BTreeSet<Place>, BTreeSet<Id>)>::new();
     for row in &table.rows {
         let place = Table::place(columns.as_ref(), row).unwrap_or_default();
         let texts: Vec<&str> = row.values().filter_map(Value::as_str).collect();
@@ -124,13 +127,28 @@ fn blame(table: Table, suppositions: &[&Supposition]) -> Vec<Doubt> {
             }
         }
         is_any |= found.is_empty();
-        found.into_iter().for_each(|at| blamed.entry(at).or_default().extend([place.clone()]));
+        for at in found {
+            let (places, keys) = blamed.entry(at).or_default();
+            places.insert(place.clone());
+            keys.insert(row_key(row));
+        }
     }
     if is_any {
-        return suppositions.iter().map(|it| it.doubt.clone()).collect();
+        let row_keys: Arc<BTreeSet<Id>> = Arc::new(table.rows.iter().map(row_key).collect());
+        return suppositions
+            .iter()
+            .map(|it| Doubt { row_keys: Arc::clone(&row_keys), ..it.doubt.clone() })
+            .collect();
     }
-    blamed
-        .into_iter()
-        .map(|(at, rows)| Doubt { rows: Vec::from_iter(rows), ..suppositions[at].doubt.clone() })
-        .collect()
+    let doubts = blamed.into_iter().map(|(at, (places, keys))| Doubt {
+        rows: Vec::from_iter(places),
+        row_keys: Arc::new(keys),
+        ..suppositions[at].doubt.clone()
+    });
+    doubts.collect()
+}
+
+/// Names a row by its texts and its nodes, which stay the same when lines move.
+fn row_key(row: &Row) -> Id {
+    Id::of(&Vec::from_iter(row.values().filter_map(|value| value.get("id").unwrap_or(value).as_str())))
 }

@@ -44,6 +44,12 @@ pub(crate) fn has_empty_scope(outline: &Outline, world: &World<'_>) -> bool {
     required.peek().is_some() && required.all(|pattern| pattern.nodes.keys().any(|&it| is_empty(pattern, it)))
 }
 
+/// The strings that may be qnames, in conditions that the outline has only in part.
+pub(super) fn unread_paths(pattern: &Pattern) -> impl Iterator<Item = &String> {
+    let is_path = |text: &&String| text.contains([':', '.']) && text.ends_with(char::is_alphanumeric);
+    pattern.unread_strings.iter().filter(is_path)
+}
+
 pub(super) fn of_node<'a>(node: &'a Node, attribute: &str) -> Known<'a> {
     match node.props.get(attribute) {
         Some(PropValue::Str(text)) => Known::Text(text),
@@ -56,18 +62,37 @@ pub(super) fn of_node<'a>(node: &'a Node, attribute: &str) -> Known<'a> {
 
 /// Whether a node of which this is known could be the variable, whatever the other nodes are.
 pub(super) fn admits<'a>(pattern: &Pattern, variable: Variable, know: &dyn Fn(&str) -> Known<'a>) -> bool {
-    let is_its_package = |other| {
+    pattern.admits(&|other, attribute| {
+        own_attribute(pattern, variable, other, attribute).map_or(Known::Nothing, know)
+    })
+}
+
+/// How a node fares in each test. Two that fare alike are the same to the outline.
+pub(super) fn truths(pattern: &Pattern, variable: Variable, node: &Node) -> Vec<Option<bool>> {
+    pattern.truths(&|other, attribute| {
+        own_attribute(pattern, variable, other, attribute).map_or(Known::Nothing, |name| of_node(node, name))
+    })
+}
+
+/// The attribute of `variable` that an attribute of `other` is: of itself, or of the package that it is in.
+fn own_attribute<'a>(
+    pattern: &Pattern,
+    variable: Variable,
+    other: Variable,
+    attribute: &'a str,
+) -> Option<&'a str> {
+    let is_its_package = || {
         let mut steps = pattern.steps.iter().filter(|step| step.from == variable && step.to == other);
         steps.any(|step| {
             step.min_hops.is_none() && step.pairs.iter().all(|pair| pair.0 == EdgeLabel::IN_CRATE)
         })
     };
-    pattern.admits(&|other, attribute| match attribute {
-        _ if other == variable => know(attribute),
-        "name" if is_its_package(other) => know("crate"),
-        "is_extern" if is_its_package(other) => know("is_extern"),
-        _ => Known::Nothing,
-    })
+    match attribute {
+        _ if other == variable => Some(attribute),
+        "name" if is_its_package() => Some("crate"),
+        "is_extern" if is_its_package() => Some(attribute),
+        _ => None,
+    }
 }
 
 pub(super) fn admits_node(pattern: &Pattern, variable: Variable, node: &Node) -> bool {

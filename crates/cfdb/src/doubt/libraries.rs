@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cfdb_core::paths::Entry;
-use cfdb_core::{Label, Result};
+use cfdb_core::{Label, Node, Result};
 use cfdb_store::outline::{Known, Outline, Pattern, Variable};
 
 use super::World;
-use super::knowledge::{admits, targets};
+use super::knowledge::{admits, targets, unread_paths};
 use crate::languages::{self, Language};
 use crate::snapshot::Snapshot;
 
@@ -41,6 +41,7 @@ pub(crate) fn guess_roots(outline: &Outline) -> BTreeSet<String> {
             let beginnings = tests.flat_map(|test| test.beginnings());
             roots.extend(beginnings.filter_map(|(text, _)| Some(text.split_once("::")?.0.to_owned())));
         }
+        roots.extend(unread_paths(pattern).filter_map(|path| Some(path.split_once("::")?.0.to_owned())));
         for variable in targets(pattern) {
             roots.extend(pattern.tests(variable, "crate").iter().map(|test| test.value.replace('-', "_")));
         }
@@ -179,10 +180,10 @@ impl Library {
     }
 }
 
-/// Whether a package or a root is the workspace's own.
+/// Whether a package or a root is the workspace's own, or is one of its folders.
 fn is_own(world: &World<'_>, family: &str, name: &str) -> bool {
-    world.packages.is_own(family, name)
-        || world.nodes(Label::MODULE).iter().any(|module| module.str("qname") == name)
+    let is_under = |module: &Node| module.str("qname").split('/').next() == Some(name);
+    world.packages.is_own(family, name) || world.nodes(Label::MODULE).iter().any(is_under)
 }
 
 /// Whether an outside item whose qname starts so could be the variable.

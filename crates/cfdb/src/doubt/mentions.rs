@@ -77,7 +77,7 @@ fn summarize(doubts: &[Doubt]) -> Vec<Warning> {
         places.insert(&doubt.place);
         targets.extend((!doubt.target.is_empty()).then_some(doubt.target.as_str()));
     }
-    let warning = |((code, noun), (places, targets)): ((&str, &str), (BTreeSet<&Place>, BTreeSet<&str>))| {
+    let warnings = groups.into_iter().map(|((code, noun), (places, targets))| {
         let quoted = text::some_of(targets.iter().map(|target| format!("`{target}`")), SHOWN_TARGETS);
         let claim = match code {
             _ if targets.is_empty() => "could give rows".to_owned(),
@@ -86,8 +86,8 @@ fn summarize(doubts: &[Doubt]) -> Vec<Warning> {
         };
         let shown = text::some_of(places.iter().map(ToString::to_string), SHOWN_PLACES);
         Warning::new(code, format!("{} {claim}: {shown}", text::count(places.len(), noun)))
-    };
-    groups.into_iter().map(warning).collect()
+    });
+    warnings.collect()
 }
 
 /// The nodes with a qname, or else stand-ins for what a dependency has under it.
@@ -114,9 +114,11 @@ fn named_by(qname: &str, snapshot: &Snapshot<'_>) -> Result<Vec<Node>> {
 fn spelling(subjects: &[Node], snapshot: &Snapshot<'_>, has_references: bool) -> Result<Vec<Doubt>> {
     let packages = Packages::read(snapshot)?;
     let mut by_name = BTreeMap::<&str, Vec<Target<'_>>>::new();
+    let mut defaults = Vec::new();
     for node in subjects {
         let target =
             Target { node, may_escape: languages::qualifier(node.str("qname")) != node.str("module_qpath") };
+        defaults.extend(names_of(node).contains(&"default").then_some(target));
         let names = names_of(node).into_iter().filter(|name| *name != "default");
         names.for_each(|name| by_name.entry(name).or_default().push(target));
     }
@@ -132,10 +134,13 @@ fn spelling(subjects: &[Node], snapshot: &Snapshot<'_>, has_references: bool) ->
             targets.map(|it| Doubt::about(&used.node, Cause::of_unbound(&used.node), it.node.str("qname"))),
         );
     }
-    for region in Region::read(snapshot, &packages)? {
+    for region in Region::read(snapshot, &packages, has_references)? {
         let spelt = by_name.iter().filter(|(name, _)| region.spells(name));
         let spelt = spelt.flat_map(|(name, targets)| targets.iter().map(move |target| (*name, target)));
-        let spelt = spelt.filter(|(_, target)| region.could_reach(target, &packages));
+        let defaults = defaults
+            .iter()
+            .flat_map(|it| region.default_imports(it.node).into_iter().map(move |name| (name, it)));
+        let spelt = spelt.chain(defaults).filter(|(_, target)| region.could_reach(target, &packages));
         let names: Vec<(&str, &str)> = spelt.map(|(name, target)| (name, target.node.str("qname"))).collect();
         if !names.is_empty() {
             doubts.extend(region.doubts(&names, snapshot));

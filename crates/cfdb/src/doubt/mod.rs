@@ -19,7 +19,11 @@ mod search;
 mod stand_ins;
 mod suspects;
 mod unbound;
+mod words;
 mod world;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Place};
 use cfdb_store::Vetted;
@@ -56,6 +60,8 @@ pub(crate) struct Doubt {
     pub key: Id,
     /// Where the rows that it could give stand, if that is known. It is accepted if all of these are.
     pub rows: Vec<Place>,
+    /// Which rows those are, wherever they stand.
+    pub row_keys: Arc<BTreeSet<Id>>,
     /// The lines of its file at which a comment accepts its whole gap.
     pub gap_lines: std::ops::Range<usize>,
 }
@@ -78,7 +84,7 @@ pub(crate) enum Cause {
 #[derive(Default)]
 pub(crate) struct Suspicion {
     /// These stand without a run of the query.
-    pub gaps: Vec<Doubt>,
+    pub settled: Vec<Doubt>,
     /// For each pattern of the query, the uses that it could match.
     pub uses: Vec<Vec<Supposition>>,
 }
@@ -95,7 +101,15 @@ impl Doubt {
     /// About one use.
     fn about(used: &Node, cause: Cause, target: &str) -> Self {
         let (place, key) = (crate::joined::place(used), used.id.child(&[target]));
-        Self { place, cause, target: target.to_owned(), key, rows: Vec::new(), gap_lines: 0..0 }
+        Self {
+            place,
+            cause,
+            target: target.to_owned(),
+            key,
+            rows: Vec::new(),
+            row_keys: Arc::default(),
+            gap_lines: 0..0,
+        }
     }
 }
 

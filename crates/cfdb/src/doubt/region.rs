@@ -6,6 +6,7 @@ use cfdb_core::{Id, Label, Node, Place, Result, schema};
 use cfdb_store::outline::Known;
 
 use super::packages::Packages;
+use super::words::{alias_in, column_of, module_name};
 use super::{Cause, Doubt};
 use crate::languages::{self, Language, Target, Viewpoint};
 use crate::snapshot::Snapshot;
@@ -31,11 +32,31 @@ pub(super) struct Region {
 }
 
 impl Region {
-    /// The gaps that may hold anything at all.
-    pub fn read(snapshot: &Snapshot<'_>, packages: &Packages) -> Result<Vec<Self>> {
+    /// The gaps that may hold anything at all. With `has_imports`, each also spells what its words are re-exports of.
+    pub fn read(snapshot: &Snapshot<'_>, packages: &Packages, has_imports: bool) -> Result<Vec<Self>> {
         let gaps = snapshot.nodes(Label::GAP)?;
         let counted = gaps.nodes.iter().filter(|gap| !is_absent_plugin(gap, &gaps.nodes));
-        Ok(counted.filter_map(|gap| Self::new(gap, packages)).collect())
+        let mut regions: Vec<Self> = counted.filter_map(|gap| Self::new(gap, packages)).collect();
+        let is_script =
+            |region: &&mut Self| region.language().has_function_members() && region.names.is_some();
+        let mut scripts = regions.iter_mut().filter(is_script).peekable();
+        if has_imports && scripts.peek().is_some() {
+            let imports = snapshot.nodes(Label::IMPORT)?;
+            let renaming =
+                imports.nodes.iter().filter(|it| it.flag("is_reexport") && !it.str("alias").is_empty());
+            let renames: Vec<(&str, &str)> = renaming.map(|it| (it.str("alias"), it.str("name"))).collect();
+            scripts.for_each(|region| region.add_originals(&renames));
+        }
+        Ok(regions)
+    }
+
+    fn add_originals(&mut self, renames: &[(&str, &str)]) {
+        while let Some(&(_, name)) =
+            renames.iter().find(|(alias, name)| self.spells(alias) && !self.spells(name))
+        {
+            let names = self.names.get_or_insert_default();
+            names.insert(names.partition_point(|known| known.as_str() < name), name.to_owned());
+        }
     }
 
     fn new(gap: &Node, packages: &Packages) -> Option<Self> {
@@ -89,18 +110,25 @@ impl Region {
         self.names.as_ref().is_none_or(|names| names.binary_search_by(|it| it.as_str().cmp(name)).is_ok())
     }
 
-    /// An extractor lists `default` for a file that imports one, but cannot tell in code that does not parse.
-    pub fn may_import_default(&self) -> bool {
-        self.spells("default")
-            || self.node.str("kind") != "skipped_file"
-            || self.node.str("module_qpath").is_empty()
+    /// Whether it spells each word of a name such as `side-effect`.
+    pub fn spells_all(&self, name: &str) -> bool {
+        cfdb_extract::names_in(name).iter().all(|word| self.spells(word))
+    }
+
+    /// The names of the modules from which it could import an item as their default export, under any name.
+    pub fn default_imports<'a>(&self, item: &'a Node) -> Vec<&'a str> {
+        // An extractor lists `default` for a file that imports one, but cannot tell in code that does not parse.
+        let is_judged = self.node.str("kind") == "skipped_file" && !self.node.str("module_qpath").is_empty();
+        let paths = item.list("paths").iter().map(String::as_str).chain([item.str("qname")]);
+        let modules = paths.filter_map(|path| path.strip_suffix(":default")).map(module_name);
+        modules.filter(|name| (!is_judged || self.spells("default")) && self.spells_all(name)).collect()
     }
 
     /// Whether it could bring in a package that the rest of the workspace does not have.
     pub fn could_import(&self, package: &str) -> bool {
         let is_free = !self.language().needs_declared_dependencies() || self.is_outside_packages();
-        let words = cfdb_extract::names_in(&self.language().root_of_package(package));
-        self.node.str("kind") == "missing_dependency" || is_free && words.iter().all(|word| self.spells(word))
+        self.node.str("kind") == "missing_dependency"
+            || is_free && self.spells_all(&self.language().root_of_package(package))
     }
 
     /// Whether it could use something, if it spelt its name.
@@ -213,7 +241,7 @@ impl Region {
         (self.node.int("line"), self.node.int("line").max(self.node.int("end_line")))
     }
 
-    /// A doubt for each line that spells one of the names, each of which comes with what it could stand for.
+    /// A doubt for each line that spells one of the names or an alias of it, each of which comes with what it could stand for.
     /// Without names, or without the source, one doubt for all of it.
     pub fn doubts(&self, names: &[(&str, &str)], snapshot: &Snapshot<'_>) -> Vec<Doubt> {
         let (place, message) = (crate::joined::place(&self.node), self.node.str("message").to_owned());
@@ -230,6 +258,7 @@ impl Region {
             target: super::stand_ins::described(target),
             key,
             rows: Vec::new(),
+            row_keys: Default::default(),
             gap_lines: usize::try_from(first).unwrap_or(0)..usize::try_from(end).unwrap_or(0) + 1,
         };
 
@@ -237,8 +266,11 @@ impl Region {
         // One target for each word is enough to show.
         for (name, target) in names.chunk_by(|a, b| a.0 == b.0).map(|same| same[0]) {
             let before = doubts.len();
+            let words: BTreeSet<&str> =
+                lines.iter().filter_map(|(_, text)| alias_in(text, name)).chain([name]).collect();
             doubts.extend(lines.iter().filter_map(|&(line, text)| {
-                let at = Place::new(&place.file, usize::try_from(line).ok()?, column_of(name, text)?);
+                let col = words.iter().filter_map(|word| column_of(word, text)).min()?;
+                let at = Place::new(&place.file, usize::try_from(line).ok()?, col);
                 Some(doubt(at, Id::of(&[&place.file, &text.split_whitespace().collect::<String>()]), target))
             }));
             if doubts.len() == before {
@@ -283,13 +315,4 @@ fn folder_of(path: &str) -> &str {
 /// Whether nodes of this label stand in code, unlike a concept or a commit.
 pub(super) fn is_in_code(label: Label) -> bool {
     schema::table().node(label).is_some_and(|node| node.attribute("is_test").is_some())
-}
-
-/// The 1-based column at which a line spells a name as a whole word.
-pub(super) fn column_of(name: &str, line: &str) -> Option<usize> {
-    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let is_whole =
-        |&at: &usize| !line[..at].ends_with(is_in_word) && !line[at + name.len()..].starts_with(is_in_word);
-    let at = line.match_indices(name).map(|(at, _)| at).find(is_whole).filter(|_| !name.is_empty())?;
-    Some(line[..at].chars().count() + 1)
 }

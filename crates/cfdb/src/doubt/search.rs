@@ -27,8 +27,8 @@ pub(crate) fn search(world: &World<'_>, vetted: &Vetted, indexed: &BTreeSet<Stri
         let is_about_fit = is_about_fit(vetted, pattern);
         let is_counted = |region: &&Region| !is_about_fit || region.is_broken_source();
         let regions: Vec<&Region> = world.regions.iter().filter(is_counted).collect();
-        let has_uses = !world.uses.is_empty() && !is_about_fit;
-        if regions.is_empty() && !has_uses && !(pattern.steps.iter().any(follows_uses) && !is_about_fit) {
+        let has_uses = !world.uses.is_empty() || pattern.steps.iter().any(follows_uses);
+        if regions.is_empty() && (is_about_fit || !has_uses) {
             continue;
         }
         let stand_ins =
@@ -126,11 +126,11 @@ impl<'a> Search<'a> {
             if names.is_some() || domains.iter().any(is_row) {
                 let names: Vec<_> =
                     names.into_iter().flatten().filter(|(_, qname)| !qname.is_empty()).collect();
-                suspicion.gaps.extend(region.doubts(&names, world.snapshot));
+                suspicion.settled.extend(region.doubts(&names, world.snapshot));
             }
         }
-        let mut uses: Vec<Supposition> = kept.into_iter().map(|at| self.suppose(&suspects[at])).collect();
-        uses.extend(self.unknown_receivers(&domains));
+        let uses: Vec<Supposition> = kept.into_iter().map(|at| self.suppose(&suspects[at])).collect();
+        suspicion.settled.extend(self.unknown_receivers(&domains));
         suspicion.uses.extend((!uses.is_empty()).then_some(uses));
     }
 
@@ -261,11 +261,12 @@ impl<'a> Search<'a> {
             facts.nodes.extend(self.surroundings.nodes.iter().filter(is_its_package).cloned());
         }
         let qname = stand_ins::described(target.str("qname"));
-        supposition(source, suspect.owner, suspect.cause.clone(), qname, facts)
+        let owner = suspect.owner.map(|it| (it.str("qname").to_owned(), place(it)));
+        Supposition { doubt: Doubt::about(source, suspect.cause.clone(), &qname), owner, facts }
     }
 
     /// The method calls whose receiver's type is not known, where the pattern picks calls by that type.
-    fn unknown_receivers(&self, domains: &Domains) -> Vec<Supposition> {
+    fn unknown_receivers(&self, domains: &Domains) -> Vec<Doubt> {
         let picks = |(variable, _): &(&Variable, _)| {
             let is_bound_by_edge =
                 self.pattern.steps.iter().any(|step| step.from == **variable && follows_uses(step));
@@ -277,29 +278,24 @@ impl<'a> Search<'a> {
             .flat_map(|(_, domain)| self.world.uses.iter().filter(|used| domain.contains(&used.node.id)));
         let unknown =
             uses.filter(|it| it.node.str("kind") == "method" && it.node.str("receiver_type").is_empty());
-        let suppositions = unknown.map(|used| {
-            let facts = Facts { nodes: vec![self.with_receiver(&used.node)], edges: Vec::new() };
-            supposition(&used.node, used.owner.as_ref(), Cause::UnknownReceiver, String::new(), facts)
-        });
-        suppositions.collect()
+        unknown.map(|used| Doubt::about(&used.node, Cause::UnknownReceiver, "")).collect()
     }
 
     /// A patch that gives a call whose receiver is unknown a type that the pattern looks for.
     fn with_receiver(&self, used: &Node) -> Node {
         let is_unknown = used.label == Label::CALL_SITE && used.str("receiver_type").is_empty();
-        let mut tests = self.pattern.nodes.keys().flat_map(|&it| self.pattern.tests(it, "receiver_type"));
-        let wanted = tests.find_map(|test| test.example()).filter(|_| is_unknown);
+        let fitting = |&variable: &Variable| {
+            let examples =
+                self.pattern.tests(variable, "receiver_type").into_iter().filter_map(|it| it.example());
+            examples.into_iter().find(|ty| {
+                admits(self.pattern, variable, &|attribute| match attribute {
+                    "receiver_type" => Known::Text(ty),
+                    _ if SET_BY_BINDING.contains(&attribute) => Known::Nothing,
+                    _ => self.world.knows(used, attribute),
+                })
+            })
+        };
+        let wanted = self.pattern.nodes.keys().filter(|_| is_unknown).find_map(fitting);
         wanted.into_iter().fold(Node::patch(used.label, used.id), |patch, ty| patch.with("receiver_type", ty))
     }
-}
-
-fn supposition(
-    source: &Node,
-    owner: Option<&Node>,
-    cause: Cause,
-    target: String,
-    facts: Facts,
-) -> Supposition {
-    let doubt = Doubt::about(source, cause, &target);
-    Supposition { doubt, owner: owner.map(|it| (it.str("qname").to_owned(), place(it))), facts }
 }

@@ -8,7 +8,7 @@ use cfdb_store::FilterOp;
 use cfdb_store::outline::{Known, Pattern, Variable};
 
 use super::World;
-use super::knowledge::{admits, admits_node, of_node, targets};
+use super::knowledge::{admits, admits_node, of_node, targets, truths};
 use super::libraries::Library;
 use crate::languages::{self, last_segment, qualifier};
 
@@ -30,6 +30,8 @@ pub(super) struct StandIn {
     pub is_any: bool,
     /// The workspace declares or imports its library.
     pub is_present: bool,
+    /// It is the same for stand-ins that the query is not seen to tell apart.
+    pub likeness: Id,
 }
 
 #[derive(Default)]
@@ -134,7 +136,8 @@ impl Maker<'_> {
     /// Those whose qname or other path the query spells out.
     fn named(&mut self, library: &Library) -> Result<()> {
         let tests = ["qname", "paths"].map(|name| self.pattern.tests(self.variable, name)).concat();
-        for path in tests.into_iter().filter(|test| test.op == FilterOp::Equals).map(|test| &test.value) {
+        let tested = tests.into_iter().filter(|test| test.op == FilterOp::Equals).map(|test| &test.value);
+        for path in tested.chain(super::knowledge::unread_paths(self.pattern)) {
             let root = library.language().root_of(path).unwrap_or_default();
             if root != library.root || self.existing.contains(path.as_str()) {
                 continue;
@@ -172,30 +175,37 @@ impl Maker<'_> {
     /// Those in a library that may hold any name.
     fn unlisted(&mut self, library: &Library, prefixes: &[String]) {
         let tests = self.pattern.tests(self.variable, "qname");
+        // A pattern such as `.*Repo\..*` is not about this library, though any name in it could be made to fit.
+        let stranger = Library { package: ANY_NAME.to_owned(), root: ANY_NAME.to_owned(), ..library.clone() };
+        let is_singled_out = stranger.admitted_prefixes(self.pattern, self.variable).is_empty();
         let mut qualifiers = BTreeSet::new();
         for prefix in prefixes {
-            // A pattern such as `.*Repo\..*` is not about this library, though a name in it could be made to fit.
-            let stranger =
-                Library { package: ANY_NAME.to_owned(), root: ANY_NAME.to_owned(), ..library.clone() };
-            if stranger.admitted_prefixes(self.pattern, self.variable).is_empty() {
-                qualifiers.extend(tests.iter().flat_map(|test| test.qualifiers(prefix)));
-                let modules = self.pattern.tests(self.variable, "module_qpath");
-                let modules = modules.iter().flat_map(|test| test.beginnings()).map(|(module, _)| module);
-                let within =
-                    modules.flat_map(|module| library.language().prefixes(&module).into_iter().take(1));
-                qualifiers.extend(within.filter(|module| module.starts_with(prefix)));
-            }
-            qualifiers.extend((!prefix.ends_with('/')).then(|| prefix.clone()));
+            qualifiers.extend(tests.iter().flat_map(|test| test.qualifiers(prefix)));
+            let modules = self.pattern.tests(self.variable, "module_qpath");
+            let modules = modules.iter().flat_map(|test| test.beginnings()).map(|(module, _)| module);
+            let within = modules.flat_map(|module| library.language().prefixes(&module).into_iter().take(1));
+            qualifiers.extend(within.chain([prefix.clone()]).filter(|it| it.starts_with(prefix)));
         }
-        qualifiers.retain(|it| !self.is_own_namespace(library, it));
+        qualifiers.retain(|it| !it.ends_with('/') && !self.is_own_namespace(library, it));
         let item =
             |qname: String| outside(&library.family, &library.package, &Entry { qname, ..Entry::default() });
         for start in &qualifiers {
-            if self.add(item(format!("{start}{ANY_NAME}")), library.is_present, true) {
-                return;
+            let any = item(format!("{start}{ANY_NAME}"));
+            let know = |name: &str| {
+                if ["qname", "name"].contains(&name) { of_node(&any, name) } else { Known::Nothing }
+            };
+            let is_any_name = admits(self.pattern, self.variable, &know);
+            let is_made_to_fit = !is_singled_out && !prefixes.contains(start);
+            if is_any_name && is_made_to_fit {
+                continue;
             }
-        }
-        for start in &qualifiers {
+            if is_any_name && self.add(any.clone(), library.is_present, true) {
+                let unread =
+                    self.pattern.unread_strings.iter().filter(|it| self.names.binary_search(it).is_ok());
+                unread
+                    .for_each(|name| _ = self.add(item(format!("{start}{name}")), library.is_present, false));
+                continue;
+            }
             let could_end = |names: &[String]| {
                 admits(self.pattern, self.variable, &|attribute| match attribute {
                     "qname" => Known::Path(start, names),
@@ -248,8 +258,8 @@ impl Maker<'_> {
                 flagged.into_iter().find(|node| admits_node(self.pattern, self.variable, node))
             {
                 node.id = node.id.child(&["unread", &self.variable.to_string()]);
-                self.made
-                    .insert(node.id, StandIn { shape: item.clone(), node, is_any: false, is_present: true });
+                let (shape, likeness) = (item.clone(), node.id);
+                self.made.insert(node.id, StandIn { shape, node, is_any: false, is_present: true, likeness });
             }
         }
     }
@@ -282,7 +292,9 @@ impl Maker<'_> {
         }
         // Two queries may want different things of one name.
         node.id = node.id.child(&[&format!("{:?}", node.props)]);
-        self.made.insert(node.id, StandIn { node, shape, is_any, is_present });
+        let unread = ["qname", "name"].map(|name| self.pattern.unread_strings.get(node.str(name)));
+        let likeness = Id::of(&[&format!("{:?} {unread:?}", truths(self.pattern, self.variable, &node))]);
+        self.made.insert(node.id, StandIn { node, shape, is_any, is_present, likeness });
         true
     }
 

@@ -2,19 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{Edge, EdgeLabel as E, Label, Node};
+use cfdb_core::{Edge, EdgeLabel as E, Id, Label, Node};
 use cfdb_store::outline::Step;
 use rustc_hash::FxHashMap;
 
 use super::candidates::{Candidate, Candidates};
-use super::region::column_of;
 use super::unbound::Use;
+use super::words::column_of;
 use super::{Cause, TYPE_EDGES, World};
 use crate::languages;
 
-/// A use is joined to at most this many items of which only the name is known. They differ in their library
-/// alone, and the conditions admit each.
-const MOST_ALIKE: usize = 3;
+/// A use is joined to at most this many stand-ins of which only the name is known, and that are alike.
+const MOST_ALIKE: usize = 2;
 
 /// A use, and the edges that it would make as a use of the target.
 pub(super) struct Suspect<'a> {
@@ -31,10 +30,12 @@ pub(super) fn find<'a>(world: &'a World<'_>, step: &Step, candidates: &Candidate
     let declarations = Declarations::new(world, step);
     let mut found = Vec::new();
     for used in &world.uses {
-        let mut alike = 0;
+        let mut joined = BTreeMap::<Id, usize>::new();
         for candidate in candidates.of_use(used) {
-            let is_alike = candidate.stand_in.is_some_and(|it| it.shape.str("kind").is_empty());
-            if is_alike && alike == MOST_ALIKE || !candidates.is_within_reach(used, candidate) {
+            let likeness =
+                candidate.stand_in.filter(|it| it.shape.str("kind").is_empty()).map(|it| it.likeness);
+            let is_enough = likeness.is_some_and(|it| joined.get(&it) == Some(&MOST_ALIKE));
+            if is_enough || !candidates.is_within_reach(used, candidate) {
                 continue;
             }
             let shape = candidate.stand_in.map_or(candidate.node, |it| &it.shape);
@@ -42,7 +43,9 @@ pub(super) fn find<'a>(world: &'a World<'_>, step: &Step, candidates: &Candidate
             for &role in used.roles(&world.target(candidate.node), shape, &world.packages) {
                 found.extend(suspect(used, role, candidate, step, &declarations));
             }
-            alike += usize::from(is_alike && found.len() > before);
+            likeness
+                .into_iter()
+                .for_each(|it| *joined.entry(it).or_default() += usize::from(found.len() > before));
         }
     }
     found.extend(twins(world, step, candidates));

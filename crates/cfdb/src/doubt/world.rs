@@ -24,7 +24,7 @@ pub(crate) struct World<'a> {
     pub(super) imports: Imports,
     pub(super) listings: Listings,
     /// For an item, the other words that lead to it: its aliases, and the macros that use it.
-    pub(super) leads: FxHashMap<Id, Vec<Lead>>,
+    pub(super) leads: FxHashMap<Id, Vec<String>>,
     /// By file with a gap, the lines and the id of each item in it.
     spans: BTreeMap<String, Vec<(i64, i64, Id)>>,
     /// The nodes of each label that is read, with the attributes of its own layer.
@@ -36,13 +36,6 @@ pub(crate) struct World<'a> {
     passed: FxHashSet<Id>,
     /// The files that export something. The declarations of any other script are global.
     exporting: BTreeSet<String>,
-}
-
-#[derive(PartialEq)]
-pub(super) struct Lead {
-    pub word: String,
-    /// It names the module of a default export, so it leads there only in a default import.
-    pub is_module: bool,
 }
 
 impl<'a> World<'a> {
@@ -59,7 +52,7 @@ impl<'a> World<'a> {
         let mut world = Self {
             snapshot,
             uses: Use::read(snapshot, &packages, &labels, |_| true)?,
-            regions: Region::read(snapshot, &packages)?,
+            regions: Region::read(snapshot, &packages, has_references)?,
             imports: if has_references { Imports::read(snapshot, &packages)? } else { Imports::default() },
             packages,
             listings: Listings::default(),
@@ -184,7 +177,7 @@ impl<'a> World<'a> {
         if self.regions.iter().all(|region| region.names.is_none()) {
             return Ok(());
         }
-        let mut leads = FxHashMap::<Id, Vec<Lead>>::default();
+        let mut leads = FxHashMap::<Id, Vec<String>>::default();
         let items = self.nodes(Label::ITEM);
         let by_id: FxHashMap<Id, &Node> = items.iter().map(|item| (item.id, item)).collect();
         let sites = self.snapshot.nodes(Label::CALL_SITE)?;
@@ -202,21 +195,10 @@ impl<'a> World<'a> {
                     .map(|it| it.str("name"))
                     .or_else(|| expanded.get(&edge.src).map(|it| languages::last_segment(it)));
                 if let Some(word) = word {
-                    let (known, lead) = (
-                        leads.entry(edge.dst).or_default(),
-                        Lead { word: word.to_owned(), is_module: false },
-                    );
-                    known.extend((!known.contains(&lead)).then_some(lead));
+                    let words = leads.entry(edge.dst).or_default();
+                    words.extend(words.iter().all(|known| known != word).then(|| word.to_owned()));
                 }
             }
-        }
-        // A default export is imported under any name, from a specifier that spells its module's.
-        for item in items.iter().filter(|item| super::unbound::names_of(item).contains(&"default")) {
-            let paths = item.list("paths").iter().map(String::as_str).chain([item.str("qname")]);
-            let modules = paths.filter_map(|path| path.strip_suffix(":default"));
-            let words = modules
-                .filter_map(|module| cfdb_extract::names_in(super::candidates::module_name(module)).pop());
-            leads.entry(item.id).or_default().extend(words.map(|word| Lead { word, is_module: true }));
         }
         self.leads = leads;
         Ok(())

@@ -147,6 +147,7 @@ impl Binder<'_> {
 
     fn order(&mut self, projection: &mut Projection) {
         let is_grouped = projection.is_distinct || projection.is_aggregating();
+        let is_paged = projection.is_paged();
         let Projection { order, items, .. } = projection;
         for (key, _) in order {
             if key.as_int().is_some() {
@@ -156,6 +157,13 @@ impl Binder<'_> {
                 );
             }
             self.expr(key, &Ty::Unknown, Context { may_aggregate: true, ..Context::default() });
+            if is_paged && matches!(&key.ty, Ty::List(element) if matches!(**element, Ty::Int | Ty::Float)) {
+                let message = "before `SKIP` or `LIMIT`, the engine sorts a list of numbers as text";
+                self.report(
+                    Problem::fatal("unsupported", key.span.clone(), message)
+                        .hint("sort by its elements, as in `ORDER BY l[1], l[2]`"),
+                );
+            }
             use_columns(key, items);
             let is_dropped =
                 |part: &Expr| part.var().is_some_and(|id| items.iter().all(|item| item.variable.id != id));

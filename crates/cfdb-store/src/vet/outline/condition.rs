@@ -80,12 +80,11 @@ impl Condition {
         }
     }
 
-    pub(super) fn reads(&self, of: Variable) -> bool {
+    pub(super) fn leaves(&self) -> Vec<&Self> {
         match self {
-            Self::All(parts) | Self::Any(parts) => parts.iter().any(|part| part.reads(of)),
-            Self::Not(inner) => inner.reads(of),
-            Self::Text(variable, ..) | Self::Flag(variable, _) => *variable == of,
-            Self::Constant(_) | Self::Other => false,
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
+            Self::Not(inner) => inner.leaves(),
+            leaf => vec![leaf],
         }
     }
 }

@@ -35,6 +35,8 @@ pub struct Pattern {
     pub steps: Vec<Step>,
     /// They all hold.
     pub conditions: Vec<Condition>,
+    /// The strings in the conditions that the outline has only in part.
+    pub unread_strings: BTreeSet<String>,
     /// A row may do without it. It then repeats the pattern that it hangs on.
     pub is_optional: bool,
 }
@@ -58,6 +60,11 @@ impl Pattern {
         self.conditions.iter().all(|condition| condition.truth(know) != Some(false))
     }
 
+    /// The truth of each single test. The outline cannot tell two nodes apart for which these agree.
+    pub fn truths<'a>(&self, know: &dyn Fn(Variable, &str) -> Known<'a>) -> Vec<Option<bool>> {
+        self.conditions.iter().flat_map(Condition::leaves).map(|leaf| leaf.truth(know)).collect()
+    }
+
     /// The tests of one attribute that a match may be meant to pass, rather than to fail.
     pub fn tests(&self, variable: Variable, attribute: &str) -> Vec<&TextTest> {
         let mut found = Vec::new();
@@ -67,7 +74,8 @@ impl Pattern {
 
     /// Whether a condition reads the variable.
     pub fn constrains(&self, variable: Variable) -> bool {
-        self.conditions.iter().any(|condition| condition.reads(variable))
+        let mut leaves = self.conditions.iter().flat_map(Condition::leaves);
+        leaves.any(|leaf| matches!(leaf, Condition::Text(of, ..) | Condition::Flag(of, _) if *of == variable))
     }
 }
 

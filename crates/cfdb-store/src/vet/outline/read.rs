@@ -23,7 +23,7 @@ pub(in crate::vet) fn outline(query: &Query) -> Outline {
 #[derive(Default)]
 struct Reader<'a> {
     outline: Outline,
-    /// What each column of a `WITH` stands for.
+    /// What each column of a `WITH`, and the variable of a quantifier, stands for.
     columns: BTreeMap<VarId, &'a Expr>,
     /// The list that each variable of an `UNWIND` runs through.
     lists: BTreeMap<VarId, &'a Expr>,
@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn require(&self, inner: &'a Match, block: &mut Block<'a>) {
+    fn require(&mut self, inner: &'a Match, block: &mut Block<'a>) {
         for path in &inner.paths {
             for node in &path.nodes {
                 block.pattern.nodes.insert(node.variable.id, node.possible.clone());
@@ -84,12 +84,18 @@ impl<'a> Reader<'a> {
         inner.conditions.iter().for_each(|condition| self.require_condition(condition, block));
     }
 
-    fn require_condition(&self, expr: &'a Expr, block: &mut Block<'a>) {
+    fn require_condition(&mut self, expr: &'a Expr, block: &mut Block<'a>) {
         match &expr.kind {
             Kind::Op(Op::And) => expr.args.iter().for_each(|part| self.require_condition(part, block)),
             Kind::Exists(inner) => self.require(inner, block),
             _ => {
-                block.pattern.conditions.push(self.condition(expr));
+                let condition = self.condition(expr);
+                if condition.leaves().iter().any(|leaf| matches!(leaf, Condition::Other)) {
+                    expr.walk(&mut |part| {
+                        block.pattern.unread_strings.extend(part.as_str().map(str::to_owned))
+                    });
+                }
+                block.pattern.conditions.push(condition);
                 inner_patterns(expr, Effect::Adds, block);
             }
         }
@@ -102,6 +108,7 @@ impl<'a> Reader<'a> {
         }
         let mut pattern = outer.clone();
         pattern.nodes.extend(block.pattern.nodes);
+        pattern.unread_strings.extend(block.pattern.unread_strings);
         pattern.steps.extend(block.pattern.steps);
         pattern.conditions.extend(block.pattern.conditions);
         if effect != Effect::Removes {
@@ -120,17 +127,17 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn condition(&self, expr: &'a Expr) -> Condition {
+    fn condition(&mut self, expr: &'a Expr) -> Condition {
         let expr = self.meaning(expr);
-        let parts = || expr.args.iter().map(|part| self.condition(part)).collect();
         match (&expr.kind, &expr.args[..]) {
             (Kind::Literal(Json::Bool(truth)), _) => Condition::Constant(*truth),
-            (Kind::Op(Op::And), _) => Condition::All(parts()),
-            (Kind::Op(Op::Or), _) => Condition::Any(parts()),
+            (Kind::Op(Op::And), _) => Condition::All(expr.args.iter().map(|it| self.condition(it)).collect()),
+            (Kind::Op(Op::Or), _) => Condition::Any(expr.args.iter().map(|it| self.condition(it)).collect()),
             (Kind::Op(Op::Not), [inner]) => Condition::Not(Box::new(self.condition(inner))),
             (Kind::Attribute(_), _) => {
                 self.attribute(expr).map_or(Condition::Other, |(node, name)| Condition::Flag(node, name))
             }
+            (Kind::Quantifier(word), _) => self.quantifier(word, expr).unwrap_or(Condition::Other),
             (Kind::Op(Op::Eq), [left, right]) => self.equality(left, right),
             (Kind::Op(Op::Ne), [left, right]) => Condition::Not(Box::new(self.equality(left, right))),
             (Kind::Op(Op::In), [member, list]) => match self.elements(list) {
@@ -147,7 +154,23 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn equality(&self, left: &'a Expr, right: &'a Expr) -> Condition {
+    /// For a list that is written out, the condition once for each element.
+    fn quantifier(&mut self, word: &str, expr: &'a Expr) -> Option<Condition> {
+        let (variable, list, body) = quantified(expr)?;
+        let each = self.elements(list)?.into_iter().map(|element| {
+            self.columns.insert(variable, element);
+            self.condition(body)
+        });
+        let each = each.collect();
+        match word {
+            "any" => Some(Condition::Any(each)),
+            "all" => Some(Condition::All(each)),
+            "none" => Some(Condition::Not(Box::new(Condition::Any(each)))),
+            _ => None,
+        }
+    }
+
+    fn equality(&mut self, left: &'a Expr, right: &'a Expr) -> Condition {
         let (subject, value) = if self.attribute(right).is_some() { (right, left) } else { (left, right) };
         match self.meaning(value).literal() {
             Some(Json::Bool(true)) => self.condition(subject),
@@ -190,11 +213,7 @@ impl<'a> Reader<'a> {
         match (&expr.kind, &expr.args[..]) {
             (Kind::Var(id), _) => self.elements(self.lists.get(id)?),
             (Kind::Attribute(name), [map]) => {
-                let field = |map: &'a Expr| match &map.kind {
-                    Kind::Map(keys) => map.args.get(keys.iter().position(|key| *key == name.text)?),
-                    _ => None,
-                };
-                self.alternatives(map)?.into_iter().map(field).collect()
+                self.alternatives(map)?.into_iter().map(|map| field(map, &name.text)).collect()
             }
             _ => None,
         }
@@ -212,9 +231,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// What an expression stands for, if it names a column.
+    /// What an expression stands for, if it names a column or a field of a map that is written out.
     fn meaning(&self, expr: &'a Expr) -> &'a Expr {
-        expr.var().and_then(|id| self.columns.get(&id)).copied().unwrap_or(expr)
+        let of_map = || {
+            let (Kind::Attribute(name), [map]) = (&expr.kind, &expr.args[..]) else { return None };
+            field(self.meaning(map), &name.text)
+        };
+        expr.var().and_then(|id| self.columns.get(&id)).copied().or_else(of_map).unwrap_or(expr)
     }
 }
 
@@ -226,6 +249,17 @@ impl Effect {
             Self::Either => Self::Either,
         }
     }
+}
+
+/// The variable, the list and the condition of a quantifier.
+fn quantified(expr: &Expr) -> Option<(VarId, &Expr, &Expr)> {
+    let [list, Expr { kind: Kind::Lambda(bindings), args: body, .. }] = &expr.args[..] else { return None };
+    Some((bindings.first()?.id, list, body.first()?))
+}
+
+fn field<'a>(map: &'a Expr, name: &str) -> Option<&'a Expr> {
+    let Kind::Map(keys) = &map.kind else { return None };
+    map.args.get(keys.iter().position(|key| key == name)?)
 }
 
 /// Hangs the subqueries of an expression on a block.
