@@ -67,8 +67,9 @@ fn calls_are_bound_as_the_compiler_does_and_other_cfgs_keep_their_facts() {
     );
     let typed = "MATCH (p:Param)-[:TYPE_OF]->(:Item {qname: 'shop::rates::Rate'}) RETURN p.name AS name";
     assert_eq!(rows(&shop, typed), json!([{"name": "rate"}]));
-    assert_eq!(shop.rows("MATCH (gap:Gap) RETURN gap.kind AS kind"), json!([{"kind": "generated_file"}]));
-    assert_eq!(rows(&shop, "MATCH (gap:Gap) RETURN gap.kind"), json!([]));
+    let gaps = "MATCH (gap:Gap) RETURN gap.kind + ' ' + gap.crate AS gap ORDER BY gap";
+    assert_eq!(column(&shop.rows(gaps), "gap"), json!(["generated_file shop", "skipped_file outside"]));
+    assert_eq!(column(&rows(&shop, gaps), "gap"), json!(["skipped_file outside"]));
 
     shop.write(".cfdb/config.toml", "[hir]\nfeatures = []\n");
     assert_eq!(calls("shop::gift"), json!(["syn shop::log"]));
@@ -107,11 +108,11 @@ fn the_merge_keeps_every_id_and_adds_nothing_twice() {
     assert_eq!(rows(&shop, &repeated), json!([]));
     let pairs = "RETURN DISTINCT owner.qname AS caller, callee.qname AS called ORDER BY caller, called";
     assert_eq!(
+        rows(&shop, &format!("MATCH (owner:Item)-[:CALLS]->(callee:Item) {pairs}")),
         rows(
             &shop,
-            &format!("MATCH (owner:Item)-[:CALLS]->(callee:Item) WHERE callee.kind <> 'Macro' {pairs}")
-        ),
-        rows(&shop, &format!("{CALLS} {pairs}"))
+            &format!("MATCH (owner:Item)-[:INVOKES_AT]->(:CallSite)-[:CALLS]->(callee:Item) {pairs}")
+        )
     );
 }
 
