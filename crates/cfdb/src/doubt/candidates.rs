@@ -32,7 +32,9 @@ pub(super) struct Candidates<'a> {
     modules: BTreeMap<&'a str, Vec<usize>>,
     /// The stand-ins for any name.
     nameless: Vec<usize>,
-    /// For the packages of those, the files whose imports lead there.
+    /// Those that a gap could use without spelling their names.
+    indirect: Vec<usize>,
+    /// For the packages of the stand-ins for any name, the files whose imports lead there.
     importers: BTreeMap<&'a str, BTreeSet<&'a str>>,
 }
 
@@ -73,9 +75,18 @@ impl<'a> Candidates<'a> {
                 names_of(node).into_iter().for_each(|name| by_name.entry(name).or_default().push(at));
             }
         }
+        let is_indirect = |&at: &usize| {
+            let Candidate { node, stand_in, .. } = all[at];
+            stand_in.is_some_and(|it| it.is_any)
+                || world.leads.contains_key(&node.id)
+                || names_of(node).contains(&"default")
+                || languages::all().any(|language| language.is_called_unnamed(node))
+        };
+        let indirect = (0..all.len()).filter(|at| !world.regions.is_empty() && is_indirect(at)).collect();
         Self {
             world,
             types,
+            indirect,
             ids: ends.iter().map(|node| node.id).collect(),
             all,
             by_name,
@@ -121,7 +132,10 @@ impl<'a> Candidates<'a> {
         {
             found.extend(modules.iter().map(|&at| (*name, &self.all[at])));
         }
-        for candidate in &self.all {
+        let is_kin = |it: &&Candidate<'_>| {
+            languages::could_be_kin(&region.family, languages::family(it.node.str("language")))
+        };
+        for candidate in self.indirect.iter().map(|&at| &self.all[at]).filter(is_kin) {
             let default_modules = region.default_imports(candidate.node);
             found.extend(default_modules.into_iter().map(|module| (module, candidate)));
             let (item, is_any) = (candidate.node, candidate.stand_in.is_some_and(|it| it.is_any));

@@ -121,17 +121,25 @@ pub(super) fn uses<'a>(
             }));
         }
     }
+    // By word and by file, the gaps that could declare what a use seeks; under `""`, those without names.
+    let mut homes = BTreeMap::<&str, Vec<&Region>>::new();
+    for &region in &declaring {
+        let words = region.names.iter().flatten().map(String::as_str);
+        let keys = words.chain([region.node.str("file")]).chain(region.names.is_none().then_some(""));
+        keys.for_each(|key| homes.entry(key).or_default().push(region));
+    }
     for used in world.uses.iter().filter(|_| !declaring.is_empty()) {
         let (home, name) = (qualifier(used.node.str("sought")), used.name().to_owned());
         let declares = |region: &&&Region| {
             let file = region.node.str("file");
             let is_in_sight =
-                !region.language().is_component(file) || world.imports.has(used.node.str("file"), file);
+                || !region.language().is_component(file) || world.imports.has(used.node.str("file"), file);
             region.could_be_used_by(&used.family)
-                && (file == home || is_in_sight && region.spells(&name))
+                && (file == home || is_in_sight() && region.spells(&name))
                 && is_wanted(region, &name)
         };
-        for region in declaring.iter().filter(declares) {
+        let near = [name.as_str(), home, ""].into_iter().filter_map(|key| homes.get(key)).flatten();
+        for region in near.filter(declares) {
             let starts = [Some(&used.node), used.owner.as_ref()].into_iter().flatten();
             let (to, origin) = (Some(region.node.id), Origin::Gap(region.node.id, "", ""));
             links.extend(starts.map(|start| Link { from: start.id, to, origin }));
