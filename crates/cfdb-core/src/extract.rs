@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use camino::Utf8Path;
 
 use crate::paths::PathIndex;
-use crate::{Facts, Layer, Sources, Warning};
+use crate::shard::{FileShards, ShardStore};
+use crate::{Facts, Layer, Result, Sources, Warning};
 
 pub struct Request<'a> {
     pub sources: &'a Sources,
@@ -32,6 +33,40 @@ pub struct Extraction {
     pub warnings: Vec<Warning>,
     /// A dependency was unavailable, so that the same source may give more facts later.
     pub lacks_dependencies: bool,
+}
+
+/// An extraction whose bulk has been stored file by file.
+#[derive(Debug, Default)]
+pub struct Sharded {
+    /// The same source gives the same base shards in the same order, whatever was cached or asked for.
+    pub files: Vec<FileShards>,
+    /// What belongs to no one file, and every `File`, `Crate` and `Gap`. Its attributes win over the files'.
+    pub rest: Extraction,
+}
+
+impl Sharded {
+    /// Runs an extractor on a store of its own, and unpacks all that it gives.
+    pub fn unpacked(
+        request: &Request<'_>,
+        extract: impl FnOnce(&ShardStore) -> Result<Self>,
+    ) -> Result<Extraction> {
+        let store = ShardStore::new(request.workspace_cache.map(|cache| cache.join("shards")));
+        let Self { files, rest } = extract(&store)?;
+        let mut all = Extraction::default();
+        for file in &files {
+            all.facts.append(store.unpack(file)?);
+        }
+        all.append(rest);
+        all.facts.merge_patches();
+        store.delete_all_but(&files.iter().flat_map(FileShards::ids).collect());
+        Ok(all)
+    }
+
+    /// Joins another extractor's result to this one.
+    pub fn append(&mut self, mut other: Self) {
+        self.files.append(&mut other.files);
+        self.rest.append(other.rest);
+    }
 }
 
 impl Request<'_> {

@@ -1,10 +1,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::label::{FromStr, intern, is_same};
-use crate::{EdgeLabel, Id, Label, schema};
+use crate::key::{Key, ValueType};
+use crate::{EdgeLabel, Id, Label, Props, key, schema};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Node {
@@ -20,10 +20,6 @@ pub struct Edge {
     pub src: Id,
     pub dst: Id,
 }
-
-/// A node's attributes, sorted by name.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Props(Vec<(&'static str, PropValue)>);
 
 /// There is no null: an attribute that does not apply holds its type's empty value.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -48,7 +44,29 @@ impl Node {
         Self { id, label, props: Props::default() }
     }
 
+    /// An attribute, or its type's empty value.
+    #[inline]
+    pub fn get<T: ValueType>(&self, key: Key<T>) -> T::Value<'_> {
+        T::read(self.props.stored_at(key.slot()))
+    }
+
     /// Sets an attribute. Debug builds check it against the schema table.
+    #[inline]
+    pub fn put<T>(&mut self, key: Key<T>, value: impl Into<PropValue>) {
+        let value = value.into();
+        debug_assert_eq!(schema::table().check(self.label, key.name(), &value), Ok(()));
+        self.props.insert_at(key.slot(), value);
+    }
+
+    /// Itself, after [`Node::put`].
+    #[must_use]
+    #[inline]
+    pub fn and<T>(mut self, key: Key<T>, value: impl Into<PropValue>) -> Self {
+        self.put(key, value);
+        self
+    }
+
+    /// As [`Node::and`], for a name that is known only at run time.
     #[must_use]
     pub fn with(mut self, name: &'static str, value: impl Into<PropValue>) -> Self {
         self.set(name, value);
@@ -58,9 +76,10 @@ impl Node {
     /// Sets the place: 1-based, in characters, of the name token.
     #[must_use]
     pub fn at(self, file: impl Into<PropValue>, line: u32, col: u32) -> Self {
-        self.with("file", file).with("line", line).with("col", col)
+        self.and(key::FILE, file).and(key::LINE, line).and(key::COL, col)
     }
 
+    /// As [`Node::put`], for a name that is known only at run time.
     pub fn set(&mut self, name: &'static str, value: impl Into<PropValue>) {
         let value = value.into();
         debug_assert_eq!(schema::table().check(self.label, name, &value), Ok(()));
@@ -97,46 +116,6 @@ impl Node {
     }
 }
 
-impl Props {
-    #[inline]
-    pub fn get(&self, name: &str) -> Option<&PropValue> {
-        // Names are few and mostly differ in length, so a scan beats a search.
-        self.0.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
-    }
-
-    #[inline]
-    pub fn insert(&mut self, name: &'static str, value: PropValue) {
-        if let Some(entry) = self.0.iter_mut().find(|(key, _)| *key == name) {
-            entry.1 = value;
-        } else {
-            let at = self.0.partition_point(|(key, _)| *key < name);
-            self.0.insert(at, (name, value));
-        }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&'static str, &PropValue)> {
-        self.0.iter().map(|(name, value)| (*name, value))
-    }
-
-    pub fn retain(&mut self, mut keep: impl FnMut(&'static str, &PropValue) -> bool) {
-        self.0.retain(|(name, value)| keep(name, value));
-    }
-
-    /// A copy of some of the attributes.
-    #[must_use]
-    pub fn only(&self, keep: impl Fn(&str) -> bool) -> Self {
-        Self(self.0.iter().filter(|(name, _)| keep(name)).cloned().collect())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub(crate) fn has_names_of(&self, other: &Self) -> bool {
-        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(a, b)| is_same(a.0, b.0))
-    }
-}
-
 impl PropValue {
     pub fn as_str(&self) -> Option<&str> {
         match self {
@@ -168,45 +147,6 @@ from! {
     usize => |number| Self::Int(i64::try_from(number).unwrap_or(i64::MAX)),
     f64 => |number| Self::Float(number),
     Vec<String> => |list| Self::List(list.into()),
-}
-
-impl Serialize for Props {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter())
-    }
-}
-
-impl<'de> Deserialize<'de> for Props {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Name(&'static str);
-        impl<'de> Deserialize<'de> for Name {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_str(FromStr(intern)).map(Self)
-            }
-        }
-
-        struct Visitor;
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Props;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an object of attributes")
-            }
-
-            fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Props, A::Error> {
-                let mut props = Props(Vec::with_capacity(16));
-                while let Some((Name(name), value)) = map.next_entry()? {
-                    if props.0.last().is_none_or(|(last, _)| *last < name) {
-                        props.0.push((name, value));
-                    } else {
-                        props.insert(name, value);
-                    }
-                }
-                Ok(props)
-            }
-        }
-        deserializer.deserialize_map(Visitor)
-    }
 }
 
 impl<'de> Deserialize<'de> for PropValue {

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::{Edge, EdgeLabel, Id, Label, Layer, Node, schema};
+use crate::{Edge, EdgeLabel, Id, Label, Layer, Node, key, schema};
 
 /// A set of nodes and edges: what an extractor or a pass produces, and what the store loads.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -70,9 +70,7 @@ impl Facts {
         self.nodes.dedup_by(|later, earlier| {
             let is_same = later.id == earlier.id;
             if is_same {
-                for (name, value) in later.props.iter() {
-                    earlier.props.insert(name, value.clone());
-                }
+                earlier.props.overlay(&later.props);
             }
             is_same
         });
@@ -113,7 +111,7 @@ impl Facts {
                     found.push(format!("{} cannot go from {} to {}", edge.label, src.label, dst.label));
                 }
                 (src, dst) => {
-                    let known = src.or(dst).map_or("", |node| node.str("qname"));
+                    let known = src.or(dst).map_or("", |node| node.get(key::QNAME));
                     found.push(format!("{} lacks an end (the other is `{known}`)", edge.label));
                 }
             }
@@ -131,7 +129,7 @@ fn layer_of(edge: &Edge, labels: &FxHashMap<Id, Label>) -> Result<Layer, String>
 }
 
 /// The layer of a node's label, and the attributes of other layers, which the node loses.
-fn split_off_patches(node: &mut Node) -> Result<(Layer, BTreeMap<Layer, Node>), String> {
+pub(crate) fn split_off_patches(node: &mut Node) -> Result<(Layer, BTreeMap<Layer, Node>), String> {
     let kind = schema::table().node(node.label).ok_or_else(|| format!("unknown label {}", node.label))?;
     let mut patches = BTreeMap::<Layer, Node>::new();
     if !node.props.has_names_of(&kind.blank) {
@@ -153,7 +151,7 @@ fn qname_ranks(nodes: &[Node]) -> FxHashMap<Id, u32> {
     let unnamed = schema::table().nodes.iter().filter(|kind| kind.attribute("qname").is_none());
     let unnamed: BTreeSet<Label> = unnamed.map(|kind| kind.label).collect();
     let named = nodes.iter().filter(|node| !unnamed.contains(&node.label));
-    let named = named.map(|node| (node.str("qname"), node.id));
+    let named = named.map(|node| (node.get(key::QNAME), node.id));
     let mut named: Vec<(&str, Id)> = named.filter(|(qname, _)| !qname.is_empty()).collect();
     named.sort_by_key(|&(qname, _)| qname);
     let ranked = (1..).zip(named.chunk_by(|a, b| a.0 == b.0));

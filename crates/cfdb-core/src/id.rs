@@ -39,6 +39,14 @@ impl Id {
         digits
     }
 
+    pub(crate) fn to_bytes(self) -> [u8; 16] {
+        self.0.to_le_bytes()
+    }
+
+    pub(crate) fn from_bytes(bytes: [u8; 16]) -> Self {
+        Self(u128::from_le_bytes(bytes))
+    }
+
     fn hash(mut hasher: blake3::Hasher, parts: &[&str]) -> Self {
         for part in parts {
             hasher.update(part.as_bytes());

@@ -63,11 +63,6 @@ macro_rules! open_string {
 open_string!(Label);
 open_string!(EdgeLabel);
 
-/// Equal names are nearly always the very same string, which is quicker to tell.
-pub(crate) fn is_same(a: &str, b: &str) -> bool {
-    std::ptr::eq(a, b) || a == b
-}
-
 /// One shared copy of each label and attribute name, so that a million facts do not each own theirs.
 pub(crate) fn intern(text: &str) -> &'static str {
     static KNOWN: LazyLock<FxHashSet<&'static str>> = LazyLock::new(|| {

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use camino::Utf8Path;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::{EdgeLabel, Facts, Label, Layer, Result, schema};
+use crate::key::{Flag, Key, Text};
+use crate::{Edge, EdgeLabel, Facts, Id, Label, Layer, Node, Result, schema};
 
 /// A loaded graph that answers queries. It is a disposable cache of a snapshot.
 pub trait StoreBackend: Sized + Send + Sync {
@@ -25,6 +27,68 @@ pub trait StoreBackend: Sized + Send + Sync {
 
     /// The same graph and query give the same rows in the same order, whatever else is loaded.
     fn run(&self, query: &Self::Query, timeout: Option<Duration>) -> Result<Rows>;
+}
+
+pub type IdSet = FxHashSet<Id>;
+
+/// Facts of which a part can be read without unpacking the rest. `None` in place of ids stands for all.
+pub trait FactSource: Sync {
+    /// About how many nodes have this label.
+    fn count(&self, label: Label) -> usize;
+
+    /// Each node once, with at least these attributes.
+    fn nodes(&self, label: Label, among: Option<&IdSet>, attributes: &BTreeSet<String>) -> Result<Vec<Node>>;
+
+    /// The edges of a label between two labels, and perhaps others of that label with such ends.
+    fn edges(
+        &self,
+        pair: (EdgeLabel, Label, Label),
+        from: Option<&IdSet>,
+        to: Option<&IdSet>,
+    ) -> Result<Vec<Edge>>;
+
+    /// The nodes whose attribute passes a test, and perhaps others.
+    fn ids_where(&self, label: Label, key: Key<Text>, test: &(dyn Fn(&str) -> bool + Sync)) -> Result<IdSet> {
+        let nodes = self.nodes(label, None, &[key.name().to_owned()].into())?;
+        Ok(nodes.iter().filter(|node| test(node.get(key))).map(|node| node.id).collect())
+    }
+
+    /// The nodes whose flag has this value, and perhaps others.
+    fn ids_flagged(&self, label: Label, key: Key<Flag>, value: bool) -> Result<IdSet> {
+        let nodes = self.nodes(label, None, &[key.name().to_owned()].into())?;
+        Ok(nodes.iter().filter(|node| node.get(key) == value).map(|node| node.id).collect())
+    }
+}
+
+impl FactSource for Facts {
+    fn count(&self, label: Label) -> usize {
+        self.nodes_of(label).count()
+    }
+
+    fn nodes(&self, label: Label, among: Option<&IdSet>, _: &BTreeSet<String>) -> Result<Vec<Node>> {
+        let nodes = self.nodes_of(label).filter(|node| is_among(node.id, among));
+        let mut found = Self { nodes: nodes.cloned().collect(), edges: Vec::new() };
+        found.merge_patches();
+        Ok(found.nodes)
+    }
+
+    fn edges(
+        &self,
+        (label, ..): (EdgeLabel, Label, Label),
+        from: Option<&IdSet>,
+        to: Option<&IdSet>,
+    ) -> Result<Vec<Edge>> {
+        Ok(self
+            .edges_of(label)
+            .filter(|it| is_among(it.src, from) && is_among(it.dst, to))
+            .copied()
+            .collect())
+    }
+}
+
+#[inline]
+pub fn is_among(id: Id, ids: Option<&IdSet>) -> bool {
+    ids.is_none_or(|ids| ids.contains(&id))
 }
 
 /// The part of the graph that a query can see.

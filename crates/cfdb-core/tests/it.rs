@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use cfdb_core::paths::{CratePaths, Lookup};
+use cfdb_core::shard::ShardStore;
 use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Place, Sources, comment, jsonl, schema};
 
 fn sample() -> Facts {
@@ -158,4 +159,54 @@ fn only_comments_with_meaning_are_facts() {
     assert_eq!(comment::classify("/* cfdb:allow(a) why */"), Some(("suppression", "cfdb:allow(a) why")));
     assert_eq!(comment::classify("// TODO(tax): later"), Some(("todo", "TODO(tax): later")));
     assert_eq!(comment::classify("// TODOS are fine"), None);
+}
+
+/// Nodes of every label with every attribute, over values that need each width of column.
+fn random_facts(rng: &mut fastrand::Rng) -> Facts {
+    let mut facts = Facts::default();
+    for kind in &schema::table().nodes {
+        for at in 0..rng.usize(0..4) {
+            let mut node = Node::new(kind.label, Id::of(&[kind.label.as_str(), &at.to_string()]));
+            for attribute in kind.attributes.iter().filter(|it| it.layer.is_stored()) {
+                let mut text = || ["", "é\0", "a", &"x".repeat(300)][rng.usize(0..4)].to_owned();
+                let value = match attribute.ty {
+                    schema::Type::String => text().into(),
+                    schema::Type::StringList => [text(), text()][..at % 3].to_vec().into(),
+                    schema::Type::Int => (rng.i64(..) >> rng.u32(0..64)).into(),
+                    schema::Type::Float => [0.0, -0.0, rng.f64()][rng.usize(0..3)].into(),
+                    schema::Type::Bool => rng.bool().into(),
+                };
+                node.props.insert(attribute.name, value);
+            }
+            facts.add(node);
+        }
+    }
+    facts
+}
+
+#[test]
+fn a_shard_gives_back_exactly_its_facts_and_a_damaged_one_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || ShardStore::new(Some(folder.path().to_str().unwrap().into()));
+    for seed in 0..40 {
+        let mut facts = random_facts(&mut fastrand::Rng::with_seed(seed));
+        facts.link(facts.nodes[0].id, EdgeLabel::CALLS, Id::of(&["in another file"]));
+        let layers = schema::table().nodes.iter().flat_map(|it| &it.attributes).map(|it| it.layer).collect();
+        let shards = open().put(facts.clone(), &layers).unwrap();
+        let mut back = open().unpack(&shards).unwrap();
+        back.canonicalize();
+        facts.canonicalize();
+        assert_eq!(text(&back), text(&facts), "seed {seed}");
+        assert_eq!(back, facts);
+
+        std::fs::write(folder.path().join(shards.0[&Layer::Base].0.to_string()), "torn").unwrap();
+        assert!(!open().has(&shards));
+        assert!(open().put(facts, &layers).unwrap() == shards && open().has(&shards));
+    }
+}
+
+#[test]
+fn attributes_that_the_schema_lacks_keep_their_place_among_the_others() {
+    let line = r#"{"id":"00000000000000000000000000000001","kind":"node","label":"Item","props":{"aaa":1,"line":"","mmm":"","name":"","zzz":true}}"#;
+    assert_eq!(text(&jsonl::read(line).unwrap()), format!("{line}\n"));
 }

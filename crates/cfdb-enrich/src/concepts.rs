@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::store::Rows;
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, Place, Result, suggest};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, Place, Result, key, suggest};
 use regex::Regex;
 use serde_json::Value;
 use toml::Spanned;
@@ -85,11 +85,11 @@ impl Concepts {
     fn declare(&mut self, name: &str, by: &str, place: Place) -> &mut Concept {
         self.0.entry(name.to_owned()).or_insert_with(|| Concept {
             node: Node::new(L::CONCEPT, concept_id(name))
-                .with("name", name)
-                .with("assigned_by", by)
-                .with("file", place.file)
-                .with("line", place.line)
-                .with("col", place.col),
+                .and(key::NAME, name)
+                .and(key::ASSIGNED_BY, by)
+                .and(key::FILE, place.file)
+                .and(key::LINE, place.line)
+                .and(key::COL, place.col),
             items: BTreeSet::new(),
             canonical: BTreeSet::new(),
             synonyms: BTreeSet::new(),
@@ -99,10 +99,10 @@ impl Concepts {
     /// Reads `cfdb:canonical(Name)` and `cfdb:concept(Name)` where they start a line of a comment.
     fn read_markers(&mut self, graph: &Graph, out: &mut Output) {
         let mut items: Vec<At> = graph.own(L::ITEM).collect();
-        items.sort_by_key(|&at| (graph[at].str("file"), graph[at].int("line")));
+        items.sort_by_key(|&at| (graph[at].get(key::FILE), graph[at].get(key::LINE)));
         for item in items {
-            let comments = graph.out(item, E::HAS_COMMENT).map(|comment| graph[comment].str("text"));
-            for line in graph[item].str("doc_text").lines().chain(comments) {
+            let comments = graph.out(item, E::HAS_COMMENT).map(|comment| graph[comment].get(key::TEXT));
+            for line in graph[item].get(key::DOC_TEXT).lines().chain(comments) {
                 let Some((is_canonical, names)) = marker(line) else { continue };
                 if names.is_empty() {
                     let place = graph.location(item);
@@ -110,7 +110,7 @@ impl Concepts {
                 }
                 for name in names {
                     let position = |name| usize::try_from(graph[item].int(name)).unwrap_or_default();
-                    let place = Place::new(graph[item].str("file"), position("line"), position("col"));
+                    let place = Place::new(graph[item].get(key::FILE), position("line"), position("col"));
                     let concept = self.declare(name, "marker", place);
                     if is_canonical { &mut concept.canonical } else { &mut concept.items }.insert(item);
                 }
@@ -128,7 +128,7 @@ impl Concepts {
         let equivalences = Links::new(names.len(), equivalences.collect());
         for (at, concept) in self.0.values().enumerate() {
             let equivalent = distinct(equivalences.reach([at]).into_iter().map(|other| names[other].clone()));
-            let id = facts.add(concept.node.clone().with("names", equivalent));
+            let id = facts.add(concept.node.clone().and(key::NAMES, equivalent));
             for synonym in &concept.synonyms {
                 facts.link(id, E::EQUIVALENT_TO, concept_id(synonym));
             }
@@ -161,7 +161,7 @@ impl Concepts {
 impl Concept {
     fn select(&mut self, items: Vec<At>, selector: &Place, out: &mut Output) {
         if items.is_empty() {
-            let name = self.node.str("name");
+            let name = self.node.get(key::NAME);
             out.warn("empty_concept", format!("{selector}: this selects no item for concept `{name}`"));
         }
         self.items.extend(items);
@@ -196,7 +196,7 @@ fn marker(line: &str) -> Option<(bool, Vec<&str>)> {
 fn spellings<'a>(graph: &Graph<'a>, item: At) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
     let owner = graph.qname(item).contains(" as ").then(|| graph.owner(item)).flatten();
     let plain = owner.map(|owner| format!("{}::{}", graph.qname(owner), graph.name(item)).into());
-    graph.node(item).list("paths").iter().map(Cow::from).chain([graph.qname(item).into()]).chain(plain)
+    graph.node(item).get(key::PATHS).iter().map(Cow::from).chain([graph.qname(item).into()]).chain(plain)
 }
 
 /// The items with a path that the whole pattern matches.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, Node, Result, suggest};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, Node, Result, key, suggest};
 use toml::Spanned;
 
 use crate::config::{self, Declared, TomlFile};
@@ -24,13 +24,13 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     let declared = config::contexts(&files)?;
     let context_of = assign(graph, &declared, &project.settings.context_prefixes)?;
 
-    let blank = |name: &str| Node::new(L::CONTEXT, context_id(name)).with("name", name);
+    let blank = |name: &str| Node::new(L::CONTEXT, context_id(name)).and(key::NAME, name);
     let mut contexts: BTreeMap<&str, Node> = context_of.values().map(|&name| (name, blank(name))).collect();
     for Declared { table, .. } in &declared {
         let name = table.name.get_ref();
         let canonical = table.canonical_crate.as_ref().map_or("", |name| name.get_ref());
-        let node = blank(name).with("is_declared", true).with("canonical_crate", canonical);
-        contexts.insert(name, node.with("owning_rfc", &table.owning_rfc));
+        let node = blank(name).and(key::IS_DECLARED, true).and(key::CANONICAL_CRATE, canonical);
+        contexts.insert(name, node.and(key::OWNING_RFC, &table.owning_rfc));
     }
     out.facts.nodes.extend(contexts.into_values());
 
@@ -38,11 +38,11 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
         let is_item = graph[at].label == L::ITEM;
         let mut patch = graph.patch(at);
         if let Some(&context) = context_of.get(graph[at].str(if is_item { "crate" } else { "name" })) {
-            patch.set("bounded_context", context);
+            patch.put(key::BOUNDED_CONTEXT, context);
             out.facts.link(patch.id, E::BELONGS_TO, context_id(context));
         }
         if is_item {
-            patch.set("lineage", lineage(graph, at));
+            patch.put(key::LINEAGE, lineage(graph, at));
         }
         out.facts.add(patch);
     }
@@ -107,7 +107,7 @@ fn by_prefix<'a>(name: &'a str, prefixes: &[String]) -> &'a str {
 
 fn lineage(graph: &Graph, item: At) -> Vec<String> {
     let owner = graph.owner(item).or_else(|| graph.out(item, E::IMPLEMENTS_FOR).next());
-    let owner = owner.filter(|&owner| graph[owner].str("crate") == graph[item].str("crate"));
+    let owner = owner.filter(|&owner| graph[owner].get(key::CRATE) == graph[item].get(key::CRATE));
     let mut chain: Vec<At> = [item].into_iter().chain(owner).collect();
     let mut inner = item;
     while let Some(module) = graph.out(inner, E::IN_MODULE).find(|module| !chain.contains(module)) {
@@ -127,10 +127,10 @@ fn publish(graph: &Graph, project: &Project, out: &mut Output) -> Result<()> {
         out.facts.nodes.extend(crates.map(|at| {
             graph
                 .patch(at)
-                .with("published_language", true)
-                .with("language_name", &table.language)
-                .with("owning_context", &table.owning_context)
-                .with("consumers", table.consumers.clone())
+                .and(key::PUBLISHED_LANGUAGE, true)
+                .and(key::LANGUAGE_NAME, &table.language)
+                .and(key::OWNING_CONTEXT, &table.owning_context)
+                .and(key::CONSUMERS, table.consumers.clone())
         }));
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{Error, ErrorKind, Label as L, Layer, Result};
+use cfdb_core::{Error, ErrorKind, Label as L, Layer, Result, key};
 
 use crate::graph::Graph;
 use crate::{Ask, Output, Pass, Project, no_questions};
@@ -33,7 +33,7 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     let candidates = candidates(project);
     match candidates.iter().find_map(|&path| Some((path, project.sources.read(path).ok()?))) {
         Some((path, bytes)) => {
-            let files = crate::words::sorted(graph.all(L::FILE).map(|file| graph.node(file).str("path")));
+            let files = crate::words::sorted(graph.all(L::FILE).map(|file| graph.node(file).get(key::PATH)));
             for (source, lines) in parse(path, &String::from_utf8_lossy(&bytes))? {
                 let Some(file) = workspace_file(&files, &source) else { continue };
                 let known = by_file.entry(file).or_default();
@@ -54,14 +54,14 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
         ),
     }
     for item in graph.all(L::ITEM) {
-        let (first, last) = (graph[item].int("line"), graph[item].int("end_line"));
+        let (first, last) = (graph[item].get(key::LINE), graph[item].get(key::END_LINE));
         let lines = by_file
-            .get(graph[item].str("file"))
+            .get(graph[item].get(key::FILE))
             .into_iter()
             .flat_map(|lines| lines.range(first..=last.max(first)));
         let (run, measured) = lines.fold((0, 0), |(run, all), (_, &ran)| (run + u32::from(ran), all + 1));
         let share = if measured == 0 { UNMEASURED } else { f64::from(run) / f64::from(measured) };
-        out.facts.add(graph.patch(item).with("test_coverage", share));
+        out.facts.add(graph.patch(item).and(key::TEST_COVERAGE, share));
     }
     Ok(out)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
-use cfdb_core::{EdgeLabel as E, Error, ErrorKind, Id, Label as L, Layer, Node, Result};
+use cfdb_core::{EdgeLabel as E, Error, ErrorKind, Id, Label as L, Layer, Node, Result, key};
 use globset::{GlobBuilder, GlobSetBuilder};
 
 use crate::graph::{At, Graph};
@@ -56,8 +56,8 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
         };
         let text = String::from_utf8_lossy(&bytes);
         let text = text.trim_start_matches('\u{feff}');
-        let node = Node::new(L::RFC_DOC, Id::of(&["document", &path])).with("path", &path);
-        let id = out.facts.add(node.with("title", title(&path, text)));
+        let node = Node::new(L::RFC_DOC, Id::of(&["document", &path])).and(key::PATH, &path);
+        let id = out.facts.add(node.and(key::TITLE, title(&path, text)));
         let items = mentions(text).into_iter().flat_map(|mention| mention.items(graph, &by_name));
         let concepts = graph.all(L::CONCEPT).filter(|&concept| has_phrase(text, graph.name(concept)));
         for at in distinct(items.chain(concepts)) {
@@ -151,7 +151,7 @@ impl Mention<'_> {
                     .all(|&wanted| wanted == "crate" || segments.any(|segment| segment == wanted))
             };
             let has_path =
-                |&item: &At| fits(graph.qname(item)) || graph[item].list("paths").iter().any(|p| fits(p));
+                |&item: &At| fits(graph.qname(item)) || graph[item].get(key::PATHS).iter().any(|p| fits(p));
             return namesakes.filter(has_path).collect();
         }
         // In prose, a single word such as "Order" or "parse" is just English.

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Index;
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, key};
 use rustc_hash::FxHashMap;
 
 /// A node's place in a [`Graph`]. Places follow ids, so they do not depend on the order of the facts.
@@ -64,7 +64,7 @@ impl<'a> Graph<'a> {
 
     /// The nodes of a label that belong to the workspace.
     pub fn own(&self, label: L) -> impl Iterator<Item = At> {
-        self.all(label).filter(|&at| !self[at].flag("is_extern"))
+        self.all(label).filter(|&at| !self[at].get(key::IS_EXTERN))
     }
 
     /// The ends of the edges that leave a node.
@@ -92,15 +92,15 @@ impl<'a> Graph<'a> {
     }
 
     pub fn kind(&self, at: At) -> &'a str {
-        self.nodes[at].str("kind")
+        self.nodes[at].get(key::KIND)
     }
 
     pub fn name(&self, at: At) -> &'a str {
-        self.nodes[at].str("name")
+        self.nodes[at].get(key::NAME)
     }
 
     pub fn qname(&self, at: At) -> &'a str {
-        self.nodes[at].str("qname")
+        self.nodes[at].get(key::QNAME)
     }
 
     pub fn is_function(&self, at: At) -> bool {
@@ -114,7 +114,7 @@ impl<'a> Graph<'a> {
 
     /// It belongs to the workspace and is compiled outside tests.
     pub fn is_production(&self, at: At) -> bool {
-        !self[at].flag("is_extern") && !self[at].flag("is_test")
+        !self[at].get(key::IS_EXTERN) && !self[at].get(key::IS_TEST)
     }
 
     /// The type, trait, class or interface that a method belongs to.
@@ -141,12 +141,12 @@ impl<'a> Graph<'a> {
 
     /// The entry points that are not tests.
     pub fn entries(&self) -> impl Iterator<Item = At> {
-        self.all(L::ENTRY_POINT).filter(|&at| self.kind(at) != "test" && !self[at].flag("is_test"))
+        self.all(L::ENTRY_POINT).filter(|&at| self.kind(at) != "test" && !self[at].get(key::IS_TEST))
     }
 
     /// `file:line`.
     pub fn location(&self, at: At) -> String {
-        format!("{}:{}", self[at].str("file"), self[at].int("line"))
+        format!("{}:{}", self[at].get(key::FILE), self[at].get(key::LINE))
     }
 
     /// The start of a set of attributes to add to a node.
@@ -157,7 +157,9 @@ impl<'a> Graph<'a> {
     /// `node`, placed where another is.
     pub fn placed(&self, node: Node, at: At) -> Node {
         let other = &self[at];
-        node.with("file", other.str("file")).with("line", other.int("line")).with("col", other.int("col"))
+        node.and(key::FILE, other.get(key::FILE))
+            .and(key::LINE, other.get(key::LINE))
+            .and(key::COL, other.get(key::COL))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Label as L, Layer, Result};
+use cfdb_core::{EdgeLabel as E, Label as L, Layer, Result, key};
 
 use crate::graph::{At, Graph, Links};
 use crate::words::identifiers;
@@ -51,7 +51,7 @@ const RUNTIME_METHODS: &[&str] = &["toString", "toJSON", "valueOf", "then"];
 fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
     let mut out = Output::default();
     let uses = uses(graph);
-    let in_production = |&(_, to): &(At, At)| !graph[to].flag("is_test");
+    let in_production = |&(_, to): &(At, At)| !graph[to].get(key::IS_TEST);
     let production = Links::new(graph.len(), uses.iter().copied().filter(in_production).collect());
 
     let entries: Vec<At> = graph.entries().collect();
@@ -82,11 +82,11 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
         out.facts.add(
             graph
                 .patch(item)
-                .with("reachable_from_entry", entry_counts[item] > 0)
-                .with("reachable_entry_count", entry_counts[item])
-                .with("reachable_from_test", tested[item])
-                .with("maybe_live", maybe_live[item])
-                .with("maybe_live_reason", if is_inherited { "used_by_maybe_live" } else { reasons[item] }),
+                .and(key::REACHABLE_FROM_ENTRY, entry_counts[item] > 0)
+                .and(key::REACHABLE_ENTRY_COUNT, entry_counts[item])
+                .and(key::REACHABLE_FROM_TEST, tested[item])
+                .and(key::MAYBE_LIVE, maybe_live[item])
+                .and(key::MAYBE_LIVE_REASON, if is_inherited { "used_by_maybe_live" } else { reasons[item] }),
         );
     }
     Ok(out)
@@ -120,11 +120,11 @@ fn uses(graph: &Graph) -> Vec<(At, At)> {
 fn unresolved_names<'a>(graph: &Graph<'a>) -> BTreeSet<(&'a str, bool)> {
     let sites = graph.all(L::CALL_SITE).map(|site| graph.node(site));
     sites
-        .filter(|site| !site.flag("callee_resolved") || site.str("unbound") == "supposed")
-        .filter(|site| !site.flag("is_test"))
-        .filter(|site| site.str("kind") != "implicit")
-        .filter(|site| !site.flag("is_indirect") || site.str("kind") == "method")
-        .map(|site| (site.str("callee_name"), site.str("kind") == "method"))
+        .filter(|site| !site.get(key::CALLEE_RESOLVED) || site.get(key::UNBOUND) == "supposed")
+        .filter(|site| !site.get(key::IS_TEST))
+        .filter(|site| site.get(key::KIND) != "implicit")
+        .filter(|site| !site.get(key::IS_INDIRECT) || site.get(key::KIND) == "method")
+        .map(|site| (site.get(key::CALLEE_NAME), site.get(key::KIND) == "method"))
         .collect()
 }
 
@@ -134,9 +134,9 @@ fn reason_to_live(
     api: &BTreeSet<At>,
     unresolved: &BTreeSet<(&str, bool)>,
 ) -> Option<&'static str> {
-    let is_rust = graph[item].str("language") == "rust";
+    let is_rust = graph[item].get(key::LANGUAGE) == "rust";
     let may_be_called = |as_method: bool| {
-        let fits = !as_method || !is_rust || graph[item].flag("has_self");
+        let fits = !as_method || !is_rust || graph[item].get(key::HAS_SELF);
         fits && graph.is_function(item) && unresolved.contains(&(graph.name(item), as_method))
     };
     if is_called_implicitly(graph, item, is_rust) {
@@ -154,23 +154,23 @@ fn reason_to_live(
 
 /// What published libraries export, and the public methods of the types that they hand out.
 fn public_api(graph: &Graph) -> BTreeSet<At> {
-    let is_library = |module: At| matches!(graph[module].str("target_kind"), "lib" | "");
+    let is_library = |module: At| matches!(graph[module].get(key::TARGET_KIND), "lib" | "");
     let is_visible = |&item: &At| {
-        graph[item].flag("is_exported")
-            && graph.out(item, E::IN_CRATE).any(|package| graph[package].flag("is_published"))
+        graph[item].get(key::IS_EXPORTED)
+            && graph.out(item, E::IN_CRATE).any(|package| graph[package].get(key::IS_PUBLISHED))
             && graph.out(item, E::IN_MODULE).all(is_library)
     };
     let mut api: BTreeSet<At> = graph.own(L::ITEM).filter(is_visible).collect();
     // A caller can hold a value of a type that it cannot name.
     let mut in_signatures = BTreeSet::new();
     for item in api.iter().map(|&item| graph.node(item)) {
-        in_signatures.extend(identifiers(item.str("signature")).map(|name| (item.str("crate"), name)));
+        in_signatures.extend(identifiers(item.get(key::SIGNATURE)).map(|name| (item.get(key::CRATE), name)));
     }
     for ty in graph.own(L::ITEM).filter(|&ty| graph.is_data_type(ty)) {
         let is_class = graph.kind(ty) == "Class";
-        if api.contains(&ty) || in_signatures.contains(&(graph.node(ty).str("crate"), graph.name(ty))) {
+        if api.contains(&ty) || in_signatures.contains(&(graph.node(ty).get(key::CRATE), graph.name(ty))) {
             api.extend(graph.out(ty, E::HAS_METHOD).filter(
-                |&method| match graph[method].str("visibility") {
+                |&method| match graph[method].get(key::VISIBILITY) {
                     "pub" => true,
                     visibility => is_class && visibility != "private",
                 },
@@ -182,13 +182,13 @@ fn public_api(graph: &Graph) -> BTreeSet<At> {
 
 /// The language, or a dependency that holds the value, can call it with no call in the workspace.
 fn is_called_implicitly(graph: &Graph, item: At, is_rust: bool) -> bool {
-    let is_extern = |at: At| graph[at].flag("is_extern");
+    let is_extern = |at: At| graph[at].get(key::IS_EXTERN);
     let name = graph.name(item);
     match graph.kind(item) {
         "TopLevel" => true,
         "Const" => name == "_",
         "Fn" => {
-            name == "main" && graph.out(item, E::IN_MODULE).any(|m| graph[m].str("target_kind") == "build")
+            name == "main" && graph.out(item, E::IN_MODULE).any(|m| graph[m].get(key::TARGET_KIND) == "build")
         }
         // A trait that could not be bound is in a missing dependency.
         "Method" if is_rust => {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel, Facts, Id, Label, Node};
+use cfdb_core::{EdgeLabel, Facts, Id, Label, Node, key};
 use ra_ap_hir::{AsAssocItem, HasAttrs, Macro, ModuleDef};
 use ra_ap_ide_db::base_db::CrateOrigin;
 use ra_ap_ide_db::{FxHashMap, FxHashSet, RootDatabase};
@@ -63,15 +63,16 @@ impl Graph<'_> {
     /// Returns false for an entry whose owner was left out.
     fn identify(&mut self, entry: &mut Entry) -> bool {
         let node = &entry.node;
-        let what = [node.label.as_str(), node.str("kind"), node.str("qname"), node.str("callee_path")];
+        let what =
+            [node.label.as_str(), node.get(key::KIND), node.get(key::QNAME), node.get(key::CALLEE_PATH)];
         let parent = match entry.owners.first() {
             Some((owner, _)) if node.label != Label::ITEM => match self.ids.get(owner) {
                 Some(&id) => id,
                 None => return false,
             },
-            _ => Id::of(&["hir", node.str("crate")]),
+            _ => Id::of(&["hir", node.get(key::CRATE)]),
         };
-        let id = parent.child(&what).child(&[node.str("name")]);
+        let id = parent.child(&what).child(&[node.get(key::NAME)]);
         let twins = self.taken.entry(id).or_default();
         *twins += 1;
         entry.node.id = id.child(&[&twins.to_string()]);
@@ -87,7 +88,7 @@ impl Graph<'_> {
             let name = self.macro_name(source);
             // An item names its derive as the `derive` attribute does.
             let is_derived = node.label == Label::ITEM && source.is_derive(&self.workspace.db);
-            node.set("expanded_from", name.rsplit("::").next().filter(|_| is_derived).unwrap_or(&name));
+            node.put(key::EXPANDED_FROM, name.rsplit("::").next().filter(|_| is_derived).unwrap_or(&name));
         }
         for (owner, label) in owners {
             if let Some(&owner) = self.ids.get(&owner) {
@@ -98,8 +99,8 @@ impl Graph<'_> {
             if let Some(target) = self.target(target) {
                 self.facts.link(id, label, target);
                 if label == EdgeLabel::CALLS {
-                    node.set("callee_resolved", true);
-                    node.set("resolver", "hir");
+                    node.put(key::CALLEE_RESOLVED, true);
+                    node.put(key::RESOLVER, "hir");
                 }
             }
         }
@@ -129,7 +130,7 @@ impl Graph<'_> {
             return None;
         };
         let package = package(db, named);
-        let node = external(db, named, kind, self.paths.of(named)).with("crate", package.str("name"));
+        let node = external(db, named, kind, self.paths.of(named)).and(key::CRATE, package.get(key::NAME));
         let id = node.id;
         // Several inherent impls may each define the name, as those of `*const T` and `*mut T` do.
         if self.taken.insert(id, 1).is_none() {
@@ -158,8 +159,11 @@ fn package(db: &RootDatabase, def: ModuleDef) -> Node {
     let variable = |name| krate.and_then(|krate| krate.base().env(db).get(name));
     let name = variable("CARGO_PKG_NAME").unwrap_or_else(|| "std".to_owned());
     let version = variable("CARGO_PKG_VERSION").unwrap_or_default();
-    let node = Node::new(Label::CRATE, Id::of(&["hir", "crate", &name, &version])).with("language", "rust");
-    node.with("name", name).with("version", version).with("is_extern", true).with("is_published", true)
+    let node = Node::new(Label::CRATE, Id::of(&["hir", "crate", &name, &version])).and(key::LANGUAGE, "rust");
+    node.and(key::NAME, name)
+        .and(key::VERSION, version)
+        .and(key::IS_EXTERN, true)
+        .and(key::IS_PUBLISHED, true)
 }
 
 fn external(db: &RootDatabase, def: ModuleDef, kind: &str, mut paths: Vec<String>) -> Node {
@@ -168,20 +172,20 @@ fn external(db: &RootDatabase, def: ModuleDef, kind: &str, mut paths: Vec<String
     let levels = if def.as_assoc_item(db).is_some() { 2 } else { 1 };
     let module = qname.rsplitn(levels + 1, "::").nth(levels).unwrap_or_default().to_owned();
     let mut node = Node::new(Label::ITEM, Id::of(&["hir", "extern", &qname, kind]))
-        .with("name", qname.rsplit("::").next().unwrap_or_default())
-        .with("qname", qname)
-        .with("kind", kind)
-        .with("paths", paths)
-        .with("module_qpath", module)
-        .with("visibility", "pub")
-        .with("is_exported", true)
-        .with("language", "rust")
-        .with("is_extern", true);
+        .and(key::NAME, qname.rsplit("::").next().unwrap_or_default())
+        .and(key::QNAME, qname)
+        .and(key::KIND, kind)
+        .and(key::PATHS, paths)
+        .and(key::MODULE_QPATH, module)
+        .and(key::VISIBILITY, "pub")
+        .and(key::IS_EXPORTED, true)
+        .and(key::LANGUAGE, "rust")
+        .and(key::IS_EXTERN, true);
     if let ModuleDef::Function(function) = def {
         let has_self = function.has_self_param(db);
-        node.set("has_self", has_self);
-        node.set("param_count", function.num_params(db) - usize::from(has_self));
-        node.set("is_deprecated", function.attrs(db).is_deprecated());
+        node.put(key::HAS_SELF, has_self);
+        node.put(key::PARAM_COUNT, function.num_params(db) - usize::from(has_self));
+        node.put(key::IS_DEPRECATED, function.attrs(db).is_deprecated());
     }
     node
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::extract::{Extraction, Request};
-use cfdb_core::{Error, ErrorKind, Facts, Id, Label, Layer, Node, Result, schema};
+use cfdb_core::{Error, ErrorKind, Facts, Id, Label, Layer, Node, Result, key, schema};
 use rayon::prelude::*;
 
 use crate::db::{FORMAT, Gap, Manifest, WriteLock};
@@ -31,7 +31,7 @@ pub(crate) fn run(cfdb: &Cfdb, lock: &WriteLock, tree: &Tree, wants: &Wants) -> 
     let lacks_source = tree.add_gaps(&mut facts)?;
     exclude(&mut facts, tree);
     let leaves_repository =
-        facts.nodes_of(Label::FILE).any(|file| file.str("path").matches("../").count() > tree.depth);
+        facts.nodes_of(Label::FILE).any(|file| file.get(key::PATH).matches("../").count() > tree.depth);
     add_checksums(&mut facts, tree, cfdb.options.hir);
     let mut manifest = store(cfdb, lock, facts, Some(&layers))?;
     manifest.hir = cfdb.options.hir;
@@ -59,10 +59,10 @@ pub(crate) fn store(
     layers: Option<&BTreeSet<Layer>>,
 ) -> Result<Manifest> {
     let gap = |node: &Node| Gap {
-        kind: node.str("kind").to_owned(),
-        message: node.str("message").to_owned(),
+        kind: node.get(key::KIND).to_owned(),
+        message: node.get(key::MESSAGE).to_owned(),
         place: crate::joined::place(node),
-        is_blocking: node.flag("is_blocking"),
+        is_blocking: node.get(key::IS_BLOCKING),
     };
     let mut gaps: Vec<Gap> = facts.nodes_of(Label::GAP).map(gap).collect();
     gaps.sort_by(|a, b| (&a.place, &a.message).cmp(&(&b.place, &b.message)));
@@ -166,9 +166,9 @@ fn add_checksums(facts: &mut Facts, tree: &Tree, hir: bool) {
         tree.settings.child(&[env!("CARGO_PKG_VERSION"), &hir.to_string(), &sources.hash("Cargo.lock")]);
     for node in &mut facts.nodes {
         if node.label == Label::FILE {
-            node.set("checksum", sources.hash(node.str("path")));
-        } else if node.label == Label::CRATE && !node.flag("is_extern") {
-            node.set("checksum", shared.child(&[&sources.hash(node.str("file"))]).to_string());
+            node.put(key::CHECKSUM, sources.hash(node.get(key::PATH)));
+        } else if node.label == Label::CRATE && !node.get(key::IS_EXTERN) {
+            node.put(key::CHECKSUM, shared.child(&[&sources.hash(node.get(key::FILE))]).to_string());
         }
     }
 }

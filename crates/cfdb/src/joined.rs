@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{Error, ErrorKind, Facts, Id, Label, Layer, Node, Place, Result, Warning};
+use cfdb_core::{Error, ErrorKind, Facts, Id, Label, Layer, Node, Place, Result, Warning, key};
 use serde_json::Value;
 
 use crate::Table;
@@ -69,10 +69,10 @@ pub(crate) fn refuse(what: &str) -> Error {
 pub(crate) fn place(node: &Node) -> Place {
     let number = |name| usize::try_from(node.int(name)).unwrap_or(0);
     let file = node.str(if node.label == Label::FILE { "path" } else { "file" });
-    let file = if node.str("project").is_empty() {
+    let file = if node.get(key::PROJECT).is_empty() {
         file.to_owned()
     } else {
-        format!("{}/{file}", node.str("project"))
+        format!("{}/{file}", node.get(key::PROJECT))
     };
     Place::new(file, number("line"), number("col"))
 }
@@ -98,10 +98,12 @@ pub(crate) fn qualify(
     let mut owners = BTreeMap::<(&str, i64), Vec<&Node>>::new();
     for node in &facts.nodes {
         let file = node.str(if node.label == Label::FILE { "path" } else { "file" });
-        [node.int("line"), 0].into_iter().for_each(|line| owners.entry((file, line)).or_default().push(node));
+        [node.get(key::LINE), 0]
+            .into_iter()
+            .for_each(|line| owners.entry((file, line)).or_default().push(node));
     }
     let named: BTreeSet<(&str, &str)> =
-        facts.nodes.iter().map(|node| (node.str("qname"), node.str("project"))).collect();
+        facts.nodes.iter().map(|node| (node.get(key::QNAME), node.get(key::PROJECT))).collect();
     for row in &mut table.rows {
         let Some(place) = Table::place(Some(&columns), row) else { continue };
         let [line, col] = [place.line, place.col].map(|number| i64::try_from(number).unwrap_or(0));
@@ -110,16 +112,16 @@ pub(crate) fn qualify(
         let texts: Vec<&str> =
             row.values().filter_map(Value::as_str).filter(|text| !text.is_empty()).collect();
         let is_named = |node: &Node| {
-            texts
-                .iter()
-                .any(|text| node.str("project") == *text || named.contains(&(*text, node.str("project"))))
+            texts.iter().any(|text| {
+                node.get(key::PROJECT) == *text || named.contains(&(*text, node.get(key::PROJECT)))
+            })
         };
-        for fits in [&(|node: &Node| node.int("col") == col) as &dyn Fn(&Node) -> bool, &is_named] {
+        for fits in [&(|node: &Node| node.get(key::COL) == col) as &dyn Fn(&Node) -> bool, &is_named] {
             if near.iter().any(|node| fits(node)) {
                 near.retain(|node| fits(node));
             }
         }
-        let projects: BTreeSet<&str> = near.iter().map(|node| node.str("project")).collect();
+        let projects: BTreeSet<&str> = near.iter().map(|node| node.get(key::PROJECT)).collect();
         if let (1, Some(project)) = (projects.len(), projects.first()) {
             let file = format!("{project}/{}", place.file);
             row.insert(columns.file().to_owned(), file.into());
@@ -176,16 +178,16 @@ impl Ids {
         fn keys(node: &Node) -> impl Iterator<Item = (&str, &str, &str)> {
             let package = node.str(if node.label == Label::CRATE { "name" } else { "crate" });
             let paths =
-                std::iter::once(node.str("qname")).chain(node.list("paths").iter().map(String::as_str));
+                std::iter::once(node.get(key::QNAME)).chain(node.get(key::PATHS).iter().map(String::as_str));
             // A TypeScript import does not say what kind of thing it names.
             paths.map(move |path| {
-                (package, path, if node.str("language") == "rust" { node.str("kind") } else { "" })
+                (package, path, if node.get(key::LANGUAGE) == "rust" { node.get(key::KIND) } else { "" })
             })
         }
 
         let mut defined = BTreeMap::<_, Vec<(usize, Id)>>::new();
         for (at, member) in members.iter().enumerate() {
-            for node in nodes(at).filter(|node| !node.flag("is_extern")) {
+            for node in nodes(at).filter(|node| !node.get(key::IS_EXTERN)) {
                 keys(node).for_each(|key| defined.entry(key).or_default().push((at, own(member, node.id))));
             }
         }
@@ -198,7 +200,7 @@ impl Ids {
                 let found: BTreeSet<Id> = found.map(|(_, id)| *id).collect();
                 (node.id, if found.is_empty() { vec![node.id] } else { found.into_iter().collect() })
             };
-            nodes(at).filter(|node| node.flag("is_extern")).map(stand_for).collect()
+            nodes(at).filter(|node| node.get(key::IS_EXTERN)).map(stand_for).collect()
         };
         Ok(Self((0..members.len()).map(externs).collect()))
     }
@@ -214,7 +216,7 @@ impl Ids {
                     Some(_) => {}
                     None => {
                         node.id = own(member, node.id);
-                        node.set("project", project.clone());
+                        node.put(key::PROJECT, project.clone());
                     }
                 }
                 all.add(node);

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use cfdb_core::jsonl::{self, Fact};
 use cfdb_core::schema::{self, Type};
 use cfdb_core::{
-    Edge, EdgeLabel, Error, ErrorKind, Facts, Id, Label, Layer, Node, Place, PropValue, Result, suggest,
+    Edge, EdgeLabel, Error, ErrorKind, Facts, Id, Label, Layer, Node, Place, PropValue, Result, key, suggest,
 };
 
 use crate::text;
@@ -77,11 +77,11 @@ fn mark_unbound(facts: &mut Facts) {
     let targeting = [EdgeLabel::CALLS, EdgeLabel::REFERS_TO, EdgeLabel::IMPORTED_FROM];
     let bound: BTreeSet<Id> =
         facts.edges.iter().filter(|edge| targeting.contains(&edge.label)).map(|edge| edge.src).collect();
-    for node in facts.nodes.iter_mut().filter(|node| node.str("unbound") == UNSAID) {
-        let is_member = node.str("kind") == "method" || node.str("context") == "property_access";
-        let is_bound = bound.contains(&node.id) || node.flag("is_indirect");
-        node.set(
-            "unbound",
+    for node in facts.nodes.iter_mut().filter(|node| node.get(key::UNBOUND) == UNSAID) {
+        let is_member = node.get(key::KIND) == "method" || node.get(key::CONTEXT) == "property_access";
+        let is_bound = bound.contains(&node.id) || node.get(key::IS_INDIRECT);
+        node.put(
+            key::UNBOUND,
             if is_bound {
                 ""
             } else if is_member {
@@ -91,7 +91,7 @@ fn mark_unbound(facts: &mut Facts) {
             },
         );
         if node.label == Label::CALL_SITE {
-            node.set("callee_resolved", bound.contains(&node.id));
+            node.put(key::CALLEE_RESOLVED, bound.contains(&node.id));
         }
     }
 }
@@ -105,7 +105,7 @@ fn completed(given: Node) -> Result<Node, String> {
     if kind.attribute("unbound").is_some() {
         node.props.insert("unbound", UNSAID.into());
     } else if given.label == Label::GAP {
-        node.set("is_blocking", given.str("kind") != "generated_file");
+        node.put(key::IS_BLOCKING, given.get(key::KIND) != "generated_file");
     }
     for (name, value) in given.props.iter() {
         let attribute = kind.attribute(name);

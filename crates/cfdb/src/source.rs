@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{Error, ErrorKind, Label, Node, Place, Result, Warning};
+use cfdb_core::{Error, ErrorKind, Label, Node, Place, Result, Warning, key};
 
 use crate::Table;
 use crate::snapshot::Snapshot;
@@ -22,15 +22,17 @@ pub(crate) fn attach(table: &mut Table, snapshot: &Snapshot<'_>, margin: usize) 
     let wanted: BTreeSet<&str> = places.iter().flatten().map(|place| place.file.as_str()).collect();
 
     let (files, items) = (snapshot.nodes(Label::FILE)?, snapshot.nodes(Label::ITEM)?);
-    let indexed = files.nodes.iter().map(|file| file.str("path")).filter(|path| wanted.contains(path));
+    let indexed = files.nodes.iter().map(|file| file.get(key::PATH)).filter(|path| wanted.contains(path));
     let texts: BTreeMap<&str, Option<String>> = indexed.map(|path| (path, snapshot.source(path))).collect();
     let lines: BTreeMap<&str, Vec<&str>> =
         texts.iter().filter_map(|(path, text)| Some((*path, text.as_ref()?.lines().collect()))).collect();
     let mut declared = BTreeMap::<(&str, usize), Vec<&Node>>::new();
-    for item in
-        items.nodes.iter().filter(|item| wanted.contains(item.str("file")) && item.str("kind") != "TopLevel")
+    for item in items
+        .nodes
+        .iter()
+        .filter(|item| wanted.contains(item.get(key::FILE)) && item.get(key::KIND) != "TopLevel")
     {
-        declared.entry((item.str("file"), number(item, "line"))).or_default().push(item);
+        declared.entry((item.get(key::FILE), number(item, "line"))).or_default().push(item);
     }
 
     table.columns.extend(COLUMNS.map(str::to_owned));
@@ -38,7 +40,7 @@ pub(crate) fn attach(table: &mut Table, snapshot: &Snapshot<'_>, margin: usize) 
         let excerpt = place.as_ref().filter(|place| place.line > 0).and_then(|place| {
             let on_line = declared.get(&(place.file.as_str(), place.line)).into_iter().flatten();
             let named = on_line.filter(|item| place.col == 0 || place.col == number(item, "col"));
-            let (first, last) = match named.max_by_key(|item| item.int("end_line")) {
+            let (first, last) = match named.max_by_key(|item| item.get(key::END_LINE)) {
                 Some(item) => {
                     (number(item, "start_line").min(place.line), number(item, "end_line").max(place.line))
                 }

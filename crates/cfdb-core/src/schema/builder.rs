@@ -1,7 +1,8 @@
 //! The short forms in which the table is written.
 
-use super::{Attribute, EdgeType, NodeType, Pair, Schema, Type};
-use crate::{EdgeLabel, Label, Layer, Props};
+use super::{Attribute, EdgeType, NodeType, Pair, Schema};
+use crate::key::{Key, ValueType};
+use crate::{EdgeLabel, Label, Layer, Props, key};
 
 type Text = &'static str;
 
@@ -44,78 +45,81 @@ impl Schema {
 }
 
 impl Attributes<'_> {
-    pub(super) fn string(self, name: Text, doc: Text) -> Self {
-        self.add(name, Type::String, doc, &[], false)
+    pub(super) fn string(self, name: Key<key::Text>, doc: Text) -> Self {
+        self.add(name, doc, &[], false)
     }
 
-    pub(super) fn one_of(self, name: Text, values: &'static [Text], doc: Text) -> Self {
-        self.add(name, Type::String, doc, values, false)
+    pub(super) fn one_of(self, name: Key<key::Text>, values: &'static [Text], doc: Text) -> Self {
+        self.add(name, doc, values, false)
     }
 
-    pub(super) fn int(self, name: Text, doc: Text) -> Self {
-        self.add(name, Type::Int, doc, &[], false)
+    pub(super) fn int(self, name: Key<key::Int>, doc: Text) -> Self {
+        self.add(name, doc, &[], false)
     }
 
     /// An integer that changes when code merely moves.
-    pub(super) fn position(self, name: Text, doc: Text) -> Self {
-        self.add(name, Type::Int, doc, &[], true)
+    pub(super) fn position(self, name: Key<key::Int>, doc: Text) -> Self {
+        self.add(name, doc, &[], true)
     }
 
-    pub(super) fn float(self, name: Text, doc: Text) -> Self {
-        self.add(name, Type::Float, doc, &[], false)
+    pub(super) fn float(self, name: Key<key::Float>, doc: Text) -> Self {
+        self.add(name, doc, &[], false)
     }
 
-    pub(super) fn flag(self, name: Text, doc: Text) -> Self {
-        self.add(name, Type::Bool, doc, &[], false)
+    pub(super) fn flag(self, name: Key<key::Flag>, doc: Text) -> Self {
+        self.add(name, doc, &[], false)
     }
 
-    pub(super) fn list(self, name: Text, doc: Text) -> Self {
-        self.add(name, Type::StringList, doc, &[], false)
+    pub(super) fn list(self, name: Key<key::List>, doc: Text) -> Self {
+        self.add(name, doc, &[], false)
     }
 
     pub(super) fn language(self) -> Self {
-        self.string("language", "`rust`, `typescript` or `javascript`, or what an outside extractor gives.")
+        self.string(
+            key::LANGUAGE,
+            "`rust`, `typescript` or `javascript`, or what an outside extractor gives.",
+        )
     }
 
     /// A hash of bytes, which any edit changes, so that it counts as positional.
     pub(super) fn checksum(self, doc: Text) -> Self {
-        self.add("checksum", Type::String, doc, &[], true)
+        self.add(key::CHECKSUM, doc, &[], true)
     }
 
     pub(super) fn placed(self) -> Self {
-        self.add("file", Type::String, "The path, relative to the workspace.", &[], true)
-            .position("line", "The 1-based line.")
-            .position("col", "The 1-based column, in characters.")
+        self.add(key::FILE, "The path, relative to the workspace.", &[], true)
+            .position(key::LINE, "The 1-based line.")
+            .position(key::COL, "The 1-based column, in characters.")
     }
 
     /// What everything that sits in code has.
     pub(super) fn in_code(self) -> Self {
         self.placed()
-            .string("crate", "The package's name, as in its manifest.")
-            .flag("is_test", "It is compiled or run only for tests.")
+            .string(key::CRATE, "The package's name, as in its manifest.")
+            .flag(key::IS_TEST, "It is compiled or run only for tests.")
     }
 
     /// What every use of a name has, to say that its target is not certain.
     pub(super) fn maybe_unbound(self) -> Self {
         self.one_of(
-            "unbound",
+            key::UNBOUND,
             &["member", "name", "supposed"],
             "Why its target is not certain; `''` if it is. It is a `member` of something whose type is unknown, a `name` or path that leads nowhere known, or it is bound to an outside name that is only `supposed`.",
         )
         .string(
-            "sought",
+            key::SOUGHT,
             "For an unbound use, what it stands for if that is more than the name as written: the name at its source, or a qname whose start is known.",
         )
     }
 
-    pub(super) fn add(
+    pub(super) fn add<T: ValueType>(
         self,
-        name: Text,
-        ty: Type,
+        key: Key<T>,
         doc: Text,
         values: &'static [Text],
         is_positional: bool,
     ) -> Self {
+        let (name, ty) = (key.name(), T::TYPE);
         let (layer, provenance) = (self.layer, self.layer.provenance());
         self.node.attributes.push(Attribute { name, ty, doc, layer, provenance, values, is_positional });
         if layer == self.node.layer {

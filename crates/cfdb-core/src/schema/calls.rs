@@ -2,7 +2,7 @@
 
 use super::Schema;
 use crate::Layer::{Arguments, Base, Entries};
-use crate::{EdgeLabel as E, Label as L};
+use crate::{EdgeLabel as E, Label as L, key};
 
 labels!(L: CALL_SITE = "CallSite", ARGUMENT = "Argument", ENTRY_POINT = "EntryPoint");
 labels!(E: INVOKES_AT, CALLS, ALIAS_OF, DISPATCHES_TO, RECEIVES_ARG, CHAINED_ON, EXPOSES, REGISTERS_PARAM);
@@ -16,27 +16,27 @@ pub(super) fn declare(s: &mut Schema) {
         "One call, or one mention of a function as a value. Its place is the callee's name.",
     )
     .one_of(
-        "kind",
+        key::KIND,
         &["call", "method", "macro", "fn_ptr", "serde_default", "new", "jsx", "implicit"],
         "How it is written. An `implicit` call is one that the language makes, as for an operator or `?`.",
     )
-    .string("callee_name", "The callee's last segment, as written.")
-    .string("callee_path", "The callee's whole path, as written.")
-    .flag("callee_resolved", "It is bound, and so has a `CALLS` edge.")
-    .flag("is_indirect", "It calls a closure or another value that a local, a parameter or a field holds.")
+    .string(key::CALLEE_NAME, "The callee's last segment, as written.")
+    .string(key::CALLEE_PATH, "The callee's whole path, as written.")
+    .flag(key::CALLEE_RESOLVED, "It is bound, and so has a `CALLS` edge.")
+    .flag(key::IS_INDIRECT, "It calls a closure or another value that a local, a parameter or a field holds.")
     .one_of(
-        "reached",
+        key::REACHED,
         &["direct", "aliased", "re_export", "destructured", "indirect"],
         "In TypeScript, how the name leads to the callee.",
     )
-    .string("receiver_type", "For a method call, the receiver's normalized type, where known.")
-    .int("arg_count", "Its arguments, not counting the receiver of a method call.")
+    .string(key::RECEIVER_TYPE, "For a method call, the receiver's normalized type, where known.")
+    .int(key::ARG_COUNT, "Its arguments, not counting the receiver of a method call.")
     .flag(
-        "has_spread",
+        key::HAS_SPREAD,
         "`arg_count` may not be how many are passed: an argument is spread, or in Rust it or a parameter is under a `cfg`.",
     )
-    .string("resolver", "Who bound it: `syn`, `hir` or `tree-sitter`; `''` if nobody did.")
-    .string("expanded_from", "The qname of the macro whose expansion holds it.")
+    .string(key::RESOLVER, "Who bound it: `syn`, `hir` or `tree-sitter`; `''` if nobody did.")
+    .string(key::EXPANDED_FROM, "The qname of the macro whose expansion holds it.")
     .maybe_unbound()
     .in_code();
     s.connect(E::INVOKES_AT, Base, item, site, "From the nearest named item around a call site.");
@@ -57,15 +57,15 @@ pub(super) fn declare(s: &mut Schema) {
     );
 
     s.declare(L::ARGUMENT, Arguments, "One argument of a call.")
-        .int("position", "Its 0-based place, not counting the receiver of a method call.")
+        .int(key::POSITION, "Its 0-based place, not counting the receiver of a method call.")
         .one_of(
-            "kind",
+            key::KIND,
             &["literal", "path", "local", "field", "call", "closure", "object", "array", "spread", "other"],
             "The form of its expression, seen through borrows and parentheses.",
         )
-        .string("text", "Its source, spaced in one standard way and cut at 200 characters.")
-        .list("keys", "In TypeScript, the keys of the object, or of the objects in the array, through constants and spreads.")
-        .flag("has_unknown_keys", "In TypeScript, it may be an object with keys that `keys` lacks.")
+        .string(key::TEXT, "Its source, spaced in one standard way and cut at 200 characters.")
+        .list(key::KEYS, "In TypeScript, the keys of the object, or of the objects in the array, through constants and spreads.")
+        .flag(key::HAS_UNKNOWN_KEYS, "In TypeScript, it may be an object with keys that `keys` lacks.")
         .in_code();
     s.connect(E::RECEIVES_ARG, Arguments, site, &[L::ARGUMENT], "To each argument.");
     s.connect(
@@ -77,17 +77,17 @@ pub(super) fn declare(s: &mut Schema) {
     );
 
     s.declare(L::ENTRY_POINT, Entries, "A way into the program from outside.")
-        .string("name", "The command, tool, job or test; for a route, its method and full path.")
+        .string(key::NAME, "The command, tool, job or test; for a route, its method and full path.")
         .one_of(
-            "kind",
+            key::KIND,
             &["main", "cli_command", "http_route", "mcp_tool", "cron_job", "websocket", "test"],
             "What starts it.",
         )
         .string(
-            "framework",
+            key::FRAMEWORK,
             "In Rust, the library that it is declared with, such as `axum`; `''` for `main` and tests.",
         )
-        .string("schedule", "A job's cron expression, or its interval as written.")
+        .string(key::SCHEDULE, "A job's cron expression, or its interval as written.")
         .in_code();
     s.connect(E::EXPOSES, Entries, &[L::ENTRY_POINT], item, "To its handler.");
     s.connect(

@@ -2,7 +2,7 @@
 
 use super::Schema;
 use crate::Layer::Change;
-use crate::{EdgeLabel as E, Label as L};
+use crate::{EdgeLabel as E, Label as L, key};
 
 labels!(L: CHANGE = "Change", AFFECTED_TEST = "AffectedTest");
 labels!(E: TOUCHES, EDITS, AFFECTS);
@@ -10,7 +10,7 @@ labels!(E: TOUCHES, EDITS, AFFECTS);
 pub(super) fn declare(s: &mut Schema) {
     let change = &[L::CHANGE];
     s.declare(L::CHANGE, Change, "The one node that stands for everything changed since a revision.")
-        .string("since", "The commit that is compared with.");
+        .string(key::SINCE, "The commit that is compared with.");
     s.connect(
         E::TOUCHES,
         Change,
@@ -21,23 +21,23 @@ pub(super) fn declare(s: &mut Schema) {
     s.connect(E::EDITS, Change, change, &[L::FILE], "To each source file that is new or has other bytes.");
 
     s.declare(L::AFFECTED_TEST, Change, "A test whose outcome the change may alter.")
-        .string("qname", "The test's, or that of what holds it.")
+        .string(key::QNAME, "The test's, or that of what holds it.")
         .one_of(
-            "kind",
+            key::KIND,
             &["test", "cases", "doc_test", "unread"],
             "`cases` is a function that an attribute makes into several tests. `unread` stands for the tests that a gap or a custom harness may hide in a module.",
         )
-        .list("path", "One chain of dependence, from the test to a changed item or file.")
+        .list(key::PATH_STEPS, "One chain of dependence, from the test to a changed item or file.")
         .list(
-            "sources",
+            key::SOURCES,
             "The kinds of fact on that chain: `core`, `sql`, `unresolved`, `binary`, `doc`, `manifest`, `build`, `file` and `gap`.",
         )
-        .string("target", "In Rust, the kind and the name of its Cargo target, as in `test:smoke`.")
+        .string(key::TARGET, "In Rust, the kind and the name of its Cargo target, as in `test:smoke`.")
         .string(
-            "selector",
+            key::SELECTOR,
             "In Rust, its path within the target, or that of the widest module whose tests are all affected; `''` for the whole target.",
         )
-        .string("crate", "The package's name, as in its manifest.")
+        .string(key::CRATE, "The package's name, as in its manifest.")
         .placed();
     s.connect(E::AFFECTS, Change, change, &[L::AFFECTED_TEST], "To each test that it can reach.");
 }

@@ -2,7 +2,7 @@
 
 use super::Schema;
 use crate::Layer::{Concepts, Contexts, Docs};
-use crate::{EdgeLabel as E, Label as L};
+use crate::{EdgeLabel as E, Label as L, key};
 
 labels!(L: CONTEXT = "Context", CONCEPT = "Concept", RFC_DOC = "RfcDoc");
 labels!(E: BELONGS_TO, LABELED_AS, CANONICAL_FOR, WITHIN_CANONICAL, EQUIVALENT_TO, REFERENCED_BY);
@@ -11,19 +11,19 @@ pub(super) fn declare(s: &mut Schema) {
     let (item, concept) = (&[L::ITEM], &[L::CONCEPT]);
 
     s.declare(L::CONTEXT, Contexts, "A bounded context: a group of workspace crates that share one model.")
-        .string("name", "As declared, else a crate's name without its layer prefix.")
-        .flag("is_declared", "A `[[context]]` table names it.")
-        .string("canonical_crate", "The crate that owns its model.")
-        .string("owning_rfc", "The document that owns it, by part of its path or title.");
+        .string(key::NAME, "As declared, else a crate's name without its layer prefix.")
+        .flag(key::IS_DECLARED, "A `[[context]]` table names it.")
+        .string(key::CANONICAL_CRATE, "The crate that owns its model.")
+        .string(key::OWNING_RFC, "The document that owns it, by part of its path or title.");
     s.connect(E::BELONGS_TO, Contexts, &[L::CRATE, L::ITEM], &[L::CONTEXT], "To its one context.");
     s.extend(L::CRATE, Contexts)
-        .string("bounded_context", "The name of its context.")
-        .flag("published_language", "Other contexts are meant to use its types.")
-        .string("language_name", "The name of the language that it publishes.")
-        .string("owning_context", "The context that owns that language.")
-        .list("consumers", "The contexts that may use that language; `*` is all.");
-    s.extend(L::ITEM, Contexts).string("bounded_context", "The name of its crate's context.").list(
-        "lineage",
+        .string(key::BOUNDED_CONTEXT, "The name of its context.")
+        .flag(key::PUBLISHED_LANGUAGE, "Other contexts are meant to use its types.")
+        .string(key::LANGUAGE_NAME, "The name of the language that it publishes.")
+        .string(key::OWNING_CONTEXT, "The context that owns that language.")
+        .list(key::CONSUMERS, "The contexts that may use that language; `*` is all.");
+    s.extend(L::ITEM, Contexts).string(key::BOUNDED_CONTEXT, "The name of its crate's context.").list(
+        key::LINEAGE,
         "Its own qname, then those of the type or trait and the modules around it, innermost first.",
     );
 
@@ -32,13 +32,13 @@ pub(super) fn declare(s: &mut Schema) {
         Concepts,
         "A name for items that do one job. Its place is where it is first declared.",
     )
-    .string("name", "As declared.")
+    .string(key::NAME, "As declared.")
     .one_of(
-        "assigned_by",
+        key::ASSIGNED_BY,
         &["config", "marker", "synonym"],
         "What declares it: a `[[concept]]` table, a comment, or another concept's `synonyms`.",
     )
-    .list("names", "Its name and those of all equivalent concepts.")
+    .list(key::NAMES, "Its name and those of all equivalent concepts.")
     .placed();
     s.connect(E::LABELED_AS, Concepts, item, concept, "To each concept that selects it.");
     s.connect(
@@ -58,8 +58,8 @@ pub(super) fn declare(s: &mut Schema) {
     s.connect(E::EQUIVALENT_TO, Concepts, concept, concept, "To each of its synonyms.");
 
     s.declare(L::RFC_DOC, Docs, "A design document.")
-        .string("path", "Relative to the workspace.")
-        .string("title", "Its first heading, else its file's stem.");
+        .string(key::PATH, "Relative to the workspace.")
+        .string(key::TITLE, "Its first heading, else its file's stem.");
     s.connect(
         E::REFERENCED_BY,
         Docs,

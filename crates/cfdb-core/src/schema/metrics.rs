@@ -5,13 +5,13 @@
 //! and its expansion does not.
 
 use super::Schema;
-use crate::Label as L;
 use crate::Layer::Metrics;
+use crate::{Label as L, key};
 
 pub(super) fn declare(s: &mut Schema) {
     s.extend(L::ITEM, Metrics)
-        .int("cyclomatic", "1, plus 1 for each `if`, `let … else`, `while`, `for`, `loop`, `catch`, `?`, `?:`, `&&`, `||`, `??`, `case`, match guard, and match arm after the first; 0 without a body.")
-        .int("unwrap_count", "Its calls of the methods `unwrap` and `expect`; in TypeScript, its `!` assertions.")
-        .string("shape_hash", "A hash of its body's tokens, with every identifier as one placeholder and every literal as another; keywords and punctuation stay. `''` without a body.")
-        .int("token_count", "The tokens in its body; each bracket is one.");
+        .int(key::CYCLOMATIC, "1, plus 1 for each `if`, `let … else`, `while`, `for`, `loop`, `catch`, `?`, `?:`, `&&`, `||`, `??`, `case`, match guard, and match arm after the first; 0 without a body.")
+        .int(key::UNWRAP_COUNT, "Its calls of the methods `unwrap` and `expect`; in TypeScript, its `!` assertions.")
+        .string(key::SHAPE_HASH, "A hash of its body's tokens, with every identifier as one placeholder and every literal as another; keywords and punctuation stay. `''` without a body.")
+        .int(key::TOKEN_COUNT, "The tokens in its body; each bracket is one.");
 }

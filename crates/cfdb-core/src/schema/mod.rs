@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
-use crate::{EdgeLabel, Label, Layer, PropValue, Props, suggest};
+use crate::{EdgeLabel, Label, Layer, PropValue, Props, key, suggest};
 
 /// Declares label constants beside their part of the table.
 macro_rules! labels {
@@ -59,7 +59,7 @@ pub fn table() -> &'static Schema {
         for label in schema.nodes.iter().map(|node| node.label).collect::<Vec<_>>() {
             schema
                 .extend(label, Layer::Project)
-                .string("project", "The project that it belongs to; `''` if it is external.");
+                .string(key::PROJECT, "The project that it belongs to; `''` if it is external.");
         }
         schema
     });

@@ -5,28 +5,28 @@
 
 use super::Schema;
 use crate::Layer::Sql;
-use crate::{EdgeLabel as E, Label as L};
+use crate::{EdgeLabel as E, Label as L, key};
 
 labels!(L: DB_TABLE = "DbTable", DB_COLUMN = "DbColumn", DB_ACCESS = "DbAccess");
 labels!(E: HAS_COLUMN, ACCESSES_AT, READS, WRITES);
 
 pub(super) fn declare(s: &mut Schema) {
     s.declare(L::DB_TABLE, Sql, "A table or view that the code names.")
-        .string("name", "In lower case, without its schema.");
+        .string(key::NAME, "In lower case, without its schema.");
     s.declare(L::DB_COLUMN, Sql, "A column that the code names.")
-        .string("name", "In lower case.")
-        .string("db_table", "Its table's name.");
+        .string(key::NAME, "In lower case.")
+        .string(key::DB_TABLE, "Its table's name.");
     s.declare(L::DB_ACCESS, Sql, "One read or write of one column. Its place is the string, call or annotation.")
-        .one_of("kind", &["read", "write"], "A filter, a join and an ordering are reads.")
-        .string("db_table", "The table's name; `''` if the code does not show it, as for a stored procedure's argument.")
-        .string("db_column", "The column's name; `*` for any of the table's.")
+        .one_of(key::KIND, &["read", "write"], "A filter, a join and an ordering are reads.")
+        .string(key::DB_TABLE, "The table's name; `''` if the code does not show it, as for a stored procedure's argument.")
+        .string(key::DB_COLUMN, "The column's name; `*` for any of the table's.")
         .one_of(
-            "confidence",
+            key::CONFIDENCE,
             &["exact", "wildcard", "indirect"],
             "`wildcard` takes whole rows. `indirect` is a guess: the client is untyped, the columns are computed, or several tables could have the column.",
         )
-        .one_of("via", &["sql", "supabase", "diesel", "annotation"], "How it is written.")
-        .string("operation", "The statement, method or tag, such as `select`, `eq` or `writes_to`.")
+        .one_of(key::VIA, &["sql", "supabase", "diesel", "annotation"], "How it is written.")
+        .string(key::OPERATION, "The statement, method or tag, such as `select`, `eq` or `writes_to`.")
         .in_code();
     s.connect(E::HAS_COLUMN, Sql, &[L::DB_TABLE], &[L::DB_COLUMN], "To each column that the code names.");
     s.connect(

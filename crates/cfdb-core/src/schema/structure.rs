@@ -2,7 +2,7 @@
 
 use super::Schema;
 use crate::Layer::Base;
-use crate::{EdgeLabel as E, Label as L};
+use crate::{EdgeLabel as E, Label as L, key};
 
 labels!(L: CRATE = "Crate", MODULE = "Module", FILE = "File", ITEM = "Item", FIELD = "Field",
     VARIANT = "Variant", PARAM = "Param", ATTRIBUTE = "Attribute", COMMENT = "Comment", GAP = "Gap");
@@ -39,68 +39,68 @@ pub(super) fn declare(s: &mut Schema) {
 
 fn containers(s: &mut Schema) {
     s.declare(L::CRATE, Base, "A Cargo or npm package. Its place is its name in its manifest.")
-        .string("name", "As in its manifest.")
-        .string("version", "As in its manifest.")
-        .flag("is_extern", "It is a dependency, not part of the workspace.")
-        .flag("is_published", "Its manifest allows publishing, so others may use its public items.")
-        .list("all_dependencies", "For a Cargo package of the workspace, the packages that its code can come by, directly or not.")
-        .position("loc", "Lines in its files.")
+        .string(key::NAME, "As in its manifest.")
+        .string(key::VERSION, "As in its manifest.")
+        .flag(key::IS_EXTERN, "It is a dependency, not part of the workspace.")
+        .flag(key::IS_PUBLISHED, "Its manifest allows publishing, so others may use its public items.")
+        .list(key::ALL_DEPENDENCIES, "For a Cargo package of the workspace, the packages that its code can come by, directly or not.")
+        .position(key::LOC, "Lines in its files.")
         .checksum("For a workspace package, a hash of its manifest, the lock file, the settings and cfdb's version.")
         .language()
         .placed();
     s.declare(L::MODULE, Base, "A Rust module, a target's root included, or a TypeScript file's module.")
-        .string("qname", "Its path from the target's name; in TypeScript, its file.")
-        .string("name", "The last segment of `qname`.")
-        .list("paths", "In TypeScript, the aliases by which it is imported, such as `@/lib/db`.")
-        .string("visibility", "As for `Item`.")
-        .string("cfg", "As for `Item`.")
-        .string("doc_text", "Its documentation, without the comment marks.")
+        .string(key::QNAME, "Its path from the target's name; in TypeScript, its file.")
+        .string(key::NAME, "The last segment of `qname`.")
+        .list(key::PATHS, "In TypeScript, the aliases by which it is imported, such as `@/lib/db`.")
+        .string(key::VISIBILITY, "As for `Item`.")
+        .string(key::CFG, "As for `Item`.")
+        .string(key::DOC_TEXT, "Its documentation, without the comment marks.")
         .one_of(
-            "target_kind",
+            key::TARGET_KIND,
             &["lib", "bin", "test", "example", "bench", "build"],
             "The kind of Cargo target that it is part of.",
         )
         .language()
         .in_code();
     s.declare(L::FILE, Base, "A source file that was read.")
-        .string("path", "Relative to the workspace, with `/`.")
-        .string("crate", "The package's name, as in its manifest.")
-        .flag("is_test", "All of it is compiled or run only for tests.")
-        .position("loc", "Its lines.")
+        .string(key::PATH, "Relative to the workspace, with `/`.")
+        .string(key::CRATE, "The package's name, as in its manifest.")
+        .flag(key::IS_TEST, "All of it is compiled or run only for tests.")
+        .position(key::LOC, "Its lines.")
         .checksum("The blake3 hash of its bytes.")
         .language();
 }
 
 fn items(s: &mut Schema) {
     s.declare(L::ITEM, Base, "A definition. One from a dependency is present if it is used, and has no place.")
-        .string("qname", "Its definition path; for a dependency's item, its shortest public path. Twins under different `cfg`s share one.")
-        .string("name", "Its own name.")
-        .one_of("kind", ITEM_KINDS, "What it is. Every function in an `impl` or a trait is a `Method`.")
-        .string("module_qpath", "The qname of its module.")
-        .position("start_line", "Its first line, with its documentation and attributes.")
-        .position("body_line", "The line on which its body opens; 0 without one.")
-        .position("end_line", "Its last line.")
-        .position("loc", "The lines from `line` to `end_line`.")
-        .string("visibility", "`pub`, `pub(crate)`, `pub(super)`, `pub(in path)`, `protected` or `private`.")
-        .flag("is_exported", "Code outside its crate, or outside its TypeScript file, can name it.")
-        .string("signature", "Its declaration without the body, spaced in one standard way.")
-        .string("signature_hash", "A hash of the tokens of its declaration, without its name.")
-        .string("body_hash", "A hash of the tokens of its body or value; `''` without one.")
-        .string("return_type", "A function's return type, normalized like `Field.type_normalized`.")
-        .string("type_normalized", "The type of a constant or static, or what an alias stands for.")
-        .flag("has_self", "It takes a receiver, so that method syntax can call it.")
-        .int("param_count", "Its parameters, not counting the receiver.")
-        .int("min_args", "In TypeScript, the fewest arguments that any of its overloads takes.")
-        .int("max_args", "In TypeScript, the most; -1 for any number, or where its parameters do not decide.")
-        .flag("is_async", "It is declared `async`.")
-        .flag("is_unsafe", "It is declared `unsafe`.")
-        .string("doc_text", "Its documentation, without the comment marks.")
-        .list("paths", "Its other spellings: its definition path, re-exports, and facade crates.")
-        .string("cfg", "The condition under which it is compiled; `''` for always.")
-        .string("expanded_from", "The macro or derive that produced it.")
-        .flag("is_extern", "It belongs to a dependency or the standard library.")
-        .flag("is_deprecated", "It is marked as deprecated.")
-        .string("deprecation_since", "The version that the mark names.")
+        .string(key::QNAME, "Its definition path; for a dependency's item, its shortest public path. Twins under different `cfg`s share one.")
+        .string(key::NAME, "Its own name.")
+        .one_of(key::KIND, ITEM_KINDS, "What it is. Every function in an `impl` or a trait is a `Method`.")
+        .string(key::MODULE_QPATH, "The qname of its module.")
+        .position(key::START_LINE, "Its first line, with its documentation and attributes.")
+        .position(key::BODY_LINE, "The line on which its body opens; 0 without one.")
+        .position(key::END_LINE, "Its last line.")
+        .position(key::LOC, "The lines from `line` to `end_line`.")
+        .string(key::VISIBILITY, "`pub`, `pub(crate)`, `pub(super)`, `pub(in path)`, `protected` or `private`.")
+        .flag(key::IS_EXPORTED, "Code outside its crate, or outside its TypeScript file, can name it.")
+        .string(key::SIGNATURE, "Its declaration without the body, spaced in one standard way.")
+        .string(key::SIGNATURE_HASH, "A hash of the tokens of its declaration, without its name.")
+        .string(key::BODY_HASH, "A hash of the tokens of its body or value; `''` without one.")
+        .string(key::RETURN_TYPE, "A function's return type, normalized like `Field.type_normalized`.")
+        .string(key::TYPE_NORMALIZED, "The type of a constant or static, or what an alias stands for.")
+        .flag(key::HAS_SELF, "It takes a receiver, so that method syntax can call it.")
+        .int(key::PARAM_COUNT, "Its parameters, not counting the receiver.")
+        .int(key::MIN_ARGS, "In TypeScript, the fewest arguments that any of its overloads takes.")
+        .int(key::MAX_ARGS, "In TypeScript, the most; -1 for any number, or where its parameters do not decide.")
+        .flag(key::IS_ASYNC, "It is declared `async`.")
+        .flag(key::IS_UNSAFE, "It is declared `unsafe`.")
+        .string(key::DOC_TEXT, "Its documentation, without the comment marks.")
+        .list(key::PATHS, "Its other spellings: its definition path, re-exports, and facade crates.")
+        .string(key::CFG, "The condition under which it is compiled; `''` for always.")
+        .string(key::EXPANDED_FROM, "The macro or derive that produced it.")
+        .flag(key::IS_EXTERN, "It belongs to a dependency or the standard library.")
+        .flag(key::IS_DEPRECATED, "It is marked as deprecated.")
+        .string(key::DEPRECATION_SINCE, "The version that the mark names.")
         .language()
         .in_code();
     let parts = [
@@ -110,38 +110,38 @@ fn items(s: &mut Schema) {
     ];
     for (label, doc) in parts {
         s.declare(label, Base, doc)
-            .string("qname", "Its owner's qname and its name.")
-            .string("name", "Its name; a tuple field's is its position.")
-            .int("position", "Its 0-based place among its siblings.")
-            .string("type_text", "Its type as written.")
+            .string(key::QNAME, "Its owner's qname and its name.")
+            .string(key::NAME, "Its name; a tuple field's is its position.")
+            .int(key::POSITION, "Its 0-based place among its siblings.")
+            .string(key::TYPE_TEXT, "Its type as written.")
             .string(
-                "type_normalized",
+                key::TYPE_NORMALIZED,
                 "Its type with aliases expanded, paths and lifetimes dropped, and generics kept.",
             )
             .in_code();
     }
     s.extend(L::FIELD, Base)
-        .string("visibility", "As for `Item`.")
-        .string("doc_text", "Its documentation, without the comment marks.");
-    s.extend(L::VARIANT, Base).string("doc_text", "Its documentation, without the comment marks.").flag(
-        "is_extern",
+        .string(key::VISIBILITY, "As for `Item`.")
+        .string(key::DOC_TEXT, "Its documentation, without the comment marks.");
+    s.extend(L::VARIANT, Base).string(key::DOC_TEXT, "Its documentation, without the comment marks.").flag(
+        key::IS_EXTERN,
         "It belongs to a dependency's enum, is present because it is used, and has no place.",
     );
 }
 
 fn notes(s: &mut Schema) {
     s.declare(L::ATTRIBUTE, Base, "An attribute or decorator. Documentation is in `doc_text` instead.")
-        .string("name", "Its path as written, such as `derive` or `tokio::main`.")
-        .string("text", "All of it, without `#[` and `]` or `@`, spaced in one standard way.")
+        .string(key::NAME, "Its path as written, such as `derive` or `tokio::main`.")
+        .string(key::TEXT, "All of it, without `#[` and `]` or `@`, spaced in one standard way.")
         .in_code();
     s.declare(L::COMMENT, Base, "A comment that carries meaning.")
-        .one_of("kind", &["suppression", "todo", "marker"], "`cfdb:allow(…)`; `TODO`, `FIXME`, `HACK` or `XXX`; any other `cfdb:…`.")
-        .string("text", "Without the comment marks.")
-        .position("target_line", "The line that it speaks of: its own after code, else the next with code that is not an attribute.")
+        .one_of(key::KIND, &["suppression", "todo", "marker"], "`cfdb:allow(…)`; `TODO`, `FIXME`, `HACK` or `XXX`; any other `cfdb:…`.")
+        .string(key::TEXT, "Without the comment marks.")
+        .position(key::TARGET_LINE, "The line that it speaks of: its own after code, else the next with code that is not an attribute.")
         .in_code();
     s.declare(L::GAP, Base, "Something that an extractor could not read or expand.")
         .one_of(
-            "kind",
+            key::KIND,
             &[
                 "parse_error",
                 "missing_file",
@@ -154,13 +154,13 @@ fn notes(s: &mut Schema) {
             ],
             "What went wrong.",
         )
-        .string("message", "The cause, in words.")
-        .flag("is_blocking", "Source or a dependency is broken or missing, which every reply warns of.")
-        .list("names", "The words in its code, sorted. A blocking gap without any may hold any name.")
-        .string("sought", "For a relative import of a missing script, the path that it names.")
-        .flag("is_optional", "That import is made on demand, by `import()` or by `require` in TypeScript.")
-        .position("end_line", "Its last line.")
-        .string("module_qpath", "The qname of the module that it stands in, if that is known.")
+        .string(key::MESSAGE, "The cause, in words.")
+        .flag(key::IS_BLOCKING, "Source or a dependency is broken or missing, which every reply warns of.")
+        .list(key::NAMES, "The words in its code, sorted. A blocking gap without any may hold any name.")
+        .string(key::SOUGHT, "For a relative import of a missing script, the path that it names.")
+        .flag(key::IS_OPTIONAL, "That import is made on demand, by `import()` or by `require` in TypeScript.")
+        .position(key::END_LINE, "Its last line.")
+        .string(key::MODULE_QPATH, "The qname of the module that it stands in, if that is known.")
         .language()
         .in_code();
 }

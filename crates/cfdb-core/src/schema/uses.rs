@@ -2,7 +2,7 @@
 
 use super::Schema;
 use crate::Layer::{Arguments, Literals, References};
-use crate::{EdgeLabel as E, Label as L};
+use crate::{EdgeLabel as E, Label as L, key};
 
 labels!(L: REFERENCE = "Reference", IMPORT = "Import", LITERAL = "Literal",
     STAR_EXPORT = "StarExport", OBJECT_KEY = "ObjectKey");
@@ -46,14 +46,14 @@ pub(super) fn declare(s: &mut Schema) {
         References,
         "One use of a type, constant, static, variant or field. Its place is the name.",
     )
-    .one_of("kind", &["type", "type_only", "read", "write", "jsx", "re_export"], "How it is used.")
-    .string("name", "The name, as written.")
-    .one_of("context", REFERENCE_CONTEXTS, "In TypeScript, the syntax around it.")
-    .string("expanded_from", "The qname of the macro whose expansion holds it.")
+    .one_of(key::KIND, &["type", "type_only", "read", "write", "jsx", "re_export"], "How it is used.")
+    .string(key::NAME, "The name, as written.")
+    .one_of(key::CONTEXT, REFERENCE_CONTEXTS, "In TypeScript, the syntax around it.")
+    .string(key::EXPANDED_FROM, "The qname of the macro whose expansion holds it.")
     .maybe_unbound()
     .in_code();
     s.extend(L::ITEM, References)
-        .list("locals", "The names of the variables, generic parameters, lifetimes and labels that are declared in it, and the words that only a macro matches or quotes.");
+        .list(key::LOCALS, "The names of the variables, generic parameters, lifetimes and labels that are declared in it, and the words that only a macro matches or quotes.");
     s.connect(
         E::REFERENCES_AT,
         References,
@@ -83,17 +83,17 @@ pub(super) fn declare(s: &mut Schema) {
         "One imported or re-exported name. Its place is the name at its source.",
     )
     .one_of(
-        "kind",
+        key::KIND,
         &["named", "glob", "default", "namespace", "side_effect", "dynamic", "require", "extern_crate"],
         "Its form.",
     )
-    .string("path", "The whole path, or the module specifier, as written.")
-    .string("name", "The name at its source.")
-    .string("alias", "The name that it is given, if another.")
-    .flag("is_reexport", "It is passed on to others.")
-    .flag("is_used", "Something names it.")
-    .flag("is_type_only", "It is written with TypeScript's `type`.")
-    .int("distance", "In TypeScript, the re-exports that lie between it and the definition.")
+    .string(key::PATH, "The whole path, or the module specifier, as written.")
+    .string(key::NAME, "The name at its source.")
+    .string(key::ALIAS, "The name that it is given, if another.")
+    .flag(key::IS_REEXPORT, "It is passed on to others.")
+    .flag(key::IS_USED, "Something names it.")
+    .flag(key::IS_TYPE_ONLY, "It is written with TypeScript's `type`.")
+    .int(key::DISTANCE, "In TypeScript, the re-exports that lie between it and the definition.")
     .maybe_unbound()
     .in_code();
     s.connect(E::HAS_IMPORT, References, &[L::MODULE], &[L::IMPORT], "To each import written in it.");
@@ -115,24 +115,24 @@ pub(super) fn declare(s: &mut Schema) {
     );
 
     s.declare(L::STAR_EXPORT, References, "One name that an `export *` passes on. Its place is the star.")
-        .string("name", "The exported name.")
-        .string("path", "The module specifier, as written.")
-        .int("distance", "As for `Import`.")
+        .string(key::NAME, "The exported name.")
+        .string(key::PATH, "The module specifier, as written.")
+        .int(key::DISTANCE, "As for `Import`.")
         .in_code();
     s.connect(E::REFERS_TO, References, &[L::STAR_EXPORT], item, "");
 
     s.declare(L::LITERAL, Literals, "One string or number in code, or in a JSON fixture.")
-        .one_of("kind", &["string", "template", "number"], "Its form.")
-        .string("text", "A string's value, without quotes or escapes; a number as written. A template's substitutions read `${}`.")
-        .one_of("context", LITERAL_CONTEXTS, "In TypeScript and JSON, where it stands; `value` is a property's.")
-        .string("tag", "A tagged template's tag, as written.")
+        .one_of(key::KIND, &["string", "template", "number"], "Its form.")
+        .string(key::TEXT, "A string's value, without quotes or escapes; a number as written. A template's substitutions read `${}`.")
+        .one_of(key::CONTEXT, LITERAL_CONTEXTS, "In TypeScript and JSON, where it stands; `value` is a property's.")
+        .string(key::TAG, "A tagged template's tag, as written.")
         .in_code();
     s.declare(
         L::OBJECT_KEY,
         Literals,
         "A key of an object literal that has no quotes, and so is no `Literal`.",
     )
-    .string("text", "The key.")
+    .string(key::TEXT, "The key.")
     .in_code();
     s.connect(
         E::HAS_LITERAL,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::web::{Source, Web};
 use crate::graph::{At, Graph};
@@ -30,13 +30,13 @@ pub(super) fn add(web: &mut Web) {
     let graph = web.graph;
     let mains = mains(graph);
     for (item, literal) in graph.pairs(E::HAS_LITERAL) {
-        if let Some(name) = graph[literal].str("text").strip_prefix("CARGO_BIN_EXE_") {
+        if let Some(name) = graph[literal].get(key::TEXT).strip_prefix("CARGO_BIN_EXE_") {
             run(web, item, mains.get(&name.replace('-', "_")), &mains);
         }
     }
     for (item, site) in graph.pairs(E::INVOKES_AT) {
-        let (name, is_test) = (graph[site].str("callee_name"), graph[site].flag("is_test"));
-        if graph[item].str("language") != "rust" {
+        let (name, is_test) = (graph[site].get(key::CALLEE_NAME), graph[site].get(key::IS_TEST));
+        if graph[item].get(key::LANGUAGE) != "rust" {
             if is_test && SCRIPT_LAUNCHERS.contains(&name) && is_from_outside(graph, site) {
                 run_script(web, item);
             }
@@ -45,7 +45,7 @@ pub(super) fn add(web: &mut Web) {
         let mut paths = graph
             .out(site, E::CALLS)
             .map(|callee| graph.qname(callee))
-            .chain([graph[site].str("callee_path")]);
+            .chain([graph[site].get(key::CALLEE_PATH)]);
         let is_launcher =
             |path: &str| LAUNCHERS.iter().any(|end| path.ends_with(end)) && !path.starts_with("clap");
         if !(CARGO_HELPERS.contains(&name)
@@ -54,10 +54,10 @@ pub(super) fn add(web: &mut Web) {
             continue;
         }
         let literals = || graph.out(item, E::HAS_LITERAL).map(|literal| graph.node(literal));
-        let start = (graph[site].int("line"), graph[site].int("col") + name.len() as i64 + 1);
+        let start = (graph[site].get(key::LINE), graph[site].get(key::COL) + name.len() as i64 + 1);
         match literals()
-            .find(|literal| (literal.int("line"), literal.int("col")) == start)
-            .map(|l| l.str("text"))
+            .find(|literal| (literal.get(key::LINE), literal.get(key::COL)) == start)
+            .map(|l| l.get(key::TEXT))
         {
             Some(program) if !GO_BETWEENS.contains(&program) => {
                 let name =
@@ -66,7 +66,7 @@ pub(super) fn add(web: &mut Web) {
                     run(web, item, Some(named), &mains);
                 }
             }
-            None if literals().any(|literal| literal.str("text").starts_with("CARGO_BIN_EXE_")) => {}
+            None if literals().any(|literal| literal.get(key::TEXT).starts_with("CARGO_BIN_EXE_")) => {}
             _ => run(web, item, None, &mains),
         }
     }
@@ -78,7 +78,7 @@ fn mains(graph: &Graph) -> BTreeMap<String, Vec<At>> {
     for item in graph.own(L::ITEM).filter(|&item| graph.name(item) == "main" && graph.kind(item) == "Fn") {
         if graph
             .out(item, E::IN_MODULE)
-            .any(|module| matches!(graph[module].str("target_kind"), "bin" | "example"))
+            .any(|module| matches!(graph[module].get(key::TARGET_KIND), "bin" | "example"))
         {
             let target = graph.qname(item).split("::").next().unwrap_or_default();
             mains.entry(target.replace('-', "_")).or_default().push(item);
@@ -91,7 +91,7 @@ fn mains(graph: &Graph) -> BTreeMap<String, Vec<At>> {
 fn run(web: &mut Web, item: At, named: Option<&Vec<At>>, mains: &BTreeMap<String, Vec<At>>) {
     let (graph, package) = (web.graph, web.package(item));
     let is_binary =
-        |&main: &At| graph.out(main, E::IN_MODULE).any(|module| graph[module].str("target_kind") == "bin");
+        |&main: &At| graph.out(main, E::IN_MODULE).any(|module| graph[module].get(key::TARGET_KIND) == "bin");
     let all: Vec<At> = mains.values().flatten().copied().filter(is_binary).collect();
     let own: Vec<At> = all.iter().copied().filter(|&main| web.package(main) == package).collect();
     for &main in named.unwrap_or(if own.is_empty() { &all } else { &own }) {
@@ -110,10 +110,10 @@ fn run_script(web: &mut Web, item: At) {
     let (programs, is_new) = web.hub("programs", &package.to_string(), "");
     web.link(item, programs, Source::Binary);
     let modules = graph.sources(package, E::IN_CRATE).filter(|&at| is_new && graph[at].label == L::MODULE);
-    for module in
-        modules.filter(|&module| graph.sources(module, E::IMPORTED_FROM).all(|by| graph[by].flag("is_test")))
+    for module in modules
+        .filter(|&module| graph.sources(module, E::IMPORTED_FROM).all(|by| graph[by].get(key::IS_TEST)))
     {
-        let file = graph[module].str("file");
+        let file = graph[module].get(key::FILE);
         let code: Vec<At> = web.items_in(file).filter(|_| !super::suite::is_test_script(file)).collect();
         let is_run = |&at: &At| matches!(graph.kind(at), "TopLevel" | "Const");
         code.into_iter().filter(is_run).for_each(|start| web.link(programs, start, Source::Passing));
@@ -122,8 +122,8 @@ fn run_script(web: &mut Web, item: At) {
 
 /// Tells `Command::new` and `exec` from the workspace's namesakes, and from a regex's `exec`.
 fn is_from_outside(graph: &Graph, site: At) -> bool {
-    let is_regex = graph[site].str("callee_name") == "exec"
+    let is_regex = graph[site].get(key::CALLEE_NAME) == "exec"
         && graph.kind(site) == "method"
         && !graph.out(site, E::CALLS).any(|callee| graph.qname(callee).contains("child_process"));
-    !is_regex && graph.out(site, E::CALLS).all(|callee| graph[callee].flag("is_extern"))
+    !is_regex && graph.out(site, E::CALLS).all(|callee| graph[callee].get(key::IS_EXTERN))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::lock::Lock;
 use super::web::{Source, Web};
@@ -37,7 +37,7 @@ const NOTICES: &[&str] =
 pub(super) fn add(web: &mut Web, old: &Graph, files: &[String], now: &Side, then: &Side) {
     let graph = web.graph;
     let code: BTreeSet<&str> =
-        code_files(graph).chain(code_files(old)).map(|file| file.str("path")).collect();
+        code_files(graph).chain(code_files(old)).map(|file| file.get(key::PATH)).collect();
     let mut data = Vec::new();
     for file in files.iter().map(Utf8Path::new) {
         if code.contains(file.as_str()) {
@@ -65,7 +65,7 @@ pub(super) fn add(web: &mut Web, old: &Graph, files: &[String], now: &Side, then
 }
 
 fn code_files<'a>(graph: &Graph<'a>) -> impl Iterator<Item = &'a cfdb_core::Node> {
-    graph.all(L::FILE).map(|file| graph.node(file)).filter(|file| !file.str("path").ends_with(".json"))
+    graph.all(L::FILE).map(|file| graph.node(file)).filter(|file| !file.get(key::PATH).ends_with(".json"))
 }
 
 /// If the file holds settings, the packages that they apply to.
@@ -77,9 +77,9 @@ fn governed(graph: &Graph, file: &Utf8Path) -> Option<Vec<At>> {
     } else if !is_cargo && !NPM_SETTINGS.iter().any(|start| name.starts_with(start)) {
         return None;
     }
-    let fits = |&package: &At| (graph[package].str("language") == "rust") == is_cargo;
+    let fits = |&package: &At| (graph[package].get(key::LANGUAGE) == "rust") == is_cargo;
     let is_below = |&package: &At| {
-        folder.starts_with("..") || Utf8Path::new(graph[package].str("file")).starts_with(folder)
+        folder.starts_with("..") || Utf8Path::new(graph[package].get(key::FILE)).starts_with(folder)
     };
     let below: Vec<At> = graph.own(L::CRATE).filter(fits).filter(is_below).collect();
     // A manifest of no package here is a fixture's, or that of a dependency by path.
@@ -116,9 +116,9 @@ fn settings(web: &mut Web, file: &Utf8Path, mut packages: Vec<At>, now: &Side, t
 fn data_files(web: &mut Web, data: &[&Utf8Path], now: &Side) {
     let graph = web.graph;
     let code =
-        graph.all(L::FILE).filter(|&file| !data.is_empty() && !graph[file].str("path").ends_with(".json"));
+        graph.all(L::FILE).filter(|&file| !data.is_empty() && !graph[file].get(key::PATH).ends_with(".json"));
     let texts: Vec<(At, String)> =
-        code.filter_map(|file| Some((file, (now.read)(graph[file].str("path"))?))).collect();
+        code.filter_map(|file| Some((file, (now.read)(graph[file].get(key::PATH))?))).collect();
     let is_quote = |c: char| matches!(c, '"' | '\'' | '`');
     let spelled: Vec<(At, BTreeSet<&str>)> = texts
         .iter()
@@ -149,8 +149,9 @@ fn data_files(web: &mut Web, data: &[&Utf8Path], now: &Side) {
             (is_prose || is_tooling) && !is_for_tests && !file.iter().any(|folder| folder == "src");
 
         let naming = spelled.iter().filter(|(_, names)| names.contains(name));
-        let mut users: Vec<(At, bool)> =
-            naming.filter_map(|&(code, _)| Some((web.package(code)?, graph[code].flag("is_test")))).collect();
+        let mut users: Vec<(At, bool)> = naming
+            .filter_map(|&(code, _)| Some((web.package(code)?, graph[code].get(key::IS_TEST))))
+            .collect();
         users.extend(
             owners(graph, file).into_iter().filter(|_| !is_inert).map(|package| (package, is_for_tests)),
         );
@@ -165,9 +166,11 @@ fn data_files(web: &mut Web, data: &[&Utf8Path], now: &Side) {
 /// Tests depend on their runner's settings where those are code, and on the set-up files named there.
 fn runner_scripts(web: &mut Web, now: &Side) {
     let graph = web.graph;
-    let scripts = || code_files(graph).map(|file| file.str("path")).filter(|path| !path.ends_with(".rs"));
-    let manifests =
-        graph.own(L::CRATE).map(|package| graph[package].str("file")).filter(|file| file.ends_with(".json"));
+    let scripts = || code_files(graph).map(|file| file.get(key::PATH)).filter(|path| !path.ends_with(".rs"));
+    let manifests = graph
+        .own(L::CRATE)
+        .map(|package| graph[package].get(key::FILE))
+        .filter(|file| file.ends_with(".json"));
     for settings in scripts().chain(manifests).map(Utf8Path::new) {
         let Some(packages) = governed(graph, settings) else { continue };
         let text = (now.read)(settings.as_str()).unwrap_or_default();
@@ -197,11 +200,11 @@ fn runner_scripts(web: &mut Web, now: &Side) {
 /// root of others.
 fn owners(graph: &Graph, file: &Utf8Path) -> Vec<At> {
     let folder =
-        |package: At| Utf8Path::new(graph[package].str("file")).parent().unwrap_or(Utf8Path::new(""));
+        |package: At| Utf8Path::new(graph[package].get(key::FILE)).parent().unwrap_or(Utf8Path::new(""));
     let holds_code = |package: At| {
         graph
             .sources(package, E::IN_CRATE)
-            .any(|at| graph[at].label == L::FILE && graph[at].str("path").contains('/'))
+            .any(|at| graph[at].label == L::FILE && graph[at].get(key::PATH).contains('/'))
     };
     let around =
         || graph.own(L::CRATE).filter(|&package| file.starts_with(folder(package)) && holds_code(package));

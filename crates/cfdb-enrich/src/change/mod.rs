@@ -13,7 +13,7 @@ mod touched;
 mod web;
 
 use cfdb_core::store::Needs;
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, key};
 
 use crate::graph::Graph;
 use web::{Source, Web};
@@ -49,7 +49,7 @@ pub fn derive(now: &Side, then: &Side, since: &str, files: Option<&[String]>) ->
     let edited = touched::files(&new, &old);
 
     let mut facts = Facts::default();
-    let change = facts.add(Node::new(L::CHANGE, Id::of(&["change"])).with("since", since));
+    let change = facts.add(Node::new(L::CHANGE, Id::of(&["change"])).and(key::SINCE, since));
     touched.iter().for_each(|&item| facts.link(change, E::TOUCHES, new[item].id));
     edited.iter().for_each(|&file| facts.link(change, E::EDITS, new[file].id));
     let Some(files) = files else { return facts };

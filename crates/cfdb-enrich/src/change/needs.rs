@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::suite::Test;
 use super::web::{Source, Web, is_script};
@@ -29,21 +29,21 @@ const RUNTIME_METHODS: &[&str] = &["constructor", "toString", "toJSON", "valueOf
 pub(super) fn add(web: &mut Web, tests: &[Test]) {
     let graph = web.graph;
     for item in graph.own(L::ITEM) {
-        for needed in named_by(graph, item).filter(|&needed| !graph[needed].flag("is_extern")) {
+        for needed in named_by(graph, item).filter(|&needed| !graph[needed].get(key::IS_EXTERN)) {
             web.link(item, needed, Source::Core);
         }
         match graph.kind(item) {
             "Impl" => implementation(web, item),
-            "Method" if graph[item].str("language") != "rust" => script_method(web, item),
+            "Method" if graph[item].get(key::LANGUAGE) != "rust" => script_method(web, item),
             "TopLevel" if is_script(graph, item) => top_level(web, item),
             "TopLevel" => macro_call(web, item),
             "Test" => web
-                .top_level(graph[item].str("file"))
+                .top_level(graph[item].get(key::FILE))
                 .into_iter()
                 .for_each(|top| web.link(item, top, Source::Core)),
             _ => {}
         }
-        let macros = graph[item].str("expanded_from").rsplit("::").next().unwrap_or_default();
+        let macros = graph[item].get(key::EXPANDED_FROM).rsplit("::").next().unwrap_or_default();
         web.link_by_name(item, macros, "macro", |graph, item| graph.kind(item) == "Macro", Source::Core);
     }
     packages(web, tests);
@@ -58,12 +58,12 @@ pub(super) fn is_implicit(graph: &Graph, block: At) -> bool {
         || graph.out(block, E::HAS_METHOD).any(|method| graph.qname(method).contains(" as "));
     graph.kind(block) == "Impl"
         && is_of_trait
-        && graph.out(block, E::IMPLEMENTS).all(|t| graph[t].flag("is_extern"))
+        && graph.out(block, E::IMPLEMENTS).all(|t| graph[t].get(key::IS_EXTERN))
 }
 
 /// The workspace types of which a value must exist for an impl to be used.
 pub(super) fn holders(graph: &Graph, block: At) -> Vec<At> {
-    let is_own = |at: &At| !graph[*at].flag("is_extern");
+    let is_own = |at: &At| !graph[*at].get(key::IS_EXTERN);
     let own: Vec<At> = graph.out(block, E::IMPLEMENTS_FOR).filter(is_own).collect();
     // `impl From<Mine> for io::Error` has its type elsewhere in the header.
     if own.is_empty() { graph.out(block, E::USES).filter(is_own).collect() } else { own }
@@ -83,14 +83,14 @@ fn named_by<'a>(graph: &'a Graph, item: At) -> impl Iterator<Item = At> + 'a {
 
 fn implementation(web: &mut Web, block: At) {
     let graph = web.graph;
-    let lines = graph[block].int("line")..=graph[block].int("end_line");
+    let lines = graph[block].get(key::LINE)..=graph[block].get(key::END_LINE);
     let is_associated = |&item: &At| {
         matches!(graph.kind(item), "Const" | "TypeAlias")
-            && lines.contains(&graph[item].int("line"))
+            && lines.contains(&graph[item].get(key::LINE))
             && graph.qname(item).contains(" as ")
     };
     // Generic code reaches a constant or a type through the trait, with no call to dispatch.
-    let mut hidden: Vec<At> = web.items_in(graph[block].str("file")).filter(is_associated).collect();
+    let mut hidden: Vec<At> = web.items_in(graph[block].get(key::FILE)).filter(is_associated).collect();
     let mut users = holders(graph, block);
     if is_implicit(graph, block) {
         hidden.extend(graph.out(block, E::HAS_METHOD).chain([block]));
@@ -111,21 +111,21 @@ fn script_method(web: &mut Web, method: At) {
     let owner = graph.owner(method).filter(|&owner| matches!(graph.kind(owner), "Class" | "Interface"));
     let Some(class) = owner else {
         // A method of an object literal goes wherever the object does.
-        let line = graph[method].int("line");
+        let line = graph[method].get(key::LINE);
         let is_around = |&item: &At| {
-            item != method && graph[item].int("line") <= line && line <= graph[item].int("end_line")
+            item != method && graph[item].get(key::LINE) <= line && line <= graph[item].get(key::END_LINE)
         };
-        let around = web.items_in(graph[method].str("file")).filter(is_around);
-        let holder = around.max_by_key(|&item| (graph.kind(item) != "TopLevel", graph[item].int("line")));
+        let around = web.items_in(graph[method].get(key::FILE)).filter(is_around);
+        let holder = around.max_by_key(|&item| (graph.kind(item) != "TopLevel", graph[item].get(key::LINE)));
         return holder.into_iter().for_each(|holder| web.link(holder, method, Source::Core));
     };
     let mut bases = graph.out(class, E::SUPERTRAIT).chain(graph.out(class, E::IMPLEMENTS));
-    let is_accessor = graph[method].str("signature").split(' ').any(|word| matches!(word, "get" | "set"));
+    let is_accessor = graph[method].get(key::SIGNATURE).split(' ').any(|word| matches!(word, "get" | "set"));
     let is_called_unseen = RUNTIME_METHODS.contains(&name) || name.starts_with('[') || is_accessor;
     if is_called_unseen
         || is_decorated(method)
         || is_decorated(class)
-        || bases.any(|base| graph[base].flag("is_extern"))
+        || bases.any(|base| graph[base].get(key::IS_EXTERN))
     {
         web.link(class, method, Source::Core);
     }
@@ -134,13 +134,13 @@ fn script_method(web: &mut Web, method: At) {
 /// The items that a macro call makes stand for it. If it shows none, anything may use what it does make.
 fn macro_call(web: &mut Web, call: At) {
     let graph = web.graph;
-    let is_expanded = graph.out(call, E::CALLS).any(|called| !graph[called].flag("is_extern"))
-        || web.items_in(graph[call].str("file")).any(|item| {
-            let lines = graph[call].int("line")..=graph[call].int("end_line");
-            item != call && lines.contains(&graph[item].int("line"))
+    let is_expanded = graph.out(call, E::CALLS).any(|called| !graph[called].get(key::IS_EXTERN))
+        || web.items_in(graph[call].get(key::FILE)).any(|item| {
+            let lines = graph[call].get(key::LINE)..=graph[call].get(key::END_LINE);
+            item != call && lines.contains(&graph[item].get(key::LINE))
         });
     if let Some(package) = web.package(call).filter(|_| !is_expanded) {
-        let user = if graph[call].flag("is_test") { web.tests_of(package) } else { package };
+        let user = if graph[call].get(key::IS_TEST) { web.tests_of(package) } else { package };
         web.link(user, call, Source::Gap);
     }
 }
@@ -155,8 +155,8 @@ fn top_level(web: &mut Web, top: At) {
         owners.chain([target]).for_each(|item| web.link(top, item, Source::Core));
     }
     let imports = graph.out(top, E::IN_MODULE).flat_map(|module| graph.out(module, E::HAS_IMPORT));
-    for import in imports.filter(|&import| !graph[import].flag("is_type_only")) {
-        let file = graph.out(import, E::IMPORTED_FROM).map(|module| graph[module].str("file")).next();
+    for import in imports.filter(|&import| !graph[import].get(key::IS_TYPE_ONLY)) {
+        let file = graph.out(import, E::IMPORTED_FROM).map(|module| graph[module].get(key::FILE)).next();
         if let Some(imported) = file.and_then(|file| web.top_level(file)) {
             web.link(top, imported, Source::Core);
         }
@@ -172,11 +172,11 @@ fn packages(web: &mut Web, tests: &[Test]) {
         let mut attributes =
             graph.out(item, E::HAS_ATTRIBUTE).filter_map(|at| graph.name(at).rsplit("::").next());
         let is_build =
-            graph.out(item, E::IN_MODULE).any(|module| graph[module].str("target_kind") == "build");
+            graph.out(item, E::IN_MODULE).any(|module| graph[module].get(key::TARGET_KIND) == "build");
         if is_build && graph.name(item) == "main" {
             web.link(package, item, Source::Build);
         } else if attributes.any(|name| AMBIENT.contains(&name)) {
-            let user = if graph[item].flag("is_test") { web.tests_of(package) } else { package };
+            let user = if graph[item].get(key::IS_TEST) { web.tests_of(package) } else { package };
             web.link(user, item, Source::Core);
         }
     }
@@ -200,27 +200,28 @@ fn packages(web: &mut Web, tests: &[Test]) {
 fn unresolved_calls(web: &mut Web) {
     let graph = web.graph;
     let is_open =
-        |&site: &At| !graph[site].flag("callee_resolved") || graph[site].str("unbound") == "supposed";
+        |&site: &At| !graph[site].get(key::CALLEE_RESOLVED) || graph[site].get(key::UNBOUND) == "supposed";
     for site in graph.all(L::CALL_SITE).filter(is_open) {
         let Some(caller) = graph.sources(site, E::INVOKES_AT).next() else { continue };
-        let is_rust = graph[caller].str("language") == "rust";
-        let sought = graph[site].str("sought").rsplit([':', '.']).next();
-        let name =
-            sought.filter(|&name| !matches!(name, "" | "default")).unwrap_or(graph[site].str("callee_name"));
+        let is_rust = graph[caller].get(key::LANGUAGE) == "rust";
+        let sought = graph[site].get(key::SOUGHT).rsplit([':', '.']).next();
+        let name = sought
+            .filter(|&name| !matches!(name, "" | "default"))
+            .unwrap_or(graph[site].get(key::CALLEE_NAME));
         match graph.kind(site) {
             "method" if is_rust => {
                 web.link_by_name(
                     caller,
                     name,
                     "method",
-                    |graph, item| graph[item].flag("has_self"),
+                    |graph, item| graph[item].get(key::HAS_SELF),
                     Source::Unresolved,
                 );
             }
             // Whoever has a value of a type already depends on the type's impls.
             "implicit" => {}
             // Whoever made a closure or took a function's address already depends on it.
-            "call" if is_rust && graph[site].flag("is_indirect") => {}
+            "call" if is_rust && graph[site].get(key::IS_INDIRECT) => {}
             _ => web.link_by_name(caller, name, "any", |_, _| true, Source::Unresolved),
         }
     }
@@ -232,10 +233,10 @@ fn tables(web: &mut Web, tests: &[Test]) {
     let tests: BTreeSet<At> = tests.iter().map(|test| test.at).collect();
     let (mut readers, mut writers) = (BTreeSet::new(), BTreeSet::new());
     for (item, access) in graph.pairs(E::ACCESSES_AT) {
-        let (table, column) = (graph[access].str("db_table"), graph[access].str("db_column"));
+        let (table, column) = (graph[access].get(key::DB_TABLE), graph[access].get(key::DB_COLUMN));
         let is_read = graph.kind(access) == "read";
         // What a test writes, it writes for itself.
-        if (!is_read && tests.contains(&item)) || graph[access].str("operation") == "rpc" {
+        if (!is_read && tests.contains(&item)) || graph[access].get(key::OPERATION) == "rpc" {
             continue;
         }
         // A computed name may be any table's.

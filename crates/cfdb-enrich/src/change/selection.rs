@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Label as L, Node, key};
 
 use super::suite::Test;
 use super::web::Web;
@@ -10,7 +10,7 @@ use crate::graph::{At, Graph};
 
 pub(super) fn affected(web: &Web, tests: &[Test]) -> Vec<Node> {
     let graph = web.graph;
-    let is_rust = |at: At| graph[at].str("language") == "rust";
+    let is_rust = |at: At| graph[at].get(key::LANGUAGE) == "rust";
     let mut by_package = BTreeMap::<Option<At>, Vec<&Test>>::new();
     for test in tests {
         by_package.entry(web.package(test.holder).filter(|_| is_rust(test.holder))).or_default().push(test);
@@ -24,7 +24,7 @@ pub(super) fn affected(web: &Web, tests: &[Test]) -> Vec<Node> {
             package.map(|package| links.mark(graph.out(package, E::DEV_DEPENDS_ON).chain([package])));
         let reach = web.reach(|at| match (&linked, web.package(at)) {
             (Some(linked), Some(its)) if is_rust(at) => {
-                Some(its) == package || (linked[its] && !graph[at].flag("is_test"))
+                Some(its) == package || (linked[its] && !graph[at].get(key::IS_TEST))
             }
             _ => true,
         });
@@ -40,19 +40,19 @@ pub(super) fn affected(web: &Web, tests: &[Test]) -> Vec<Node> {
             let Some((path, sources)) = explanation.clone() else { continue };
             let (holder, qname) = (&graph[test.holder], graph.qname(test.holder));
             let mut node = Node::new(L::AFFECTED_TEST, holder.id.child(&["affected", test.kind]))
-                .with("qname", qname)
-                .with("kind", test.kind)
-                .with("path", path)
-                .with("sources", sources)
-                .with("crate", holder.str("crate"));
+                .and(key::QNAME, qname)
+                .and(key::KIND, test.kind)
+                .and(key::PATH_STEPS, path)
+                .and(key::SOURCES, sources)
+                .and(key::CRATE, holder.get(key::CRATE));
             if is_rust(test.holder) {
                 let (kind, root) =
                     (target_kind(graph, test.holder), qname.split("::").next().unwrap_or(qname));
                 let widest = enclosing(qname)
                     .find(|module| !spared.contains(&(kind, module)) && test.kind != "doc_test");
-                node.set("target", format!("{kind}:{root}"));
-                node.set(
-                    "selector",
+                node.put(key::TARGET, format!("{kind}:{root}"));
+                node.put(
+                    key::SELECTOR,
                     widest.unwrap_or(qname).split_once("::").map_or("", |(_, inside)| inside),
                 );
             }
@@ -68,5 +68,5 @@ fn enclosing(qname: &str) -> impl Iterator<Item = &str> {
 }
 
 fn target_kind<'a>(graph: &Graph<'a>, at: At) -> &'a str {
-    graph.node(graph.out(at, E::IN_MODULE).next().unwrap_or(at)).str("target_kind")
+    graph.node(graph.out(at, E::IN_MODULE).next().unwrap_or(at)).get(key::TARGET_KIND)
 }

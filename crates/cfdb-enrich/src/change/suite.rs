@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::Side;
 use super::web::{Source, Web};
@@ -42,12 +42,12 @@ pub(super) fn find(web: &mut Web, old: &Graph, now: &Side) -> Vec<Test> {
         }
     }
 
-    let with_tests: BTreeSet<&str> = tests.iter().map(|test| graph[test.holder].str("file")).collect();
+    let with_tests: BTreeSet<&str> = tests.iter().map(|test| graph[test.holder].get(key::FILE)).collect();
     for module in graph.own(L::MODULE) {
-        let file = graph[module].str("file");
-        let is_root = graph[module].str("language") == "rust" && !graph.qname(module).contains("::");
+        let file = graph[module].get(key::FILE);
+        let is_root = graph[module].get(key::LANGUAGE) == "rust" && !graph.qname(module).contains("::");
         let mut members = graph.sources(module, E::IN_MODULE);
-        if is_root && graph[module].str("target_kind") == "test" {
+        if is_root && graph[module].get(key::TARGET_KIND) == "test" {
             // With `harness = false`, the target's `main` is the test.
             if let Some(main) = members.find(|&item| graph.name(item) == "main" && !exposed.contains(&item)) {
                 tests.push(Test { at: main, holder: module, kind: "unread" });
@@ -80,10 +80,10 @@ fn behind_gaps(web: &mut Web, now: &Side) -> Vec<Test> {
         .filter(|&gap| super::gaps::holder(web, gap).is_none())
         .collect::<Vec<_>>()
     {
-        let file = graph[gap].str("file");
+        let file = graph[gap].get(key::FILE);
         let may_hide = match file.ends_with(".rs") {
             true => {
-                graph[gap].flag("is_test")
+                graph[gap].get(key::IS_TEST)
                     || super::gaps::names(graph, gap, now).iter().any(|name| name.contains("test"))
             }
             false => is_test_script(file),
@@ -110,7 +110,7 @@ fn doc_tests(web: &mut Web, old: &Graph, now: &Side) -> Vec<Test> {
         let mut code = examples(graph, holder);
         let is_edited = old.place(graph[holder].id).is_none_or(|before| examples(old, before) != code);
         if graph[holder].label == L::MODULE && !graph.qname(holder).contains("::") {
-            code += &included_examples(graph[holder].str("file"), now).unwrap_or_default();
+            code += &included_examples(graph[holder].get(key::FILE), now).unwrap_or_default();
         }
         if code.is_empty() {
             continue;
@@ -131,14 +131,14 @@ fn doc_tests(web: &mut Web, old: &Graph, now: &Side) -> Vec<Test> {
 
 fn is_in_library(graph: &Graph, at: At) -> bool {
     let mut modules = graph.out(at, E::IN_MODULE).chain([at]);
-    !graph[at].flag("is_test") && modules.any(|module| graph[module].str("target_kind") == "lib")
+    !graph[at].get(key::IS_TEST) && modules.any(|module| graph[module].get(key::TARGET_KIND) == "lib")
 }
 
 fn examples(graph: &Graph, holder: At) -> String {
     [holder]
         .into_iter()
         .chain(graph.members(holder))
-        .map(|at| rust_blocks(graph[at].str("doc_text")))
+        .map(|at| rust_blocks(graph[at].get(key::DOC_TEXT)))
         .collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L, diff};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, diff, key};
 
 use super::needs;
 use super::web::is_script;
@@ -31,20 +31,21 @@ pub(super) fn items(new: &Graph, old: &Graph) -> BTreeSet<At> {
         let blocks = old.sources(removed, E::HAS_METHOD).chain([removed]);
         let holders = blocks.filter(|&at| needs::is_implicit(old, at)).flat_map(|at| needs::holders(old, at));
         let users =
-            users.chain(holders).filter(|&user| old[user].label == L::ITEM && !old[user].flag("is_extern"));
+            users.chain(holders).filter(|&user| old[user].label == L::ITEM && !old[user].get(key::IS_EXTERN));
         touched.extend(users.filter_map(|user| new.place(old[user].id)));
     }
 
     let (now, before) = (run_for_effect(new), run_for_effect(old));
     let importers: BTreeSet<&str> = now.symmetric_difference(&before).map(|&(file, _)| file).collect();
     let top_levels = new.own(L::ITEM).filter(|&item| is_script(new, item));
-    touched.extend(top_levels.filter(|&item| importers.contains(new[item].str("file"))));
+    touched.extend(top_levels.filter(|&item| importers.contains(new[item].get(key::FILE))));
     touched
 }
 
 pub(super) fn files(new: &Graph, old: &Graph) -> Vec<At> {
     let is_same = |file: At| {
-        old.place(new[file].id).is_some_and(|before| old[before].str("checksum") == new[file].str("checksum"))
+        old.place(new[file].id)
+            .is_some_and(|before| old[before].get(key::CHECKSUM) == new[file].get(key::CHECKSUM))
     };
     new.all(L::FILE).filter(|&file| !is_same(file)).collect()
 }
@@ -54,7 +55,7 @@ pub(super) fn attributes<'a>(graph: &Graph<'a>, at: At) -> BTreeSet<(Id, &'a str
     let holders = graph.members(at).chain([at]);
     let all = holders.flat_map(|holder| graph.out(holder, E::HAS_ATTRIBUTE).map(move |one| (holder, one)));
     let active = all.filter(|&(_, attribute)| !INERT.contains(&graph.name(attribute)));
-    active.map(|(holder, attribute)| (graph[holder].id, graph.node(attribute).str("text"))).collect()
+    active.map(|(holder, attribute)| (graph[holder].id, graph.node(attribute).get(key::TEXT))).collect()
 }
 
 /// What an item's names mean. Another import, or a new item that shadows, changes that from outside.
@@ -68,14 +69,14 @@ fn bindings(graph: &Graph, item: At) -> Vec<Id> {
 }
 
 fn is_passed_on(graph: &Graph, top_level: At, used: At) -> bool {
-    let file = graph[top_level].str("file");
+    let file = graph[top_level].get(key::FILE);
     graph
         .sources(used, E::REFERS_TO)
-        .any(|import| graph[import].flag("is_reexport") && graph[import].str("file") == file)
+        .any(|import| graph[import].get(key::IS_REEXPORT) && graph[import].get(key::FILE) == file)
 }
 
 /// Each `import 'specifier'`, with its file.
 fn run_for_effect<'a>(graph: &Graph<'a>) -> BTreeSet<(&'a str, &'a str)> {
     let imports = graph.all(L::IMPORT).filter(|&import| graph.kind(import) == "side_effect");
-    imports.map(|import| (graph.node(import).str("file"), graph.node(import).str("path"))).collect()
+    imports.map(|import| (graph.node(import).get(key::FILE), graph.node(import).get(key::PATH))).collect()
 }

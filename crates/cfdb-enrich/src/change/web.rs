@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use crate::graph::{At, Graph, Links};
 
@@ -116,10 +116,11 @@ impl<'a> Web<'a> {
 
     /// The workspace package that something is in. A Cargo and an npm package may share a name.
     pub fn package(&self, at: At) -> Option<At> {
-        let is_rust =
-            |at: At| self.graph[at].str("language") == "rust" || self.graph[at].str("file").ends_with(".rs");
+        let is_rust = |at: At| {
+            self.graph[at].get(key::LANGUAGE) == "rust" || self.graph[at].get(key::FILE).ends_with(".rs")
+        };
         self.graph.out(at, E::IN_CRATE).next().or_else(|| {
-            let named = self.packages.get(self.graph[at].str("crate"))?;
+            let named = self.packages.get(self.graph[at].get(key::CRATE))?;
             named.iter().copied().max_by_key(|&package| is_rust(package) == is_rust(at))
         })
     }
@@ -179,7 +180,7 @@ impl<'a> Web<'a> {
 
 /// Whether this is the top level of a script. In Rust, that kind of item is a macro call.
 pub(super) fn is_script(graph: &Graph, item: At) -> bool {
-    graph.kind(item) == "TopLevel" && graph[item].str("language") != "rust"
+    graph.kind(item) == "TopLevel" && graph[item].get(key::LANGUAGE) != "rust"
 }
 
 impl Source {

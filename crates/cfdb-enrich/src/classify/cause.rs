@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use cfdb_core::EdgeLabel as E;
+use cfdb_core::{EdgeLabel as E, key};
 
 use super::Sighting;
 use crate::graph::{At, Graph};
@@ -49,7 +49,10 @@ impl<'a> Sides<'a> {
             "BYPASS_DEAD" => unwired("no entry point reaches the caller"),
             "CANONICAL_UNREACHABLE" => unwired("no entry point reaches it"),
             "BYPASS_REACHABLE" => self.marked_as_legacy().unwrap_or_else(|| {
-                match self.items.last().is_some_and(|&caller| self.graph[caller].flag("reachable_from_entry"))
+                match self
+                    .items
+                    .last()
+                    .is_some_and(|&caller| self.graph[caller].get(key::REACHABLE_FROM_ENTRY))
                 {
                     true => Cause::new("canonical_bypass", 0.95, "an entry point reaches the caller"),
                     false => Cause::new("canonical_bypass", 0.7, "the caller may be live"),
@@ -75,13 +78,14 @@ impl<'a> Sides<'a> {
                 graph.out(side, E::CANONICAL_FOR).next().is_some(),
                 self.published_crate(side).is_some(),
                 self.legacy_mark(side).is_none(),
-                contexts.any(|context| graph[context].str("canonical_crate") == graph[side].str("crate")),
-                graph[side].int("reachable_entry_count"),
+                contexts
+                    .any(|context| graph[context].get(key::CANONICAL_CRATE) == graph[side].get(key::CRATE)),
+                graph[side].get(key::REACHABLE_ENTRY_COUNT),
                 [E::CALLS, E::TYPE_OF, E::RETURNS]
                     .map(|label| graph.sources(side, label).count())
                     .iter()
                     .sum::<usize>(),
-                graph[side].int("git_last_commit_unix_ts"),
+                graph[side].get(key::GIT_LAST_COMMIT_UNIX_TS),
                 Reverse(graph.qname(side)),
             )
         };
@@ -93,8 +97,8 @@ impl<'a> Sides<'a> {
     }
 
     pub fn age_delta_days(&self) -> Option<i64> {
-        let own = self.items.iter().filter(|&&side| !self.graph[side].flag("is_extern"));
-        let times = sorted(own.map(|&side| self.graph[side].int("git_last_commit_unix_ts")));
+        let own = self.items.iter().filter(|&&side| !self.graph[side].get(key::IS_EXTERN));
+        let times = sorted(own.map(|&side| self.graph[side].get(key::GIT_LAST_COMMIT_UNIX_TS)));
         Some((times.last()? - times.first().filter(|&&time| time > 0)?) / DAY)
     }
 
@@ -134,7 +138,7 @@ impl<'a> Sides<'a> {
         let days = self.age_delta_days().filter(|&days| days > MIGRATION_DAYS)?;
         let counts = |&(side, doc): &(At, At)| self.owning_rfc(side).is_empty() || self.owns(doc, side);
         let (side, doc) = self.documents().find(counts)?;
-        let (path, qname) = (self.graph[doc].str("path"), self.graph.qname(side));
+        let (path, qname) = (self.graph[doc].get(key::PATH), self.graph.qname(side));
         let evidence = format!("{path} names `{qname}`, and the sides last changed {days} days apart");
         Some(Cause::new("unfinished_refactor", if self.owns(doc, side) { 0.8 } else { 0.6 }, evidence))
     }
@@ -155,8 +159,9 @@ impl<'a> Sides<'a> {
 
     fn scattering(&self, kind: &str) -> Option<Cause> {
         let graph = self.graph;
-        let is_helper = |&side: &At| graph.is_function(side) && graph[side].int("loc") <= HELPER_LINES;
-        let is_one_shape = distinct(self.items.iter().map(|&side| graph[side].str("shape_hash"))).len() == 1;
+        let is_helper = |&side: &At| graph.is_function(side) && graph[side].get(key::LOC) <= HELPER_LINES;
+        let is_one_shape =
+            distinct(self.items.iter().map(|&side| graph[side].get(key::SHAPE_HASH))).len() == 1;
         let what = match kind {
             "divergent_default" => "a default is written out in several places",
             _ if self.items.iter().all(is_helper) && is_one_shape => "they are short functions of one shape",
@@ -200,14 +205,14 @@ impl<'a> Sides<'a> {
             let package = self.published_crate(source)?;
             let context = self.context(user);
             let is_consumer =
-                graph[package].list("consumers").iter().any(|name| name == "*" || name == context);
-            (is_consumer || graph[package].str("owning_context") == context).then(|| {
+                graph[package].get(key::CONSUMERS).iter().any(|name| name == "*" || name == context);
+            (is_consumer || graph[package].get(key::OWNING_CONTEXT) == context).then(|| {
                 format!("`{}` publishes it as a language for context `{context}`", graph.name(package))
             })
         });
         published.or_else(|| {
             let (_, doc) = self.documents().find(|&(_, doc)| self.owns(doc, a) && self.owns(doc, b))?;
-            Some(format!("{} owns it for both contexts", graph[doc].str("path")))
+            Some(format!("{} owns it for both contexts", graph[doc].get(key::PATH)))
         })
     }
 
@@ -227,13 +232,13 @@ impl<'a> Sides<'a> {
 
     fn legacy_mark(&self, side: At) -> Option<String> {
         let graph = self.graph;
-        if graph[side].flag("is_deprecated") {
+        if graph[side].get(key::IS_DEPRECATED) {
             return Some(format!("`{}` is deprecated", graph.qname(side)));
         }
         let todos = graph.out(side, E::HAS_COMMENT).filter(|&comment| graph.kind(comment) == "todo");
         let in_docs =
-            graph[side].str("doc_text").lines().map(str::trim).filter(|line| line.starts_with("TODO"));
-        let mut notes = todos.map(|comment| graph[comment].str("text")).chain(in_docs);
+            graph[side].get(key::DOC_TEXT).lines().map(str::trim).filter(|line| line.starts_with("TODO"));
+        let mut notes = todos.map(|comment| graph[comment].get(key::TEXT)).chain(in_docs);
         let note =
             notes.find(|note| MIGRATION_WORDS.iter().any(|word| note.to_lowercase().contains(word)))?;
         Some(format!("`{}` has the note \"{note}\"", graph.qname(side)))
@@ -246,22 +251,22 @@ impl<'a> Sides<'a> {
             text.match_indices(&rfc)
                 .any(|(at, _)| !text[at + rfc.len()..].starts_with(|c: char| c.is_ascii_digit()))
         };
-        !rfc.is_empty() && (names(self.graph[doc].str("path")) || names(self.graph[doc].str("title")))
+        !rfc.is_empty() && (names(self.graph[doc].get(key::PATH)) || names(self.graph[doc].get(key::TITLE)))
     }
 
     fn owning_rfc(&self, side: At) -> &'a str {
         self.graph
             .out(side, E::BELONGS_TO)
             .next()
-            .map_or("", |context| self.graph.node(context).str("owning_rfc"))
+            .map_or("", |context| self.graph.node(context).get(key::OWNING_RFC))
     }
 
     fn published_crate(&self, side: At) -> Option<At> {
-        self.graph.out(side, E::IN_CRATE).find(|&package| self.graph[package].flag("published_language"))
+        self.graph.out(side, E::IN_CRATE).find(|&package| self.graph[package].get(key::PUBLISHED_LANGUAGE))
     }
 
     fn context(&self, side: At) -> &'a str {
-        self.graph.node(side).str("bounded_context")
+        self.graph.node(side).get(key::BOUNDED_CONTEXT)
     }
 
     fn pairs(&self) -> impl Iterator<Item = (At, At)> {

@@ -7,7 +7,7 @@ mod rows;
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, Node, Result};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, Node, Result, key};
 
 use crate::graph::{At, Graph};
 use crate::words::{distinct, rounded};
@@ -53,9 +53,9 @@ fn derive(graph: &Graph, _: &Project, ask: Ask) -> Result<Output> {
     let mut seen = std::collections::BTreeSet::new();
     sightings.retain(|s| seen.insert((s.kind.clone(), s.subject.clone(), s.sides.clone(), s.place.clone())));
 
-    let is_live = |item: At| graph[item].flag("reachable_from_entry") || graph[item].flag("maybe_live");
+    let is_live = |item: At| graph[item].get(key::REACHABLE_FROM_ENTRY) || graph[item].get(key::MAYBE_LIVE);
     let is_root = |item: At| {
-        graph[item].flag("reachable_from_entry") || graph[item].str("maybe_live_reason") == "public_api"
+        graph[item].get(key::REACHABLE_FROM_ENTRY) || graph[item].get(key::MAYBE_LIVE_REASON) == "public_api"
     };
     let knows_liveness = graph.own(L::ITEM).any(is_root);
     let mut repeats = BTreeMap::<Id, usize>::new();
@@ -82,18 +82,21 @@ fn finding(id: Id, sighting: &Sighting, sides: &Sides) -> Node {
     let others = sides.items.iter().copied().filter(|&side| side != keeper);
     let contexts = sides.contexts();
     let node = Node::new(L::FINDING, id)
-        .with("pattern", sighting.pattern)
-        .with("kind", &sighting.kind)
-        .with("subject", &sighting.subject)
-        .with("class", cause.class)
-        .with("confidence", rounded(cause.confidence))
-        .with("canonical_side", graph.qname(keeper))
-        .with("other_sides", distinct(others.clone().map(|side| graph.qname(side).to_owned())))
-        .with("evidence", [vec![sighting.evidence.clone()], cause.evidence].concat())
-        .with("age_delta_days", sides.age_delta_days().unwrap_or(-1))
-        .with("rfc_references", distinct(sides.documents().map(|(_, doc)| graph[doc].str("path").to_owned())))
-        .with("is_cross_context", contexts.len() > 1)
-        .with("bounded_contexts", contexts.into_iter().map(String::from).collect::<Vec<_>>());
+        .and(key::PATTERN, sighting.pattern)
+        .and(key::KIND, &sighting.kind)
+        .and(key::SUBJECT, &sighting.subject)
+        .and(key::CLASS, cause.class)
+        .and(key::CONFIDENCE_SCORE, rounded(cause.confidence))
+        .and(key::CANONICAL_SIDE, graph.qname(keeper))
+        .and(key::OTHER_SIDES, distinct(others.clone().map(|side| graph.qname(side).to_owned())))
+        .and(key::EVIDENCE, [vec![sighting.evidence.clone()], cause.evidence].concat())
+        .and(key::AGE_DELTA_DAYS, sides.age_delta_days().unwrap_or(-1))
+        .and(
+            key::RFC_REFERENCES,
+            distinct(sides.documents().map(|(_, doc)| graph[doc].get(key::PATH).to_owned())),
+        )
+        .and(key::IS_CROSS_CONTEXT, contexts.len() > 1)
+        .and(key::BOUNDED_CONTEXTS, contexts.into_iter().map(String::from).collect::<Vec<_>>());
     match &sighting.place {
         Some((file, line, col)) => node.at(file, *line, *col),
         None => graph.placed(node, others.min_by_key(|&side| graph.qname(side)).unwrap_or(keeper)),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::Values;
 use super::resolutions::{Resolution, core_type};
@@ -33,7 +33,8 @@ const MIN_DISTINCTIVE_NAME: usize = 6;
 /// name. Any other counts if it is a field's.
 pub(super) fn find(graph: &Graph, values: &Values, inputs: &[At], lookups: &[Resolution]) -> Vec<Resolution> {
     let carriers = values.carriers(inputs);
-    let typed_name = |at: At| (snake_case(graph.name(at)), core_type(graph.node(at).str("type_normalized")));
+    let typed_name =
+        |at: At| (snake_case(graph.name(at)), core_type(graph.node(at).get(key::TYPE_NORMALIZED)));
     let typed_inputs: BTreeSet<(String, &str)> = inputs.iter().map(|&input| typed_name(input)).collect();
     let input_names: BTreeSet<&str> = typed_inputs.iter().map(|(name, _)| name.as_str()).collect();
     let looked_up: BTreeSet<(At, &str)> =
@@ -45,8 +46,8 @@ pub(super) fn find(graph: &Graph, values: &Values, inputs: &[At], lookups: &[Res
         None => {
             let is_named = |&at: &At| snake_case(graph.name(at)) == name;
             let is_optional = |param: At| {
-                graph[function].str("language") != "rust"
-                    || graph[param].str("type_normalized").starts_with("Option<")
+                graph[function].get(key::LANGUAGE) != "rust"
+                    || graph[param].get(key::TYPE_NORMALIZED).starts_with("Option<")
             };
             let mut bindings = graph.out(function, E::HAS_BINDING).filter(is_named);
             looked_up.contains(&(function, name))
@@ -61,21 +62,21 @@ pub(super) fn find(graph: &Graph, values: &Values, inputs: &[At], lookups: &[Res
         let node = &graph[fallback];
         // Other constructors, such as `strict()`, exist in order to differ from the default.
         let is_default =
-            node.str("kind") == "missing" || graph.name(function).to_lowercase().contains("default");
+            node.get(key::KIND) == "missing" || graph.name(function).to_lowercase().contains("default");
         let diverges = ["panic!", "unreachable!", "todo!", "exit(", "return"]
             .iter()
-            .any(|end| node.str("text").contains(end));
-        if !node.flag("is_constant") || !graph.is_production(fallback) || !is_default || diverges {
+            .any(|end| node.get(key::TEXT).contains(end));
+        if !node.get(key::IS_CONSTANT) || !graph.is_production(fallback) || !is_default || diverges {
             continue;
         }
-        let name = snake_case(node.str("key"));
+        let name = snake_case(node.get(key::KEY));
         let field = graph.out(fallback, E::REFERS_TO).next();
         let key = match field.and_then(|field| graph.sources(field, E::HAS_FIELD).next()) {
             _ if is_input(function, field, &name) => name,
             Some(owner) => format!("{}.{name}", graph.name(owner)),
             None => continue,
         };
-        let value = spelled(node.str("text"), &constants);
+        let value = spelled(node.get(key::TEXT), &constants);
         // A field that starts as `None` gets its default where it is read.
         let is_read_with_default =
             |field: At| graph.sources(field, E::REFERS_TO).any(|at| graph.kind(at) == "missing");
@@ -93,8 +94,8 @@ fn constants<'a>(graph: &Graph<'a>) -> BTreeMap<&'a str, Option<String>> {
     for item in graph.own(L::ITEM).filter(|&item| matches!(graph.kind(item), "Const" | "Static")) {
         let literals: Vec<At> = graph.out(item, E::HAS_LITERAL).collect();
         let value = match literals[..] {
-            [literal] if graph.kind(literal) == "number" => Some(graph[literal].str("text").to_owned()),
-            [literal] => Some(format!("\"{}\"", graph[literal].str("text"))),
+            [literal] if graph.kind(literal) == "number" => Some(graph[literal].get(key::TEXT).to_owned()),
+            [literal] => Some(format!("\"{}\"", graph[literal].get(key::TEXT))),
             _ => None,
         };
         let known = values.entry(graph.name(item)).or_insert_with(|| value.clone());

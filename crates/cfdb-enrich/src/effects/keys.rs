@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::resolutions::Resolution;
 use crate::graph::{At, Graph};
@@ -15,8 +15,8 @@ const WRITERS: &[&str] = &["insert", "set", "put", "set_var"];
 pub(super) fn find(graph: &Graph) -> Vec<Resolution> {
     let (mut lookups, mut stores) = (Vec::new(), Vec::new());
     for site in graph.all(L::CALL_SITE).filter(|&site| graph.is_production(site)) {
-        let callee = graph[site].str("callee_name");
-        let (kind, found) = match graph[site].int("arg_count") {
+        let callee = graph[site].get(key::CALLEE_NAME);
+        let (kind, found) = match graph[site].get(key::ARG_COUNT) {
             1 if READERS.contains(&callee) || callee.starts_with("get_") => ("lookup", &mut lookups),
             2 if WRITERS.contains(&callee) => ("store", &mut stores),
             _ => continue,
@@ -39,8 +39,8 @@ pub(super) fn find(graph: &Graph) -> Vec<Resolution> {
 
 /// The first argument, if it is a string that looks like a name.
 fn key(graph: &Graph, site: At) -> Option<String> {
-    let first = graph.out(site, E::RECEIVES_ARG).find(|&argument| graph[argument].int("position") == 0)?;
-    let text = graph[first].str("text");
+    let first = graph.out(site, E::RECEIVES_ARG).find(|&argument| graph[argument].get(key::POSITION) == 0)?;
+    let text = graph[first].get(key::TEXT);
     let quoted = text.strip_prefix("String::from(").unwrap_or(text).strip_prefix(['"', '\''])?;
     let key = quoted.split(['"', '\'']).next()?;
     let is_name = key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | '.'));

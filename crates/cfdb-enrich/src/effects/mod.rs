@@ -5,7 +5,7 @@ mod keys;
 mod resolutions;
 mod values;
 
-use cfdb_core::{EdgeLabel as E, Label as L, Layer, Result};
+use cfdb_core::{EdgeLabel as E, Label as L, Layer, Result, key};
 
 use crate::graph::{At, Graph};
 use crate::words::distinct;
@@ -52,7 +52,7 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
     let holds_input = values.carriers(&all_inputs);
     for at in graph.all(L::PARAM).chain(graph.all(L::FIELD)) {
         let has_effect = values.has_effect(at) || (values.is_exposed(at) && !holds_input[at]);
-        out.facts.add(graph.patch(at).with("has_effect", has_effect));
+        out.facts.add(graph.patch(at).and(key::HAS_EFFECT, has_effect));
     }
     for input in all_inputs.into_iter().filter(|&input| !values.has_effect(input)) {
         let is_slot = |&at: &At| [L::PARAM, L::FIELD].contains(&graph[at].label);
@@ -60,7 +60,7 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
         out.facts.link(graph[input].id, E::ENDS_AT, graph[end].id);
     }
 
-    let unguarded = graph.pairs(E::INVOKES_AT).filter(|&(_, site)| graph[site].str("result") != "handled");
+    let unguarded = graph.pairs(E::INVOKES_AT).filter(|&(_, site)| graph[site].get(key::RESULT) != "handled");
     let unguarded =
         unguarded.flat_map(|(caller, site)| graph.out(site, E::CALLS).map(move |to| (caller, to)));
     let handlers =
@@ -93,6 +93,6 @@ fn is_decoded(graph: &Graph, ty: At) -> bool {
 }
 
 fn derives(graph: &Graph, ty: At, name: &str) -> bool {
-    let mut texts = graph.out(ty, E::HAS_ATTRIBUTE).map(|attribute| graph[attribute].str("text"));
+    let mut texts = graph.out(ty, E::HAS_ATTRIBUTE).map(|attribute| graph[attribute].get(key::TEXT));
     texts.any(|text| text.contains("derive") && crate::words::identifiers(text).any(|word| word == name))
 }

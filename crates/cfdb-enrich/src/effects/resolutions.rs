@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, key};
 
 use super::{Entry, Values, defaults, keys};
 use crate::graph::{At, Graph, Links};
@@ -30,7 +30,7 @@ pub(super) struct Resolution {
 
 pub(super) fn emit(graph: &Graph, values: &Values, entries: &[Entry], facts: &mut Facts) {
     let calls = graph.pairs(E::CALLS).chain(graph.pairs(E::DISPATCHES_TO));
-    let calls = calls.filter(|&(from, to)| graph[from].label == L::ITEM && !graph[to].flag("is_test"));
+    let calls = calls.filter(|&(from, to)| graph[from].label == L::ITEM && !graph[to].get(key::IS_TEST));
     let calls = Links::new(graph.len(), calls.collect());
 
     let mut named = keys::find(graph);
@@ -90,22 +90,22 @@ impl Resolution {
 
     fn node(&self, graph: &Graph) -> Node {
         // A function that returns, say, a `Vec` does more than resolve the input.
-        let target = core_type(graph[self.function].str("return_type"));
+        let target = core_type(graph[self.function].get(key::RETURN_TYPE));
         let is_own = |ty: At| graph.name(ty) == target && graph.is_production(ty);
         let is_value = is_raw(target) || graph.out(self.function, E::RETURNS).any(is_own);
         let node = Node::new(L::RESOLUTION, self.id(graph))
-            .with("kind", self.kind)
-            .with("key", &self.key)
-            .with("target", if is_value { target } else { "" })
-            .with("value", &self.value)
-            .with("near_key", &self.near_key);
+            .and(key::KIND, self.kind)
+            .and(key::KEY, &self.key)
+            .and(key::TARGET, if is_value { target } else { "" })
+            .and(key::VALUE, &self.value)
+            .and(key::NEAR_KEY, &self.near_key);
         graph.placed(node, self.site)
     }
 }
 
 /// The reached functions that parse an input's raw value, or that make its type from a raw value.
 fn conversions(graph: &Graph, values: &Values, input: At, reached: &[bool]) -> Vec<Resolution> {
-    let raw_type = core_type(graph[input].str("type_normalized"));
+    let raw_type = core_type(graph[input].get(key::TYPE_NORMALIZED));
     let functions: Vec<At> = if is_raw(raw_type) {
         // The value is followed only while it is still raw.
         let mut seen = BTreeSet::from([input]);
@@ -113,7 +113,7 @@ fn conversions(graph: &Graph, values: &Values, input: At, reached: &[bool]) -> V
         while let Some(at) = queue.pop() {
             let is_still_raw = |&next: &At| {
                 [L::BINDING, L::FLOW].contains(&graph[next].label)
-                    || is_raw(core_type(graph[next].str("type_normalized")))
+                    || is_raw(core_type(graph[next].get(key::TYPE_NORMALIZED)))
             };
             queue.extend(values.next(at).filter(is_still_raw).filter(|&next| seen.insert(next)));
         }
@@ -134,15 +134,15 @@ fn conversions(graph: &Graph, values: &Values, input: At, reached: &[bool]) -> V
 /// It takes raw values alone and makes a workspace type of them, other than an error.
 fn is_resolver(graph: &Graph, function: At) -> bool {
     let node = &graph[function];
-    let target = core_type(node.str("return_type"));
+    let target = core_type(node.get(key::RETURN_TYPE));
     let is_target =
         |ty: At| graph.name(ty) == target && graph.is_production(ty) && !target.ends_with("Error");
-    let is_builder = node.flag("has_self") && graph.owner(function).is_some_and(is_target);
+    let is_builder = node.get(key::HAS_SELF) && graph.owner(function).is_some_and(is_target);
     graph.is_production(function)
         && !is_builder
-        && !node.str("body_hash").is_empty()
+        && !node.get(key::BODY_HASH).is_empty()
         && graph.params(function).count() > 0
-        && graph.params(function).all(|param| is_raw(core_type(graph[param].str("type_normalized"))))
+        && graph.params(function).all(|param| is_raw(core_type(graph[param].get(key::TYPE_NORMALIZED))))
         && graph.out(function, E::RETURNS).any(is_target)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::derives;
 use crate::graph::{At, Graph, Links};
@@ -26,12 +26,14 @@ impl Values {
         let mut hops: Vec<(At, At)> = hops.filter(|&(from, _)| graph[from].label != L::CALL_SITE).collect();
         for (declared, implementation) in graph.pairs(E::DISPATCHES_TO) {
             let params = |function| {
-                sorted(graph.out(function, E::HAS_PARAM).map(|param| (graph[param].int("position"), param)))
+                sorted(
+                    graph.out(function, E::HAS_PARAM).map(|param| (graph[param].get(key::POSITION), param)),
+                )
             };
             hops.extend(params(declared).into_iter().zip(params(implementation)).map(|(a, b)| (a.1, b.1)));
         }
         // A read by a test does not make a field matter to the program.
-        hops.retain(|&(from, to)| graph[from].flag("is_test") || !graph[to].flag("is_test"));
+        hops.retain(|&(from, to)| graph[from].get(key::IS_TEST) || !graph[to].get(key::IS_TEST));
         let (certain, possible) = unbound_reads(graph);
         hops.extend(certain);
         let forward = Links::new(graph.len(), hops.clone());
@@ -101,7 +103,7 @@ fn unbound_reads(graph: &Graph) -> (Hops, Hops) {
 fn is_sink(graph: &Graph, forward: &Links, at: At) -> bool {
     let is_dead_end = forward.from(at).next().is_none();
     match graph[at].label {
-        L::BINDING => graph[at].flag("is_consumed"),
+        L::BINDING => graph[at].get(key::IS_CONSUMED),
         L::FLOW => is_dead_end || !matches!(graph.kind(at), "assignment" | "destructure" | "argument"),
         // A receiver chooses the method, and a guard matters by being dropped. A parameter that goes
         // nowhere, not even to a binding, is in a body that was not read, unless its name says so.
@@ -119,13 +121,13 @@ fn is_sink(graph: &Graph, forward: &Links, at: At) -> bool {
 
 fn is_public(graph: &Graph, field: At) -> bool {
     let enums = graph.sources(field, E::HAS_FIELD).flat_map(|variant| graph.sources(variant, E::HAS_VARIANT));
-    let structs = graph.sources(field, E::HAS_FIELD).filter(|_| graph[field].str("visibility") == "pub");
-    let mut exported = enums.chain(structs).filter(|&owner| graph[owner].flag("is_exported"));
-    exported.any(|owner| graph.out(owner, E::IN_CRATE).any(|package| graph[package].flag("is_published")))
+    let structs = graph.sources(field, E::HAS_FIELD).filter(|_| graph[field].get(key::VISIBILITY) == "pub");
+    let mut exported = enums.chain(structs).filter(|&owner| graph[owner].get(key::IS_EXPORTED));
+    exported.any(|owner| graph.out(owner, E::IN_CRATE).any(|package| graph[package].get(key::IS_PUBLISHED)))
 }
 
 fn is_guard(graph: &Graph, at: At) -> bool {
-    let ty = graph[at].str("type_normalized");
+    let ty = graph[at].get(key::TYPE_NORMALIZED);
     !ty.starts_with('&')
         && ["Guard", "PhantomData", "Permit", "TempDir", "Sender", "Handle"]
             .iter()
@@ -136,7 +138,7 @@ fn is_guard(graph: &Graph, at: At) -> bool {
 fn is_read_whole(graph: &Graph, ty: At) -> bool {
     let is_foreign = graph.out(ty, E::HAS_ATTRIBUTE).any(|attribute| graph.name(attribute) == "repr");
     graph[ty].label == L::ITEM
-        && (graph[ty].str("language") != "rust"
+        && (graph[ty].get(key::LANGUAGE) != "rust"
             || is_foreign
             || READING_DERIVES.iter().any(|name| derives(graph, ty, name)))
 }

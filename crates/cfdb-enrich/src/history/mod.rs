@@ -4,7 +4,7 @@ mod log;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, Node, Result};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, Node, Result, key};
 
 use crate::graph::{At, Graph};
 use crate::words::ratio;
@@ -46,7 +46,7 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     let mut uncommitted = BTreeSet::new();
     let mut cited = BTreeSet::new();
     for file in graph.all(L::FILE) {
-        let path = graph.node(file).str("path");
+        let path = graph.node(file).get(key::PATH);
         let Some(life) = lives.remove(in_repository(&repository.prefix, path).as_str()) else {
             uncommitted.insert(path);
             continue;
@@ -58,10 +58,10 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
         for at in graph.sources(file, E::IN_FILE).filter(|&at| graph[at].label == L::ITEM).chain([file]) {
             let patch = graph
                 .patch(at)
-                .with("git_last_commit_unix_ts", log[last].unix_ts)
-                .with("git_last_author", &log[last].author)
-                .with("git_last_author_email", &log[last].email)
-                .with("git_commit_count", life.len());
+                .and(key::GIT_LAST_COMMIT_UNIX_TS, log[last].unix_ts)
+                .and(key::GIT_LAST_AUTHOR, &log[last].author)
+                .and(key::GIT_LAST_AUTHOR_EMAIL, &log[last].email)
+                .and(key::GIT_COMMIT_COUNT, life.len());
             let id = out.facts.add(patch);
             out.facts.link(id, E::LAST_TOUCHED_BY, commit_id(&log[last]));
             if let Some(first) = first {
@@ -129,7 +129,7 @@ fn in_repository(prefix: &str, path: &str) -> String {
 }
 
 fn co_changes(graph: &Graph, mut lives: Vec<(At, Life)>, max_files: usize, out: &mut Output) {
-    lives.sort_by_key(|&(file, _)| graph.node(file).str("path"));
+    lives.sort_by_key(|&(file, _)| graph.node(file).get(key::PATH));
     let mut by_commit = BTreeMap::<usize, Vec<usize>>::new();
     for (file, (_, life)) in lives.iter().enumerate() {
         for &commit in life {
@@ -149,11 +149,11 @@ fn co_changes(graph: &Graph, mut lives: Vec<(At, Life)>, max_files: usize, out: 
     for ((a, b), count) in together.into_iter().filter(|&(_, count)| count >= 2) {
         let (file_a, file_b) = (&graph[lives[a].0], &graph[lives[b].0]);
         let id = out.facts.add(
-            Node::new(L::CO_CHANGE, file_a.id.child(&["co-change", file_b.str("path")]))
-                .with("file_a", file_a.str("path"))
-                .with("file_b", file_b.str("path"))
-                .with("commit_count", count)
-                .with("confidence", ratio(count, alone[a].min(alone[b]))),
+            Node::new(L::CO_CHANGE, file_a.id.child(&["co-change", file_b.get(key::PATH)]))
+                .and(key::FILE_A, file_a.get(key::PATH))
+                .and(key::FILE_B, file_b.get(key::PATH))
+                .and(key::COMMIT_COUNT, count)
+                .and(key::CONFIDENCE_SCORE, ratio(count, alone[a].min(alone[b]))),
         );
         out.facts.link(id, E::PAIRS, file_a.id);
         out.facts.link(id, E::PAIRS, file_b.id);
@@ -166,9 +166,9 @@ fn commit_id(commit: &Commit) -> Id {
 
 fn commit_node(commit: &Commit) -> Node {
     Node::new(L::COMMIT, commit_id(commit))
-        .with("sha", &commit.sha)
-        .with("unix_ts", commit.unix_ts)
-        .with("author", &commit.author)
-        .with("author_email", &commit.email)
-        .with("subject", &commit.subject)
+        .and(key::SHA, &commit.sha)
+        .and(key::UNIX_TS, commit.unix_ts)
+        .and(key::AUTHOR, &commit.author)
+        .and(key::AUTHOR_EMAIL, &commit.email)
+        .and(key::SUBJECT, &commit.subject)
 }

@@ -1,6 +1,6 @@
 //! Compares functions by their shape, their signature and what they use.
 
-use cfdb_core::EdgeLabel as E;
+use cfdb_core::{EdgeLabel as E, key};
 
 use super::{Candidates, Similarity};
 use crate::graph::{At, Graph};
@@ -30,7 +30,8 @@ pub(super) fn compare(graph: &Graph, functions: impl Iterator<Item = At>) -> Vec
     let profiles: Vec<Profile> = functions.map(|item| Profile::new(graph, item)).collect();
     let mut candidates = Candidates::new();
     for (at, profile) in profiles.iter().enumerate() {
-        let exact = [Feature::Shape(profile.shape), Feature::Body(graph.node(profile.item).str("body_hash"))];
+        let exact =
+            [Feature::Shape(profile.shape), Feature::Body(graph.node(profile.item).get(key::BODY_HASH))];
         let neighbours = profile.neighbours.iter().filter(|_| profile.neighbours.len() >= MIN_NEIGHBOURS);
         candidates.add(at, exact, neighbours.map(|name| Feature::Neighbour(name)));
     }
@@ -41,19 +42,19 @@ pub(super) fn compare(graph: &Graph, functions: impl Iterator<Item = At>) -> Vec
 impl<'a> Profile<'a> {
     fn new(graph: &Graph<'a>, item: At) -> Self {
         let node = graph.node(item);
-        let types = graph.params(item).map(|param| graph.node(param).str("type_normalized"));
-        let calls = graph.out(item, E::INVOKES_AT).map(|site| graph.node(site).str("callee_name"));
+        let types = graph.params(item).map(|param| graph.node(param).get(key::TYPE_NORMALIZED));
+        let calls = graph.out(item, E::INVOKES_AT).map(|site| graph.node(site).get(key::CALLEE_NAME));
         let references = graph.out(item, E::REFERENCES_AT).filter(|&reference| {
             graph.kind(reference) != "type" && graph.out(reference, E::REFERS_TO).next().is_some()
         });
         Self {
             item,
-            shape: node.str("shape_hash"),
-            tokens: node.int("token_count"),
+            shape: node.get(key::SHAPE_HASH),
+            tokens: node.get(key::TOKEN_COUNT),
             names: sorted(graph.params(item).map(|param| graph.name(param))),
-            types: sorted(types.chain([node.str("return_type")])),
+            types: sorted(types.chain([node.get(key::RETURN_TYPE)])),
             neighbours: distinct(
-                calls.chain(references.map(|at| graph.name(at))).filter(|&n| n != node.str("name")),
+                calls.chain(references.map(|at| graph.name(at))).filter(|&n| n != node.get(key::NAME)),
             ),
         }
     }

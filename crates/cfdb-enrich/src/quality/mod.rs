@@ -5,7 +5,7 @@ mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Label as L, Layer, Node, Result};
+use cfdb_core::{EdgeLabel as E, Label as L, Layer, Node, Result, key};
 
 use crate::graph::{At, Graph};
 use crate::words::{distinct, rounded};
@@ -43,22 +43,22 @@ fn inputs(project: &Project) -> Result<Vec<String>> {
 
 fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     let mut out = Output::default();
-    let is_written = |&item: &At| graph[item].str("expanded_from").is_empty();
+    let is_written = |&item: &At| graph[item].get(key::EXPANDED_FROM).is_empty();
     let mut items: Vec<At> = graph.own(L::ITEM).filter(is_written).collect();
     items.sort_by_key(|&item| graph.qname(item));
 
     let min_tokens = i64::from(project.settings.min_duplicate_tokens.max(1));
     let bodies: Vec<At> =
-        items.iter().copied().filter(|&item| graph[item].int("token_count") >= min_tokens).collect();
+        items.iter().copied().filter(|&item| graph[item].get(key::TOKEN_COUNT) >= min_tokens).collect();
     let mut by_shape = BTreeMap::<&str, Vec<At>>::new();
     for &item in &bodies {
-        by_shape.entry(graph.node(item).str("shape_hash")).or_default().push(item);
+        by_shape.entry(graph.node(item).get(key::SHAPE_HASH)).or_default().push(item);
     }
     for (shape, cluster) in by_shape {
         if distinct(cluster.iter().map(|&item| graph.qname(item))).len() > 1 {
             out.facts
                 .nodes
-                .extend(cluster.iter().map(|&item| graph.patch(item).with("dup_cluster_id", shape)));
+                .extend(cluster.iter().map(|&item| graph.patch(item).and(key::DUP_CLUSTER_ID, shape)));
         }
     }
 
@@ -78,13 +78,13 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
 impl Similarity {
     fn node(&self, a: &Node, b: &Node) -> Node {
         Node::new(L::SIMILARITY, a.id.child(&["similarity", &b.id.to_string()]))
-            .with("score", rounded(self.score))
-            .with("fields", self.fields)
-            .with("signature", self.signature)
-            .with("neighbours", self.neighbours)
-            .with("conversions", self.conversions)
-            .with("same_shape", self.same_shape)
-            .with("is_linked", self.is_linked)
+            .and(key::SCORE, rounded(self.score))
+            .and(key::FIELDS, self.fields)
+            .and(key::SIGNATURE_OVERLAP, self.signature)
+            .and(key::NEIGHBOURS, self.neighbours)
+            .and(key::CONVERSIONS, self.conversions)
+            .and(key::SAME_SHAPE, self.same_shape)
+            .and(key::IS_LINKED, self.is_linked)
     }
 }
 

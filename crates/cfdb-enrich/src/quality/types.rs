@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::{Candidates, Similarity};
 use crate::graph::{At, Graph};
@@ -45,13 +45,13 @@ pub(super) fn compare(graph: &Graph, types: impl Iterator<Item = At>) -> Vec<(At
 
 /// For each workspace type, those that a function of one argument turns it into or makes it from.
 fn conversions(graph: &Graph) -> BTreeMap<At, Vec<At>> {
-    let is_own_type = |&ty: &At| graph.is_data_type(ty) && !graph[ty].flag("is_extern");
+    let is_own_type = |&ty: &At| graph.is_data_type(ty) && !graph[ty].get(key::IS_EXTERN);
     let mut found = BTreeMap::<At, Vec<At>>::new();
     for function in graph.own(L::ITEM).filter(|&item| graph.is_function(item)) {
         let name = snake_case(graph.name(function));
         let converts = name.split('_').any(|word| matches!(word, "from" | "into" | "to" | "as" | "convert"));
-        let has_self = graph[function].flag("has_self");
-        if !converts || graph[function].int("param_count") + i64::from(has_self) != 1 {
+        let has_self = graph[function].get(key::HAS_SELF);
+        if !converts || graph[function].get(key::PARAM_COUNT) + i64::from(has_self) != 1 {
             continue;
         }
         let receiver = graph.owner(function).filter(|_| has_self);
@@ -80,7 +80,7 @@ impl<'a> Profile<'a> {
             item,
             is_enum: graph.kind(item) == "Enum",
             names: distinct(names.filter(|name| !name.starts_with(|c: char| c.is_ascii_digit()))),
-            types: sorted(graph.members(item).map(|member| graph.node(member).str("type_normalized"))),
+            types: sorted(graph.members(item).map(|member| graph.node(member).get(key::TYPE_NORMALIZED))),
             methods: distinct(inherent.map(|method| graph.name(method)).filter(|&name| name != "new")),
             users: graph.sources(item, E::USES).filter(is_user).collect(),
             conversions: distinct(conversions),

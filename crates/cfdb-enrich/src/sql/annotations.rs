@@ -3,7 +3,7 @@
 //! Each names a table and then any of its columns, as in `#[reads_from("orders", "total")]`, or
 //! gives dotted pairs, as in `@writesTo orders.total, users.credit`.
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::{ANY, Access, Kind, Site};
 use crate::graph::Graph;
@@ -17,8 +17,8 @@ pub(super) fn sites(graph: &Graph) -> Vec<Site> {
     let mut sites = Vec::new();
     for item in graph.own(L::ITEM) {
         let attributes =
-            graph.out(item, E::HAS_ATTRIBUTE).map(|at| (at, in_attribute(graph[at].str("text"))));
-        let found = attributes.chain([(item, in_documentation(graph[item].str("doc_text")))]);
+            graph.out(item, E::HAS_ATTRIBUTE).map(|at| (at, in_attribute(graph[at].get(key::TEXT))));
+        let found = attributes.chain([(item, in_documentation(graph[item].get(key::DOC_TEXT)))]);
         let found = found.filter(|(_, accesses)| !accesses.is_empty());
         sites.extend(found.map(|(node, accesses)| Site::at(graph, item, node, "annotation", accesses)));
     }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::words::{self, Word};
-use cfdb_core::{Label as L, Sources};
+use cfdb_core::{Label as L, Sources, key};
 
 use super::{ANY, Access, Kind, Site, Tables};
 use crate::Output;
@@ -42,10 +42,11 @@ struct Table {
 
 pub(super) fn sites(graph: &Graph, sources: &Sources, tables: &mut Tables, out: &mut Output) -> Vec<Site> {
     let mentions_diesel = graph.all(L::CRATE).any(|package| graph.name(package).starts_with("diesel"));
-    let files = graph.all(L::FILE).map(|file| graph.node(file)).filter(|file| file.str("language") == "rust");
+    let files =
+        graph.all(L::FILE).map(|file| graph.node(file)).filter(|file| file.get(key::LANGUAGE) == "rust");
     let mut texts = Vec::new();
     for file in files {
-        let (path, checksum) = (file.str("path"), file.str("checksum"));
+        let (path, checksum) = (file.get(key::PATH), file.get(key::CHECKSUM));
         match sources.read(path) {
             Ok(bytes) if checksum.is_empty() || sources.hash(path) == checksum => texts.push((path, bytes)),
             _ if mentions_diesel => {
@@ -72,16 +73,16 @@ pub(super) fn sites(graph: &Graph, sources: &Sources, tables: &mut Tables, out: 
 
     let mut items = BTreeMap::<&str, Vec<At>>::new();
     for item in graph.own(L::ITEM).filter(|&item| graph.is_function(item) || graph.kind(item) == "Macro") {
-        items.entry(graph.node(item).str("file")).or_default().push(item);
+        items.entry(graph.node(item).get(key::FILE)).or_default().push(item);
     }
     let mut sites = Vec::new();
     for (path, text) in &texts {
         for (word, access) in schema.accesses(&words::of_rust(text)) {
             let (line, col) = (i64::from(word.line), i64::from(word.col));
-            let start = |item: At| (graph[item].int("line"), graph[item].int("col"));
+            let start = |item: At| (graph[item].get(key::LINE), graph[item].get(key::COL));
             let around = items.get(path).into_iter().flatten().copied();
             let around =
-                around.filter(|&item| start(item) <= (line, col) && line <= graph[item].int("end_line"));
+                around.filter(|&item| start(item) <= (line, col) && line <= graph[item].get(key::END_LINE));
             if let Some(owner) = around.max_by_key(|&item| start(item)) {
                 sites.push(Site { owner, node: owner, line, col, via: "diesel", accesses: vec![access] });
             }

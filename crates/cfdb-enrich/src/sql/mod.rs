@@ -10,7 +10,7 @@ mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, Result};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, Result, key};
 
 use crate::graph::{At, Graph};
 use crate::{Ask, Output, Pass, Project, no_inputs, no_questions};
@@ -81,8 +81,8 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
 
     let accesses = out.facts.nodes_of(L::DB_ACCESS);
     let computed: Vec<&Node> =
-        accesses.filter(|a| a.str("db_table").is_empty() && a.str("operation") != "rpc").collect();
-    if let Some(first) = computed.iter().map(|access| (access.str("file"), access.int("line"))).min() {
+        accesses.filter(|a| a.get(key::DB_TABLE).is_empty() && a.get(key::OPERATION) != "rpc").collect();
+    if let Some(first) = computed.iter().map(|access| (access.get(key::FILE), access.get(key::LINE))).min() {
         let message = format!(
             "a table's name is computed at {}:{}, so that its accesses have `db_table` empty ({} in all)",
             first.0,
@@ -116,17 +116,17 @@ fn add_access(
     *count += 1;
     let id = facts.add(
         Node::new(L::DB_ACCESS, alike.child(&[&count.to_string()]))
-            .with("kind", kind)
-            .with("db_table", &access.table)
-            .with("db_column", &access.column)
-            .with("confidence", confidence)
-            .with("via", site.via)
-            .with("operation", &access.operation)
-            .with("file", place.str("file"))
-            .with("line", site.line)
-            .with("col", site.col)
-            .with("crate", place.str("crate"))
-            .with("is_test", place.flag("is_test")),
+            .and(key::KIND, kind)
+            .and(key::DB_TABLE, &access.table)
+            .and(key::DB_COLUMN, &access.column)
+            .and(key::CONFIDENCE, confidence)
+            .and(key::VIA, site.via)
+            .and(key::OPERATION, &access.operation)
+            .and(key::FILE, place.get(key::FILE))
+            .and(key::LINE, site.line)
+            .and(key::COL, site.col)
+            .and(key::CRATE, place.get(key::CRATE))
+            .and(key::IS_TEST, place.get(key::IS_TEST)),
     );
     facts.link(owner, E::ACCESSES_AT, id);
     for target in add_targets(facts, &access.table, &access.column) {
@@ -140,11 +140,12 @@ fn add_targets(facts: &mut Facts, table: &str, column: &str) -> Vec<Id> {
     if table.is_empty() {
         return Vec::new();
     }
-    let whole = facts.add(Node::new(L::DB_TABLE, Id::of(&["db_table", table])).with("name", table));
+    let whole = facts.add(Node::new(L::DB_TABLE, Id::of(&["db_table", table])).and(key::NAME, table));
     if column == ANY {
         return vec![whole];
     }
-    let part = Node::new(L::DB_COLUMN, whole.child(&[column])).with("name", column).with("db_table", table);
+    let part =
+        Node::new(L::DB_COLUMN, whole.child(&[column])).and(key::NAME, column).and(key::DB_TABLE, table);
     let part = facts.add(part);
     facts.link(whole, E::HAS_COLUMN, part);
     vec![whole, part]
@@ -164,6 +165,6 @@ impl Access {
 
 impl Site {
     fn at(graph: &Graph, owner: At, node: At, via: &'static str, accesses: Vec<Access>) -> Self {
-        Self { owner, node, line: graph[node].int("line"), col: graph[node].int("col"), via, accesses }
+        Self { owner, node, line: graph[node].get(key::LINE), col: graph[node].get(key::COL), via, accesses }
     }
 }

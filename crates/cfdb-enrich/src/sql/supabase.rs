@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::{ANY, Access, Kind, Site};
 use crate::graph::{At, Graph};
@@ -25,9 +25,9 @@ pub(super) fn sites(graph: &Graph) -> Vec<Site> {
     };
     for start in graph.all(L::CALL_SITE).filter(|&site| graph.kind(site) == "method") {
         let mut next = graph.sources(start, E::CHAINED_ON);
-        match graph[start].str("callee_name") {
+        match graph[start].get(key::CALLEE_NAME) {
             // `Array.from(…)` and a storage bucket's `from` lead to no statement.
-            "from" if next.any(|call| STATEMENTS.contains(&graph[call].str("callee_name"))) => {
+            "from" if next.any(|call| STATEMENTS.contains(&graph[call].get(key::CALLEE_NAME))) => {
                 let table = text(graph, start, 0).filter(|name| !name.contains("${}")).unwrap_or_default();
                 let is_typed = is_typed(graph, start);
                 for call in chain(graph, start) {
@@ -39,7 +39,7 @@ pub(super) fn sites(graph: &Graph) -> Vec<Site> {
                 }
             }
             "rpc" if text(graph, start, 0).is_some() => {
-                let keys = argument(graph, start, 1).map_or(&[][..], |payload| graph[payload].list("keys"));
+                let keys = argument(graph, start, 1).map_or(&[][..], |payload| graph[payload].get(key::KEYS));
                 add(start, keys.iter().map(|key| Access::new(Kind::Read, "", key, "rpc")).collect());
             }
             _ => {}
@@ -50,9 +50,10 @@ pub(super) fn sites(graph: &Graph) -> Vec<Site> {
 
 /// Whether the client knows the database's types, also behind `.schema('…')`.
 fn is_typed(graph: &Graph, from: At) -> bool {
-    let schemas = graph.out(from, E::CHAINED_ON).filter(|&call| graph[call].str("callee_name") == "schema");
+    let schemas =
+        graph.out(from, E::CHAINED_ON).filter(|&call| graph[call].get(key::CALLEE_NAME) == "schema");
     schemas.chain([from]).any(|call| {
-        let arguments = graph[call].str("receiver_type").split_once('<');
+        let arguments = graph[call].get(key::RECEIVER_TYPE).split_once('<');
         arguments
             .is_some_and(|(_, arguments)| !arguments.starts_with("any>") && !arguments.starts_with("any,"))
     })
@@ -63,20 +64,20 @@ fn chain(graph: &Graph, start: At) -> BTreeSet<At> {
     let (mut found, mut pending) = (BTreeSet::new(), vec![start]);
     while let Some(call) = pending.pop() {
         let next =
-            graph.sources(call, E::CHAINED_ON).filter(|&next| graph[next].str("callee_name") != "then");
+            graph.sources(call, E::CHAINED_ON).filter(|&next| graph[next].get(key::CALLEE_NAME) != "then");
         pending.extend(next.filter(|&next| found.insert(next)));
     }
     found
 }
 
 fn accesses(graph: &Graph, call: At, table: &str) -> Vec<Access> {
-    let method = graph[call].str("callee_name");
+    let method = graph[call].get(key::CALLEE_NAME);
     let access = |kind, column: &str| Access::new(kind, table, column, method);
     let unknown = |kind| vec![access(kind, ANY).guessed(true)];
     let keys = |kind| match argument(graph, call, 0).map(|object| &graph[object]) {
         Some(object) => {
-            let named = object.list("keys").iter().map(|key| access(kind, key));
-            named.chain(unknown(kind).into_iter().filter(|_| object.flag("has_unknown_keys"))).collect()
+            let named = object.get(key::KEYS).iter().map(|key| access(kind, key));
+            named.chain(unknown(kind).into_iter().filter(|_| object.get(key::HAS_UNKNOWN_KEYS))).collect()
         }
         None => Vec::new(),
     };
@@ -86,7 +87,7 @@ fn accesses(graph: &Graph, call: At, table: &str) -> Vec<Access> {
         Access::new(Kind::Read, table, column, method)
     };
     match (method, text(graph, call, 0)) {
-        ("select", _) if graph[call].int("arg_count") == 0 => vec![access(Kind::Read, ANY)],
+        ("select", _) if graph[call].get(key::ARG_COUNT) == 0 => vec![access(Kind::Read, ANY)],
         ("select", Some(list)) => selected(table, list),
         ("insert" | "update" | "upsert", _) => keys(Kind::Write),
         ("delete", _) => vec![access(Kind::Write, ANY)],
@@ -143,12 +144,12 @@ fn is_name(text: &str) -> bool {
 }
 
 fn argument(graph: &Graph, call: At, position: i64) -> Option<At> {
-    graph.out(call, E::RECEIVES_ARG).find(|&argument| graph[argument].int("position") == position)
+    graph.out(call, E::RECEIVES_ARG).find(|&argument| graph[argument].get(key::POSITION) == position)
 }
 
 /// The string that an argument is, itself or through a constant.
 fn text<'a>(graph: &Graph<'a>, call: At, position: i64) -> Option<&'a str> {
     let argument = argument(graph, call, position).filter(|&argument| graph.kind(argument) != "array")?;
     let literal = graph.out(argument, E::REFERS_TO).find(|&target| graph[target].label == L::LITERAL)?;
-    Some(graph.node(literal).str("text"))
+    Some(graph.node(literal).get(key::TEXT))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 use regex::Regex;
 use sqlparser::ast::Statement;
 use sqlparser::dialect::{Dialect, GenericDialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect};
@@ -35,8 +35,8 @@ pub(super) enum Sql {
 pub(super) fn sites(graph: &Graph, tables: &mut Tables) -> Vec<Site> {
     let mut found = Vec::new();
     for literal in graph.all(L::LITERAL) {
-        let is_tagged = graph[literal].str("context") == "sql_tag";
-        if let Some(sql) = Sql::read(graph[literal].str("text"), is_tagged)
+        let is_tagged = graph[literal].get(key::CONTEXT) == "sql_tag";
+        if let Some(sql) = Sql::read(graph[literal].get(key::TEXT), is_tagged)
             && let Some(owner) = graph.sources(literal, E::HAS_LITERAL).next()
         {
             sql.define(tables);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, key};
 
 use super::tokens::{Token, Tokens, bare};
 use super::{Kind, Word};
@@ -38,14 +38,14 @@ pub(super) struct Page<'f> {
 
 impl<'f> Ledger<'f> {
     pub fn of(facts: &'f Facts) -> Self {
-        let params: BTreeMap<Id, &str> = facts.nodes_of(L::PARAM).map(|p| (p.id, p.str("name"))).collect();
+        let params: BTreeMap<Id, &str> = facts.nodes_of(L::PARAM).map(|p| (p.id, p.get(key::NAME))).collect();
         let mut locals = BTreeMap::<Id, Vec<&str>>::new();
         for edge in facts.edges_of(E::HAS_PARAM) {
             locals.entry(edge.src).or_default().extend(params.get(&edge.dst));
         }
         // An item's locals may come in a node of their own, as a patch from their layer.
         for item in facts.nodes_of(L::ITEM) {
-            locals.entry(item.id).or_default().extend(item.list("locals").iter().map(String::as_str));
+            locals.entry(item.id).or_default().extend(item.get(key::LOCALS).iter().map(String::as_str));
         }
         let mut pages = BTreeMap::<&str, Page<'_>>::new();
         for node in &facts.nodes {
@@ -58,8 +58,8 @@ impl<'f> Ledger<'f> {
                 page.placed.entry((number(node, "line"), number(node, "col"))).or_default().push(node);
             }
             if node.label == L::ITEM {
-                page.item_names.insert(bare(node.str("name")));
-                let lines = match node.str("kind") {
+                page.item_names.insert(bare(node.get(key::NAME)));
+                let lines = match node.get(key::KIND) {
                     "TopLevel" => 1..=usize::MAX,
                     _ => number(node, "start_line")..=number(node, "end_line"),
                 };
@@ -92,7 +92,7 @@ impl Page<'_> {
         facts_at(word.at).any(|fact| spells(fact, name))
             || (word.may_be_local && self.locals.get(name).is_some_and(is_local))
             // A member of an unknown value says nothing of the names before it.
-            || word.tail.iter().flat_map(|&at| facts_at(at)).any(|fact| fact.str("unbound") != "member")
+            || word.tail.iter().flat_map(|&at| facts_at(at)).any(|fact| fact.get(key::UNBOUND) != "member")
             || word.head.into_iter().flat_map(facts_at).any(|fact| spells_later(fact, name))
             // Overloads and merged declarations are one item, which stands at one of them.
             || (word.kind == Kind::Declaration && self.item_names.contains(name))
@@ -107,27 +107,28 @@ impl Page<'_> {
 fn spells(fact: &Node, name: &str) -> bool {
     let is_named = ["name", "callee_name", "alias", "text"].iter().any(|key| bare(fact.str(key)) == name);
     // What a derive writes stands at the derive's name.
-    let is_derived = fact.label == L::ITEM && fact.str("expanded_from").rsplit("::").next() == Some(name);
+    let is_derived = fact.label == L::ITEM && fact.get(key::EXPANDED_FROM).rsplit("::").next() == Some(name);
     is_named || is_derived
 }
 
 /// Whether a fact spells a name that follows its place.
 fn spells_later(fact: &Node, name: &str) -> bool {
-    (fact.label == L::IMPORT && bare(fact.str("alias")) == name)
-        || (fact.label == L::ATTRIBUTE && fact.str("name").split("::").any(|segment| bare(segment) == name))
-        || (fact.str("name") == "cfg_attr"
-            && crate::names_in(fact.str("text")).iter().any(|word| word == name))
+    (fact.label == L::IMPORT && bare(fact.get(key::ALIAS)) == name)
+        || (fact.label == L::ATTRIBUTE
+            && fact.get(key::NAME).split("::").any(|segment| bare(segment) == name))
+        || (fact.get(key::NAME) == "cfg_attr"
+            && crate::names_in(fact.get(key::TEXT)).iter().any(|word| word == name))
 }
 
 fn holds(gap: &Node, token: &Token<'_>) -> bool {
     let first = number(gap, "line");
-    let is_named = || gap.list("names").binary_search_by(|name| name.as_str().cmp(token.name())).is_ok();
+    let is_named = || gap.get(key::NAMES).binary_search_by(|name| name.as_str().cmp(token.name())).is_ok();
     (first..=number(gap, "end_line").max(first)).contains(&token.line)
         && (is_named() || may_hold_anything(gap))
 }
 
 fn may_hold_anything(gap: &Node) -> bool {
-    gap.flag("is_blocking") && gap.list("names").is_empty() && gap.str("kind") != "missing_dependency"
+    gap.get(key::IS_BLOCKING) && gap.get(key::NAMES).is_empty() && gap.get(key::KIND) != "missing_dependency"
 }
 
 fn number(node: &Node, key: &str) -> usize {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, key};
 
 use super::tokens::Tokens;
 use super::{Kind, Word, rust};
@@ -24,24 +24,24 @@ impl<'f> Macros<'f> {
         let mut makers = BTreeSet::<Id>::new();
         let mut macros = Self::default();
         for item in facts.nodes_of(L::ITEM) {
-            locals.extend(Some((item.id, item.list("locals"))).filter(|(_, names)| !names.is_empty()));
-            makers.extend(matches!(item.str("kind"), "TopLevel" | "Macro").then_some(item.id));
-            if matches!(item.str("kind"), "Fn" | "Method")
-                && (1..item.int("end_line")).contains(&item.int("body_line"))
+            locals.extend(Some((item.id, item.get(key::LOCALS))).filter(|(_, names)| !names.is_empty()));
+            makers.extend(matches!(item.get(key::KIND), "TopLevel" | "Macro").then_some(item.id));
+            if matches!(item.get(key::KIND), "Fn" | "Method")
+                && (1..item.get(key::END_LINE)).contains(&item.get(key::BODY_LINE))
             {
-                let lines = item.int("body_line")..=item.int("end_line");
-                macros.bodies.entry(item.str("file")).or_default().push(lines);
+                let lines = item.get(key::BODY_LINE)..=item.get(key::END_LINE);
+                macros.bodies.entry(item.get(key::FILE)).or_default().push(lines);
             }
         }
-        let calls = facts.nodes_of(L::CALL_SITE).filter(|site| site.str("kind") == "macro");
+        let calls = facts.nodes_of(L::CALL_SITE).filter(|site| site.get(key::KIND) == "macro");
         let calls: BTreeMap<Id, &Node> = calls.map(|site| (site.id, site)).collect();
         let made = facts
             .nodes_of(L::ITEM)
-            .filter_map(|it| Some((it.id, it.str("expanded_from").rsplit_once("::")?.1)));
+            .filter_map(|it| Some((it.id, it.get(key::EXPANDED_FROM).rsplit_once("::")?.1)));
         let mut users = Vec::from_iter(made);
         for edge in facts.edges_of(E::INVOKES_AT) {
             let Some(call) = calls.get(&edge.dst) else { continue };
-            users.push((edge.src, call.str("callee_name")));
+            users.push((edge.src, call.get(key::CALLEE_NAME)));
             macros.expanded.extend(makers.contains(&edge.src).then(|| place(call)));
         }
         for (item, name) in users {
@@ -68,5 +68,5 @@ impl<'f> Macros<'f> {
 }
 
 fn place(node: &Node) -> (&str, i64, i64) {
-    (node.str("file"), node.int("line"), node.int("col"))
+    (node.get(key::FILE), node.get(key::LINE), node.get(key::COL))
 }

@@ -1,6 +1,6 @@
 //! The signatures, fields and types of items.
 
-use cfdb_core::{EdgeLabel as E, Label};
+use cfdb_core::{EdgeLabel as E, Label, key};
 use ra_ap_hir::{self as hir, Adt, HasAttrs, HasVisibility, ModuleDef, Type, Visibility};
 use ra_ap_syntax::ast::{self, HasName};
 use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, SyntaxToken};
@@ -16,24 +16,26 @@ impl Walker<'_> {
         let start = body.as_ref().map_or(syntax.text_range().end(), |body| body.text_range().start());
         let head = || text::tokens(syntax).take_while(move |token| token.text_range().start() < start);
         let signature = self.text(head());
-        entry.node.set("signature", signature.trim_end_matches([';', '=', ' ']));
-        let name = entry.node.str("name").to_owned();
-        entry.node.set("signature_hash", text::hash(&self.text(head().filter(|token| token.text() != name))));
+        entry.node.put(key::SIGNATURE, signature.trim_end_matches([';', '=', ' ']));
+        let name = entry.node.get(key::NAME).to_owned();
+        entry
+            .node
+            .put(key::SIGNATURE_HASH, text::hash(&self.text(head().filter(|token| token.text() != name))));
         if let Some(body) = &body {
-            entry.node.set("body_hash", text::hash(&self.text(text::tokens(body))));
-            entry.node.set("body_line", entry.node.int("line"));
+            entry.node.put(key::BODY_HASH, text::hash(&self.text(text::tokens(body))));
+            entry.node.put(key::BODY_LINE, entry.node.get(key::LINE));
         }
-        entry.node.set("visibility", self.visibility(syntax));
+        entry.node.put(key::VISIBILITY, self.visibility(syntax));
 
         let Some(Def::Named(def)) = entry.def else { return };
-        entry.node.set("is_exported", self.is_exported(def));
+        entry.node.put(key::IS_EXPORTED, self.is_exported(def));
         if let Some(docs) = def.hir_docs(db) {
-            entry.node.set("doc_text", self.files.without_folders(docs.docs().trim()));
+            entry.node.put(key::DOC_TEXT, self.files.without_folders(docs.docs().trim()));
         }
         match (def, item) {
             (ModuleDef::Function(function), ast::Item::Fn(syntax)) => {
                 self.describe_function(entry, function);
-                let inner = Scope { prefix: entry.node.str("qname").to_owned(), ..scope.clone() };
+                let inner = Scope { prefix: entry.node.get(key::QNAME).to_owned(), ..scope.clone() };
                 self.parameters(entry, function, syntax, &inner);
             }
             (ModuleDef::Const(it), _) => self.typed(entry, "type_normalized", E::TYPE_OF, &it.ty(db)),
@@ -53,10 +55,10 @@ impl Walker<'_> {
     pub(super) fn describe_function(&self, entry: &mut Entry, function: hir::Function) {
         let db = self.db;
         let has_self = function.has_self_param(db);
-        entry.node.set("has_self", has_self);
-        entry.node.set("param_count", function.num_params(db).saturating_sub(has_self.into()));
-        entry.node.set("is_async", function.is_async(db));
-        entry.node.set("is_unsafe", function.is_unsafe(db));
+        entry.node.put(key::HAS_SELF, has_self);
+        entry.node.put(key::PARAM_COUNT, function.num_params(db).saturating_sub(has_self.into()));
+        entry.node.put(key::IS_ASYNC, function.is_async(db));
+        entry.node.put(key::IS_UNSAFE, function.is_unsafe(db));
         let returned = function.async_ret_type(db).unwrap_or_else(|| function.ret_type(db));
         if !returned.is_unit() {
             self.typed(entry, "return_type", E::RETURNS, &returned);
@@ -75,17 +77,17 @@ impl Walker<'_> {
             else {
                 continue;
             };
-            entry.node.set("position", position);
+            entry.node.put(key::POSITION, position);
             entry.def = Some(Def::named(variant));
             entry.owners.push((Def::named(adt), E::HAS_VARIANT));
-            let inner = Scope { prefix: entry.node.str("qname").to_owned(), ..scope.clone() };
+            let inner = Scope { prefix: entry.node.get(key::QNAME).to_owned(), ..scope.clone() };
             let mut types = Vec::new();
             for field in variant.fields(self.db) {
                 self.typed(&mut entry, "type_normalized", E::TYPE_OF, &field.ty(self.db));
-                types.push(entry.node.str("type_normalized").to_owned());
+                types.push(entry.node.get(key::TYPE_NORMALIZED).to_owned());
             }
-            entry.node.set("type_normalized", types.join(", "));
-            entry.node.set("type_text", types.join(", "));
+            entry.node.put(key::TYPE_NORMALIZED, types.join(", "));
+            entry.node.put(key::TYPE_TEXT, types.join(", "));
             self.found.entries.push(entry);
             self.fields(Def::named(variant), syntax.syntax(), &inner);
         }
@@ -105,10 +107,10 @@ impl Walker<'_> {
             let Some(mut entry) = self.part(Label::FIELD, token, field.name(self.db).as_str(), scope) else {
                 continue;
             };
-            entry.node.set("position", field.index());
+            entry.node.put(key::POSITION, field.index());
             entry.def = Some(Def::Field(field));
             entry.owners.push((owner, E::HAS_FIELD));
-            entry.node.set("visibility", self.visibility(&node));
+            entry.node.put(key::VISIBILITY, self.visibility(&node));
             self.declared(&mut entry, ty, &field.ty(self.db));
             self.found.entries.push(entry);
         }
@@ -123,7 +125,7 @@ impl Walker<'_> {
             let name = token.as_ref().map_or("_", super::plain).to_owned();
             let token = token.or_else(|| text::tokens(&node).next());
             let Some(mut part) = self.part(Label::PARAM, token, &name, scope) else { continue };
-            part.node.set("position", parameter.index());
+            part.node.put(key::POSITION, parameter.index());
             self.declared(&mut part, node.children().find_map(ast::Type::cast), parameter.ty());
             entry.parts.push((E::HAS_PARAM, part));
         }
@@ -132,7 +134,7 @@ impl Walker<'_> {
     fn declared(&self, entry: &mut Entry, written: Option<ast::Type>, ty: &Type<'_>) {
         self.typed(entry, "type_normalized", E::TYPE_OF, ty);
         if let Some(written) = written {
-            entry.node.set("type_text", self.text(text::tokens(written.syntax())));
+            entry.node.put(key::TYPE_TEXT, self.text(text::tokens(written.syntax())));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Modules and items.
 
-use cfdb_core::{EdgeLabel as E, Label, Node};
+use cfdb_core::{EdgeLabel as E, Label, Node, key};
 use ra_ap_hir::{self as hir, Adt, AsAssocItem, AssocItemContainer, HasAttrs, HasSource, ModuleDef};
 use ra_ap_syntax::ast::{self, HasName};
 use ra_ap_syntax::{AstNode, SyntaxNode, SyntaxToken};
@@ -47,14 +47,14 @@ impl Walker<'_> {
             _ => self.entry(def, plain(&token), &spot, scope),
         };
         if !is_unnamed {
-            inner.prefix = self.type_path(def).unwrap_or_else(|| entry.node.str("qname").to_owned());
+            inner.prefix = self.type_path(def).unwrap_or_else(|| entry.node.get(key::QNAME).to_owned());
         }
         if matches!(def, Def::Named(ModuleDef::Adt(_) | ModuleDef::Trait(_))) && scope.owner.is_some() {
             self.local_types.insert(def, inner.prefix.clone());
         }
         if let Def::Named(ModuleDef::Function(function)) = def {
             inner.is_test |= function.is_test(self.db);
-            entry.node.set("is_test", inner.is_test);
+            entry.node.put(key::IS_TEST, inner.is_test);
         }
         self.describe(&mut entry, item, scope);
         let is_hidden = entry.is_hidden;
@@ -75,9 +75,9 @@ impl Walker<'_> {
 
     /// Emits the module that `scope` is the inside of.
     pub(super) fn module(&mut self, scope: &Scope, place: &Place) {
-        let node = self.node(Label::MODULE, place, scope).with("qname", &scope.prefix);
-        let node = node.with("name", scope.prefix.rsplit("::").next().unwrap_or_default());
-        let mut entry = Entry::new(node.with("target_kind", self.target().kind).with("language", "rust"));
+        let node = self.node(Label::MODULE, place, scope).and(key::QNAME, &scope.prefix);
+        let node = node.and(key::NAME, scope.prefix.rsplit("::").next().unwrap_or_default());
+        let mut entry = Entry::new(node.and(key::TARGET_KIND, self.target().kind).and(key::LANGUAGE, "rust"));
         entry.def = Some(Def::named(scope.module));
         let parent = scope.module.parent(self.db).map(|parent| parent.nearest_non_block_module(self.db));
         entry.links.extend(parent.map(|parent| (E::IN_MODULE, Def::named(parent))));
@@ -105,7 +105,7 @@ impl Walker<'_> {
         let Some(block) = adt.module(db).impl_defs(db).into_iter().find(is_it) else { return };
         let entry =
             self.impl_entry(block, &format!("<{} as {derived}>", adt.name(db).as_str()), &spot, scope);
-        let inner = Scope { prefix: entry.node.str("qname").to_owned(), ..scope.clone() };
+        let inner = Scope { prefix: entry.node.get(key::QNAME).to_owned(), ..scope.clone() };
         self.found.entries.push(entry);
         for item in block.items(db) {
             let name = item.name(db).map(|name| name.as_str().to_owned()).unwrap_or_default();
@@ -145,7 +145,7 @@ impl Walker<'_> {
         entry.expanded_from = spot.expanded_from.or(self.invoked().map(|invoked| invoked.source));
         entry.links.push((E::IN_MODULE, Def::named(scope.module)));
         let Def::Named(named) = def else { return entry };
-        entry.node.set("is_deprecated", named.attrs(db).is_deprecated());
+        entry.node.put(key::IS_DEPRECATED, named.attrs(db).is_deprecated());
         let ModuleDef::Function(function) = named else { return entry };
         match function.as_assoc_item(db).map(|item| item.container(db)) {
             Some(AssocItemContainer::Trait(owner)) => entry.owners.push((Def::named(owner), E::HAS_METHOD)),
@@ -162,15 +162,15 @@ impl Walker<'_> {
     fn item_node(&self, def: Def, name: &str, spot: &Spot, scope: &Scope) -> Node {
         let line = spot.place.line;
         self.node(Label::ITEM, &spot.place, scope)
-            .with("qname", format!("{}::{name}", scope.prefix))
-            .with("name", name)
-            .with("kind", def.kind(self.db).unwrap_or_default())
-            .with("module_qpath", module_path(self.db, scope.module))
-            .with("visibility", "private")
-            .with("language", "rust")
-            .with("start_line", line)
-            .with("end_line", line)
-            .with("loc", 1_u32)
+            .and(key::QNAME, format!("{}::{name}", scope.prefix))
+            .and(key::NAME, name)
+            .and(key::KIND, def.kind(self.db).unwrap_or_default())
+            .and(key::MODULE_QPATH, module_path(self.db, scope.module))
+            .and(key::VISIBILITY, "private")
+            .and(key::LANGUAGE, "rust")
+            .and(key::START_LINE, line)
+            .and(key::END_LINE, line)
+            .and(key::LOC, 1_u32)
     }
 
     fn impl_entry(&self, block: hir::Impl, name: &str, spot: &Spot, scope: &Scope) -> Entry {
@@ -201,8 +201,8 @@ impl Walker<'_> {
         scope: &Scope,
     ) -> Option<Entry> {
         let spot = self.spot(&token?, scope)?;
-        let node = self.node(label, &spot.place, scope).with("name", name);
-        Some(Entry::new(node.with("qname", format!("{}::{name}", scope.prefix))))
+        let node = self.node(label, &spot.place, scope).and(key::NAME, name);
+        Some(Entry::new(node.and(key::QNAME, format!("{}::{name}", scope.prefix))))
     }
 }
 

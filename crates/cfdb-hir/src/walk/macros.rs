@@ -1,6 +1,6 @@
 //! Follows function-like, attribute and derive macros into their expansions.
 
-use cfdb_core::Label;
+use cfdb_core::{Label, key};
 use ra_ap_hir::{Adt, Macro, MacroKind};
 use ra_ap_syntax::{AstNode, SyntaxNode, SyntaxToken, T, ast};
 
@@ -83,8 +83,8 @@ impl Walker<'_> {
     }
 
     fn gap(&mut self, place: &Place, message: String, scope: &Scope) {
-        let node = self.node(Label::GAP, place, scope).with("kind", "unexpanded_macro");
-        self.found.entries.push(Entry::new(node.with("message", message)));
+        let node = self.node(Label::GAP, place, scope).and(key::KIND, "unexpanded_macro");
+        self.found.entries.push(Entry::new(node.and(key::MESSAGE, message)));
     }
 
     /// A macro in item position gets a site too, with no owner: it shows that the macro expanded in full.

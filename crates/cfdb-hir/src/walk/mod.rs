@@ -7,7 +7,7 @@ mod uses;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cfdb_core::{Id, Label, Node};
+use cfdb_core::{Id, Label, Node, key};
 use ra_ap_cfg::{CfgAtom, CfgExpr};
 use ra_ap_hir::{HirFileId, Macro, MacroCallId, Module, Semantics, sym};
 use ra_ap_ide_db::base_db::{all_crates, set_all_crates_with_durability};
@@ -245,8 +245,8 @@ impl<'db> Walker<'db> {
     fn node(&self, label: Label, place: &Place, scope: &Scope) -> Node {
         Node::new(label, Id::of(&[]))
             .at(&place.file, place.line, place.col)
-            .with("crate", &self.target().package)
-            .with("is_test", scope.is_test)
+            .and(key::CRATE, &self.target().package)
+            .and(key::IS_TEST, scope.is_test)
     }
 
     fn text(&self, tokens: impl Iterator<Item = SyntaxToken>) -> String {

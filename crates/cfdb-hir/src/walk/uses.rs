@@ -1,6 +1,6 @@
 //! Calls, functions passed as values, and references.
 
-use cfdb_core::{EdgeLabel as E, Label};
+use cfdb_core::{EdgeLabel as E, Label, key};
 use ra_ap_hir::{ModuleDef, PathResolution};
 use ra_ap_syntax::ast::{self, HasArgList};
 use ra_ap_syntax::{AstNode, SyntaxKind, SyntaxNode, SyntaxToken};
@@ -40,8 +40,8 @@ impl Walker<'_> {
             return None;
         }
         let written = path.map_or_else(|| plain(name).to_owned(), |path| self.path_text(path));
-        let node = self.node(Label::CALL_SITE, &spot.place, scope).with("kind", kind);
-        let mut site = Entry::new(node.with("callee_name", plain(name)).with("callee_path", written));
+        let node = self.node(Label::CALL_SITE, &spot.place, scope).and(key::KIND, kind);
+        let mut site = Entry::new(node.and(key::CALLEE_NAME, plain(name)).and(key::CALLEE_PATH, written));
         site.owners.extend(scope.owner.map(|owner| (owner, E::INVOKES_AT)));
         site.links.extend(callee.map(|callee| (E::CALLS, callee)));
         (site.expanded_from, site.is_written) = (spot.expanded_from, spot.is_written);
@@ -54,7 +54,7 @@ impl Walker<'_> {
         let mut site = self.site("method", &name, None, callee, scope)?;
         if let Some(receiver) = call.receiver().and_then(|receiver| self.sema.type_of_expr(&receiver)) {
             site.node
-                .set("receiver_type", text::normalized(self.db, self.target().krate, &receiver.original));
+                .put(key::RECEIVER_TYPE, text::normalized(self.db, self.target().krate, &receiver.original));
         }
         self.arguments(&mut site, call.arg_list(), scope);
         Some(site)
@@ -78,7 +78,7 @@ impl Walker<'_> {
         }
         let kind = if call.is_some() { "call" } else { "fn_ptr" };
         let mut site = self.site(kind, &name, Some(path), callee, scope)?;
-        site.node.set("is_indirect", is_indirect);
+        site.node.put(key::IS_INDIRECT, is_indirect);
         self.arguments(&mut site, call.and_then(|call| call.arg_list()), scope);
         Some(site)
     }
@@ -103,7 +103,7 @@ impl Walker<'_> {
         let arguments = list.iter().flat_map(ast::ArgList::args);
         let arguments: Vec<ast::Expr> =
             arguments.filter(|argument| self.is_enabled(argument.syntax())).collect();
-        site.node.set("arg_count", arguments.len());
+        site.node.put(key::ARG_COUNT, arguments.len());
         // The default extractor has the arguments of every call outside macros.
         if self.expansions.is_empty() {
             return;
@@ -113,10 +113,12 @@ impl Walker<'_> {
             let Some(spot) = first.and_then(|token| self.spot(&token, scope)) else { continue };
             let source = self.text(text::tokens(argument.syntax()).take(ARGUMENT_LENGTH));
             let (kind, named) = self.form(argument);
-            let node =
-                self.node(Label::ARGUMENT, &spot.place, scope).with("position", position).with("kind", kind);
+            let node = self
+                .node(Label::ARGUMENT, &spot.place, scope)
+                .and(key::POSITION, position)
+                .and(key::KIND, kind);
             let mut entry =
-                Entry::new(node.with("text", source.chars().take(ARGUMENT_LENGTH).collect::<String>()));
+                Entry::new(node.and(key::TEXT, source.chars().take(ARGUMENT_LENGTH).collect::<String>()));
             entry.links.extend(named.map(|def| (E::REFERS_TO, def)));
             site.parts.push((E::RECEIVES_ARG, entry));
         }
@@ -175,7 +177,7 @@ impl Walker<'_> {
     fn reference(&self, kind: &str, name: &SyntaxToken, target: Def, scope: &Scope) -> Option<Entry> {
         let spot = self.spot(name, scope).filter(|_| self.is_member(target))?;
         let node =
-            self.node(Label::REFERENCE, &spot.place, scope).with("kind", kind).with("name", plain(name));
+            self.node(Label::REFERENCE, &spot.place, scope).and(key::KIND, kind).and(key::NAME, plain(name));
         let mut entry = Entry::new(node);
         entry.owners.push((scope.owner?, E::REFERENCES_AT));
         entry.links.push((E::REFERS_TO, target));

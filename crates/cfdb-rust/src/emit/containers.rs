@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 
 use super::gaps::gap_node;
 use super::{Emitter, Ordinals, Span};
@@ -60,10 +60,12 @@ impl Emitter<'_> {
             let package = world.info(used.unit).package;
             package.into_iter().for_each(|at| lines[at] += used.file.lines);
             let node = Node::new(Label::FILE, file_id(path))
-                .with("path", *path)
-                .with("crate", self.names.package(used.unit));
+                .and(key::PATH, *path)
+                .and(key::CRATE, self.names.package(used.unit));
             let id = self.out.facts.add(
-                node.with("is_test", used.is_test).with("loc", used.file.lines).with("language", &self.rust),
+                node.and(key::IS_TEST, used.is_test)
+                    .and(key::LOC, used.file.lines)
+                    .and(key::LANGUAGE, &self.rust),
             );
             self.out.facts.link(id, E::IN_CRATE, crate_id(world, package));
             self.comments(id, used, spans.get(*path).map_or(&[], Vec::as_slice));
@@ -83,9 +85,9 @@ impl Emitter<'_> {
             let id = ordinals.next(item.map_or(file, |item| item.id), &["comment", &comment.text]);
             let is_test = used.is_test || item.is_some_and(|item| item.is_test);
             let node = self.in_code(Label::COMMENT, id, used.unit, comment.place, is_test);
-            self.out
-                .facts
-                .add(node.with("kind", comment.kind).with("text", &comment.text).with("target_line", *line));
+            self.out.facts.add(
+                node.and(key::KIND, comment.kind).and(key::TEXT, &comment.text).and(key::TARGET_LINE, *line),
+            );
             item.into_iter().for_each(|item| self.out.facts.link(item.id, E::HAS_COMMENT, id));
         }
     }
@@ -99,11 +101,13 @@ impl Emitter<'_> {
         let (line, col) = manifest.name();
         let node = Node::new(Label::CRATE, id)
             .at(&path, line, col)
-            .with("name", &package.name)
-            .with("version", &package.version)
-            .with("all_dependencies", all_dependencies(self.world.packages, package));
+            .and(key::NAME, &package.name)
+            .and(key::VERSION, &package.version)
+            .and(key::ALL_DEPENDENCIES, all_dependencies(self.world.packages, package));
         self.out.facts.add(
-            node.with("is_published", package.is_published).with("loc", lines).with("language", &self.rust),
+            node.and(key::IS_PUBLISHED, package.is_published)
+                .and(key::LOC, lines)
+                .and(key::LANGUAGE, &self.rust),
         );
 
         let mut ordinals = Ordinals::default();
@@ -127,13 +131,13 @@ impl Emitter<'_> {
                         );
                         self.out.facts.add(
                             gap.at(&path, line, col)
-                                .with("end_line", line)
-                                .with("is_test", dependency.role == Role::Dev),
+                                .and(key::END_LINE, line)
+                                .and(key::IS_TEST, dependency.role == Role::Dev),
                         );
                         // The manifest still says that it is depended on.
                         let node = Node::new(Label::CRATE, Id::of(&["rust", "crate", name, "unavailable"]))
-                            .with("name", name);
-                        self.out.facts.add(node.with("is_extern", true).with("language", &self.rust))
+                            .and(key::NAME, name);
+                        self.out.facts.add(node.and(key::IS_EXTERN, true).and(key::LANGUAGE, &self.rust))
                     },
                 );
             self.out.facts.link(id, label, target);

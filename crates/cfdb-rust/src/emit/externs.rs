@@ -3,7 +3,7 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, key};
 
 use super::Emitter;
 use super::containers::crate_id;
@@ -48,10 +48,10 @@ impl Emitter<'_> {
             if let Entry::Vacant(entry) = nodes.entry(node) {
                 let mut item = self
                     .extern_item(node, &qname, kind, id.unit)
-                    .with("paths", self.extern_paths(id, &qname, &facades));
+                    .and(key::PATHS, self.extern_paths(id, &qname, &facades));
                 describe_callable(&mut item, self.world, id);
                 if let Some(holder) = holder(&mut self.types, id) {
-                    item.set("module_qpath", prefix(&self.qname(holder)));
+                    item.put(key::MODULE_QPATH, prefix(&self.qname(holder)));
                 }
                 entry.insert((item, self.world.info(id.unit).package));
             }
@@ -59,13 +59,14 @@ impl Emitter<'_> {
         for (node, (id, qname)) in variants {
             let of = self.world.parent(id);
             let position = self.world.children(of).position(|(variant, _)| variant == id).unwrap_or_default();
-            let variant =
-                Node::new(Label::VARIANT, node).with("qname", qname).with("name", &*self.world.def(id).name);
+            let variant = Node::new(Label::VARIANT, node)
+                .and(key::QNAME, qname)
+                .and(key::NAME, &*self.world.def(id).name);
             facts.add(
                 variant
-                    .with("position", position)
-                    .with("crate", self.names.package(id.unit))
-                    .with("is_extern", true),
+                    .and(key::POSITION, position)
+                    .and(key::CRATE, self.names.package(id.unit))
+                    .and(key::IS_EXTERN, true),
             );
             facts.link(crate::extern_item_id(&self.qname(of), "Enum"), E::HAS_VARIANT, node);
         }
@@ -82,11 +83,13 @@ impl Emitter<'_> {
             let (name, version) = package
                 .map_or(("std", ""), |at| (&self.world.packages[at].name, &self.world.packages[at].version));
             let node = Node::new(Label::CRATE, crate_id(self.world, package))
-                .with("name", name)
-                .with("version", version);
+                .and(key::NAME, name)
+                .and(key::VERSION, version);
             let is_published = package.is_none_or(|at| self.world.packages[at].is_published);
             facts.add(
-                node.with("is_extern", true).with("is_published", is_published).with("language", &self.rust),
+                node.and(key::IS_EXTERN, true)
+                    .and(key::IS_PUBLISHED, is_published)
+                    .and(key::LANGUAGE, &self.rust),
             );
         }
         facts
@@ -94,16 +97,16 @@ impl Emitter<'_> {
 
     fn extern_item(&self, id: Id, qname: &str, kind: &str, unit: UnitId) -> Node {
         let item = Node::new(Label::ITEM, id)
-            .with("qname", qname)
-            .with("name", qname.rsplit("::").next().unwrap_or(qname));
+            .and(key::QNAME, qname)
+            .and(key::NAME, qname.rsplit("::").next().unwrap_or(qname));
         let item = item
-            .with("kind", kind)
-            .with("module_qpath", prefix(qname))
-            .with("crate", self.names.package(unit));
-        item.with("is_extern", true)
-            .with("visibility", "pub")
-            .with("is_exported", true)
-            .with("language", &self.rust)
+            .and(key::KIND, kind)
+            .and(key::MODULE_QPATH, prefix(qname))
+            .and(key::CRATE, self.names.package(unit));
+        item.and(key::IS_EXTERN, true)
+            .and(key::VISIBILITY, "pub")
+            .and(key::IS_EXPORTED, true)
+            .and(key::LANGUAGE, &self.rust)
     }
 
     fn extern_paths(&mut self, id: DefId, qname: &str, facades: &[(UnitId, BTreeSet<u32>)]) -> Vec<String> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use camino::Utf8Path;
-use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 use serde::{Deserialize, Serialize};
 
 use super::containers::file_id;
@@ -95,8 +95,8 @@ impl Emitter<'_> {
             meanings.add_to(&mut gap.names, gap.kind != "unexpanded_macro");
             let id = ordinals.next(file_id(&gap.path), &["gap", &gap.kind]);
             let node = gap_node(id, &gap.kind, &gap.message, &gap.package).at(&gap.path, gap.line, gap.col);
-            let node = node.with("end_line", gap.end_line).with("names", Vec::from_iter(gap.names));
-            self.out.facts.add(node.with("is_test", gap.is_test).with("module_qpath", gap.module));
+            let node = node.and(key::END_LINE, gap.end_line).and(key::NAMES, Vec::from_iter(gap.names));
+            self.out.facts.add(node.and(key::IS_TEST, gap.is_test).and(key::MODULE_QPATH, gap.module));
             if is_read(&gap.path) {
                 self.out.facts.link(id, E::IN_FILE, file_id(&gap.path));
             }
@@ -105,8 +105,8 @@ impl Emitter<'_> {
 }
 
 pub(super) fn gap_node(id: Id, kind: &str, message: &str, package: &str) -> Node {
-    let node = Node::new(Label::GAP, id).with("kind", kind).with("message", message);
-    node.with("is_blocking", is_blocking(kind)).with("crate", package).with("language", "rust")
+    let node = Node::new(Label::GAP, id).and(key::KIND, kind).and(key::MESSAGE, message);
+    node.and(key::IS_BLOCKING, is_blocking(kind)).and(key::CRATE, package).and(key::LANGUAGE, "rust")
 }
 
 /// Nothing is broken where a macro is not expanded, a build writes code, or no target has a file.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Label};
+use cfdb_core::{EdgeLabel as E, Label, key};
 
 use super::Emitter;
 use super::uses::{Owner, Walked, own};
@@ -35,22 +35,22 @@ impl Emitter<'_> {
                 continue;
             }
             let sought = if is_bound { "".into() } else { self.qname(call.method) };
-            let node = self.node_at(walked, Label::CALL_SITE, id, call.at).with("kind", "implicit");
-            let node = node.with("callee_name", &*def.name).with("callee_path", path);
+            let node = self.node_at(walked, Label::CALL_SITE, id, call.at).and(key::KIND, "implicit");
+            let node = node.and(key::CALLEE_NAME, &*def.name).and(key::CALLEE_PATH, path);
             let node = node
-                .with("arg_count", def.signature.inputs.len() - usize::from(def.signature.has_self))
-                .with("callee_resolved", is_bound)
-                .with("resolver", if is_bound { "syn" } else { "" })
-                .with("unbound", if is_bound { "" } else { "member" })
-                .with("sought", sought)
-                .with("expanded_from", self.expanded_from(place.expansion));
+                .and(key::ARG_COUNT, def.signature.inputs.len() - usize::from(def.signature.has_self))
+                .and(key::CALLEE_RESOLVED, is_bound)
+                .and(key::RESOLVER, if is_bound { "syn" } else { "" })
+                .and(key::UNBOUND, if is_bound { "" } else { "member" })
+                .and(key::SOUGHT, sought)
+                .and(key::EXPANDED_FROM, self.expanded_from(place.expansion));
             receivers.insert(id, (self.out.facts.nodes.len(), receiver));
             self.out.facts.add(node);
             self.out.facts.link(owner.id, E::INVOKES_AT, id);
         }
         // A site has a receiver's type only if all the impls that it stands for have the same.
         for (at, receiver) in receivers.into_values() {
-            self.out.facts.nodes[at].set("receiver_type", receiver);
+            self.out.facts.nodes[at].put(key::RECEIVER_TYPE, receiver);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `use` and `extern crate`.
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Layer};
+use cfdb_core::{EdgeLabel as E, Id, Label, Layer, key};
 
 use super::Emitter;
 use crate::model::{DefId, DefKind, Source};
@@ -45,16 +45,19 @@ impl Emitter<'_> {
         let is_beyond_telling = def.kind == DefKind::Import && self.types.resolver.is_dangling(id, None);
         let import = self
             .in_code(Label::IMPORT, node, id.unit, source.place(), def.cfg.is_test)
-            .with("kind", kind)
-            .with("path", text);
+            .and(key::KIND, kind)
+            .and(key::PATH, text);
         let import = match sought {
-            Some(sought) => import.with("unbound", "name").with("sought", self.sought_name(&sought, name)),
+            Some(sought) => {
+                import.and(key::UNBOUND, "name").and(key::SOUGHT, self.sought_name(&sought, name))
+            }
             None => import,
         };
-        let import = import.with("name", name).with("alias", if def.name == name { "" } else { &def.name });
+        let import =
+            import.and(key::NAME, name).and(key::ALIAS, if def.name == name { "" } else { &def.name });
         self.out
             .imports
-            .push((id, import.with("is_reexport", is_reexport).with("is_used", is_beyond_telling)));
+            .push((id, import.and(key::IS_REEXPORT, is_reexport).and(key::IS_USED, is_beyond_telling)));
         self.out.facts.link(module, E::HAS_IMPORT, node);
         variants.into_iter().for_each(|variant| self.out.facts.link(node, E::REFERS_TO, variant));
         for (def, target) in targets {
@@ -75,8 +78,8 @@ impl Emitter<'_> {
         used.sort();
         used.dedup();
         for (id, import) in self.out.imports.extract_if(.., |(id, _)| is_settled(*id)) {
-            let is_used = import.flag("is_used") || used.binary_search(&id).is_ok();
-            self.out.facts.add(import.with("is_used", is_used));
+            let is_used = import.get(key::IS_USED) || used.binary_search(&id).is_ok();
+            self.out.facts.add(import.and(key::IS_USED, is_used));
         }
     }
 }

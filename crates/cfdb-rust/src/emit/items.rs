@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 
 use super::containers::{crate_id, file_id};
 use super::names::{holder, impl_name, implementor, item_kind};
@@ -61,14 +61,16 @@ impl Emitter<'_> {
             source.file.as_ref().filter(|_| id.index == 0).map_or(source.place(), |file| file.start());
         let in_file = source.file.as_ref().map(|file| (&*file.tokens, 0..attrs::inner_end(&file.tokens, 0)));
         let attributes: Vec<_> = attribute_runs(source).chain(in_file).collect();
-        let module =
-            self.in_code(Label::MODULE, node, id.unit, place, def.cfg.is_test).with("qname", self.qname(id));
+        let module = self
+            .in_code(Label::MODULE, node, id.unit, place, def.cfg.is_test)
+            .and(key::QNAME, self.qname(id));
         let module = module
-            .with("name", &*def.name)
-            .with("visibility", if id.index == 0 { "pub".into() } else { self.visibility(id, source) });
-        let module =
-            module.with("cfg", def.cfg.text()).with("doc_text", attrs::doc_text(attributes.iter().cloned()));
-        self.out.facts.add(module.with("target_kind", info.kind.name()).with("language", &self.rust));
+            .and(key::NAME, &*def.name)
+            .and(key::VISIBILITY, if id.index == 0 { "pub".into() } else { self.visibility(id, source) });
+        let module = module
+            .and(key::CFG, def.cfg.text())
+            .and(key::DOC_TEXT, attrs::doc_text(attributes.iter().cloned()));
+        self.out.facts.add(module.and(key::TARGET_KIND, info.kind.name()).and(key::LANGUAGE, &self.rust));
         attributes.iter().for_each(|(tokens, range)| self.note_unread_attributes(id, tokens, range.clone()));
         self.attributes(node, id.unit, def.cfg.is_test, attributes);
         self.locate(id, node, source.file.as_ref().map_or(place.file, |file| file.number));
@@ -80,27 +82,27 @@ impl Emitter<'_> {
         let (signature, module) = (&def.signature, self.types.resolver.named_module(self.world.module(id)));
         let qname = self.qname(id);
         let mut item =
-            self.in_code(Label::ITEM, node, id.unit, place, def.cfg.is_test).with("language", &self.rust);
-        item.set(
-            "name",
+            self.in_code(Label::ITEM, node, id.unit, place, def.cfg.is_test).and(key::LANGUAGE, &self.rust);
+        item.put(
+            key::NAME,
             match def.kind {
                 DefKind::Impl => impl_name(def),
                 DefKind::Invocation => format!("{}!", def.name),
                 _ => def.name.to_string(),
             },
         );
-        item.set("kind", item_kind(self.world, id));
-        item.set("module_qpath", self.qname(module));
-        item.set("visibility", self.visibility(id, source));
-        item.set("is_exported", self.is_exported(id));
-        item.set("paths", self.other_paths(id, &qname));
-        item.set("cfg", def.cfg.text());
-        item.set("doc_text", attrs::doc_text(attribute_runs(source)));
-        item.set(
-            "expanded_from",
+        item.put(key::KIND, item_kind(self.world, id));
+        item.put(key::MODULE_QPATH, self.qname(module));
+        item.put(key::VISIBILITY, self.visibility(id, source));
+        item.put(key::IS_EXPORTED, self.is_exported(id));
+        item.put(key::PATHS, self.other_paths(id, &qname));
+        item.put(key::CFG, def.cfg.text());
+        item.put(key::DOC_TEXT, attrs::doc_text(attribute_runs(source)));
+        item.put(
+            key::EXPANDED_FROM,
             def.derive.as_deref().map_or_else(|| self.expanded_from(source.expansion), Into::into),
         );
-        item.set("qname", qname);
+        item.put(key::QNAME, qname);
         describe_callable(&mut item, self.world, id);
         describe_text(&mut item, def, source);
         let (first, last) = describe_lines(&mut item, source);
@@ -117,10 +119,10 @@ impl Emitter<'_> {
         match (def.kind, &signature.output) {
             (DefKind::Fn, Some(result)) => {
                 let text = self.typed(id, node, E::RETURNS, result, place);
-                item.set("return_type", if text == "()" { String::new() } else { text });
+                item.put(key::RETURN_TYPE, if text == "()" { String::new() } else { text });
             }
             (DefKind::Const | DefKind::Static | DefKind::Alias, Some(ty)) => {
-                item.set("type_normalized", self.typed(id, node, E::TYPE_OF, ty, place))
+                item.put(key::TYPE_NORMALIZED, self.typed(id, node, E::TYPE_OF, ty, place))
             }
             _ => {}
         }
@@ -259,13 +261,13 @@ pub(super) fn describe_callable(item: &mut Node, world: &crate::model::World<'_>
     let def = world.def(id);
     let mut around = std::iter::successors(Some(id), |&at| (at.index > 0).then(|| world.parent(at)));
     let deprecation = around.find_map(|at| world.def(at).deprecation.as_deref());
-    item.set("is_deprecated", deprecation.is_some());
-    item.set("deprecation_since", deprecation.unwrap_or_default());
-    item.set("is_async", def.signature.is_async);
-    item.set("is_unsafe", def.signature.is_unsafe);
+    item.put(key::IS_DEPRECATED, deprecation.is_some());
+    item.put(key::DEPRECATION_SINCE, deprecation.unwrap_or_default());
+    item.put(key::IS_ASYNC, def.signature.is_async);
+    item.put(key::IS_UNSAFE, def.signature.is_unsafe);
     if def.kind == DefKind::Fn {
-        item.set("has_self", def.signature.has_self);
-        item.set("param_count", def.signature.inputs.len() - usize::from(def.signature.has_self));
+        item.put(key::HAS_SELF, def.signature.has_self);
+        item.put(key::PARAM_COUNT, def.signature.inputs.len() - usize::from(def.signature.has_self));
     }
 }
 
@@ -277,8 +279,8 @@ fn describe_text(item: &mut Node, def: &Def, source: &Source) {
         } else {
             format!("fn {}", def.name)
         };
-        item.set("signature_hash", &blake3::hash(text.as_bytes()).to_hex()[..32]);
-        return item.set("signature", text);
+        item.put(key::SIGNATURE_HASH, &blake3::hash(text.as_bytes()).to_hex()[..32]);
+        return item.put(key::SIGNATURE, text);
     }
     let end = extent.end - usize::from(tokens.word(extent.end - 1) == ";");
     let (header_end, body) = match (def.kind, extent.body) {
@@ -290,9 +292,9 @@ fn describe_text(item: &mut Node, def: &Def, source: &Source) {
     // A type's fields are part of its declaration.
     let declared = extent.qualifiers..if def.is_type() { end } else { header_end };
     let name = (def.kind != DefKind::Impl).then(|| extent.name - extent.qualifiers);
-    item.set("signature", print::declaration(&tokens[extent.head..header_end]));
-    item.set("signature_hash", print::hash(&tokens[declared], name));
-    item.set("body_hash", body.map(|body| print::hash(&tokens[body], None)).unwrap_or_default());
+    item.put(key::SIGNATURE, print::declaration(&tokens[extent.head..header_end]));
+    item.put(key::SIGNATURE_HASH, print::hash(&tokens[declared], name));
+    item.put(key::BODY_HASH, body.map(|body| print::hash(&tokens[body], None)).unwrap_or_default());
 }
 
 /// Returns its first and last line. Of a macro's output, only what stands around the name counts.
@@ -304,10 +306,10 @@ fn describe_lines(item: &mut Node, source: &Source) -> (u32, u32) {
     let first = line_of(source.extent.start).map_or(name.line, |place| place.line.min(name.line));
     let last = line_of(source.extent.end - 1).map_or(name.line, |place| place.line.max(name.line));
     let body = source.extent.body.map(|open| line_of(open).map_or(name.line, |place| place.line));
-    item.set("start_line", first);
-    item.set("body_line", body.unwrap_or(0));
-    item.set("end_line", last);
-    item.set("loc", last - name.line + 1);
+    item.put(key::START_LINE, first);
+    item.put(key::BODY_LINE, body.unwrap_or(0));
+    item.put(key::END_LINE, last);
+    item.put(key::LOC, last - name.line + 1);
     (first, last)
 }
 

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use cfdb_core::extract::{Extraction, Request};
-use cfdb_core::{Facts, Id, Label, Layer, Node};
+use cfdb_core::{Facts, Id, Label, Layer, Node, key};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -131,7 +131,7 @@ impl<'a> Emitter<'a> {
     /// A node that sits in the code of `unit`.
     pub fn in_code(&self, label: Label, id: Id, unit: UnitId, place: Place, is_test: bool) -> Node {
         let node = Node::new(label, id).at(self.world.files.path(place.file), place.line, place.col);
-        node.with("crate", self.names.package(unit)).with("is_test", is_test || place.is_test)
+        node.and(key::CRATE, self.names.package(unit)).and(key::IS_TEST, is_test || place.is_test)
     }
 
     fn run(&mut self, job: &Job) -> Output {

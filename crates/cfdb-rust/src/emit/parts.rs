@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 
 use super::items::visibility_text;
 use super::{Emitter, Ordinals};
@@ -87,7 +87,7 @@ impl Emitter<'_> {
             let id = self
                 .out
                 .facts
-                .add(node.with("name", print::code(&meta.tokens[..meta.path_len()])).with("text", text));
+                .add(node.and(key::NAME, print::code(&meta.tokens[..meta.path_len()])).and(key::TEXT, text));
             self.out.facts.link(of, E::HAS_ATTRIBUTE, id);
         }
     }
@@ -116,14 +116,16 @@ impl Emitter<'_> {
         }
         let variant = self
             .in_code(Label::VARIANT, node, id.unit, source.place(), def.cfg.is_test)
-            .with("qname", self.qname(id));
+            .and(key::QNAME, self.qname(id));
         let variant = variant
-            .with("name", &*def.name)
-            .with("position", position)
-            .with("type_text", payload(written.collect()));
+            .and(key::NAME, &*def.name)
+            .and(key::POSITION, position)
+            .and(key::TYPE_TEXT, payload(written.collect()));
         let variant =
-            variant.with("type_normalized", payload(fields.into_iter().map(|(_, ty)| ty).collect()));
-        self.out.facts.add(variant.with("doc_text", attrs::doc_text([(tokens, extent.start..extent.head)])));
+            variant.and(key::TYPE_NORMALIZED, payload(fields.into_iter().map(|(_, ty)| ty).collect()));
+        self.out
+            .facts
+            .add(variant.and(key::DOC_TEXT, attrs::doc_text([(tokens, extent.start..extent.head)])));
         self.out.facts.link(owner, E::HAS_VARIANT, node);
         self.attributes(node, id.unit, def.cfg.is_test, [(tokens, extent.start..extent.head)]);
     }
@@ -152,10 +154,11 @@ impl Emitter<'_> {
                 if is_param { (Label::PARAM, E::HAS_PARAM) } else { (Label::FIELD, E::HAS_FIELD) };
             let mut node: Node = self
                 .in_code(label, node_id, id.unit, place, is_test)
-                .with("qname", format!("{qname}::{name}"));
-            node = node.with("name", name).with("position", position).with("type_normalized", &normalized);
-            node.set(
-                "type_text",
+                .and(key::QNAME, format!("{qname}::{name}"));
+            node =
+                node.and(key::NAME, name).and(key::POSITION, position).and(key::TYPE_NORMALIZED, &normalized);
+            node.put(
+                key::TYPE_TEXT,
                 match &input.ty {
                     _ if !part.ty.is_empty() => print::declaration(&tokens[part.ty.clone()]),
                     Type::Ref { is_mut, .. } => if *is_mut { "&mut Self" } else { "&Self" }.to_owned(),
@@ -174,8 +177,8 @@ impl Emitter<'_> {
                     &it.tokens[it.extent.head..it.extent.qualifiers]
                 });
                 node = node
-                    .with("visibility", visibility_text(written))
-                    .with("doc_text", attrs::doc_text([(tokens, part.attrs.clone())]));
+                    .and(key::VISIBILITY, visibility_text(written))
+                    .and(key::DOC_TEXT, attrs::doc_text([(tokens, part.attrs.clone())]));
             }
             self.out.facts.add(node);
             self.out.facts.link(owner, edge, node_id);

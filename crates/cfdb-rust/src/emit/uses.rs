@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Layer, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label, Layer, Node, key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Emitter, Ordinals};
@@ -143,7 +143,7 @@ impl Emitter<'_> {
     pub(super) fn locals(&mut self, owner: &mut Owner) {
         if self.request.wants(Layer::References) && !owner.locals.is_empty() {
             let names = Vec::from_iter(owner.locals.iter().map(Name::to_string));
-            self.out.facts.add(Node::patch(Label::ITEM, owner.id).with("locals", names));
+            self.out.facts.add(Node::patch(Label::ITEM, owner.id).and(key::LOCALS, names));
         }
     }
 
@@ -187,24 +187,25 @@ impl Emitter<'_> {
                 // Another use of the same argument may be bound where the first was not.
                 let nodes = self.out.facts.nodes.iter_mut().rev();
                 if let Some(first) = nodes.take_while(|_| !callees.is_empty()).find(|node| node.id == id) {
-                    first.set("callee_resolved", true);
-                    first.set("resolver", "syn");
+                    first.put(key::CALLEE_RESOLVED, true);
+                    first.put(key::RESOLVER, "syn");
                     if site.unindexed.is_none() {
-                        first.set("unbound", "");
-                        first.set("sought", "");
+                        first.put(key::UNBOUND, "");
+                        first.put(key::SOUGHT, "");
                     }
                 }
                 continue;
             }
-            let mut node = self.node_at(walked, Label::CALL_SITE, id, site.at).with("kind", site.kind);
+            let mut node = self.node_at(walked, Label::CALL_SITE, id, site.at).and(key::KIND, site.kind);
             node = node
-                .with("callee_name", &*site.name)
-                .with("callee_path", &site.path)
-                .with("arg_count", site.arguments.len());
-            node = node.with("callee_resolved", !callees.is_empty()).with("is_indirect", site.is_indirect);
+                .and(key::CALLEE_NAME, &*site.name)
+                .and(key::CALLEE_PATH, &site.path)
+                .and(key::ARG_COUNT, site.arguments.len());
+            node =
+                node.and(key::CALLEE_RESOLVED, !callees.is_empty()).and(key::IS_INDIRECT, site.is_indirect);
             node = node
-                .with("resolver", if callees.is_empty() { "" } else { "syn" })
-                .with("expanded_from", self.expanded_from(place.expansion));
+                .and(key::RESOLVER, if callees.is_empty() { "" } else { "syn" })
+                .and(key::EXPANDED_FROM, self.expanded_from(place.expansion));
             let unbound = match site.kind {
                 _ if site.unindexed.is_some() => "supposed",
                 _ if site.has_unknown_owner => "member",
@@ -212,12 +213,12 @@ impl Emitter<'_> {
                 "method" => "member",
                 _ => "name",
             };
-            node = node.with("unbound", unbound).with("has_spread", self.may_fit_by_cfg(site));
+            node = node.and(key::UNBOUND, unbound).and(key::HAS_SPREAD, self.may_fit_by_cfg(site));
             if let Some(sought) = &site.sought {
-                node.set("sought", self.sought_name(sought, &site.name));
+                node.put(key::SOUGHT, self.sought_name(sought, &site.name));
             }
             if !matches!(site.receiver, Ty::Unknown | Ty::Var(_)) {
-                node.set("receiver_type", self.types.display(&site.receiver, walked.def));
+                node.put(key::RECEIVER_TYPE, self.types.display(&site.receiver, walked.def));
             }
             self.out.facts.add(node);
             self.out.facts.link(owner.id, E::INVOKES_AT, id);
@@ -260,9 +261,9 @@ impl Emitter<'_> {
     fn unbound_references(&mut self, walked: &Walked<'_>, owner: &mut Owner) {
         for (unbound, _) in own(walked.body, &walked.body.unbound, |unbound| unbound.at) {
             let Some(node) = self.reference(walked, owner, unbound.at, unbound.access) else { continue };
-            let sought = unbound.sought.as_ref().map(|sought| self.sought_name(sought, node.str("name")));
-            let node = node.with("unbound", if sought.is_some() { "name" } else { "member" });
-            self.out.facts.add(node.with("sought", sought.unwrap_or_default()));
+            let sought = unbound.sought.as_ref().map(|sought| self.sought_name(sought, node.get(key::NAME)));
+            let node = node.and(key::UNBOUND, if sought.is_some() { "name" } else { "member" });
+            self.out.facts.add(node.and(key::SOUGHT, sought.unwrap_or_default()));
         }
     }
 
@@ -284,8 +285,9 @@ impl Emitter<'_> {
             return None;
         };
         self.out.facts.link(owner.id, E::REFERENCES_AT, id);
-        let node = self.node_at(walked, Label::REFERENCE, id, at).with("kind", kind).with("name", &**name);
-        Some(node.with("expanded_from", self.expanded_from(place.expansion)))
+        let node =
+            self.node_at(walked, Label::REFERENCE, id, at).and(key::KIND, kind).and(key::NAME, &**name);
+        Some(node.and(key::EXPANDED_FROM, self.expanded_from(place.expansion)))
     }
 
     /// Whether a `cfg` on an argument or a parameter makes their number vary, such that the two can agree.
@@ -324,7 +326,7 @@ impl Emitter<'_> {
             walked.literals.insert(at, id);
             if is_new {
                 let node = self.node_at(walked, Label::LITERAL, id, at);
-                self.out.facts.add(node.with("kind", kind).with("text", text));
+                self.out.facts.add(node.and(key::KIND, kind).and(key::TEXT, text));
                 self.out.facts.link(owner.id, E::HAS_LITERAL, id);
             }
         }
@@ -341,9 +343,9 @@ impl Emitter<'_> {
             let id = call.child(&["argument", &position.to_string()]);
             let node = self
                 .node_at(walked, Label::ARGUMENT, id, first)
-                .with("position", position)
-                .with("kind", argument.kind);
-            self.out.facts.add(node.with("text", print::excerpt(tokens, MAX_ARGUMENT_TEXT)));
+                .and(key::POSITION, position)
+                .and(key::KIND, argument.kind);
+            self.out.facts.add(node.and(key::TEXT, print::excerpt(tokens, MAX_ARGUMENT_TEXT)));
             self.out.facts.link(call, E::RECEIVES_ARG, id);
             let Some(subject) = argument.subject else { continue };
             for &target in

@@ -20,7 +20,7 @@ mod tools;
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Warning};
+use cfdb_core::{EdgeLabel as E, Id, Label, Warning, key};
 use rustc_hash::FxHashMap;
 
 use self::frameworks::Framework;
@@ -170,8 +170,9 @@ fn emit_entry(emitter: &mut Emitter<'_>, entry: &Entry, ordinals: &mut Ordinals)
     let spot = entry.spot;
     let id = ordinals.next(spot.owner, &["entry", entry.kind, &entry.name]);
     let node = emitter.in_code(Label::ENTRY_POINT, id, spot.def.unit, spot.place, spot.is_test);
-    let node = node.with("kind", entry.kind).with("name", &entry.name).with("schedule", &entry.schedule);
-    emitter.out.facts.add(node.with("framework", entry.framework.map_or("", Framework::name)));
+    let node =
+        node.and(key::KIND, entry.kind).and(key::NAME, &entry.name).and(key::SCHEDULE, &entry.schedule);
+    emitter.out.facts.add(node.and(key::FRAMEWORK, entry.framework.map_or("", Framework::name)));
 
     let mut handlers: Vec<Id> = entry.handlers.iter().filter_map(|&handler| emitter.id_of(handler)).collect();
     if handlers.is_empty() && emitter.world.def(spot.def).kind == DefKind::Fn {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Flows, Hop, Sink};
@@ -142,11 +142,11 @@ impl Flows<'_, '_> {
             }
         }
         for binding in std::mem::take(&mut self.bindings.all) {
-            let node = self.node(Label::BINDING, binding.id, binding.at).with("kind", binding.kind);
+            let node = self.node(Label::BINDING, binding.id, binding.at).and(key::KIND, binding.kind);
             self.emitter
                 .out
                 .facts
-                .add(node.with("name", &*binding.name).with("is_consumed", binding.is_consumed));
+                .add(node.and(key::NAME, &*binding.name).and(key::IS_CONSUMED, binding.is_consumed));
             self.emitter.out.facts.link(self.owner.id, E::HAS_BINDING, binding.id);
         }
     }
@@ -180,9 +180,9 @@ impl Flows<'_, '_> {
             }
             let id = self.owner.ordinals.next(from, &[hop.kind, &hop.target, &hop.position.to_string()]);
             let node =
-                self.node(Label::FLOW, id, at).with("kind", hop.kind).with("confidence", hop.confidence);
+                self.node(Label::FLOW, id, at).and(key::KIND, hop.kind).and(key::CONFIDENCE, hop.confidence);
             let facts = &mut self.emitter.out.facts;
-            facts.add(node.with("target", &*hop.target).with("position", hop.position));
+            facts.add(node.and(key::TARGET, &*hop.target).and(key::POSITION, hop.position));
             facts.link(from, E::FLOWS_TO, id);
             hop.variables.iter().for_each(|&variable| facts.link(id, E::FLOWS_TO, variable));
             hop.edges.iter().for_each(|&(label, to)| facts.link(id, label, to));
@@ -205,6 +205,6 @@ impl Flows<'_, '_> {
     }
 
     fn node(&self, label: Label, id: Id, at: usize) -> Node {
-        self.emitter.node_at(self.walked, label, id, at).with("enclosing", &self.enclosing)
+        self.emitter.node_at(self.walked, label, id, at).and(key::ENCLOSING, &self.enclosing)
     }
 }

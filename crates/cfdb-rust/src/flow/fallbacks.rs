@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cfdb_core::{EdgeLabel as E, Id, Label};
+use cfdb_core::{EdgeLabel as E, Id, Label, key};
 use syn::Expr;
 
 use super::{Flows, results};
@@ -105,10 +105,13 @@ impl Flows<'_, '_> {
         };
         let is_constant = !range.into_iter().any(|at| body.locals.contains_key(&at) || formats(at));
         let id = self.owner.ordinals.next(self.owner.id, &["fallback", kind, &key]);
-        let node =
-            self.emitter.node_at(self.walked, Label::FALLBACK, id, at).with("kind", kind).with("key", key);
+        let node = self
+            .emitter
+            .node_at(self.walked, Label::FALLBACK, id, at)
+            .and(key::KIND, kind)
+            .and(key::KEY, key);
         let facts = &mut self.emitter.out.facts;
-        facts.add(node.with("text", text).with("is_constant", is_constant));
+        facts.add(node.and(key::TEXT, text).and(key::IS_CONSTANT, is_constant));
         facts.link(self.owner.id, E::HAS_FALLBACK, id);
         field.into_iter().for_each(|field| facts.link(id, E::REFERS_TO, field));
     }

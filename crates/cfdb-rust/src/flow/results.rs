@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{Facts, Id, Label, Node};
+use cfdb_core::{Facts, Id, Label, Node, key};
 use rustc_hash::FxHashMap;
 use syn::visit::{self, Visit};
 use syn::{Expr, Pat, Stmt};
@@ -49,7 +49,7 @@ pub(super) fn emit(walked: &Walked<'_>, has_result: bool, facts: &mut Facts) {
         fates.entry(*id).and_modify(|known| *known = fate.max(*known)).or_insert(fate);
     }
     for (id, fate) in fates {
-        facts.add(Node::patch(Label::CALL_SITE, id).with("result", fate.name()));
+        facts.add(Node::patch(Label::CALL_SITE, id).and(key::RESULT, fate.name()));
     }
 }
 

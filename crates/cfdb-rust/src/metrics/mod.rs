@@ -1,6 +1,6 @@
 //! The metrics layer. It counts tokens as they are written, so a macro's arguments count and its output does not.
 
-use cfdb_core::{Id, Label, Node};
+use cfdb_core::{Id, Label, Node, key};
 
 use crate::model::{Def, DefKind};
 use crate::syntax::{Kind, Token, Tokens, attrs, print, split};
@@ -14,9 +14,9 @@ pub(crate) fn measure(def: &Def, item: Id) -> Option<Node> {
     while at < body.len() {
         at = skipped(body, at).unwrap_or_else(|| tally.count(body, at));
     }
-    let node = Node::patch(Label::ITEM, item).with("cyclomatic", 1 + tally.branches);
-    let node = node.with("unwrap_count", tally.unwraps).with("token_count", tally.tokens);
-    Some(node.with("shape_hash", print::hash(&tally.shape, None)))
+    let node = Node::patch(Label::ITEM, item).and(key::CYCLOMATIC, 1 + tally.branches);
+    let node = node.and(key::UNWRAP_COUNT, tally.unwraps).and(key::TOKEN_COUNT, tally.tokens);
+    Some(node.and(key::SHAPE_HASH, print::hash(&tally.shape, None)))
 }
 
 #[derive(Default)]

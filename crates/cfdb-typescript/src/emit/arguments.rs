@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, key};
 
 use super::Emitter;
 use crate::check::Entity;
@@ -86,12 +86,12 @@ impl<'p> Emitter<'p> {
         let id = argument_id(site, position);
         let mut node = self
             .placed(L::ARGUMENT, id, argument.pos, self.summary[call].host)
-            .with("position", position)
-            .with("kind", kind)
-            .with("text", argument.text.as_str())
-            .with("has_unknown_keys", has_unknown_keys);
+            .and(key::POSITION, position)
+            .and(key::KIND, kind)
+            .and(key::TEXT, argument.text.as_str())
+            .and(key::HAS_UNKNOWN_KEYS, has_unknown_keys);
         if !keys.is_empty() {
-            node.set("keys", keys);
+            node.put(key::KEYS, keys);
         }
         self.attach(site, E::RECEIVES_ARG, node);
         let named = named.into_iter().filter(|&decl| self.program[decl].role != Role::Field);

@@ -1,6 +1,6 @@
 //! Call sites, and functions that are passed as values.
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Node, key};
 
 use super::{Emitter, with_unbound};
 use crate::check::{Cause, Entity, Reached, Trace, Type, Unbound};
@@ -73,10 +73,10 @@ impl Emitter<'_> {
         let is_named =
             summary.last_name(callee).is_some() || matches!(summary[callee].kind, ExprKind::Index { .. });
         let node = self.site(id, if is_named { callee } else { id }, kind, callees);
-        let node = node.with("has_spread", call.args.iter().any(|argument| argument.is_spread));
-        self.out
-            .facts
-            .add(node.with("arg_count", arg_count).with("receiver_type", receiver_type.unwrap_or_default()));
+        let node = node.and(key::HAS_SPREAD, call.args.iter().any(|argument| argument.is_spread));
+        self.out.facts.add(
+            node.and(key::ARG_COUNT, arg_count).and(key::RECEIVER_TYPE, receiver_type.unwrap_or_default()),
+        );
     }
 
     /// Adds a site where a function is handed on without being called.
@@ -168,13 +168,13 @@ impl Emitter<'_> {
         };
         let node = self
             .occurrence(L::CALL_SITE, &[kind, &path], self.summary[name].pos, host)
-            .with("kind", kind)
-            .with("callee_name", self.summary.last_name(name).unwrap_or_default())
-            .with("callee_path", path)
-            .with("callee_resolved", is_resolved)
-            .with("is_indirect", callees.is_indirect)
-            .with("reached", reached)
-            .with("resolver", if is_resolved { "tree-sitter" } else { "" });
+            .and(key::KIND, kind)
+            .and(key::CALLEE_NAME, self.summary.last_name(name).unwrap_or_default())
+            .and(key::CALLEE_PATH, path)
+            .and(key::CALLEE_RESOLVED, is_resolved)
+            .and(key::IS_INDIRECT, callees.is_indirect)
+            .and(key::REACHED, reached)
+            .and(key::RESOLVER, if is_resolved { "tree-sitter" } else { "" });
         let (host, node) = (self.id(host), with_unbound(node, callees.unbound.as_ref()));
         self.link(host, E::INVOKES_AT, node.id);
         for callee in callees.ids {

@@ -1,6 +1,6 @@
 //! Entry points: tests, commands, Next.js routes, and the routes of Express and servers like it.
 
-use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node, key};
 
 use super::Emitter;
 use super::identity::{Identities, Ordinals, main_func};
@@ -54,7 +54,7 @@ impl Routing {
             for path in self.full_paths(route) {
                 let name = format!("{} {path}", route.method);
                 let id = ordinals.next(ids.decl(route.host), L::ENTRY_POINT, &[&name]);
-                let node = Node { id, ..route.node.clone() }.with("name", name);
+                let node = Node { id, ..route.node.clone() }.and(key::NAME, name);
                 add_entry(program, ids, facts, node, &route.handlers);
             }
         }
@@ -104,8 +104,10 @@ impl Emitter<'_> {
     }
 
     fn entry(&mut self, kind: &str, name: &str, pos: Pos, host: DeclId, handlers: &[At<DeclId>]) {
-        let node =
-            self.occurrence(L::ENTRY_POINT, &[kind, name], pos, host).with("kind", kind).with("name", name);
+        let node = self
+            .occurrence(L::ENTRY_POINT, &[kind, name], pos, host)
+            .and(key::KIND, kind)
+            .and(key::NAME, name);
         add_entry(self.program, self.ids, &mut self.out.facts, node, handlers);
     }
 
@@ -188,7 +190,7 @@ impl Emitter<'_> {
         }
         handlers.sort();
         handlers.dedup();
-        let node = self.placed(L::ENTRY_POINT, self.id(host), callee.pos, host).with("kind", "http_route");
+        let node = self.placed(L::ENTRY_POINT, self.id(host), callee.pos, host).and(key::KIND, "http_route");
         self.out.routing.routes.push(Route { router, method, path, node, host: self.at(host), handlers });
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Node, key};
 use smol_str::SmolStr;
 
 use super::Emitter;
@@ -109,9 +109,9 @@ impl<'p> Emitter<'p> {
 
     fn binding(&mut self, kind: &str, name: &str, pos: Pos, host: DeclId) -> Node {
         let node =
-            self.occurrence(L::BINDING, &[kind, name], pos, host).with("kind", kind).with("name", name);
+            self.occurrence(L::BINDING, &[kind, name], pos, host).and(key::KIND, kind).and(key::NAME, name);
         self.link(self.id(host), E::HAS_BINDING, node.id);
-        node.with("enclosing", self.ids.qname(self.at(host)))
+        node.and(key::ENCLOSING, self.ids.qname(self.at(host)))
     }
 
     fn field_read(&mut self, id: ExprId, object: ExprId, name: &SmolStr, bindings: &mut Bindings) {
@@ -158,11 +158,11 @@ impl<'p> Emitter<'p> {
         let position = hop.call.map_or(0, |(_, position)| position.map_or(-1, i64::from));
         let node = self
             .placed(L::FLOW, id, hop.pos, host)
-            .with("kind", hop.kind)
-            .with("confidence", hop.confidence)
-            .with("target", hop.target)
-            .with("position", position)
-            .with("enclosing", self.ids.qname(self.at(host)));
+            .and(key::KIND, hop.kind)
+            .and(key::CONFIDENCE, hop.confidence)
+            .and(key::TARGET, hop.target)
+            .and(key::POSITION, position)
+            .and(key::ENCLOSING, self.ids.qname(self.at(host)));
         self.attach(binding, E::FLOWS_TO, node);
         let variable = hop.variable.and_then(|variable| bindings.variables.get(&variable));
         variable
@@ -349,6 +349,6 @@ impl Hop {
 
 fn consume(binding: &mut Node, is_consumed: bool) {
     if is_consumed {
-        binding.set("is_consumed", true);
+        binding.put(key::IS_CONSUMED, true);
     }
 }

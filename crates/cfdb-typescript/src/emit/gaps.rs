@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, Sources};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, Sources, key};
 
 use super::Emitter;
 use super::identity::data_file_id;
@@ -34,9 +34,9 @@ impl Emitter<'_> {
                 let is_typescript = self.program[self.file].language() == "typescript";
                 let is_optional =
                     import.kind == ImportKind::Dynamic || import.kind == ImportKind::Require && is_typescript;
-                let node = self.gap_node(gap).with("is_optional", is_optional);
+                let node = self.gap_node(gap).and(key::IS_OPTIONAL, is_optional);
                 let id =
-                    self.out.facts.add(node.with("sought", relative_target(&self.path, &import.specifier)));
+                    self.out.facts.add(node.and(key::SOUGHT, relative_target(&self.path, &import.specifier)));
                 self.link(id, E::IN_FILE, file);
             }
         }
@@ -44,13 +44,13 @@ impl Emitter<'_> {
 
     fn gap_node(&mut self, gap: Gap) -> Node {
         self.occurrence(L::GAP, &[&gap.kind, &gap.message], gap.pos, DeclId::TOP_LEVEL)
-            .with("kind", gap.kind.as_str())
-            .with("message", gap.message)
-            .with("is_blocking", gap.is_blocking)
-            .with("names", gap.names)
-            .with("end_line", gap.end_line)
-            .with("module_qpath", &self.path)
-            .with("language", self.program[self.file].language())
+            .and(key::KIND, gap.kind.as_str())
+            .and(key::MESSAGE, gap.message)
+            .and(key::IS_BLOCKING, gap.is_blocking)
+            .and(key::NAMES, gap.names)
+            .and(key::END_LINE, gap.end_line)
+            .and(key::MODULE_QPATH, &self.path)
+            .and(key::LANGUAGE, self.program[self.file].language())
     }
 
     /// For each import that sorted `names` spell, adds its name at its source and at its declaration.
@@ -95,13 +95,13 @@ pub(super) fn add_folder_links(program: &Program, sources: &Sources, facts: &mut
     for path in sources.found().iter().filter(is_link) {
         let node = Node::new(L::GAP, data_file_id(path).child(&["Gap"]))
             .at(path, 1, 1)
-            .with("end_line", 1u32)
-            .with("kind", "skipped_file")
-            .with("message", "a link to a folder is not followed")
-            .with("is_blocking", behind_links(sources, path).is_none() && !sources.list(path).is_empty())
-            .with("language", "typescript")
-            .with("is_test", is_test_path(&format!("{path}/")))
-            .with("crate", &program.packages.all[program.packages.of(path)].name);
+            .and(key::END_LINE, 1u32)
+            .and(key::KIND, "skipped_file")
+            .and(key::MESSAGE, "a link to a folder is not followed")
+            .and(key::IS_BLOCKING, behind_links(sources, path).is_none() && !sources.list(path).is_empty())
+            .and(key::LANGUAGE, "typescript")
+            .and(key::IS_TEST, is_test_path(&format!("{path}/")))
+            .and(key::CRATE, &program.packages.all[program.packages.of(path)].name);
         facts.add(node);
     }
 }

@@ -1,6 +1,6 @@
 //! Imports and re-exports.
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Node, key};
 
 use super::references::Mention;
 use super::{Emitter, with_unbound};
@@ -23,13 +23,13 @@ impl Emitter<'_> {
     fn import_node(&mut self, import: &Import) -> Node {
         let kind = kind_name(import.kind);
         self.occurrence(L::IMPORT, &[kind, &import.specifier, &import.name], import.pos, DeclId::TOP_LEVEL)
-            .with("kind", kind)
-            .with("path", import.specifier.as_str())
-            .with("name", import.name.as_str())
-            .with("alias", import.alias.as_str())
-            .with("is_reexport", import.is_reexport)
-            .with("is_used", import.is_used)
-            .with("is_type_only", import.is_type_only)
+            .and(key::KIND, kind)
+            .and(key::PATH, import.specifier.as_str())
+            .and(key::NAME, import.name.as_str())
+            .and(key::ALIAS, import.alias.as_str())
+            .and(key::IS_REEXPORT, import.is_reexport)
+            .and(key::IS_USED, import.is_used)
+            .and(key::IS_TYPE_ONLY, import.is_type_only)
     }
 
     fn import(&mut self, at: ImportId, import: &Import) {
@@ -45,7 +45,7 @@ impl Emitter<'_> {
             unbound => unbound,
         };
         let node = with_unbound(self.import_node(import), unbound.as_ref());
-        let id = self.attach(module, E::HAS_IMPORT, node.with("distance", found.distance));
+        let id = self.attach(module, E::HAS_IMPORT, node.and(key::DISTANCE, found.distance));
         if let Target::Script(file) = self.program.target(self.at(at)) {
             self.link(id, E::IMPORTED_FROM, self.ids.module(*file));
         }
@@ -85,9 +85,9 @@ impl Emitter<'_> {
             }
             let node = self
                 .occurrence(L::STAR_EXPORT, &[name], star.pos, DeclId::TOP_LEVEL)
-                .with("name", name.as_str())
-                .with("path", star.specifier.as_str())
-                .with("distance", found.distance.saturating_sub(1));
+                .and(key::NAME, name.as_str())
+                .and(key::PATH, star.specifier.as_str())
+                .and(key::DISTANCE, found.distance.saturating_sub(1));
             let id = self.out.facts.add(node);
             items.into_iter().for_each(|item| self.link(id, E::REFERS_TO, item));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Node, key};
 
 use super::Emitter;
 use super::identity::main_func;
@@ -46,10 +46,10 @@ impl<'p> Emitter<'p> {
             let (Role::Item(kind), Some(details)) = (decl.role, &decl.details) else { continue };
             if kind.is_function() && details.body_hash.is_some() {
                 let node = Node::patch(L::ITEM, self.id(id))
-                    .with("cyclomatic", 1 + details.branches)
-                    .with("unwrap_count", details.assertions)
-                    .with("shape_hash", hex(details.shape_hash))
-                    .with("token_count", details.token_count);
+                    .and(key::CYCLOMATIC, 1 + details.branches)
+                    .and(key::UNWRAP_COUNT, details.assertions)
+                    .and(key::SHAPE_HASH, hex(details.shape_hash))
+                    .and(key::TOKEN_COUNT, details.token_count);
                 self.out.facts.add(node);
             }
         }
@@ -60,20 +60,20 @@ impl<'p> Emitter<'p> {
         let language: Arc<str> = file.language().into();
         let package = self.ids.package(file.package);
         let node = Node::new(L::FILE, self.ids.file(self.file))
-            .with("path", &self.path)
-            .with("crate", &self.package)
-            .with("is_test", file.is_test)
-            .with("loc", self.summary.lines)
-            .with("language", &language);
+            .and(key::PATH, &self.path)
+            .and(key::CRATE, &self.package)
+            .and(key::IS_TEST, file.is_test)
+            .and(key::LOC, self.summary.lines)
+            .and(key::LANGUAGE, &language);
         let file_id = self.out.facts.add(node);
         let node = self
             .placed(L::MODULE, self.ids.module(self.file), Pos { line: 1, col: 1 }, DeclId::TOP_LEVEL)
-            .with("qname", &self.path)
-            .with("name", file.path.rsplit('/').next().unwrap_or_default())
-            .with("paths", self.ids.aliases(self.file))
-            .with("visibility", "pub")
-            .with("doc_text", &self.summary.doc)
-            .with("language", &language);
+            .and(key::QNAME, &self.path)
+            .and(key::NAME, file.path.rsplit('/').next().unwrap_or_default())
+            .and(key::PATHS, self.ids.aliases(self.file))
+            .and(key::VISIBILITY, "pub")
+            .and(key::DOC_TEXT, &self.summary.doc)
+            .and(key::LANGUAGE, &language);
         let module = self.out.facts.add(node);
         self.link(file_id, E::IN_CRATE, package);
         self.link(module, E::IN_CRATE, package);
@@ -93,38 +93,38 @@ impl<'p> Emitter<'p> {
         let end_line = details.end_line.max(decl.pos.line);
         let mut node = self
             .placed(L::ITEM, id, decl.pos, at)
-            .with("qname", &qname)
-            .with("name", decl.name.as_str())
-            .with("kind", kind.name())
-            .with("module_qpath", &self.path)
-            .with("start_line", details.start_line.clamp(1, decl.pos.line))
-            .with("body_line", details.body_line)
-            .with("end_line", end_line)
-            .with("loc", end_line - decl.pos.line + 1)
-            .with("visibility", visibility(decl))
-            .with("is_exported", self.is_exported(at))
-            .with("signature", details.signature.as_str())
-            .with("signature_hash", hex(details.signature_hash))
-            .with("body_hash", details.body_hash.map(hex).unwrap_or_default())
-            .with("has_self", kind == ItemKind::Method && !decl.is_static)
-            .with("param_count", func.map_or(0, |func| func.params.len()))
-            .with("min_args", min_args)
-            .with("max_args", max_args)
-            .with("is_async", func.is_some_and(|func| func.is_async))
-            .with("doc_text", &details.doc)
-            .with("is_deprecated", deprecation.is_some())
-            .with("deprecation_since", deprecation.and_then(version_in).unwrap_or_default())
-            .with("language", &containers.language);
+            .and(key::QNAME, &qname)
+            .and(key::NAME, decl.name.as_str())
+            .and(key::KIND, kind.name())
+            .and(key::MODULE_QPATH, &self.path)
+            .and(key::START_LINE, details.start_line.clamp(1, decl.pos.line))
+            .and(key::BODY_LINE, details.body_line)
+            .and(key::END_LINE, end_line)
+            .and(key::LOC, end_line - decl.pos.line + 1)
+            .and(key::VISIBILITY, visibility(decl))
+            .and(key::IS_EXPORTED, self.is_exported(at))
+            .and(key::SIGNATURE, details.signature.as_str())
+            .and(key::SIGNATURE_HASH, hex(details.signature_hash))
+            .and(key::BODY_HASH, details.body_hash.map(hex).unwrap_or_default())
+            .and(key::HAS_SELF, kind == ItemKind::Method && !decl.is_static)
+            .and(key::PARAM_COUNT, func.map_or(0, |func| func.params.len()))
+            .and(key::MIN_ARGS, min_args)
+            .and(key::MAX_ARGS, max_args)
+            .and(key::IS_ASYNC, func.is_some_and(|func| func.is_async))
+            .and(key::DOC_TEXT, &details.doc)
+            .and(key::IS_DEPRECATED, deprecation.is_some())
+            .and(key::DEPRECATION_SINCE, deprecation.and_then(version_in).unwrap_or_default())
+            .and(key::LANGUAGE, &containers.language);
         let paths = self.ids.paths(self.at(at));
         if !paths.is_empty() {
-            node.set("paths", paths);
+            node.put(key::PATHS, paths);
         }
         if let Some(returns) = func.and_then(|func| func.returns.as_ref()) {
-            node.set("return_type", self.normalized(returns));
+            node.put(key::RETURN_TYPE, self.normalized(returns));
             self.link_types(id, E::RETURNS, returns);
         }
         if let Some(annotation) = decl.annotation.as_ref().filter(|_| kind != ItemKind::Method) {
-            node.set("type_normalized", self.normalized(annotation));
+            node.put(key::TYPE_NORMALIZED, self.normalized(annotation));
             self.link_types(id, E::TYPE_OF, annotation);
         }
         self.out.facts.add(node);
@@ -179,9 +179,9 @@ impl<'p> Emitter<'p> {
         let (label, edge) = if is_field { (L::FIELD, E::HAS_FIELD) } else { (L::VARIANT, E::HAS_VARIANT) };
         let owner_qname = self.ids.qname(self.at(decl.parent));
         let mut node = self.part(label, self.id(at), at, at, &owner_qname);
-        node.set("doc_text", decl.details.as_ref().map_or("", |details| &details.doc));
+        node.put(key::DOC_TEXT, decl.details.as_ref().map_or("", |details| &details.doc));
         if is_field {
-            node.set("visibility", visibility(decl));
+            node.put(key::VISIBILITY, visibility(decl));
         }
         self.attach(self.id(self.summary.item_around(at)), edge, node);
     }
@@ -191,12 +191,13 @@ impl<'p> Emitter<'p> {
         let decl = &self.summary[at];
         let node = self
             .placed(label, id, decl.pos, host)
-            .with("qname", format!("{owner_qname}.{}", decl.name))
-            .with("name", decl.name.as_str())
-            .with("position", decl.position);
+            .and(key::QNAME, format!("{owner_qname}.{}", decl.name))
+            .and(key::NAME, decl.name.as_str())
+            .and(key::POSITION, decl.position);
         let Some(annotation) = &decl.annotation else { return node };
         self.link_types(id, E::TYPE_OF, annotation);
-        node.with("type_text", annotation.text.as_str()).with("type_normalized", self.normalized(annotation))
+        node.and(key::TYPE_TEXT, annotation.text.as_str())
+            .and(key::TYPE_NORMALIZED, self.normalized(annotation))
     }
 
     fn link_types(&mut self, id: Id, label: E, annotation: &Annotation) {
@@ -309,7 +310,7 @@ impl<'p> Emitter<'p> {
             };
             let id = self.ordinals.next(target, L::ATTRIBUTE, &[&decorator.name]);
             let node = self.placed(L::ATTRIBUTE, id, decorator.pos, decorator.target);
-            let node = node.with("name", decorator.name.as_str()).with("text", decorator.text.as_str());
+            let node = node.and(key::NAME, decorator.name.as_str()).and(key::TEXT, decorator.text.as_str());
             self.attach(target, E::HAS_ATTRIBUTE, node);
         }
     }
@@ -326,7 +327,8 @@ impl<'p> Emitter<'p> {
             let innermost = around.min_by_key(|(_, decl)| std::cmp::Reverse(decl.pos.line));
             let host = innermost.map_or(DeclId::TOP_LEVEL, |(id, _)| id);
             let node = self.occurrence(L::COMMENT, &[text], comment.pos, host);
-            let node = node.with("kind", kind).with("text", text).with("target_line", comment.target_line);
+            let node =
+                node.and(key::KIND, kind).and(key::TEXT, text).and(key::TARGET_LINE, comment.target_line);
             self.attach(self.id(host), E::HAS_COMMENT, node);
         }
     }

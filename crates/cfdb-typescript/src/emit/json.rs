@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cfdb_core::{Facts, Label as L, Node, Sources};
+use cfdb_core::{Facts, Label as L, Node, Sources, key};
 
 use super::identity::{Ordinals, data_file_id};
 use crate::program::Program;
@@ -17,8 +17,8 @@ pub(super) fn add_fixtures(program: &Program, sources: &Sources, facts: &mut Fac
         let mut ordinals = Ordinals::default();
         scan(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'), |kind, text, context, pos| {
             let node = Node::new(L::LITERAL, ordinals.next(owner, L::LITERAL, &[kind, context, text]));
-            let node = node.at(&file, pos.line, pos.col).with("crate", &package).with("is_test", true);
-            facts.add(node.with("kind", kind).with("text", text).with("context", context));
+            let node = node.at(&file, pos.line, pos.col).and(key::CRATE, &package).and(key::IS_TEST, true);
+            facts.add(node.and(key::KIND, kind).and(key::TEXT, text).and(key::CONTEXT, context));
         });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::Emitter;
 use super::arguments::argument_id;
@@ -28,8 +28,13 @@ impl Emitter<'_> {
             };
             let (context, tag) = self.context(at);
             quoted_keys.extend((context == "key").then_some(expr.pos));
-            let node = self.placed(L::LITERAL, id, expr.pos, expr.host).with("kind", kind).with("text", text);
-            self.attach(self.id(expr.host), E::HAS_LITERAL, node.with("context", context).with("tag", tag));
+            let node =
+                self.placed(L::LITERAL, id, expr.pos, expr.host).and(key::KIND, kind).and(key::TEXT, text);
+            self.attach(
+                self.id(expr.host),
+                E::HAS_LITERAL,
+                node.and(key::CONTEXT, context).and(key::TAG, tag),
+            );
         }
         for (_, decl) in Decl::all(self.summary) {
             let owner = decl.owner.map(|owner| &self.summary[owner]);
@@ -37,7 +42,7 @@ impl Emitter<'_> {
             if is_bare && owner.is_some_and(|owner| owner.expr.is_some() && !owner.is_jsx) {
                 let host = self.summary.item_around(decl.parent);
                 let node = self.occurrence(L::OBJECT_KEY, &[&decl.name], decl.pos, host);
-                self.attach(self.id(host), E::HAS_LITERAL, node.with("text", decl.name.as_str()));
+                self.attach(self.id(host), E::HAS_LITERAL, node.and(key::TEXT, decl.name.as_str()));
             }
         }
         for (_, call, site) in self.calls() {

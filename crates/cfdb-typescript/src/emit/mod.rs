@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cfdb_core::extract::Request;
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Layer, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Layer, Node, key};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -163,7 +163,7 @@ impl<'p> Emitter<'p> {
     /// A node in this file's code, inside `host`.
     fn placed(&self, label: Label, id: Id, pos: Pos, host: DeclId) -> Node {
         let node = Node::new(label, id).at(&self.path, pos.line, pos.col);
-        node.with("crate", &self.package).with("is_test", self.ids.is_test(self.at(host)))
+        node.and(key::CRATE, &self.package).and(key::IS_TEST, self.ids.is_test(self.at(host)))
     }
 
     /// A node that `host` may have several like. Its id counts those before it.
@@ -216,7 +216,9 @@ impl<'p> Emitter<'p> {
 /// A call site, a reference or an import, with what is in doubt of its target.
 fn with_unbound(node: Node, unbound: Option<&Unbound>) -> Node {
     match unbound {
-        Some(unbound) => node.with("unbound", unbound.cause.name()).with("sought", unbound.sought.as_str()),
+        Some(unbound) => {
+            node.and(key::UNBOUND, unbound.cause.name()).and(key::SOUGHT, unbound.sought.as_str())
+        }
         None => node,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Label as L, Node, key};
 
 use super::Emitter;
 use super::literals::kind_and_text;
@@ -38,7 +38,7 @@ impl<'p> Emitter<'p> {
                         .unwrap_or("used")
                 }
             };
-            self.out.facts.add(Node::patch(L::CALL_SITE, site).with("result", result));
+            self.out.facts.add(Node::patch(L::CALL_SITE, site).and(key::RESULT, result));
         }
     }
 
@@ -49,10 +49,10 @@ impl<'p> Emitter<'p> {
             let kind = if fallback.is_initial { "initial" } else { "missing" };
             let node = self
                 .occurrence(L::FALLBACK, &[kind, key], fallback.pos, host)
-                .with("kind", kind)
-                .with("key", key)
-                .with("text", fallback.text.as_str())
-                .with("is_constant", self.is_constant(fallback));
+                .and(key::KIND, kind)
+                .and(key::KEY, key)
+                .and(key::TEXT, fallback.text.as_str())
+                .and(key::IS_CONSTANT, self.is_constant(fallback));
             let id = self.attach(self.id(host), E::HAS_FALLBACK, node);
             let mut fields = self.fields_named(fallback.subject);
             if let ExprKind::Declared(property) = self.summary[fallback.subject].kind {

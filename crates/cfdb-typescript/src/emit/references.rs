@@ -1,6 +1,6 @@
 //! Mentions of items, fields and variants other than calls.
 
-use cfdb_core::{EdgeLabel as E, Id, Label as L};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, key};
 
 use super::{Emitter, with_unbound};
 use crate::check::{Entity, Found, Type, Unbound};
@@ -91,7 +91,7 @@ impl Emitter<'_> {
     ) {
         let Mention { kind, context, name, pos, host } = *mention;
         let node = with_unbound(self.occurrence(L::REFERENCE, &[kind, name], pos, host), unbound);
-        let node = node.with("kind", kind).with("name", name).with("context", context);
+        let node = node.and(key::KIND, kind).and(key::NAME, name).and(key::CONTEXT, context);
         let (host, is_use) = (self.id(host), !matches!(kind, "re_export" | "type_only"));
         let id = self.attach(host, E::REFERENCES_AT, node);
         let with_item = |&decl: &At<DeclId>| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node};
+use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node, key};
 
 use super::Used;
 use super::identity::{Identities, extern_id, extern_package_id, primitive_id};
@@ -15,20 +15,22 @@ use crate::syntax::Dialect;
 pub(super) fn add(program: &Program, ids: &Identities<'_>, used: Used, facts: &mut Facts) {
     let mut dependencies = packages(program, ids, facts);
     let item = |id, qname: &str, name: &str, kind: ItemKind| {
-        let node = Node::new(L::ITEM, id).with("qname", qname).with("name", name).with("kind", kind.name());
-        node.with("language", "typescript").with("visibility", "pub")
+        let node =
+            Node::new(L::ITEM, id).and(key::QNAME, qname).and(key::NAME, name).and(key::KIND, kind.name());
+        node.and(key::LANGUAGE, "typescript").and(key::VISIBILITY, "pub")
     };
     for (path, &kind) in &used.externs {
         let package = package_name(&path.package);
-        let node = item(extern_id(path), &path.qname(), path.name(), kind).with("paths", path.other_qnames());
-        let node = node.with("crate", package).with("module_qpath", path.package.as_str());
-        let id = facts.add(node.with("is_extern", true).with("is_exported", true));
+        let node =
+            item(extern_id(path), &path.qname(), path.name(), kind).and(key::PATHS, path.other_qnames());
+        let node = node.and(key::CRATE, package).and(key::MODULE_QPATH, path.package.as_str());
+        let id = facts.add(node.and(key::IS_EXTERN, true).and(key::IS_EXPORTED, true));
         facts.link(id, E::IN_CRATE, extern_package_id(package));
         dependencies.insert(package);
     }
     for name in &used.primitives {
         let node = item(primitive_id(name), name, name, ItemKind::Primitive);
-        let id = facts.add(node.with("crate", GLOBAL).with("is_extern", true));
+        let id = facts.add(node.and(key::CRATE, GLOBAL).and(key::IS_EXTERN, true));
         facts.link(id, E::IN_CRATE, extern_package_id(GLOBAL));
         dependencies.insert(GLOBAL);
     }
@@ -36,14 +38,14 @@ pub(super) fn add(program: &Program, ids: &Identities<'_>, used: Used, facts: &m
         let (file, decl) = (&program[member.file], &program[member]);
         let node = item(ids.called_member(member), &ids.qname(member), &decl.name, ItemKind::Method)
             .at(&file.path, decl.pos.line, decl.pos.col)
-            .with("start_line", decl.pos.line)
-            .with("end_line", decl.pos.line)
-            .with("loc", 1u32)
-            .with("signature", decl.annotation.as_ref().map_or("", |annotation| &annotation.text))
-            .with("module_qpath", &file.path)
-            .with("language", file.language())
-            .with("crate", &program.packages.all[file.package].name)
-            .with("is_test", ids.is_test(member));
+            .and(key::START_LINE, decl.pos.line)
+            .and(key::END_LINE, decl.pos.line)
+            .and(key::LOC, 1u32)
+            .and(key::SIGNATURE, decl.annotation.as_ref().map_or("", |annotation| &annotation.text))
+            .and(key::MODULE_QPATH, &file.path)
+            .and(key::LANGUAGE, file.language())
+            .and(key::CRATE, &program.packages.all[file.package].name)
+            .and(key::IS_TEST, ids.is_test(member));
         let id = facts.add(node);
         facts.link(id, E::IN_FILE, ids.file(member.file));
         facts.link(id, E::IN_MODULE, ids.module(member.file));
@@ -54,8 +56,8 @@ pub(super) fn add(program: &Program, ids: &Identities<'_>, used: Used, facts: &m
         }
     }
     for name in dependencies {
-        let node = Node::new(L::CRATE, extern_package_id(name)).with("name", name);
-        facts.add(node.with("is_extern", true).with("language", "typescript"));
+        let node = Node::new(L::CRATE, extern_package_id(name)).and(key::NAME, name);
+        facts.add(node.and(key::IS_EXTERN, true).and(key::LANGUAGE, "typescript"));
     }
 }
 
@@ -72,11 +74,11 @@ fn packages<'p>(program: &'p Program, ids: &Identities<'_>, facts: &mut Facts) -
     for (at, package) in all.iter().enumerate() {
         let Some((lines, has_typescript)) = sizes[at] else { continue };
         let mut node = Node::new(L::CRATE, ids.package(at))
-            .with("name", &package.name)
-            .with("version", &package.version)
-            .with("is_published", package.is_published)
-            .with("loc", lines)
-            .with("language", if has_typescript { "typescript" } else { "javascript" });
+            .and(key::NAME, &package.name)
+            .and(key::VERSION, &package.version)
+            .and(key::IS_PUBLISHED, package.is_published)
+            .and(key::LOC, lines)
+            .and(key::LANGUAGE, if has_typescript { "typescript" } else { "javascript" });
         if let Some((path, pos)) = &package.manifest {
             node = node.at(path, pos.line, pos.col);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{Label, Node, Result};
+use cfdb_core::{Label, Node, Result, key};
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -33,27 +33,31 @@ pub(super) fn of(snapshot: &Snapshot<'_>) -> Result<BTreeMap<String, Coverage>> 
     let [files, gaps, sites] = [Label::FILE, Label::GAP, Label::CALL_SITE].map(|label| snapshot.nodes(label));
     let (files, gaps, sites) = (files?, gaps?, sites?);
     let mut languages: FxHashMap<&str, &str> =
-        files.nodes.iter().map(|it| (it.str("path"), it.str("language"))).collect();
+        files.nodes.iter().map(|it| (it.get(key::PATH), it.get(key::LANGUAGE))).collect();
     let mut all = BTreeMap::<&str, Coverage>::new();
     let packages = snapshot.nodes(Label::CRATE)?;
-    let dependencies = packages.nodes.iter().flat_map(|package| package.list("all_dependencies"));
+    let dependencies = packages.nodes.iter().flat_map(|package| package.get(key::ALL_DEPENDENCIES));
     let mut dependencies: BTreeSet<&str> = dependencies.map(String::as_str).collect();
     packages
         .nodes
         .iter()
-        .filter(|it| !it.flag("is_extern"))
-        .for_each(|own| _ = dependencies.remove(own.str("name")));
+        .filter(|it| !it.get(key::IS_EXTERN))
+        .for_each(|own| _ = dependencies.remove(own.get(key::NAME)));
     let is_about_file = |gap: &&Node| {
-        ["parse_error", "unreadable_file", "skipped_file", "limit"].contains(&gap.str("kind"))
-            && !dependencies.contains(gap.str("crate"))
+        ["parse_error", "unreadable_file", "skipped_file", "limit"].contains(&gap.get(key::KIND))
+            && !dependencies.contains(gap.get(key::CRATE))
     };
-    let mut unread: BTreeMap<&str, &str> =
-        gaps.nodes.iter().filter(is_about_file).map(|it| (it.str("file"), it.str("language"))).collect();
+    let mut unread: BTreeMap<&str, &str> = gaps
+        .nodes
+        .iter()
+        .filter(is_about_file)
+        .map(|it| (it.get(key::FILE), it.get(key::LANGUAGE)))
+        .collect();
     // A file of which only the words are known may be a node, but has no lines.
     for file in &files.nodes {
-        if file.int("loc") > 0 || !unread.contains_key(file.str("path")) {
-            unread.remove(file.str("path"));
-            all.entry(file.str("language")).or_default().files_read += 1;
+        if file.get(key::LOC) > 0 || !unread.contains_key(file.get(key::PATH)) {
+            unread.remove(file.get(key::PATH));
+            all.entry(file.get(key::LANGUAGE)).or_default().files_read += 1;
         }
     }
     unread.into_values().for_each(|language| all.entry(language).or_default().files_unread += 1);
@@ -64,17 +68,17 @@ pub(super) fn of(snapshot: &Snapshot<'_>) -> Result<BTreeMap<String, Coverage>> 
     } else {
         Default::default()
     };
-    for item in items.nodes.iter().filter(|item| !item.str("file").is_empty()) {
-        if !languages.contains_key(item.str("file")) {
-            languages.insert(item.str("file"), item.str("language"));
-            all.entry(item.str("language")).or_default().files_read += 1;
+    for item in items.nodes.iter().filter(|item| !item.get(key::FILE).is_empty()) {
+        if !languages.contains_key(item.get(key::FILE)) {
+            languages.insert(item.get(key::FILE), item.get(key::LANGUAGE));
+            all.entry(item.get(key::LANGUAGE)).or_default().files_read += 1;
         }
     }
-    for site in sites.nodes.iter().filter(|site| site.str("kind") != "implicit") {
-        let is_bound = site.flag("callee_resolved") && site.str("unbound").is_empty();
-        if is_bound || !site.flag("is_indirect") || !site.str("unbound").is_empty() {
+    for site in sites.nodes.iter().filter(|site| site.get(key::KIND) != "implicit") {
+        let is_bound = site.get(key::CALLEE_RESOLVED) && site.get(key::UNBOUND).is_empty();
+        if is_bound || !site.get(key::IS_INDIRECT) || !site.get(key::UNBOUND).is_empty() {
             let coverage =
-                all.entry(languages.get(site.str("file")).copied().unwrap_or_default()).or_default();
+                all.entry(languages.get(site.get(key::FILE)).copied().unwrap_or_default()).or_default();
             coverage.calls += 1;
             coverage.calls_bound += usize::from(is_bound);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cfdb_core::store::Needs;
-use cfdb_core::{Facts, Id, Label, Layer, Node, Place, Result};
+use cfdb_core::{Facts, Id, Label, Layer, Node, Place, Result, key};
 use cfdb_store::Store;
 use serde_json::Value;
 
@@ -139,14 +139,14 @@ impl<'a, 'b> Baseline<'a, 'b> {
 /// Pairs each qname that has gone with one that has come for an item of the same name and tokens.
 fn moves(old: &Facts, new: &Facts) -> BTreeMap<String, String> {
     fn only<'a>(these: &'a Facts, those: &Facts) -> impl Iterator<Item = ([&'a str; 4], &'a str)> {
-        let those: BTreeSet<&str> = those.nodes.iter().map(|item| item.str("qname")).collect();
+        let those: BTreeSet<&str> = those.nodes.iter().map(|item| item.get(key::QNAME)).collect();
         let own: Vec<&Node> = these
             .nodes
             .iter()
-            .filter(|item| !item.flag("is_extern") && !those.contains(item.str("qname")))
+            .filter(|item| !item.get(key::IS_EXTERN) && !those.contains(item.get(key::QNAME)))
             .collect();
         own.into_iter().map(|item| {
-            (["name", "kind", "signature_hash", "body_hash"].map(|name| item.str(name)), item.str("qname"))
+            (["name", "kind", "signature_hash", "body_hash"].map(|name| item.str(name)), item.get(key::QNAME))
         })
     }
     let mut arrived = BTreeMap::<_, Vec<&str>>::new();

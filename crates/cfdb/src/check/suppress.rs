@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{Label, Place, Result, suggest};
+use cfdb_core::{Label, Place, Result, key, suggest};
 
 use super::findings::Shape;
 use super::{RuleReply, Verdict};
@@ -28,21 +28,22 @@ impl Suppressions {
     pub fn read(snapshot: &Snapshot<'_>) -> Result<Self> {
         let mut all = Vec::new();
         let mut seen = BTreeSet::new();
-        for comment in snapshot.nodes(Label::COMMENT)?.nodes.iter().filter(|c| c.str("kind") == "suppression")
+        for comment in
+            snapshot.nodes(Label::COMMENT)?.nodes.iter().filter(|c| c.get(key::KIND) == "suppression")
         {
             let place = crate::joined::place(comment);
             // A file that two targets compile has its comments twice.
             if !seen.insert(place.clone()) {
                 continue;
             }
-            let text = comment.str("text").trim_start_matches("cfdb:allow").trim_start();
+            let text = comment.get(key::TEXT).trim_start_matches("cfdb:allow").trim_start();
             let (ids, reason) =
                 text.strip_prefix('(').and_then(|rest| rest.split_once(')')).unwrap_or_default();
             all.extend(ids.split(',').map(|id| Suppression {
                 rule: id.trim().to_owned(),
                 has_reason: reason.contains(char::is_alphanumeric),
                 place: place.clone(),
-                target_line: usize::try_from(comment.int("target_line")).unwrap_or(0),
+                target_line: usize::try_from(comment.get(key::TARGET_LINE)).unwrap_or(0),
                 is_used: false,
             }));
         }

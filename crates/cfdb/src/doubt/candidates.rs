@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 use cfdb_store::outline::Step;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -50,17 +50,17 @@ impl<'a> Candidates<'a> {
         });
         let mut all: Vec<Candidate<'a>> = whole.collect();
         let by_qname: FxHashMap<(Label, &str), &Node> =
-            ends.iter().map(|it| ((it.label, it.str("qname")), *it)).collect();
+            ends.iter().map(|it| ((it.label, it.get(key::QNAME)), *it)).collect();
         let part = |node: &'a Node, label, qname| {
             Some(Candidate { node, end: by_qname.get(&(label, qname))?, stand_in: None })
         };
         if step.has(E::USES) {
             let parts = [Label::FIELD, Label::VARIANT].into_iter().flat_map(|label| world.nodes(label));
-            all.extend(parts.filter_map(|node| part(node, Label::ITEM, qualifier(node.str("qname")))));
+            all.extend(parts.filter_map(|node| part(node, Label::ITEM, qualifier(node.get(key::QNAME)))));
         }
         if step.has(E::IMPORTED_FROM) {
-            let items = world.nodes(Label::ITEM).iter().filter(|item| item.flag("is_exported"));
-            all.extend(items.filter_map(|item| part(item, Label::MODULE, item.str("module_qpath"))));
+            let items = world.nodes(Label::ITEM).iter().filter(|item| item.get(key::IS_EXPORTED));
+            all.extend(items.filter_map(|item| part(item, Label::MODULE, item.get(key::MODULE_QPATH))));
         }
 
         let (mut by_name, mut modules) = (FxHashMap::<_, Vec<_>>::default(), BTreeMap::<_, Vec<_>>::new());
@@ -68,9 +68,9 @@ impl<'a> Candidates<'a> {
         for (at, Candidate { node, stand_in, .. }) in all.iter().copied().enumerate() {
             if stand_in.is_some_and(|it| it.is_any) {
                 nameless.push(at);
-                importers.insert(node.str("crate"), world.imports.files_reaching(node.str("crate")));
+                importers.insert(node.get(key::CRATE), world.imports.files_reaching(node.get(key::CRATE)));
             } else if node.label == Label::MODULE {
-                modules.entry(module_name(node.str("qname"))).or_default().push(at);
+                modules.entry(module_name(node.get(key::QNAME))).or_default().push(at);
             } else {
                 names_of(node).into_iter().for_each(|name| by_name.entry(name).or_default().push(at));
             }
@@ -110,7 +110,7 @@ impl<'a> Candidates<'a> {
         if used.node.label == Label::IMPORT && used.is_computed() {
             found.extend(self.modules.values().flatten());
         } else if used.node.label == Label::IMPORT {
-            let written = module_name(used.node.str("path").trim_end_matches("::*"));
+            let written = module_name(used.node.get(key::PATH).trim_end_matches("::*"));
             found.extend(self.modules.get(written).into_iter().flatten());
         }
         found.iter().chain(&self.nameless).map(|&at| &self.all[at]).collect()
@@ -133,7 +133,7 @@ impl<'a> Candidates<'a> {
             found.extend(modules.iter().map(|&at| (*name, &self.all[at])));
         }
         let is_kin = |it: &&Candidate<'_>| {
-            languages::could_be_kin(&region.family, languages::family(it.node.str("language")))
+            languages::could_be_kin(&region.family, languages::family(it.node.get(key::LANGUAGE)))
         };
         for candidate in self.indirect.iter().map(|&at| &self.all[at]).filter(is_kin) {
             let default_modules = region.default_imports(candidate.node);
@@ -146,7 +146,7 @@ impl<'a> Candidates<'a> {
         }
         // Any file may have a default export, so the word alone leads nowhere.
         found.retain(|(word, it)| {
-            (*word != "default" || it.node.str("name") == "default") && self.could_use(region, it)
+            (*word != "default" || it.node.get(key::NAME) == "default") && self.could_use(region, it)
         });
         found
     }
@@ -154,7 +154,7 @@ impl<'a> Candidates<'a> {
     /// Whether what is known of the use, beyond its name and form, allows the candidate.
     pub fn is_within_reach(&self, used: &Use, candidate: &Candidate<'_>) -> bool {
         let (language, target) = (used.language(), candidate.node);
-        let (sought, file) = (used.node.str("sought"), used.node.str("file"));
+        let (sought, file) = (used.node.get(key::SOUGHT), used.node.get(key::FILE));
         let is_member = self.world.imports.is_of_value(&used.node, language);
         if language.names().is_empty() {
             return true;
@@ -169,9 +169,9 @@ impl<'a> Candidates<'a> {
         {
             return false;
         }
-        let (own_package, package) = (used.node.str("crate"), target.str("crate"));
+        let (own_package, package) = (used.node.get(key::CRATE), target.get(key::CRATE));
         let Some(stand_in) = candidate.stand_in else {
-            return match (is_member, target.flag("is_extern")) {
+            return match (is_member, target.get(key::IS_EXTERN)) {
                 (false, _) => true,
                 // Where any name of a package would do, a likeness of names tells nothing.
                 (true, true) => {
@@ -185,8 +185,8 @@ impl<'a> Candidates<'a> {
         };
         let is_named =
             language.root_of(sought) == Some(&language.root_of_package(package)) && sought.contains(':');
-        if !target.flag("is_extern") {
-            sought == target.str("qname")
+        if !target.get(key::IS_EXTERN) {
+            sought == target.get(key::QNAME)
         } else if is_named
             || self.world.imports.is_computed_in(file) && (stand_in.is_present || !stand_in.is_any)
         {
@@ -200,48 +200,50 @@ impl<'a> Candidates<'a> {
 
     /// The names of the type that a method is an inherent member of, if it is known to be one.
     fn types_of<'n>(&self, method: &'n Node) -> Option<Vec<&'n str>> {
-        let paths = method.list("paths").iter().map(String::as_str).chain([method.str("qname")]);
+        let paths = method.get(key::PATHS).iter().map(String::as_str).chain([method.get(key::QNAME)]);
         let is_inherent =
-            method.str("kind") == "Method" && self.types.contains(qualifier(method.str("qname")));
+            method.get(key::KIND) == "Method" && self.types.contains(qualifier(method.get(key::QNAME)));
         is_inherent.then(|| paths.map(|path| languages::last_segment(qualifier(path))).collect())
     }
 
     /// Whether a gap spells the type that a function without a receiver is called through, or an alias of it.
     fn could_qualify(&self, region: &Region, target: &Node) -> bool {
-        let Some(types) = self.types_of(target).filter(|_| !target.flag("has_self")) else { return true };
+        let Some(types) = self.types_of(target).filter(|_| !target.get(key::HAS_SELF)) else { return true };
         let is_its_alias = |item: &&Node| {
-            item.str("kind") == "TypeAlias" && types.iter().any(|ty| item.str("type_normalized").contains(ty))
+            item.get(key::KIND) == "TypeAlias"
+                && types.iter().any(|ty| item.get(key::TYPE_NORMALIZED).contains(ty))
         };
         // A macro's gap lists only the words that are no facts, and the type may be one.
-        region.node.str("kind") == "unexpanded_macro"
+        region.node.get(key::KIND) == "unexpanded_macro"
             || types.iter().any(|ty| region.spells(ty))
-            || region.spells("Self") && !target.flag("is_extern")
+            || region.spells("Self") && !target.get(key::IS_EXTERN)
             || self
                 .world
                 .nodes(Label::ITEM)
                 .iter()
                 .filter(is_its_alias)
-                .any(|alias| region.spells(alias.str("name")))
+                .any(|alias| region.spells(alias.get(key::NAME)))
     }
 
     fn could_use(&self, region: &Region, candidate: &Candidate<'_>) -> bool {
         let is_there =
-            candidate.stand_in.is_none_or(|it| it.is_present || region.could_import(it.node.str("crate")));
+            candidate.stand_in.is_none_or(|it| it.is_present || region.could_import(it.node.get(key::CRATE)));
         is_there && region.could_reach(&self.world.target(candidate.node), &self.world.packages)
     }
 
     /// Whether a gap could come by a value of the package that an item is in.
     fn leads_into(&self, region: &Region, item: &Node) -> bool {
-        let (language, package) = (region.language(), item.str("crate"));
-        let is_imported =
-            |item: &Node| item.flag("is_exported") && self.is_imported(language, package, item.str("file"));
-        self.is_imported(language, package, region.node.str("file"))
+        let (language, package) = (region.language(), item.get(key::CRATE));
+        let is_imported = |item: &Node| {
+            item.get(key::IS_EXPORTED) && self.is_imported(language, package, item.get(key::FILE))
+        };
+        self.is_imported(language, package, region.node.get(key::FILE))
             || region.could_import(package)
             || self
                 .world
                 .nodes(Label::ITEM)
                 .iter()
-                .any(|item| is_imported(item) && region.spells(item.str("name")))
+                .any(|item| is_imported(item) && region.spells(item.get(key::NAME)))
     }
 
     fn is_imported(&self, language: &dyn languages::Language, package: &str, file: &str) -> bool {

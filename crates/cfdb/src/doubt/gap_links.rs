@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Label, Node};
+use cfdb_core::{EdgeLabel as E, Label, Node, key};
 use cfdb_store::outline::Step;
 
 use super::World;
@@ -39,7 +39,7 @@ impl<'a> End<'a> {
     pub fn new(world: &'a World<'_>, nodes: &[&'a Node], regions: Vec<&'a Region>) -> Self {
         let mut end =
             Self { regions, by_file: BTreeMap::new(), by_name: BTreeMap::new(), placeless: Vec::new() };
-        end.by_file.extend(world.regions.iter().map(|region| (region.node.str("file"), Vec::new())));
+        end.by_file.extend(world.regions.iter().map(|region| (region.node.get(key::FILE), Vec::new())));
         let mut label_is_in_code = BTreeMap::new();
         for &node in nodes {
             if let Some(beside) =
@@ -48,7 +48,7 @@ impl<'a> End<'a> {
                 beside.push(node);
             }
             if [Label::ITEM, Label::CRATE, Label::DB_TABLE, Label::DB_COLUMN].contains(&node.label) {
-                end.by_name.entry(node.str("name")).or_default().push(node);
+                end.by_name.entry(node.get(key::NAME)).or_default().push(node);
             } else if !*label_is_in_code.entry(node.label).or_insert_with(|| is_in_code(node.label)) {
                 end.placeless.push(node);
             }
@@ -58,12 +58,12 @@ impl<'a> End<'a> {
 
     /// The nodes that a gap stands in, or that begin in it.
     fn around(&self, world: &World<'_>, region: &Region) -> Vec<&'a Node> {
-        let ((first, last), file) = (region.lines(), region.node.str("file"));
+        let ((first, last), file) = (region.lines(), region.node.get(key::FILE));
         let mut nodes = self.by_file.get(file).cloned().unwrap_or_default();
         let innermost = world.item_at(file, first);
         nodes.retain(|node| match node.label {
             Label::FILE | Label::MODULE => true,
-            _ => (first..=last).contains(&node.int("line")) || innermost == Some(node.id),
+            _ => (first..=last).contains(&node.get(key::LINE)) || innermost == Some(node.id),
         });
         nodes
     }
@@ -109,7 +109,7 @@ pub(super) fn uses<'a>(
         let targets = candidates.of_region(region);
         let mut ends: Vec<_> = match targets.first() {
             Some(_) if region.names.is_none() => vec![(None, "", "")],
-            _ => targets.iter().map(|(word, it)| (Some(it.end.id), *word, it.node.str("qname"))).collect(),
+            _ => targets.iter().map(|(word, it)| (Some(it.end.id), *word, it.node.get(key::QNAME))).collect(),
         };
         let usable = declaring.iter().filter(|other| could_use(region, other));
         ends.extend(usable.map(|other| (Some(other.node.id), "", "")));
@@ -125,15 +125,15 @@ pub(super) fn uses<'a>(
     let mut homes = BTreeMap::<&str, Vec<&Region>>::new();
     for &region in &declaring {
         let words = region.names.iter().flatten().map(String::as_str);
-        let keys = words.chain([region.node.str("file")]).chain(region.names.is_none().then_some(""));
+        let keys = words.chain([region.node.get(key::FILE)]).chain(region.names.is_none().then_some(""));
         keys.for_each(|key| homes.entry(key).or_default().push(region));
     }
     for used in world.uses.iter().filter(|_| !declaring.is_empty()) {
-        let (home, name) = (qualifier(used.node.str("sought")), used.name().to_owned());
+        let (home, name) = (qualifier(used.node.get(key::SOUGHT)), used.name().to_owned());
         let declares = |region: &&&Region| {
-            let file = region.node.str("file");
+            let file = region.node.get(key::FILE);
             let is_in_sight =
-                || !region.language().is_component(file) || world.imports.has(used.node.str("file"), file);
+                || !region.language().is_component(file) || world.imports.has(used.node.get(key::FILE), file);
             region.could_be_used_by(&used.family)
                 && (file == home || is_in_sight() && region.spells(&name))
                 && is_wanted(region, &name)
@@ -157,10 +157,12 @@ pub(super) fn structure<'a>(world: &World<'_>, step: &Step, from: &End<'a>, to: 
     for region in &from.regions {
         let mut ends = Vec::new();
         if is_container {
-            let package = region.node.str("crate");
+            let package = region.node.get(key::CRATE);
             let packages =
-                to.by_name.values().flatten().filter(|it| package.is_empty() || it.str("name") == package);
-            ends.extend(packages.copied().filter(|it| !it.flag("is_extern")).chain(to.around(world, region)));
+                to.by_name.values().flatten().filter(|it| package.is_empty() || it.get(key::NAME) == package);
+            ends.extend(
+                packages.copied().filter(|it| !it.get(key::IS_EXTERN)).chain(to.around(world, region)),
+            );
         } else if !is_part {
             ends.extend(to.spelt_in(world, region).into_iter().chain(to.placeless.iter().copied()));
         }

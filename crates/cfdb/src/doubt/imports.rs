@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel, Label, Layer, Node, Result};
+use cfdb_core::{EdgeLabel, Label, Layer, Node, Result, key};
 
 use super::packages::Packages;
 use crate::languages::{self, Language};
@@ -32,20 +32,22 @@ impl Imports {
         let sources: BTreeMap<_, _> = edges.edges.iter().map(|edge| (edge.src, edge.dst)).collect();
         let mut all = Self::default();
         for import in &imports.nodes {
-            let (language, file) = (languages::named(packages.family(import)), import.str("file").to_owned());
+            let (language, file) =
+                (languages::named(packages.family(import)), import.get(key::FILE).to_owned());
             if language.needs_declared_dependencies() {
                 continue;
             }
-            let specifier = import.str("path").trim_start_matches("node:");
+            let specifier = import.get(key::PATH).trim_start_matches("node:");
             if let Some(module) = sources.get(&import.id).and_then(|id| modules.get(id)) {
-                all.importers.entry(module.str("file").to_owned()).or_default().insert(file);
-                all.between_packages.insert((import.str("crate").to_owned(), module.str("crate").to_owned()));
+                all.importers.entry(module.get(key::FILE).to_owned()).or_default().insert(file);
+                all.between_packages
+                    .insert((import.get(key::CRATE).to_owned(), module.get(key::CRATE).to_owned()));
             } else if super::unbound::is_computed(import) {
                 // One that starts as a relative path leads to no package.
                 let is_relative = specifier.trim_start_matches(['`', '"', '\'']).starts_with('.');
                 all.computed.extend((!is_relative).then_some(file));
             } else if let Some(package) = language.root_of(specifier) {
-                all.supposed.extend((!import.str("unbound").is_empty()).then(|| package.to_owned()));
+                all.supposed.extend((!import.get(key::UNBOUND).is_empty()).then(|| package.to_owned()));
                 all.package_importers.entry(package.to_owned()).or_default().insert(file);
             }
         }
@@ -67,12 +69,12 @@ impl Imports {
 
     /// Whether an unbound use takes a member out of a value, not a name out of a module that was not found.
     pub fn is_of_value(&self, used: &Node, language: &dyn Language) -> bool {
-        let sought = used.str("sought");
+        let sought = used.get(key::SOUGHT);
         let is_nested = sought.rsplit(':').next().is_some_and(|path| path.contains('.'));
         let is_in_real_package =
             || language.root_of(sought).is_some_and(|package| !self.supposed.contains(package));
-        used.str("unbound") == "member"
-            || used.str("unbound") == "supposed" && is_nested && is_in_real_package()
+        used.get(key::UNBOUND) == "member"
+            || used.get(key::UNBOUND) == "supposed" && is_nested && is_in_real_package()
     }
 
     pub fn leads_between(&self, from: &str, to: &str) -> bool {

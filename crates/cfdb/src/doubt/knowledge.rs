@@ -1,6 +1,6 @@
 //! Judges a pattern's conditions on one of its nodes, of which not all may be known.
 
-use cfdb_core::{EdgeLabel, Node, PropValue};
+use cfdb_core::{EdgeLabel, Node, PropValue, key};
 use cfdb_store::outline::{Known, Outline, Pattern, Variable};
 
 use super::World;
@@ -25,7 +25,7 @@ pub(crate) fn has_empty_scope(outline: &Outline, world: &World<'_>) -> bool {
         let holders = [cfdb_core::Label::ITEM, cfdb_core::Label::MODULE];
         let holders = holders.into_iter().filter(|_| labels.iter().any(|it| super::region::is_in_code(*it)));
         let nodes = labels.iter().copied().chain(holders).flat_map(|label| world.nodes(label));
-        let is_own = |node: &&Node| !node.flag("is_extern");
+        let is_own = |node: &&Node| !node.get(key::IS_EXTERN);
         let is_dependency =
             pattern.steps.iter().any(|step| step.to == variable && step.has(EdgeLabel::DEPENDS_ON));
         let could_be_unread = || {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cfdb_core::paths::Entry;
-use cfdb_core::{Label, Node, Result};
+use cfdb_core::{Label, Node, Result, key};
 use cfdb_store::outline::{Known, Outline, Pattern, Variable};
 
 use super::World;
@@ -108,8 +108,8 @@ impl Library {
         for family in BTreeSet::from_iter(families.map(String::as_str).chain(own)) {
             let language = languages::named(family);
             let crates = world.packages.crates.nodes.iter();
-            let outside = crates.filter(|it| it.flag("is_extern") && world.packages.family(it) == family);
-            let mut packages = BTreeSet::from_iter(outside.map(|it| it.str("name")));
+            let outside = crates.filter(|it| it.get(key::IS_EXTERN) && world.packages.family(it) == family);
+            let mut packages = BTreeSet::from_iter(outside.map(|it| it.get(key::NAME)));
             packages.insert(language.prelude().unwrap_or_default());
             if language.reads_dependencies() {
                 packages.extend(world.packages.traced());
@@ -182,7 +182,7 @@ impl Library {
 
 /// Whether a package or a root is the workspace's own, or is one of its folders.
 fn is_own(world: &World<'_>, family: &str, name: &str) -> bool {
-    let is_under = |module: &Node| module.str("qname").split('/').next() == Some(name);
+    let is_under = |module: &Node| module.get(key::QNAME).split('/').next() == Some(name);
     world.packages.is_own(family, name) || world.nodes(Label::MODULE).iter().any(is_under)
 }
 

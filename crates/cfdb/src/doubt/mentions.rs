@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use cfdb_core::paths::{Entry, Lookup};
-use cfdb_core::{Label, Layer, Node, Place, Result, Warning};
+use cfdb_core::{Label, Layer, Node, Place, Result, Warning, key};
 
 use super::packages::Packages;
 use super::region::Region;
@@ -54,7 +54,7 @@ pub(crate) fn of_answer(
     if qnames.is_empty() && lists_unused {
         qnames.extend(answer.rows.iter().filter_map(|row| row.values().find_map(|value| value.as_str())));
         let items = snapshot.nodes(Label::ITEM)?;
-        subjects.extend(items.nodes.iter().filter(|item| qnames.contains(item.str("qname"))).cloned());
+        subjects.extend(items.nodes.iter().filter(|item| qnames.contains(item.get(key::QNAME))).cloned());
     }
     if !subjects.is_empty() {
         warnings.extend(summarize(&spelling(&subjects, snapshot, layers.contains(&Layer::References))?));
@@ -116,8 +116,10 @@ fn spelling(subjects: &[Node], snapshot: &Snapshot<'_>, has_references: bool) ->
     let mut by_name = BTreeMap::<&str, Vec<Target<'_>>>::new();
     let mut defaults = Vec::new();
     for node in subjects {
-        let target =
-            Target { node, may_escape: languages::qualifier(node.str("qname")) != node.str("module_qpath") };
+        let target = Target {
+            node,
+            may_escape: languages::qualifier(node.get(key::QNAME)) != node.get(key::MODULE_QPATH),
+        };
         defaults.extend(names_of(node).contains(&"default").then_some(target));
         let names = names_of(node).into_iter().filter(|name| *name != "default");
         names.for_each(|name| by_name.entry(name).or_default().push(target));
@@ -131,7 +133,8 @@ fn spelling(subjects: &[Node], snapshot: &Snapshot<'_>, has_references: bool) ->
     for used in Use::read(snapshot, &packages, labels, |name| by_name.contains_key(name))? {
         let targets = by_name[used.name()].iter().filter(|it| !used.roles(it, it.node, &packages).is_empty());
         doubts.extend(
-            targets.map(|it| Doubt::about(&used.node, Cause::of_unbound(&used.node), it.node.str("qname"))),
+            targets
+                .map(|it| Doubt::about(&used.node, Cause::of_unbound(&used.node), it.node.get(key::QNAME))),
         );
     }
     for region in Region::read(snapshot, &packages, has_references)? {
@@ -141,7 +144,8 @@ fn spelling(subjects: &[Node], snapshot: &Snapshot<'_>, has_references: bool) ->
             .iter()
             .flat_map(|it| region.default_imports(it.node).into_iter().map(move |name| (name, it)));
         let spelt = spelt.chain(defaults).filter(|(_, target)| region.could_reach(target, &packages));
-        let names: Vec<(&str, &str)> = spelt.map(|(name, target)| (name, target.node.str("qname"))).collect();
+        let names: Vec<(&str, &str)> =
+            spelt.map(|(name, target)| (name, target.node.get(key::QNAME))).collect();
         if !names.is_empty() {
             doubts.extend(region.doubts(&names, snapshot));
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Result};
+use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Result, key};
 
 use crate::languages;
 use crate::snapshot::Snapshot;
@@ -22,7 +22,7 @@ pub(super) struct Packages {
 impl Packages {
     pub fn read(snapshot: &Snapshot<'_>) -> Result<Self> {
         let crates = snapshot.nodes(Label::CRATE)?;
-        let family = |node: &Node| languages::family(node.str("language")).to_owned();
+        let family = |node: &Node| languages::family(node.get(key::LANGUAGE)).to_owned();
         let files = snapshot.nodes(Label::FILE)?;
         let by_id = crates.by_id();
         let mut direct = BTreeMap::<Id, Vec<(Id, bool)>>::new();
@@ -32,7 +32,7 @@ impl Packages {
             }
         }
         let mut dependencies = BTreeMap::<_, BTreeSet<String>>::new();
-        for package in crates.nodes.iter().filter(|package| !package.flag("is_extern")) {
+        for package in crates.nodes.iter().filter(|package| !package.get(key::IS_EXTERN)) {
             let (mut seen, mut pending) = (BTreeSet::from([package.id]), vec![package.id]);
             while let Some(next) = pending.pop() {
                 // What a dependency needs only for its own tests or build is not passed on.
@@ -40,28 +40,31 @@ impl Packages {
                 let edges = edges.filter(|(_, is_ordinary)| *is_ordinary || next == package.id);
                 pending.extend(edges.map(|(id, _)| *id).filter(|id| seen.insert(*id)));
             }
-            let names = seen.iter().filter_map(|id| by_id.get(id)).map(|it| it.str("name").to_owned());
-            let names = names.chain(package.list("all_dependencies").iter().cloned());
-            dependencies.entry((family(package), package.str("name").to_owned())).or_default().extend(names);
+            let names = seen.iter().filter_map(|id| by_id.get(id)).map(|it| it.get(key::NAME).to_owned());
+            let names = names.chain(package.get(key::ALL_DEPENDENCIES).iter().cloned());
+            dependencies
+                .entry((family(package), package.get(key::NAME).to_owned()))
+                .or_default()
+                .extend(names);
         }
         let is_whole = snapshot.manifest.gaps.iter().all(|gap| gap.kind != "missing_dependency");
-        let traced = crates.nodes.iter().filter(|_| is_whole).flat_map(|it| it.list("all_dependencies"));
+        let traced = crates.nodes.iter().filter(|_| is_whole).flat_map(|it| it.get(key::ALL_DEPENDENCIES));
         Ok(Self {
             families_of_files: files
                 .nodes
                 .iter()
-                .map(|file| (file.str("path").to_owned(), family(file)))
+                .map(|file| (file.get(key::PATH).to_owned(), family(file)))
                 .collect(),
             families_of_packages: crates
                 .nodes
                 .iter()
-                .map(|it| (it.str("name").to_owned(), family(it)))
+                .map(|it| (it.get(key::NAME).to_owned(), family(it)))
                 .collect(),
             blank_files: files
                 .nodes
                 .iter()
-                .filter(|it| it.int("loc") == 0)
-                .map(|it| it.str("path").to_owned())
+                .filter(|it| it.get(key::LOC) == 0)
+                .map(|it| it.get(key::PATH).to_owned())
                 .collect(),
             dependencies,
             traced: traced.cloned().collect(),
@@ -71,13 +74,13 @@ impl Packages {
 
     /// Empty if it is not known.
     pub fn family<'a>(&'a self, node: &'a Node) -> &'a str {
-        let own = Some(languages::family(node.str("language")));
-        let of_file = || self.families_of_files.get(node.str("file")).map(String::as_str);
+        let own = Some(languages::family(node.get(key::LANGUAGE)));
+        let of_file = || self.families_of_files.get(node.get(key::FILE)).map(String::as_str);
         let known = |family: &&str| !family.is_empty();
         (own.filter(known))
             .or_else(|| of_file().filter(known))
-            .or_else(|| languages::family_of_file(node.str("file")))
-            .or_else(|| self.families_of_packages.get(node.str("crate")).map(String::as_str))
+            .or_else(|| languages::family_of_file(node.get(key::FILE)))
+            .or_else(|| self.families_of_packages.get(node.get(key::CRATE)).map(String::as_str))
             .unwrap_or_default()
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Layer, Node, Result};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Layer, Node, Result, key};
 use cfdb_store::Vetted;
 use cfdb_store::outline::Known;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,7 +28,7 @@ pub(super) fn suppositions(world: &World<'_>) -> Result<Vec<Supposition>> {
     let items = world.nodes(Label::ITEM);
     let is_reached = |item: &&Node| matches!(world.knows(item, FLAG), Known::Flag(true));
     let mut reached: FxHashSet<Id> = items.iter().filter(is_reached).map(|item| item.id).collect();
-    let unreached = items.iter().filter(|item| !reached.contains(&item.id) && !item.flag("is_test"));
+    let unreached = items.iter().filter(|item| !reached.contains(&item.id) && !item.get(key::IS_TEST));
     let unreached: BTreeMap<Id, &Node> = unreached.map(|item| (item.id, item)).collect();
     let mut next = FxHashMap::<Id, Vec<(Id, Option<Doubt>)>>::default();
     for (layer, label) in
@@ -60,7 +60,7 @@ pub(super) fn suppositions(world: &World<'_>) -> Result<Vec<Supposition>> {
                 Facts { nodes: vec![Node::patch(Label::ITEM, id).with(FLAG, true)], edges: Vec::new() };
             found.push(Supposition {
                 doubt,
-                owner: Some((item.str("qname").to_owned(), place(item))),
+                owner: Some((item.get(key::QNAME).to_owned(), place(item))),
                 facts,
             });
         }
@@ -81,16 +81,18 @@ fn unknown_uses(world: &World<'_>, targets: &BTreeMap<Id, &Node>) -> Vec<(Option
             found.push((
                 Some(owner.id),
                 item.id,
-                Doubt::about(&used.node, Cause::of_unbound(&used.node), item.str("qname")),
+                Doubt::about(&used.node, Cause::of_unbound(&used.node), item.get(key::QNAME)),
             ));
         }
     }
-    for region in world.regions.iter().filter(|region| !region.is_generated() && !region.node.flag("is_test"))
+    for region in
+        world.regions.iter().filter(|region| !region.is_generated() && !region.node.get(key::IS_TEST))
     {
-        let owner = world.item_at(region.node.str("file"), region.lines().0).filter(|_| !region.may_declare);
+        let owner =
+            world.item_at(region.node.get(key::FILE), region.lines().0).filter(|_| !region.may_declare);
         for (name, items) in by_name.iter().filter(|(name, _)| region.spells(name)) {
             for item in items.iter().filter(|item| region.could_reach(&world.target(item), &world.packages)) {
-                let doubts = region.doubts(&[(name, item.str("qname"))], world.snapshot);
+                let doubts = region.doubts(&[(name, item.get(key::QNAME))], world.snapshot);
                 found.extend(doubts.into_iter().take(1).map(|doubt| (owner, item.id, doubt)));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{Id, Label, Node, Place, Result, schema};
+use cfdb_core::{Id, Label, Node, Place, Result, key, schema};
 use cfdb_store::outline::Known;
 
 use super::packages::Packages;
@@ -43,8 +43,9 @@ impl Region {
         if has_imports && scripts.peek().is_some() {
             let imports = snapshot.nodes(Label::IMPORT)?;
             let renaming =
-                imports.nodes.iter().filter(|it| it.flag("is_reexport") && !it.str("alias").is_empty());
-            let renames: Vec<(&str, &str)> = renaming.map(|it| (it.str("alias"), it.str("name"))).collect();
+                imports.nodes.iter().filter(|it| it.get(key::IS_REEXPORT) && !it.get(key::ALIAS).is_empty());
+            let renames: Vec<(&str, &str)> =
+                renaming.map(|it| (it.get(key::ALIAS), it.get(key::NAME))).collect();
             scripts.for_each(|region| region.add_originals(&renames));
         }
         Ok(regions)
@@ -60,10 +61,10 @@ impl Region {
     }
 
     fn new(gap: &Node, packages: &Packages) -> Option<Self> {
-        let (kind, file) = (gap.str("kind"), gap.str("file"));
-        let words = Vec::from_iter(BTreeSet::from_iter(gap.list("names").iter().cloned()));
+        let (kind, file) = (gap.get(key::KIND), gap.get(key::FILE));
+        let words = Vec::from_iter(BTreeSet::from_iter(gap.get(key::NAMES).iter().cloned()));
         let is_unlisted = ELSEWHERE.contains(&kind) || words.is_empty();
-        if is_unlisted && !gap.flag("is_blocking") && kind != "generated_file" {
+        if is_unlisted && !gap.get(key::IS_BLOCKING) && kind != "generated_file" {
             return None;
         }
         let family = packages.family(gap).to_owned();
@@ -73,7 +74,7 @@ impl Region {
             "missing_dependency" => false,
             _ => true,
         };
-        let prefix = match (gap.str("module_qpath"), gap.str("crate")) {
+        let prefix = match (gap.get(key::MODULE_QPATH), gap.get(key::CRATE)) {
             // A method is named after its type, wherever in the crate its impl stands.
             (module, package) if language.needs_declared_dependencies() => {
                 let root = language.root_of(module).unwrap_or(module);
@@ -84,13 +85,13 @@ impl Region {
             ("", _) if !language.names().is_empty() || family.is_empty() => file.to_owned(),
             (module, _) => module.to_owned(),
         };
-        let kin = language.names().iter().copied().chain([gap.str("language"), family.as_str()]);
+        let kin = language.names().iter().copied().chain([gap.get(key::LANGUAGE), family.as_str()]);
         let languages = Vec::from_iter(BTreeSet::from_iter(kin.map(str::to_owned)));
         Some(Self {
             node: gap.clone(),
             names: (!is_unlisted).then_some(words),
             may_declare,
-            is_dependency: packages.is_dependency(&family, gap.str("crate")),
+            is_dependency: packages.is_dependency(&family, gap.get(key::CRATE)),
             is_whole_file: may_declare && (ELSEWHERE.contains(&kind) || !packages.is_read(file)),
             prefix,
             languages,
@@ -103,7 +104,7 @@ impl Region {
     }
 
     pub fn is_generated(&self) -> bool {
-        self.node.str("kind") == "generated_file"
+        self.node.get(key::KIND) == "generated_file"
     }
 
     pub fn spells(&self, name: &str) -> bool {
@@ -118,8 +119,9 @@ impl Region {
     /// The names of the modules from which it could import an item as their default export, under any name.
     pub fn default_imports<'a>(&self, item: &'a Node) -> Vec<&'a str> {
         // An extractor lists `default` for a file that imports one, but cannot tell in code that does not parse.
-        let is_judged = self.node.str("kind") == "skipped_file" && !self.node.str("module_qpath").is_empty();
-        let paths = item.list("paths").iter().map(String::as_str).chain([item.str("qname")]);
+        let is_judged =
+            self.node.get(key::KIND) == "skipped_file" && !self.node.get(key::MODULE_QPATH).is_empty();
+        let paths = item.get(key::PATHS).iter().map(String::as_str).chain([item.get(key::QNAME)]);
         let modules = paths.filter_map(|path| path.strip_suffix(":default")).map(module_name);
         modules.filter(|name| (!is_judged || self.spells("default")) && self.spells_all(name)).collect()
     }
@@ -127,21 +129,21 @@ impl Region {
     /// Whether it could bring in a package that the rest of the workspace does not have.
     pub fn could_import(&self, package: &str) -> bool {
         let is_free = !self.language().needs_declared_dependencies() || self.is_outside_packages();
-        self.node.str("kind") == "missing_dependency"
+        self.node.get(key::KIND) == "missing_dependency"
             || is_free && self.spells_all(&self.language().root_of_package(package))
     }
 
     /// Whether it could use something, if it spelt its name.
     pub fn could_reach(&self, target: &Target<'_>, packages: &Packages) -> bool {
-        let (language, package) = (self.language(), self.node.str("crate"));
-        let from = Viewpoint { file: self.node.str("file"), package, module: "" };
-        let is_of_another = target.node.flag("is_extern") && target.node.str("crate") != package;
+        let (language, package) = (self.language(), self.node.get(key::CRATE));
+        let from = Viewpoint { file: self.node.get(key::FILE), package, module: "" };
+        let is_of_another = target.node.get(key::IS_EXTERN) && target.node.get(key::CRATE) != package;
         languages::could_be_kin(&self.family, packages.family(target.node))
             && (!self.is_dependency || is_of_another)
             && language.is_visible(target, &from)
             && (!language.needs_declared_dependencies()
                 || self.is_outside_packages()
-                || packages.may_depend(&self.family, package, target.node.str("crate")))
+                || packages.may_depend(&self.family, package, target.node.get(key::CRATE)))
     }
 
     /// Whether a node of this label could stand in it.
@@ -151,7 +153,7 @@ impl Region {
             Label::CALL_SITE | Label::REFERENCE | Label::ARGUMENT | Label::LITERAL => true,
             Label::FILE => self.is_whole_file,
             Label::MODULE => self.is_whole_file || self.may_declare && self.spells("mod"),
-            Label::CRATE => self.names.is_none() && self.node.str("crate").is_empty(),
+            Label::CRATE => self.names.is_none() && self.node.get(key::CRATE).is_empty(),
             _ => self.may_declare && is_in_code(label),
         }
     }
@@ -186,7 +188,7 @@ impl Region {
 
     /// It is the author's code, and is missing from the facts because something is wrong.
     pub fn is_broken_source(&self) -> bool {
-        self.node.flag("is_blocking") && self.may_declare
+        self.node.get(key::IS_BLOCKING) && self.may_declare
     }
 
     /// What is known of an attribute of any node of this label in it.
@@ -203,32 +205,36 @@ impl Region {
             _ => attribute,
         };
         match (attribute, &self.names) {
-            ("file", _) if !gap.str("sought").is_empty() && self.is_generated() => {
-                Known::Prefix(folder_of(gap.str("sought")))
+            ("file", _) if !gap.get(key::SOUGHT).is_empty() && self.is_generated() => {
+                Known::Prefix(folder_of(gap.get(key::SOUGHT)))
             }
-            ("file", _) if ELSEWHERE.contains(&gap.str("kind")) => Known::Nothing,
+            ("file", _) if ELSEWHERE.contains(&gap.get(key::KIND)) => Known::Nothing,
             // It may be a folder.
-            ("file", _) if languages::family_of_file(gap.str("file")).is_none() => {
-                Known::Prefix(gap.str("file"))
+            ("file", _) if languages::family_of_file(gap.get(key::FILE)).is_none() => {
+                Known::Prefix(gap.get(key::FILE))
             }
             ("file", _) => text("file"),
             ("crate", _) => text("crate"),
             ("project", _) => text("project"),
             ("is_extern", _) => Known::Flag(false),
-            ("is_test", _) if gap.flag("is_test") => Known::Flag(true),
+            ("is_test", _) if gap.get(key::IS_TEST) => Known::Flag(true),
             ("is_unsafe", _) if !self.spells("unsafe") => Known::Flag(false),
             ("is_async", _) if !self.spells("async") => Known::Flag(false),
             ("language", _) if !self.family.is_empty() => Known::OneOf(&self.languages),
             ("module_qpath", _)
-                if !gap.str("module_qpath").is_empty() && gap.str("kind") != "missing_dependency" =>
+                if !gap.get(key::MODULE_QPATH).is_empty() && gap.get(key::KIND) != "missing_dependency" =>
             {
-                if self.could_nest() { Known::Prefix(gap.str("module_qpath")) } else { text("module_qpath") }
+                if self.could_nest() {
+                    Known::Prefix(gap.get(key::MODULE_QPATH))
+                } else {
+                    text("module_qpath")
+                }
             }
             ("module_qpath", _) | ("qname", None) => Known::Prefix(&self.prefix),
             ("qname", Some(names)) => Known::Path(&self.prefix, names),
             ("name" | "callee_name", Some(names)) => Known::OneOf(names),
             ("path" | "callee_path" | "type_text" | "text", Some(names))
-                if gap.str("kind") != "unexpanded_macro" =>
+                if gap.get(key::KIND) != "unexpanded_macro" =>
             {
                 Known::Words(names)
             }
@@ -238,20 +244,20 @@ impl Region {
 
     /// Its first and last line.
     pub fn lines(&self) -> (i64, i64) {
-        (self.node.int("line"), self.node.int("line").max(self.node.int("end_line")))
+        (self.node.get(key::LINE), self.node.get(key::LINE).max(self.node.get(key::END_LINE)))
     }
 
     /// A doubt for each line that spells one of the names or an alias of it, each of which comes with what it could stand for.
     /// Without names, or without the source, one doubt for all of it.
     pub fn doubts(&self, names: &[(&str, &str)], snapshot: &Snapshot<'_>) -> Vec<Doubt> {
-        let (place, message) = (crate::joined::place(&self.node), self.node.str("message").to_owned());
+        let (place, message) = (crate::joined::place(&self.node), self.node.get(key::MESSAGE).to_owned());
         let cause = if self.is_generated() { Cause::Generated(message) } else { Cause::Unread(message) };
         let source = self.names.as_ref().and_then(|_| snapshot.source(&place.file)).unwrap_or_default();
         let (first, last) = self.lines();
         let lines = (1..).zip(source.trim_start_matches('\u{feff}').lines());
         let lines: Vec<(i64, &str)> = lines.filter(|(line, _)| (first..=last).contains(line)).collect();
         let whole = self.whole_key(&lines);
-        let end = if self.node.str("kind") == "parse_error" { last } else { first };
+        let end = if self.node.get(key::KIND) == "parse_error" { last } else { first };
         let doubt = |place, key, target: &str| Doubt {
             place,
             cause: cause.clone(),
@@ -283,13 +289,13 @@ impl Region {
     fn whole_key(&self, lines: &[(i64, &str)]) -> Id {
         let text: String = lines.iter().flat_map(|(_, text)| text.split_whitespace()).collect();
         let names = self.names.iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" ");
-        let what = if self.names.is_none() { self.node.str("message") } else { "" };
-        Id::of(&[self.node.str("file"), self.node.str("kind"), what, &names, &text])
+        let what = if self.names.is_none() { self.node.get(key::MESSAGE) } else { "" };
+        Id::of(&[self.node.get(key::FILE), self.node.get(key::KIND), what, &names, &text])
     }
 
     /// No manifest that was read says what it depends on.
     fn is_outside_packages(&self) -> bool {
-        self.node.str("kind") == "skipped_file" || self.node.str("crate").is_empty()
+        self.node.get(key::KIND) == "skipped_file" || self.node.get(key::CRATE).is_empty()
     }
 
     fn could_nest(&self) -> bool {
@@ -300,12 +306,13 @@ impl Region {
 /// Whether a gap is a missing folder, such as a submodule, that the workspace imports from only on demand.
 /// The workspace is then meant to run without it, and every reply warns that it is missing.
 fn is_absent_plugin(gap: &Node, all: &[Node]) -> bool {
-    let is_inside = |import: &&Node| camino::Utf8Path::new(import.str("sought")).starts_with(gap.str("file"));
+    let is_inside =
+        |import: &&Node| camino::Utf8Path::new(import.get(key::SOUGHT)).starts_with(gap.get(key::FILE));
     let mut imports = all.iter().filter(is_inside).peekable();
-    gap.str("kind") == "skipped_file"
-        && gap.list("names").is_empty()
+    gap.get(key::KIND) == "skipped_file"
+        && gap.get(key::NAMES).is_empty()
         && imports.peek().is_some()
-        && imports.all(|import| import.flag("is_optional"))
+        && imports.all(|import| import.get(key::IS_OPTIONAL))
 }
 
 fn folder_of(path: &str) -> &str {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, Result};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, Result, key};
 use cfdb_store::Vetted;
 use cfdb_store::outline::{Known, Pattern, Step, Variable};
 
@@ -85,7 +85,7 @@ impl<'a> Search<'a> {
                 let between = world
                     .nodes(Label::ITEM)
                     .iter()
-                    .filter(|it| step.min_hops.is_some() && !it.flag("is_extern"));
+                    .filter(|it| step.min_hops.is_some() && !it.get(key::IS_EXTERN));
                 ends.extend(between);
                 ends.sort_by_key(|node| node.id);
                 ends.dedup_by_key(|node| node.id);
@@ -150,8 +150,8 @@ impl<'a> Search<'a> {
     fn admits(&self, variable: Variable, node: &Node) -> bool {
         admits(self.pattern, variable, &|attribute| {
             let may_change = || {
-                !node.str("unbound").is_empty()
-                    || node.label == Label::CALL_SITE && !node.flag("callee_resolved")
+                !node.get(key::UNBOUND).is_empty()
+                    || node.label == Label::CALL_SITE && !node.get(key::CALLEE_RESOLVED)
             };
             let is_kept = attribute == "receiver_type" && !node.str(attribute).is_empty();
             if SET_BY_BINDING.contains(&attribute) && may_change() && !is_kept {
@@ -248,20 +248,20 @@ impl<'a> Search<'a> {
         let Suspect { source, target, .. } = *suspect;
         let mut facts = Facts { nodes: Vec::from_iter(suspect.recast.clone()), edges: suspect.edges.clone() };
         if suspect.recast.is_none() && suspect.cause != Cause::UnreadDeclaration {
-            let mut bound = self.with_receiver(source).with("unbound", "").with("sought", "");
+            let mut bound = self.with_receiver(source).and(key::UNBOUND, "").and(key::SOUGHT, "");
             if source.label == Label::CALL_SITE {
-                bound = bound.with("callee_resolved", true).with("is_indirect", false);
+                bound = bound.and(key::CALLEE_RESOLVED, true).and(key::IS_INDIRECT, false);
             }
             facts.add(bound);
         }
         if self.stand_ins.all.binary_search_by_key(&target.id, |it| it.node.id).is_ok() {
             facts.add(target.clone());
             facts.edges.extend(self.surroundings.edges.iter().filter(|edge| edge.src == target.id));
-            let is_its_package = |node: &&Node| node.str("name") == target.str("crate");
+            let is_its_package = |node: &&Node| node.get(key::NAME) == target.get(key::CRATE);
             facts.nodes.extend(self.surroundings.nodes.iter().filter(is_its_package).cloned());
         }
-        let qname = stand_ins::described(target.str("qname"));
-        let owner = suspect.owner.map(|it| (it.str("qname").to_owned(), place(it)));
+        let qname = stand_ins::described(target.get(key::QNAME));
+        let owner = suspect.owner.map(|it| (it.get(key::QNAME).to_owned(), place(it)));
         Supposition { doubt: Doubt::about(source, suspect.cause.clone(), &qname), owner, facts }
     }
 
@@ -276,14 +276,14 @@ impl<'a> Search<'a> {
             .iter()
             .filter(picks)
             .flat_map(|(_, domain)| self.world.uses.iter().filter(|used| domain.contains(&used.node.id)));
-        let unknown =
-            uses.filter(|it| it.node.str("kind") == "method" && it.node.str("receiver_type").is_empty());
+        let unknown = uses
+            .filter(|it| it.node.get(key::KIND) == "method" && it.node.get(key::RECEIVER_TYPE).is_empty());
         unknown.map(|used| Doubt::about(&used.node, Cause::UnknownReceiver, "")).collect()
     }
 
     /// A patch that gives a call whose receiver is unknown a type that the pattern looks for.
     fn with_receiver(&self, used: &Node) -> Node {
-        let is_unknown = used.label == Label::CALL_SITE && used.str("receiver_type").is_empty();
+        let is_unknown = used.label == Label::CALL_SITE && used.get(key::RECEIVER_TYPE).is_empty();
         let fitting = |&variable: &Variable| {
             let examples =
                 self.pattern.tests(variable, "receiver_type").into_iter().filter_map(|it| it.example());
@@ -296,6 +296,8 @@ impl<'a> Search<'a> {
             })
         };
         let wanted = self.pattern.nodes.keys().filter(|_| is_unknown).find_map(fitting);
-        wanted.into_iter().fold(Node::patch(used.label, used.id), |patch, ty| patch.with("receiver_type", ty))
+        wanted
+            .into_iter()
+            .fold(Node::patch(used.label, used.id), |patch, ty| patch.and(key::RECEIVER_TYPE, ty))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::paths::{Entry, Lookup};
-use cfdb_core::{EdgeLabel, Facts, Id, Label, Node, Result};
+use cfdb_core::{EdgeLabel, Facts, Id, Label, Node, Result, key};
 use cfdb_store::FilterOp;
 use cfdb_store::outline::{Known, Pattern, Variable};
 
@@ -59,11 +59,11 @@ pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<Stri
     let names = BTreeSet::from_iter(world.uses.iter().map(|used| used.name()).chain(of_gaps));
     let names = Vec::from_iter(names.into_iter().map(str::to_owned));
     let nodes = [Label::ITEM, Label::VARIANT].into_iter().flat_map(|label| world.nodes(label));
-    let existing = nodes.map(|node| node.str("qname")).collect();
+    let existing = nodes.map(|node| node.get(key::QNAME)).collect();
     let mut made = BTreeMap::new();
     let is_type = |kind: &str| ["Struct", "Enum", "Union"].contains(&kind);
-    let types = world.nodes(Label::ITEM).iter().filter(|item| is_type(item.str("kind")));
-    let mut types: BTreeSet<String> = types.map(|item| item.str("qname").to_owned()).collect();
+    let types = world.nodes(Label::ITEM).iter().filter(|item| is_type(item.get(key::KIND)));
+    let mut types: BTreeSet<String> = types.map(|item| item.get(key::QNAME).to_owned()).collect();
     for variable in targets(pattern) {
         let mut maker =
             Maker { world, pattern, variable, names: &names, existing: &existing, made: &mut made };
@@ -93,17 +93,17 @@ pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<Stri
 pub(super) fn surroundings(world: &World<'_>, stand_ins: &[StandIn]) -> Facts {
     let mut facts = Facts::default();
     let mut packages: BTreeMap<&str, Id> =
-        world.packages.crates.nodes.iter().map(|it| (it.str("name"), it.id)).collect();
+        world.packages.crates.nodes.iter().map(|it| (it.get(key::NAME), it.id)).collect();
     let modules: BTreeMap<&str, Id> =
-        world.nodes(Label::MODULE).iter().map(|it| (it.str("qname"), it.id)).collect();
+        world.nodes(Label::MODULE).iter().map(|it| (it.get(key::QNAME), it.id)).collect();
     for item in stand_ins.iter().map(|it| &it.node).filter(|node| node.label == Label::ITEM) {
-        let name = item.str("crate");
+        let name = item.get(key::CRATE);
         let package = *packages.entry(name).or_insert_with(|| {
-            let node = Node::new(Label::CRATE, Id::of(&["stand-in", name])).with("name", name);
-            facts.add(node.with("is_extern", true).with("language", item.str("language")))
+            let node = Node::new(Label::CRATE, Id::of(&["stand-in", name])).and(key::NAME, name);
+            facts.add(node.and(key::IS_EXTERN, true).and(key::LANGUAGE, item.get(key::LANGUAGE)))
         });
         facts.link(item.id, EdgeLabel::IN_CRATE, package);
-        if let Some(&module) = modules.get(item.str("module_qpath")) {
+        if let Some(&module) = modules.get(item.get(key::MODULE_QPATH)) {
             facts.link(item.id, EdgeLabel::IN_MODULE, module);
         }
     }
@@ -119,17 +119,17 @@ pub(super) fn described(qname: &str) -> String {
 pub(super) fn outside(family: &str, package: &str, entry: &Entry) -> Node {
     let (qname, name) = (entry.qname.as_str(), last_segment(&entry.qname));
     let label = if entry.kind == "Variant" { Label::VARIANT } else { Label::ITEM };
-    let node = Node::new(label, Id::of(&["stand-in", family, qname, &entry.kind])).with("qname", qname);
-    let node = node.with("name", name).with("crate", package).with("is_extern", true);
+    let node = Node::new(label, Id::of(&["stand-in", family, qname, &entry.kind])).and(key::QNAME, qname);
+    let node = node.and(key::NAME, name).and(key::CRATE, package).and(key::IS_EXTERN, true);
     if label == Label::VARIANT {
         return node;
     }
     // A method's module is that of its type.
     let module = if entry.kind == "Method" { qualifier(qualifier(qname)) } else { qualifier(qname) };
     let module = qname.split_once(':').filter(|(_, rest)| !rest.starts_with(':')).map_or(module, |it| it.0);
-    let node = node.with("language", family).with("module_qpath", module).with("kind", &entry.kind);
-    let node = node.with("visibility", "pub").with("is_exported", true);
-    node.with("has_self", entry.has_self).with("param_count", entry.param_count)
+    let node = node.and(key::LANGUAGE, family).and(key::MODULE_QPATH, module).and(key::KIND, &entry.kind);
+    let node = node.and(key::VISIBILITY, "pub").and(key::IS_EXPORTED, true);
+    node.and(key::HAS_SELF, entry.has_self).and(key::PARAM_COUNT, entry.param_count)
 }
 
 impl Maker<'_> {
@@ -152,7 +152,7 @@ impl Maker<'_> {
             for entry in entries.iter().filter(|entry| entry.kind != "Module") {
                 let mut node = outside(&library.family, &library.package, entry);
                 if node.label == Label::ITEM {
-                    node.set("paths", vec![path.clone()]);
+                    node.put(key::PATHS, vec![path.clone()]);
                 }
                 self.add(node, library.is_present, false);
             }
@@ -228,29 +228,35 @@ impl Maker<'_> {
     fn sought(&mut self) {
         let modules = self.world.nodes(Label::MODULE);
         let modules: BTreeMap<&str, &Node> =
-            modules.iter().map(|module| (module.str("qname"), module)).collect();
+            modules.iter().map(|module| (module.get(key::QNAME), module)).collect();
         for used in &self.world.uses {
-            let qname = used.node.str("sought");
+            let qname = used.node.get(key::SOUGHT);
             let mut scopes =
                 std::iter::successors(Some(qualifier(qname)), |it| (!it.is_empty()).then(|| qualifier(it)));
             let Some(module) = scopes.find_map(|scope| modules.get(scope)).filter(|_| used.name() != "*")
             else {
                 continue;
             };
-            for home in [module.str("qname"), qualifier(qname)] {
+            for home in [module.get(key::QNAME), qualifier(qname)] {
                 let entry = Entry { qname: qname.to_owned(), ..Entry::default() };
-                let mut node = outside(&used.family, module.str("crate"), &entry).with("is_extern", false);
+                let mut node =
+                    outside(&used.family, module.get(key::CRATE), &entry).and(key::IS_EXTERN, false);
                 node.id = node.id.child(&[home]);
-                self.add(node.with("module_qpath", home).with("file", module.str("file")), true, false);
+                self.add(
+                    node.and(key::MODULE_QPATH, home).and(key::FILE, module.get(key::FILE)),
+                    true,
+                    false,
+                );
             }
         }
     }
 
     /// The outside items in the facts that the conditions would admit if their declarations said more.
     fn unread(&mut self) {
-        for item in self.world.nodes(Label::ITEM).iter().filter(|item| item.flag("is_extern")) {
-            let is_read = languages::named(item.str("language")).reads_dependencies();
-            if is_read || item.str("kind") == "Primitive" || admits_node(self.pattern, self.variable, item) {
+        for item in self.world.nodes(Label::ITEM).iter().filter(|item| item.get(key::IS_EXTERN)) {
+            let is_read = languages::named(item.get(key::LANGUAGE)).reads_dependencies();
+            if is_read || item.get(key::KIND) == "Primitive" || admits_node(self.pattern, self.variable, item)
+            {
                 continue;
             }
             let flagged = DECLARED_FLAGS[..2].iter().map(|flag| item.clone().with(flag, true));
@@ -267,24 +273,24 @@ impl Maker<'_> {
     /// Adds an item if the conditions admit it with some values of what is not known of it.
     fn add(&mut self, shape: Node, is_present: bool, is_any: bool) -> bool {
         let is_open = |attribute: &str| {
-            DECLARED_FLAGS.contains(&attribute) || attribute == "kind" && shape.str("kind").is_empty()
+            DECLARED_FLAGS.contains(&attribute) || attribute == "kind" && shape.get(key::KIND).is_empty()
         };
         let know =
             |attribute: &str| if is_open(attribute) { Known::Nothing } else { of_node(&shape, attribute) };
         if !self.pattern.nodes[&self.variable].contains(&shape.label)
-            || self.existing.contains(shape.str("qname"))
+            || self.existing.contains(shape.get(key::QNAME))
             || !admits(self.pattern, self.variable, &know)
         {
             return false;
         }
         let mut node = shape.clone();
         if node.label == Label::ITEM {
-            let kinds = if shape.str("kind").is_empty() { &KINDS[..] } else { &[shape.str("kind")] };
+            let kinds = if shape.get(key::KIND).is_empty() { &KINDS[..] } else { &[shape.get(key::KIND)] };
             let forms =
                 kinds.iter().flat_map(|kind| (0..1 << DECLARED_FLAGS.len()).map(move |bits| (kind, bits)));
             let mut variants = forms.map(|(kind, bits)| {
                 let flags = DECLARED_FLAGS.iter().enumerate();
-                flags.fold(shape.clone().with("kind", *kind), |node, (at, flag)| {
+                flags.fold(shape.clone().and(key::KIND, *kind), |node, (at, flag)| {
                     node.with(flag, bits >> at & 1 == 1)
                 })
             });
@@ -301,7 +307,7 @@ impl Maker<'_> {
     /// In a language that cfdb does not read, nothing tells a package's qname from the workspace's.
     fn is_own_namespace(&self, library: &Library, start: &str) -> bool {
         let first = |qname: &str| qname.split(['.', ':', '/']).next().unwrap_or_default().to_owned();
-        let is_in_it = |item: &Node| !item.flag("is_extern") && first(item.str("qname")) == first(start);
+        let is_in_it = |item: &Node| !item.get(key::IS_EXTERN) && first(item.get(key::QNAME)) == first(start);
         library.language().names().is_empty() && self.world.nodes(Label::ITEM).iter().any(is_in_it)
     }
 }

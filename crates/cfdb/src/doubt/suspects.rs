@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{Edge, EdgeLabel as E, Id, Label, Node};
+use cfdb_core::{Edge, EdgeLabel as E, Id, Label, Node, key};
 use cfdb_store::outline::Step;
 use rustc_hash::FxHashMap;
 
@@ -33,7 +33,7 @@ pub(super) fn find<'a>(world: &'a World<'_>, step: &Step, candidates: &Candidate
         let mut joined = BTreeMap::<Id, usize>::new();
         for candidate in candidates.of_use(used) {
             let likeness =
-                candidate.stand_in.filter(|it| it.shape.str("kind").is_empty()).map(|it| it.likeness);
+                candidate.stand_in.filter(|it| it.shape.get(key::KIND).is_empty()).map(|it| it.likeness);
             let is_enough = likeness.is_some_and(|it| joined.get(&it) == Some(&MOST_ALIKE));
             if is_enough || !candidates.is_within_reach(used, candidate) {
                 continue;
@@ -101,27 +101,28 @@ fn recast(used: &Use, mut node: Node) -> Node {
     }
     let name = used.written_name();
     if node.label == Label::CALL_SITE {
-        node.with("kind", "fn_ptr")
-            .with("callee_name", name)
-            .with("callee_path", name)
-            .with("callee_resolved", true)
+        node.and(key::KIND, "fn_ptr")
+            .and(key::CALLEE_NAME, name)
+            .and(key::CALLEE_PATH, name)
+            .and(key::CALLEE_RESOLVED, true)
     } else {
-        node.with("kind", "read").with("name", name)
+        node.and(key::KIND, "read").and(key::NAME, name)
     }
 }
 
 /// The bound uses of outside items that may be the same thing as a candidate.
 fn twins<'a>(world: &'a World<'_>, step: &Step, candidates: &Candidates<'a>) -> Vec<Suspect<'a>> {
-    let is_unread =
-        |item: &Node| item.flag("is_extern") && !languages::named(item.str("language")).reads_dependencies();
+    let is_unread = |item: &Node| {
+        item.get(key::IS_EXTERN) && !languages::named(item.get(key::LANGUAGE)).reads_dependencies()
+    };
     let mut used = BTreeMap::<&str, Vec<&Node>>::new();
     for item in world.nodes(Label::ITEM).iter().filter(|item| is_unread(item) && !candidates.has(item.id)) {
-        used.entry(item.str("crate")).or_default().push(item);
+        used.entry(item.get(key::CRATE)).or_default().push(item);
     }
     let mut twins = FxHashMap::default();
     for target in candidates.all().map(|candidate| candidate.node).filter(|node| is_unread(node)) {
-        let language = languages::named(target.str("language"));
-        let others = used.get(target.str("crate")).into_iter().flatten();
+        let language = languages::named(target.get(key::LANGUAGE));
+        let others = used.get(target.get(key::CRATE)).into_iter().flatten();
         twins.extend(
             others.filter(|other| language.may_be_same(other, target)).map(|other| (other.id, target)),
         );
@@ -153,25 +154,25 @@ impl<'a> Declarations<'a> {
             world
                 .nodes(from)
                 .iter()
-                .for_each(|node| by_file.entry(node.str("file")).or_default().push((node, label)));
+                .for_each(|node| by_file.entry(node.get(key::FILE)).or_default().push((node, label)));
         }
         Self(by_file)
     }
 
     /// Those that the use may be part of.
     fn naming(&self, used: &Use) -> Vec<(&'a Node, E)> {
-        let is_type = matches!(used.node.str("kind"), "type" | "type_only");
+        let is_type = matches!(used.node.get(key::KIND), "type" | "type_only");
         let is_naming = |&(node, label): &(&Node, E)| {
             let (text, is_around) = match node.label {
-                Label::ARGUMENT => ("text", node.int("line") == used.node.int("line")),
+                Label::ARGUMENT => ("text", node.get(key::LINE) == used.node.get(key::LINE)),
                 Label::ITEM => {
                     let is_owner = used.owner.as_ref().is_some_and(|owner| owner.id == node.id);
                     (if label == E::RETURNS { "return_type" } else { "signature" }, is_owner)
                 }
-                _ => ("type_text", is_type && node.int("line") <= used.node.int("line")),
+                _ => ("type_text", is_type && node.get(key::LINE) <= used.node.get(key::LINE)),
             };
             is_around && column_of(used.written_name(), node.str(text)).is_some()
         };
-        self.0.get(used.node.str("file")).into_iter().flatten().copied().filter(is_naming).collect()
+        self.0.get(used.node.get(key::FILE)).into_iter().flatten().copied().filter(is_naming).collect()
     }
 }

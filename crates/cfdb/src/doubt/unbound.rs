@@ -1,6 +1,6 @@
 //! The uses whose target is not certain.
 
-use cfdb_core::{Label, Node, Result};
+use cfdb_core::{Label, Node, Result, key};
 
 use super::packages::Packages;
 use crate::languages::{self, Language, Target, Viewpoint};
@@ -56,7 +56,7 @@ impl Use {
         let module = self.owner.as_ref().map_or("", |owner| {
             owner.str(if owner.label == Label::MODULE { "qname" } else { "module_qpath" })
         });
-        Viewpoint { file: self.node.str("file"), package: self.node.str("crate"), module }
+        Viewpoint { file: self.node.get(key::FILE), package: self.node.get(key::CRATE), module }
     }
 
     /// The labels that it would have as a use of the target, whose name it is taken to have.
@@ -65,7 +65,7 @@ impl Use {
         let language = self.language();
         let is_reachable = || {
             !language.needs_declared_dependencies()
-                || packages.may_depend(&self.family, self.node.str("crate"), target.node.str("crate"))
+                || packages.may_depend(&self.family, self.node.get(key::CRATE), target.node.get(key::CRATE))
         };
         let is_possible = languages::could_be_kin(&self.family, packages.family(target.node))
             && language.is_visible(target, &self.viewpoint())
@@ -76,8 +76,8 @@ impl Use {
 
 /// The names by which a use can ask for something: its own, and those that re-exports give it.
 pub(super) fn names_of(target: &Node) -> Vec<&str> {
-    let paths = target.list("paths").iter().map(String::as_str).chain([target.str("qname")]);
-    let mut names: Vec<&str> = paths.map(languages::last_segment).chain([target.str("name")]).collect();
+    let paths = target.get(key::PATHS).iter().map(String::as_str).chain([target.get(key::QNAME)]);
+    let mut names: Vec<&str> = paths.map(languages::last_segment).chain([target.get(key::NAME)]).collect();
     names.retain(|name| !name.is_empty());
     names.sort();
     names.dedup();
@@ -86,7 +86,7 @@ pub(super) fn names_of(target: &Node) -> Vec<&str> {
 
 /// Whether an import's module is chosen as the code runs.
 pub(super) fn is_computed(import: &Node) -> bool {
-    import.str("sought") == "*" && matches!(import.str("kind"), "dynamic" | "require")
+    import.get(key::SOUGHT) == "*" && matches!(import.get(key::KIND), "dynamic" | "require")
 }
 
 fn written_name(used: &Node) -> &str {
@@ -94,9 +94,9 @@ fn written_name(used: &Node) -> &str {
 }
 
 fn sought_name(used: &Node) -> &str {
-    match used.str("sought") {
-        "" if used.str("kind") == "glob" => "*",
-        "" if written_name(used).is_empty() => languages::last_segment(used.str("callee_path")),
+    match used.get(key::SOUGHT) {
+        "" if used.get(key::KIND) == "glob" => "*",
+        "" if written_name(used).is_empty() => languages::last_segment(used.get(key::CALLEE_PATH)),
         "" => written_name(used),
         sought => languages::last_segment(sought),
     }

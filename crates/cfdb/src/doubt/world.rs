@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use cfdb_core::store::Needs;
-use cfdb_core::{Edge, EdgeLabel, Facts, Id, Label, Layer, Node, Result, schema};
+use cfdb_core::{Edge, EdgeLabel, Facts, Id, Label, Layer, Node, Result, key, schema};
 use cfdb_store::outline::Known;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -85,7 +85,7 @@ impl<'a> World<'a> {
     pub(super) fn target<'n>(&self, node: &'n Node) -> Target<'n> {
         Target {
             node,
-            may_escape: self.passed.contains(&node.id) || !self.exporting.contains(node.str("file")),
+            may_escape: self.passed.contains(&node.id) || !self.exporting.contains(node.get(key::FILE)),
         }
     }
 
@@ -154,7 +154,7 @@ impl<'a> World<'a> {
                 if let (Some(&at), Some(&owner)) = (places.get(&edge.dst), owners.get(&edge.src)) {
                     let used = &mut self.uses[at];
                     if used.family.is_empty() {
-                        used.family = languages::family(owner.str("language")).to_owned();
+                        used.family = languages::family(owner.get(key::LANGUAGE)).to_owned();
                     }
                     used.owner = Some(owner.clone());
                 }
@@ -165,10 +165,10 @@ impl<'a> World<'a> {
 
     fn find_spans(&mut self) {
         let mut spans: BTreeMap<_, _> =
-            self.regions.iter().map(|it| (it.node.str("file").to_owned(), Vec::new())).collect();
+            self.regions.iter().map(|it| (it.node.get(key::FILE).to_owned(), Vec::new())).collect();
         for item in self.nodes(Label::ITEM) {
-            let span = (item.int("start_line"), item.int("end_line"), item.id);
-            spans.get_mut(item.str("file")).into_iter().for_each(|spans| spans.push(span));
+            let span = (item.get(key::START_LINE), item.get(key::END_LINE), item.id);
+            spans.get_mut(item.get(key::FILE)).into_iter().for_each(|spans| spans.push(span));
         }
         self.spans = spans;
     }
@@ -181,18 +181,18 @@ impl<'a> World<'a> {
         let items = self.nodes(Label::ITEM);
         let by_id: FxHashMap<Id, &Node> = items.iter().map(|item| (item.id, item)).collect();
         let sites = self.snapshot.nodes(Label::CALL_SITE)?;
-        let expanded = sites.nodes.iter().filter(|site| !site.str("expanded_from").is_empty());
+        let expanded = sites.nodes.iter().filter(|site| !site.get(key::EXPANDED_FROM).is_empty());
         let expanded: FxHashMap<Id, &str> =
-            expanded.map(|site| (site.id, site.str("expanded_from"))).collect();
+            expanded.map(|site| (site.id, site.get(key::EXPANDED_FROM))).collect();
         for (label, kinds) in [
             (EdgeLabel::CALLS, &["Macro"][..]),
             (EdgeLabel::TYPE_OF, &["TypeAlias"]),
             (EdgeLabel::ALIAS_OF, &["Const", "Fn", "Static", "Method"]),
         ] {
             for edge in &self.snapshot.edges(Layer::Base, label)?.edges {
-                let item = by_id.get(&edge.src).filter(|item| kinds.contains(&item.str("kind")));
+                let item = by_id.get(&edge.src).filter(|item| kinds.contains(&item.get(key::KIND)));
                 let word = item
-                    .map(|it| it.str("name"))
+                    .map(|it| it.get(key::NAME))
                     .or_else(|| expanded.get(&edge.src).map(|it| languages::last_segment(it)));
                 if let Some(word) = word {
                     let words = leads.entry(edge.dst).or_default();
@@ -209,10 +209,10 @@ impl<'a> World<'a> {
         if !BTreeSet::from_iter(families).into_iter().any(|it| languages::named(it).has_function_members()) {
             return Ok(());
         }
-        let exported = self.nodes(Label::ITEM).iter().filter(|item| item.flag("is_exported"));
-        self.exporting = exported.map(|item| item.str("file").to_owned()).collect();
+        let exported = self.nodes(Label::ITEM).iter().filter(|item| item.get(key::IS_EXPORTED));
+        self.exporting = exported.map(|item| item.get(key::FILE).to_owned()).collect();
         let sites = self.snapshot.nodes(Label::CALL_SITE)?;
-        let values = sites.nodes.iter().filter(|site| site.str("kind") == "fn_ptr");
+        let values = sites.nodes.iter().filter(|site| site.get(key::KIND) == "fn_ptr");
         let values: FxHashSet<Id> = values.map(|site| site.id).collect();
         let calls = self.snapshot.edges(Layer::Base, EdgeLabel::CALLS)?;
         self.passed =

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Node};
+use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 
 use super::matching::{Place, place, target};
 use super::merge::Merge;
@@ -47,7 +47,7 @@ pub(super) fn merge(merge: &mut Merge<'_>) {
             continue;
         }
         match here.first().and_then(|site| bindings.get_mut(site)) {
-            Some(binding) if call.site.str("expanded_from").is_empty() && !binding.callees.is_empty() => {
+            Some(binding) if call.site.get(key::EXPANDED_FROM).is_empty() && !binding.callees.is_empty() => {
                 binding.callees.extend(call.callee);
             }
             _ => {
@@ -65,7 +65,7 @@ pub(super) fn merge(merge: &mut Merge<'_>) {
 
 /// Where a site is, and what it names. A proc macro's calls all share the place of its invocation.
 fn spot(site: &Node) -> (Place<'_>, &str) {
-    (place(site), site.str("callee_name").trim_start_matches("r#"))
+    (place(site), site.get(key::CALLEE_NAME).trim_start_matches("r#"))
 }
 
 /// An item that expands a macro twice has two sites at one place, so those that agree pair first.
@@ -73,7 +73,7 @@ fn pair<'a>(merge: &mut Merge<'a>, calls: &[Call<'a>]) {
     let Merge { syn, hir, matches, .. } = merge;
     let by_id: BTreeMap<Id, &Call> = calls.iter().map(|call| (call.site.id, call)).collect();
     // The helper knows no implicit calls.
-    let is_written = |site: &&Node| site.str("kind") != "implicit";
+    let is_written = |site: &&Node| site.get(key::KIND) != "implicit";
     let (ours, theirs) =
         (|| syn.own(Label::CALL_SITE).filter(is_written), || calls.iter().map(|call| call.site));
     let owned = |site: &'a Node| Some((spot(site), syn.source(site.id, E::INVOKES_AT)?));
@@ -87,7 +87,7 @@ fn pair<'a>(merge: &mut Merge<'a>, calls: &[Call<'a>]) {
     // A macro may move the code that it is given into an item of its own.
     let written = |graph: &super::matching::Graph<'a>, site: &'a Node| {
         let owner = graph.nodes.get(&graph.source(site.id, E::INVOKES_AT)?)?;
-        site.str("expanded_from").is_empty().then(|| (spot(site), target(owner)))
+        site.get(key::EXPANDED_FROM).is_empty().then(|| (spot(site), target(owner)))
     };
     matches.pair(ours(), theirs(), |site| written(syn, site), |site| written(hir, site));
 }
@@ -102,22 +102,22 @@ fn rebind(merge: &mut Merge<'_>, call: &Call<'_>, id: Id) -> Binding {
             // The twins under other `cfg`s are beyond what rust-analyzer can contradict.
             let is_disabled = |old: &Id| {
                 !merge.matches.is_claimed(*old)
-                    && merge.syn.nodes.get(old).is_some_and(|n| !n.str("cfg").is_empty())
+                    && merge.syn.nodes.get(old).is_some_and(|n| !n.get(key::CFG).is_empty())
             };
             callees.retain(is_disabled);
             callees.insert(callee);
         }
-        patch = patch.with("callee_resolved", true).with("resolver", "hir").with("is_indirect", false);
-    } else if call.site.flag("is_indirect") {
+        patch = patch.and(key::CALLEE_RESOLVED, true).and(key::RESOLVER, "hir").and(key::IS_INDIRECT, false);
+    } else if call.site.get(key::IS_INDIRECT) {
         callees.clear();
-        patch = patch.with("callee_resolved", false).with("resolver", "").with("is_indirect", true);
+        patch = patch.and(key::CALLEE_RESOLVED, false).and(key::RESOLVER, "").and(key::IS_INDIRECT, true);
     }
-    if call.callee.is_some() || (call.site.flag("is_indirect") && !site.flag("is_indirect")) {
-        patch = patch.with("unbound", "").with("sought", "");
+    if call.callee.is_some() || (call.site.get(key::IS_INDIRECT) && !site.get(key::IS_INDIRECT)) {
+        patch = patch.and(key::UNBOUND, "").and(key::SOUGHT, "");
     }
-    let receiver = call.site.str("receiver_type");
-    if !receiver.is_empty() && (is_new_answer || site.str("receiver_type").is_empty()) {
-        patch.set("receiver_type", receiver);
+    let receiver = call.site.get(key::RECEIVER_TYPE);
+    if !receiver.is_empty() && (is_new_answer || site.get(key::RECEIVER_TYPE).is_empty()) {
+        patch.put(key::RECEIVER_TYPE, receiver);
     }
     merge.changes.patches.push(patch);
 
@@ -128,12 +128,12 @@ fn rebind(merge: &mut Merge<'_>, call: &Call<'_>, id: Id) -> Binding {
 }
 
 fn add(merge: &mut Merge<'_>, call: &Call<'_>) {
-    let unbound = match call.site.str("kind") {
-        _ if call.callee.is_some() || call.site.flag("is_indirect") => "",
+    let unbound = match call.site.get(key::KIND) {
+        _ if call.callee.is_some() || call.site.get(key::IS_INDIRECT) => "",
         "method" => "member",
         _ => "name",
     };
-    merge.add(&call.site.clone().with("unbound", unbound));
+    merge.add(&call.site.clone().and(key::UNBOUND, unbound));
     for argument in merge.hir.targets(call.site.id, E::RECEIVES_ARG).to_vec() {
         merge.add(merge.hir.nodes[&argument]);
         merge.link(call.site.id, E::RECEIVES_ARG, argument);
@@ -174,24 +174,24 @@ fn relink(merge: &mut Merge<'_>, bindings: &BTreeMap<Id, Binding>) {
 
 /// Passes each argument of a site to the parameter of its new callees.
 fn reroute_flows(merge: &mut Merge<'_>, site: &Node, callees: &BTreeSet<Id>) {
-    let was_unresolved = !site.flag("callee_resolved");
+    let was_unresolved = !site.get(key::CALLEE_RESOLVED);
     for hop in merge.syn.sources(site.id, E::AT_CALL).to_vec() {
         let flow = merge.syn.nodes[&hop];
         for parameter in merge.syn.targets(hop, E::PASSED_TO).to_vec() {
             merge.unlink(hop, E::PASSED_TO, parameter);
         }
-        let confidence = match flow.str("confidence") {
+        let confidence = match flow.get(key::CONFIDENCE) {
             _ if callees.is_empty() => "indirect",
             "indirect" if was_unresolved => "exact",
             other => other,
         };
-        merge.changes.patches.push(Node::patch(Label::FLOW, hop).with("confidence", confidence));
-        let position = flow.int("position") + i64::from(site.str("kind") == "method");
-        for &callee in callees.iter().filter(|_| flow.str("kind") == "argument") {
+        merge.changes.patches.push(Node::patch(Label::FLOW, hop).and(key::CONFIDENCE, confidence));
+        let position = flow.get(key::POSITION) + i64::from(site.get(key::KIND) == "method");
+        for &callee in callees.iter().filter(|_| flow.get(key::KIND) == "argument") {
             // A callee that only the helper knows has kept the id that the helper gave it.
             let graph = if merge.is_new(callee) { &merge.hir } else { &merge.syn };
             let mut parameters = graph.targets(callee, E::HAS_PARAM).iter().copied();
-            if let Some(parameter) = parameters.find(|id| graph.nodes[id].int("position") == position) {
+            if let Some(parameter) = parameters.find(|id| graph.nodes[id].get(key::POSITION) == position) {
                 merge.link(hop, E::PASSED_TO, parameter);
             }
         }

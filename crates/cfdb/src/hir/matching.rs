@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use cfdb_core::{EdgeLabel, Facts, Id, Label, Node};
+use cfdb_core::{EdgeLabel, Facts, Id, Label, Node, key};
 
 pub(super) type Place<'a> = (&'a str, i64, i64);
 
 pub(super) fn place(node: &Node) -> Place<'_> {
-    (node.str("file"), node.int("line"), node.int("col"))
+    (node.get(key::FILE), node.get(key::LINE), node.get(key::COL))
 }
 
 /// One side's facts, indexed.
@@ -48,7 +48,7 @@ impl<'a> Graph<'a> {
 
     /// The workspace's own nodes of a label, in the order in which they were emitted.
     pub fn own(&self, label: Label) -> impl Iterator<Item = &'a Node> + use<'a> {
-        self.facts.nodes_of(label).filter(|node| !node.flag("is_extern"))
+        self.facts.nodes_of(label).filter(|node| !node.get(key::IS_EXTERN))
     }
 }
 
@@ -62,18 +62,19 @@ pub(super) struct Matches {
 impl Matches {
     pub fn of_definitions<'a>(syn: &Graph<'a>, hir: &Graph<'a>) -> Self {
         let mut matches = Self::default();
-        let module = |node: &'a Node| Some((node.str("crate"), node.str("target_kind"), node.str("qname")));
+        let module =
+            |node: &'a Node| Some((node.get(key::CRATE), node.get(key::TARGET_KIND), node.get(key::QNAME)));
         // Of twins under different `cfg`s, the enabled one is told by its file or its line.
         let file = |node: &'a Node| Some((module(node), place(node)));
         matches.pair(syn.own(Label::MODULE), hir.own(Label::MODULE), file, file);
         matches.pair(syn.own(Label::MODULE), hir.own(Label::MODULE), module, module);
 
         // The expansions of one macro share a place, and twins under different `cfg`s share a qname.
-        let both = |node: &'a Node| Some((place(node), node.str("kind"), node.str("qname")));
-        let named = |node: &'a Node| Some((node.str("file"), node.str("kind"), node.str("qname")));
+        let both = |node: &'a Node| Some((place(node), node.get(key::KIND), node.get(key::QNAME)));
+        let named = |node: &'a Node| Some((node.get(key::FILE), node.get(key::KIND), node.get(key::QNAME)));
         let placed = |node: &'a Node| {
-            let name = if node.str("kind") == "Impl" { "" } else { node.str("name") };
-            Some((place(node), node.str("kind"), name, target(node)))
+            let name = if node.get(key::KIND) == "Impl" { "" } else { node.get(key::NAME) };
+            Some((place(node), node.get(key::KIND), name, target(node)))
         };
         matches.pair(syn.own(Label::ITEM), hir.own(Label::ITEM), both, both);
         matches.pair(syn.own(Label::ITEM), hir.own(Label::ITEM), placed, placed);
@@ -84,12 +85,12 @@ impl Matches {
                 .own(label)
                 .filter_map(|node| Some((node.id, matches.get(hir.holder(node.id)?)?)))
                 .collect();
-            let in_syn = |node: &'a Node| Some((syn.holder(node.id)?, node.str("name")));
-            let in_hir = |node: &'a Node| Some((*holders.get(&node.id)?, node.str("name")));
+            let in_syn = |node: &'a Node| Some((syn.holder(node.id)?, node.get(key::NAME)));
+            let in_hir = |node: &'a Node| Some((*holders.get(&node.id)?, node.get(key::NAME)));
             matches.pair(syn.own(label), hir.own(label), in_syn, in_hir);
         }
         let package =
-            |node: &'a Node| node.flag("is_extern").then(|| (node.str("name"), node.str("version")));
+            |node: &'a Node| node.get(key::IS_EXTERN).then(|| (node.get(key::NAME), node.get(key::VERSION)));
         matches.pair(syn.facts.nodes_of(Label::CRATE), hir.facts.nodes_of(Label::CRATE), package, package);
         matches.pair_externals(syn, hir);
         matches
@@ -134,14 +135,15 @@ impl Matches {
 
     /// A dependency's item is the same on both sides if any of its paths is.
     fn pair_externals<'a>(&mut self, syn: &Graph<'a>, hir: &Graph<'a>) {
-        let externals = |graph: &Graph<'a>| graph.facts.nodes_of(Label::ITEM).filter(|n| n.flag("is_extern"));
+        let externals =
+            |graph: &Graph<'a>| graph.facts.nodes_of(Label::ITEM).filter(|n| n.get(key::IS_EXTERN));
         let spellings = |node: &'a Node| {
-            let paths = node.list("paths").iter().map(String::as_str);
-            std::iter::once(node.str("qname")).chain(paths).map(|path| (namespace(node), path))
+            let paths = node.get(key::PATHS).iter().map(String::as_str);
+            std::iter::once(node.get(key::QNAME)).chain(paths).map(|path| (namespace(node), path))
         };
         let mut known = BTreeMap::new();
         known.extend(externals(syn).flat_map(|node| spellings(node).map(|path| (path, node.id))));
-        known.extend(externals(syn).map(|node| ((namespace(node), node.str("qname")), node.id)));
+        known.extend(externals(syn).map(|node| ((namespace(node), node.get(key::QNAME)), node.id)));
         for node in externals(hir) {
             if let Some(&found) = spellings(node).find_map(|path| known.get(&path)) {
                 self.insert(node.id, found);
@@ -152,11 +154,11 @@ impl Matches {
 
 /// The name of the target that an item is in.
 pub(super) fn target(item: &Node) -> &str {
-    item.str("qname").split("::").next().unwrap_or_default()
+    item.get(key::QNAME).split("::").next().unwrap_or_default()
 }
 
 fn namespace(item: &Node) -> &'static str {
-    match item.str("kind") {
+    match item.get(key::KIND) {
         "Macro" => "macro",
         "Fn" | "Method" | "Const" | "Static" => "value",
         _ => "type",

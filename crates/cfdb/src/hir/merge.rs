@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{Edge, EdgeLabel as E, Facts, Id, Label, Node};
+use cfdb_core::{Edge, EdgeLabel as E, Facts, Id, Label, Node, key};
 
 use super::matching::{Graph, Matches, place};
 use super::{calls, references};
@@ -50,11 +50,11 @@ impl Merge<'_> {
     /// Like [`Self::id`], but adds a dependency, or an item of one, that is not there yet.
     pub fn target(&mut self, hir: Id) -> Option<Id> {
         if let (None, Some(&node)) = (self.id(hir), self.hir.nodes.get(&hir))
-            && node.flag("is_extern")
+            && node.get(key::IS_EXTERN)
         {
             let mut node = node.clone();
             if node.label == Label::ITEM {
-                node.id = cfdb_rust::extern_item_id(node.str("qname"), node.str("kind"));
+                node.id = cfdb_rust::extern_item_id(node.get(key::QNAME), node.get(key::KIND));
             }
             let package = self.hir.targets(hir, E::IN_CRATE).first().copied();
             if let Some(package) = package.and_then(|package| self.target(package)) {
@@ -66,7 +66,7 @@ impl Merge<'_> {
     }
 
     pub fn is_new(&self, hir: Id) -> bool {
-        self.changes.added.get(&hir).is_some_and(|node| !node.flag("is_extern"))
+        self.changes.added.get(&hir).is_some_and(|node| !node.get(key::IS_EXTERN))
     }
 
     pub fn add(&mut self, node: &Node) {
@@ -109,11 +109,11 @@ impl Merge<'_> {
     fn replace_gaps(&mut self) {
         let line = |node| (place(node).0, place(node).1);
         let failed: BTreeSet<_> = self.hir.own(Label::GAP).map(line).collect();
-        let macros = self.hir.own(Label::CALL_SITE).filter(|site| site.str("kind") == "macro");
+        let macros = self.hir.own(Label::CALL_SITE).filter(|site| site.get(key::KIND) == "macro");
         let expanded: BTreeSet<_> = macros.map(line).filter(|line| !failed.contains(line)).collect();
         let mut open = BTreeSet::new();
         for gap in self.syn.own(Label::GAP) {
-            if matches!(gap.str("kind"), "unexpanded_macro" | "generated_file")
+            if matches!(gap.get(key::KIND), "unexpanded_macro" | "generated_file")
                 && expanded.contains(&line(gap))
             {
                 self.changes.removed.insert(gap.id);
@@ -122,7 +122,7 @@ impl Merge<'_> {
             }
         }
         for gap in self.hir.own(Label::GAP).filter(|gap| open.insert(line(gap))) {
-            self.add(&gap.clone().with("end_line", gap.int("line")).with("language", "rust"));
+            self.add(&gap.clone().and(key::END_LINE, gap.get(key::LINE)).and(key::LANGUAGE, "rust"));
         }
     }
 
@@ -130,32 +130,32 @@ impl Merge<'_> {
     /// what surrounds it.
     fn place_additions(&mut self) {
         let packages: BTreeMap<_, _> =
-            self.syn.own(Label::CRATE).map(|package| (package.str("name"), package.id)).collect();
+            self.syn.own(Label::CRATE).map(|package| (package.get(key::NAME), package.id)).collect();
         let files: BTreeMap<_, _> =
-            self.syn.own(Label::FILE).map(|file| (file.str("path"), file.id)).collect();
+            self.syn.own(Label::FILE).map(|file| (file.get(key::PATH), file.id)).collect();
         let mut items = BTreeMap::<&str, Vec<&Node>>::new();
-        for item in self.syn.own(Label::ITEM).filter(|item| !item.str("cfg").is_empty()) {
-            items.entry(item.str("file")).or_default().push(item);
+        for item in self.syn.own(Label::ITEM).filter(|item| !item.get(key::CFG).is_empty()) {
+            items.entry(item.get(key::FILE)).or_default().push(item);
         }
         let Changes { added, linked, .. } = &mut self.changes;
-        for (&hir, node) in added.iter_mut().filter(|(_, node)| !node.flag("is_extern")) {
+        for (&hir, node) in added.iter_mut().filter(|(_, node)| !node.get(key::IS_EXTERN)) {
             let src = node.id;
             let is_definition = [Label::ITEM, Label::MODULE].contains(&node.label);
-            let package = packages.get(node.str("crate")).filter(|_| is_definition);
-            let file = files.get(node.str("file")).filter(|_| is_definition || node.label == Label::GAP);
+            let package = packages.get(node.get(key::CRATE)).filter(|_| is_definition);
+            let file = files.get(node.get(key::FILE)).filter(|_| is_definition || node.label == Label::GAP);
             linked.extend(package.map(|&dst| Edge { label: E::IN_CRATE, src, dst }));
             linked.extend(file.map(|&dst| Edge { label: E::IN_FILE, src, dst }));
             if is_definition {
                 let holds = |item: &&&Node| {
-                    (item.int("start_line")..=item.int("end_line")).contains(&node.int("line"))
+                    (item.get(key::START_LINE)..=item.get(key::END_LINE)).contains(&node.get(key::LINE))
                 };
-                let holder = items.get(node.str("file")).into_iter().flatten().rfind(holds).copied();
+                let holder = items.get(node.get(key::FILE)).into_iter().flatten().rfind(holds).copied();
                 let modules = std::iter::successors(Some(hir), |&at| {
                     self.hir.targets(at, E::IN_MODULE).first().copied()
                 });
                 let module =
                     modules.filter_map(|at| self.syn.nodes.get(&self.matches.get(at)?).copied()).next();
-                node.set("cfg", holder.or(module).map_or("", |around| around.str("cfg")));
+                node.put(key::CFG, holder.or(module).map_or("", |around| around.get(key::CFG)));
             }
         }
     }

@@ -6,7 +6,7 @@ mod rust;
 mod script;
 
 use camino::Utf8Path;
-use cfdb_core::{Label, Node};
+use cfdb_core::{Label, Node, key};
 
 pub(crate) use self::rust::PRIMITIVES as RUST_PRIMITIVES;
 
@@ -70,7 +70,7 @@ pub(crate) trait Language: Sync {
     /// Whether an unbound use, if it is of the target, is a `CallSite`, a `Reference` or an `Import`.
     /// None of them if the way that it is written rules the target out.
     fn roles(&self, used: &Node, target: &Node) -> &'static [Label] {
-        match (used.label, target.label, target.str("kind")) {
+        match (used.label, target.label, target.get(key::KIND)) {
             (Label::IMPORT, ..) => &[Label::IMPORT],
             (_, Label::ITEM, "Fn" | "Method" | "Macro") => &[Label::CALL_SITE],
             _ => &[Label::CALL_SITE, Label::REFERENCE],
@@ -99,7 +99,7 @@ pub(crate) trait Language: Sync {
 
     /// Whether two outside items, whose declarations were not read, may be one thing.
     fn may_be_same(&self, a: &Node, b: &Node) -> bool {
-        a.str("qname") == b.str("qname")
+        a.get(key::QNAME) == b.get(key::QNAME)
     }
 
     /// The language calls it where the source does not spell its name.

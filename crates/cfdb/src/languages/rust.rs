@@ -1,4 +1,4 @@
-use cfdb_core::{Label, Node};
+use cfdb_core::{Label, Node, key};
 
 use super::{Language, Target, Viewpoint, last_segment, qualifier};
 
@@ -53,24 +53,24 @@ impl Language for Rust {
 
     fn is_visible(&self, target: &Target<'_>, from: &Viewpoint<'_>) -> bool {
         let item = target.node;
-        let (visibility, home) = (item.str("visibility"), item.str("module_qpath"));
+        let (visibility, home) = (item.get(key::VISIBILITY), item.get(key::MODULE_QPATH));
         // A macro is found by the order of the text, and a trait's method wherever the trait is.
         if matches!(visibility, "" | "pub")
-            || item.str("kind") == "Macro"
-            || trait_of(item.str("qname")).is_some()
+            || item.get(key::KIND) == "Macro"
+            || trait_of(item.get(key::QNAME)).is_some()
         {
             return true;
         }
         let is_inside =
             from.module.strip_prefix(home).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"));
-        (from.package.is_empty() || from.package == item.str("crate"))
+        (from.package.is_empty() || from.package == item.get(key::CRATE))
             && (visibility != "private" || home.is_empty() || from.module.is_empty() || is_inside)
     }
 
     fn roles(&self, used: &Node, target: &Node) -> &'static [Label] {
         const NONE: &[Label] = &[];
-        let kind = if target.label == Label::ITEM { target.str("kind") } else { target.label.as_str() };
-        let is_member = used.str("unbound") == "member";
+        let kind = if target.label == Label::ITEM { target.get(key::KIND) } else { target.label.as_str() };
+        let is_member = used.get(key::UNBOUND) == "member";
         match (used.label, kind) {
             (Label::IMPORT, "Field" | "Impl") => NONE,
             (Label::IMPORT, _) => &[Label::IMPORT],
@@ -78,19 +78,24 @@ impl Language for Rust {
             // A field is also named in a literal or a pattern of a struct that is itself unbound.
             (Label::REFERENCE, "Field") if !is_member => NONE,
             (Label::REFERENCE, _) => &[Label::REFERENCE],
-            (_, "Struct" | "Variant") if matches!(used.str("kind"), "call" | "fn_ptr") => &[Label::REFERENCE],
-            _ if self.written_type(used).is_some_and(|ty| is_impl_for_other(target.str("qname"), ty)) => NONE,
+            (_, "Struct" | "Variant") if matches!(used.get(key::KIND), "call" | "fn_ptr") => {
+                &[Label::REFERENCE]
+            }
+            _ if self.written_type(used).is_some_and(|ty| is_impl_for_other(target.get(key::QNAME), ty)) => {
+                NONE
+            }
             _ if could_call(used, target) => &[Label::CALL_SITE],
             _ => NONE,
         }
     }
 
     fn written_type<'a>(&self, used: &'a Node) -> Option<&'a str> {
-        let path = Some(used.str("sought")).filter(|it| !it.is_empty()).unwrap_or(used.str("callee_path"));
+        let path =
+            Some(used.get(key::SOUGHT)).filter(|it| !it.is_empty()).unwrap_or(used.get(key::CALLEE_PATH));
         let is_type = |name: &&str| name.starts_with(char::is_uppercase) && is_named(name) && *name != "Self";
         Some(last_segment(qualifier(path)))
             .filter(is_type)
-            .filter(|_| matches!(used.str("kind"), "call" | "fn_ptr"))
+            .filter(|_| matches!(used.get(key::KIND), "call" | "fn_ptr"))
     }
 
     fn is_callable(&self, kind: &str) -> bool {
@@ -102,7 +107,7 @@ impl Language for Rust {
     }
 
     fn is_called_unnamed(&self, item: &Node) -> bool {
-        let (qname, name) = (item.str("qname"), item.str("name").trim_end_matches("_assign"));
+        let (qname, name) = (item.get(key::QNAME), item.get(key::NAME).trim_end_matches("_assign"));
         (trait_of(qname).is_some() || qname.starts_with("std::ops::"))
             && UNNAMED.split(' ').any(|it| it == name)
     }
@@ -134,14 +139,16 @@ impl Language for Rust {
 
 /// Whether an item can be called the way that a site is written. One without a `kind` is known only by name.
 fn could_call(site: &Node, callee: &Node) -> bool {
-    let takes = |count: i64| site.flag("has_spread") || site.int("arg_count") == count;
-    match (site.str("kind"), callee.str("kind")) {
-        ("implicit", "Method") => implements_sought(site, callee.str("qname")),
+    let takes = |count: i64| site.get(key::HAS_SPREAD) || site.get(key::ARG_COUNT) == count;
+    match (site.get(key::KIND), callee.get(key::KIND)) {
+        ("implicit", "Method") => implements_sought(site, callee.get(key::QNAME)),
         ("implicit", _) => false,
         (_, "") => callee.label == Label::ITEM,
         ("macro", kind) => kind == "Macro",
-        ("method", "Method") => callee.flag("has_self") && takes(callee.int("param_count")),
-        ("call", "Fn" | "Method") => takes(callee.int("param_count") + i64::from(callee.flag("has_self"))),
+        ("method", "Method") => callee.get(key::HAS_SELF) && takes(callee.get(key::PARAM_COUNT)),
+        ("call", "Fn" | "Method") => {
+            takes(callee.get(key::PARAM_COUNT) + i64::from(callee.get(key::HAS_SELF)))
+        }
         ("fn_ptr" | "serde_default", "Fn" | "Method") => true,
         _ => false,
     }
@@ -149,7 +156,7 @@ fn could_call(site: &Node, callee: &Node) -> bool {
 
 /// Whether a method is the trait's one that an implicit call seeks, or an impl of that for the call's type.
 fn implements_sought(site: &Node, qname: &str) -> bool {
-    let (sought, receiver) = (site.str("sought"), head(site.str("receiver_type")));
+    let (sought, receiver) = (site.get(key::SOUGHT), head(site.get(key::RECEIVER_TYPE)));
     let is_of_trait = |name| sought.is_empty() || name == last_segment(qualifier(sought));
     qname == sought
         || trait_of(qname).is_some_and(is_of_trait)

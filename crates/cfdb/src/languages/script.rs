@@ -1,6 +1,6 @@
 //! TypeScript and JavaScript, and the kinds of file that hold them.
 
-use cfdb_core::{Label, Node};
+use cfdb_core::{Label, Node, key};
 use cfdb_typescript::{StandardName, standard_name};
 
 use super::{Language, Target, Viewpoint, family_of_file};
@@ -38,19 +38,19 @@ impl Language for Script {
 
     fn is_visible(&self, target: &Target<'_>, from: &Viewpoint<'_>) -> bool {
         let item = target.node;
-        let is_member = item.label != Label::ITEM || item.str("kind") == "Method";
+        let is_member = item.label != Label::ITEM || item.get(key::KIND) == "Method";
         is_member
             || target.may_escape
-            || item.flag("is_exported")
-            || item.flag("is_extern")
-            || item.str("file") == from.file
+            || item.get(key::IS_EXPORTED)
+            || item.get(key::IS_EXTERN)
+            || item.get(key::FILE) == from.file
     }
 
     fn roles(&self, used: &Node, target: &Node) -> &'static [Label] {
-        let is_type_use = matches!(used.str("kind"), "type" | "type_only");
-        let is_member = used.str("unbound") == "member" || used.str("kind") == "method";
+        let is_type_use = matches!(used.get(key::KIND), "type" | "type_only");
+        let is_member = used.get(key::UNBOUND) == "member" || used.get(key::KIND) == "method";
         // What an outside item is, is known only from its uses so far.
-        let kind = if target.flag("is_extern") { "" } else { target.str("kind") };
+        let kind = if target.get(key::IS_EXTERN) { "" } else { target.get(key::KIND) };
         match (used.label, target.label, kind) {
             (_, _, "Test" | "TopLevel") => &[],
             (Label::IMPORT, Label::FIELD | Label::VARIANT, _) | (Label::IMPORT, _, "Method") => &[],
@@ -59,7 +59,7 @@ impl Language for Script {
             (_, Label::FIELD | Label::VARIANT, _) | (_, _, "Method") if !is_member && !is_nested(used) => &[],
             (_, Label::FIELD | Label::VARIANT, _) => &[Label::REFERENCE],
             (Label::REFERENCE, _, "Fn" | "Method") if !is_type_use => &[Label::CALL_SITE, Label::REFERENCE],
-            (Label::REFERENCE, _, "") if !is_type_use && used.str("kind") != "write" => {
+            (Label::REFERENCE, _, "") if !is_type_use && used.get(key::KIND) != "write" => {
                 &[Label::CALL_SITE, Label::REFERENCE]
             }
             (Label::REFERENCE, ..) => &[Label::REFERENCE],
@@ -78,8 +78,8 @@ impl Language for Script {
 
     /// A package may export one thing from several of its modules, and on an object too.
     fn may_be_same(&self, a: &Node, b: &Node) -> bool {
-        let is_standard = standard_name(&format!("{}:default", a.str("crate"))) == StandardName::Known;
-        let (a, b) = (a.str("qname"), b.str("qname"));
+        let is_standard = standard_name(&format!("{}:default", a.get(key::CRATE))) == StandardName::Known;
+        let (a, b) = (a.get(key::QNAME), b.get(key::QNAME));
         let (shorter, longer) = (export_path(a), export_path(b));
         let (shorter, longer) =
             if shorter.len() < longer.len() { (shorter, longer) } else { (longer, shorter) };
@@ -89,7 +89,7 @@ impl Language for Script {
 
 /// Whether a use is of a member of what it imports.
 fn is_nested(used: &Node) -> bool {
-    used.str("sought").rsplit(':').next().is_some_and(|path| path.contains('.'))
+    used.get(key::SOUGHT).rsplit(':').next().is_some_and(|path| path.contains('.'))
 }
 
 /// The names that lead to an outside item within its package. A module's default export goes by the module's name.

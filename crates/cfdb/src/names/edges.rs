@@ -1,7 +1,7 @@
 //! Names that are right, in a pattern that what they name can never match.
 
 use cfdb_core::paths::Lookup;
-use cfdb_core::{EdgeLabel, Label, Layer, Result};
+use cfdb_core::{EdgeLabel, Label, Layer, Result, key};
 use cfdb_store::outline::{Pattern, Step, Variable};
 use cfdb_store::{Symbol, Vetted};
 
@@ -101,16 +101,16 @@ fn obstacle(snapshot: &Snapshot<'_>, vetted: &Vetted, qname: &str) -> Result<Opt
 
 fn named(snapshot: &Snapshot<'_>, qname: &str) -> Result<Vec<Named>> {
     let names = Names::read(snapshot)?;
-    let nodes = names.all().filter(|node| node.str("qname") == qname).map(|node| Named {
+    let nodes = names.all().filter(|node| node.get(key::QNAME) == qname).map(|node| Named {
         label: node.label,
-        kind: node.str("kind").to_owned(),
-        language: node.str("language").to_owned(),
-        is_extern: node.flag("is_extern"),
+        kind: node.get(key::KIND).to_owned(),
+        language: node.get(key::LANGUAGE).to_owned(),
+        is_extern: node.get(key::IS_EXTERN),
     });
     let mut named: Vec<Named> = nodes.collect();
     let index = snapshot.path_index(super::root(qname))?;
     if let Some(Lookup::Found(entries)) = index.as_ref().map(|index| index.lookup(qname)) {
-        let is_extern = names.modules.nodes.iter().all(|module| module.str("qname") != super::root(qname));
+        let is_extern = names.modules.nodes.iter().all(|module| module.get(key::QNAME) != super::root(qname));
         named.extend(entries.into_iter().map(|entry| {
             Named {
                 label: [Label::MODULE, Label::VARIANT]

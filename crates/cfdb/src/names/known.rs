@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use cfdb_core::{Facts, Label, Node, Result};
+use cfdb_core::{Facts, Label, Node, Result, key};
 
 use crate::snapshot::Snapshot;
 
@@ -27,18 +27,18 @@ impl Names {
     }
 
     pub fn qnames(&self) -> impl Iterator<Item = &str> {
-        self.all().map(|node| node.str("qname"))
+        self.all().map(|node| node.get(key::QNAME))
     }
 }
 
 /// A node's qname and other paths, and `m::Type::name` for `m::<Type as Trait>::name`.
 pub(super) fn spellings(node: &Node) -> impl Iterator<Item = Cow<'_, str>> {
-    let qname = node.str("qname");
+    let qname = node.get(key::QNAME);
     let plain = qname.split_once('<').and_then(|(module, rest)| {
         let (ty, name) = (rest.split_once(" as ")?.0.split('<').next()?, rest.rsplit_once(">::")?.1);
         Some(format!("{module}{ty}::{name}").into())
     });
-    std::iter::once(qname).chain(node.list("paths").iter().map(String::as_str)).map(Into::into).chain(plain)
+    std::iter::once(qname).chain(node.get(key::PATHS).iter().map(String::as_str)).map(Into::into).chain(plain)
 }
 
 /// Whether a path ends in these segments.

@@ -1,7 +1,7 @@
 //! Whether a qname in a query names something: proved, disproved, or neither.
 
 use cfdb_core::paths::{CratePaths, Lookup};
-use cfdb_core::{Label, Node, Result, suggest};
+use cfdb_core::{Label, Node, Result, key, suggest};
 use cfdb_store::Symbol;
 
 use super::known::{Names, ends_with, spellings};
@@ -47,9 +47,9 @@ pub(super) fn check(snapshot: &Snapshot<'_>, symbol: &Symbol) -> Result<Option<D
     let value = symbol.value.as_str();
     let names = Names::read(snapshot)?;
     let is_parameter = symbol.label.is_none_or(|label| label == Label::PARAM)
-        && snapshot.nodes(Label::PARAM)?.nodes.iter().any(|it| it.str("qname") == value);
+        && snapshot.nodes(Label::PARAM)?.nodes.iter().any(|it| it.get(key::QNAME) == value);
     if is_parameter
-        || symbol.via_paths && names.all().any(|node| node.list("paths").iter().any(|it| it == value))
+        || symbol.via_paths && names.all().any(|node| node.get(key::PATHS).iter().any(|it| it == value))
     {
         return Ok(None);
     }
@@ -101,7 +101,7 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
         return Ok(Status::Exists);
     }
     if let Some(node) = names.all().find(|node| spellings(node).any(|path| path == value)) {
-        return Ok(Status::Respelled(node.str("qname").to_owned()));
+        return Ok(Status::Respelled(node.get(key::QNAME).to_owned()));
     }
     if let Some(plain) = plainer(snapshot, value) {
         return Ok(match status(snapshot, names, &plain)? {
@@ -169,10 +169,10 @@ fn in_workspace(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Result<O
     let file =
         value.split_once(':').map(|(file, _)| file).filter(|file| languages::family_of_file(file).is_some());
     let (home, gaps) = (file.unwrap_or(root(value)), snapshot.nodes(Label::GAP)?);
-    let module = names.modules.nodes.iter().find(|module| module.str("qname") == home);
+    let module = names.modules.nodes.iter().find(|module| module.get(key::QNAME) == home);
     let is_in_scope = |gap: &&Node| match (file, module) {
-        (None, Some(module)) => gap.str("crate") == module.str("crate"),
-        _ => gap.str("file") == home,
+        (None, Some(module)) => gap.get(key::CRATE) == module.get(key::CRATE),
+        _ => gap.get(key::FILE) == home,
     };
     let gaps: Vec<&Node> = gaps.nodes.iter().filter(is_in_scope).collect();
     if module.is_none() && gaps.is_empty() {
@@ -180,15 +180,15 @@ fn in_workspace(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Result<O
     }
     let nearest = nearest(names, value);
     let may_hide_it = |gap: &&Node| {
-        let is_spelt = gap.list("names").iter().any(|name| name == last_segment(value));
-        let is_around = value.starts_with(gap.str("module_qpath"));
-        match gap.str("kind") {
+        let is_spelt = gap.get(key::NAMES).iter().any(|name| name == last_segment(value));
+        let is_around = value.starts_with(gap.get(key::MODULE_QPATH));
+        match gap.get(key::KIND) {
             "unexpanded_macro" => {
                 is_around && (is_spelt || nearest.is_none()) && stands_among_items(names, gap)
             }
             "generated_file" => is_around && nearest.is_none(),
-            _ if gap.list("names").is_empty() => {
-                gap.flag("is_blocking") && slip_in_facts(names, value).is_none()
+            _ if gap.get(key::NAMES).is_empty() => {
+                gap.get(key::IS_BLOCKING) && slip_in_facts(names, value).is_none()
             }
             _ => is_spelt || value == home || value.ends_with(":default"),
         }
@@ -206,8 +206,8 @@ fn stands_among_items(names: &Names, gap: &Node) -> bool {
         .items
         .nodes
         .iter()
-        .filter(|it| it.str("kind") == "TopLevel" && it.str("file") == gap.str("file"));
-    calls.any(|call| (call.int("start_line")..=call.int("end_line")).contains(&gap.int("line")))
+        .filter(|it| it.get(key::KIND) == "TopLevel" && it.get(key::FILE) == gap.get(key::FILE));
+    calls.any(|call| (call.get(key::START_LINE)..=call.get(key::END_LINE)).contains(&gap.get(key::LINE)))
 }
 
 /// The qname in the facts that a wrong one most likely stands for.

@@ -12,7 +12,7 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::paths::Lookup;
-use cfdb_core::{Error, ErrorKind, Label, Node, Result, suggest};
+use cfdb_core::{Error, ErrorKind, Label, Node, Result, key, suggest};
 use cfdb_store::Vetted;
 
 use self::known::{Names, ends_with, spellings};
@@ -45,13 +45,13 @@ pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
     let names = Names::read(snapshot)?;
     let spelled = |node: &Node, fits: &dyn Fn(&str) -> bool| spellings(node).any(|path| fits(&path));
     let select = |fits: &dyn Fn(&Node) -> bool| {
-        names.all().filter(|n| fits(n)).map(|n| n.str("qname")).collect::<BTreeSet<_>>()
+        names.all().filter(|n| fits(n)).map(|n| n.get(key::QNAME)).collect::<BTreeSet<_>>()
     };
     let is_suffix = |path: &str| ends_with(path, symbol);
 
-    let mut found = select(&|node| node.str("qname") == symbol && !symbol.is_empty());
+    let mut found = select(&|node| node.get(key::QNAME) == symbol && !symbol.is_empty());
     if found.is_empty() {
-        found = select(&|node| node.list("paths").iter().any(|path| path == symbol));
+        found = select(&|node| node.get(key::PATHS).iter().any(|path| path == symbol));
     }
     if found.is_empty()
         && let Some(index) = snapshot.path_index(root(symbol))?
@@ -69,7 +69,7 @@ pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
         if found.is_empty() {
             found = select(&|node| {
                 (node.label == Label::ITEM) == is_item
-                    && node.str("kind") != "Impl"
+                    && node.get(key::KIND) != "Impl"
                     && spelled(node, &is_suffix)
             });
         }
@@ -83,8 +83,8 @@ pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
         Some(_) => Err(Error::new(ErrorKind::Usage, format!("`{symbol}` fits {} symbols", found.len()))
             .with_hint(format!("name one of:{}", list(&found)))),
         None => {
-            let name = suggest::closest(last_segment(symbol), names.all().map(|node| node.str("name")));
-            let similar = select(&|node| Some(node.str("name")) == name);
+            let name = suggest::closest(last_segment(symbol), names.all().map(|node| node.get(key::NAME)));
+            let similar = select(&|node| Some(node.get(key::NAME)) == name);
             let hint = if similar.is_empty() {
                 "give a qname, another public path, or a unique suffix".to_owned()
             } else {
@@ -98,7 +98,7 @@ pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
 /// Refuses a name that no concept, or no context, has.
 pub(crate) fn require(snapshot: &Snapshot<'_>, label: Label, name: &str) -> Result<()> {
     let nodes = snapshot.nodes(label)?;
-    let known: BTreeSet<&str> = nodes.nodes.iter().map(|node| node.str("name")).collect();
+    let known: BTreeSet<&str> = nodes.nodes.iter().map(|node| node.get(key::NAME)).collect();
     if known.contains(name) {
         return Ok(());
     }

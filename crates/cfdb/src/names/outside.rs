@@ -1,7 +1,7 @@
 //! Qnames that are neither the workspace's nor in a crate that it uses: globals, npm packages, other languages.
 
 use cfdb_core::paths::Lookup;
-use cfdb_core::{Label, Node, Result, suggest};
+use cfdb_core::{Label, Node, Result, key, suggest};
 use cfdb_store::{Filter, FilterOp};
 use cfdb_typescript::{StandardName, canonical_qname, standard_name};
 
@@ -36,15 +36,16 @@ pub(super) fn with_canonical_start(filter: &Filter) -> Option<String> {
 
 pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Result<Status> {
     let is_unread = |item: &&Node| {
-        !item.str("qname").is_empty() && languages::named(item.str("language")).names().is_empty()
+        !item.get(key::QNAME).is_empty() && languages::named(item.get(key::LANGUAGE)).names().is_empty()
     };
     let foreign: Vec<&Node> = names.items.nodes.iter().filter(is_unread).collect();
     let has_scripts =
-        names.modules.nodes.iter().any(|it| languages::family(it.str("language")) == "typescript");
+        names.modules.nodes.iter().any(|it| languages::family(it.get(key::LANGUAGE)) == "typescript");
     let in_workspace = |nearest| Status::Missing { scope: "the workspace".to_owned(), nearest };
     let (first, rest) = value.split_once(':').unwrap_or((value, ""));
 
-    if !foreign.is_empty() && (rest.is_empty() || foreign.iter().any(|item| item.str("qname").contains(':')))
+    if !foreign.is_empty()
+        && (rest.is_empty() || foreign.iter().any(|item| item.get(key::QNAME).contains(':')))
     {
         return in_other_language(snapshot, names, &foreign, value);
     }
@@ -62,7 +63,7 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
     }
     if !rest.is_empty() {
         let packages = snapshot.nodes(Label::CRATE)?;
-        let packages: Vec<&str> = packages.nodes.iter().map(|package| package.str("name")).collect();
+        let packages: Vec<&str> = packages.nodes.iter().map(|package| package.get(key::NAME)).collect();
         let package = languages::named("typescript").root_of(value).unwrap_or_default();
         let is_file = languages::family_of_file(first).is_some() && !packages.contains(&package);
         return Ok(match (has_scripts, is_file) {
@@ -153,13 +154,13 @@ fn in_other_language(snapshot: &Snapshot<'_>, names: &Names, items: &[&Node], va
     let scope = qualifier(value);
     let gaps = snapshot.nodes(Label::GAP)?;
     let is_spelt =
-        gaps.nodes.iter().any(|gap| gap.list("names").iter().any(|name| name == last_segment(value)));
-    let is_sibling = |item: &&Node| !item.flag("is_extern") && qualifier(item.str("qname")) == scope;
+        gaps.nodes.iter().any(|gap| gap.get(key::NAMES).iter().any(|name| name == last_segment(value)));
+    let is_sibling = |item: &&Node| !item.get(key::IS_EXTERN) && qualifier(item.get(key::QNAME)) == scope;
     let is_closed = !scope.is_empty()
         && items.iter().any(is_sibling)
-        && gaps.nodes.iter().all(|it| !it.flag("is_blocking") || !it.list("names").is_empty());
+        && gaps.nodes.iter().all(|it| !it.get(key::IS_BLOCKING) || !it.get(key::NAMES).is_empty());
     let in_scope = slip_in_facts(names, scope).or_else(|| {
-        let scopes = items.iter().map(|item| qualifier(item.str("qname")));
+        let scopes = items.iter().map(|item| qualifier(item.get(key::QNAME)));
         slip::meant(scope, scopes.clone()).filter(|_| scopes.clone().all(|it| it != scope)).map(str::to_owned)
     });
     let slip = slip_in_facts(names, value).or_else(|| in_scope.map(|near| near + &value[scope.len()..]));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{Label, Place, Result, schema, suggest};
+use cfdb_core::{Label, Place, Result, key, schema, suggest};
 use cfdb_store::{Filter, FilterOp, Vetted};
 
 use super::{CANDIDATES, did_you_mean, slip};
@@ -82,7 +82,7 @@ pub(super) fn newer_than_facts(snapshot: &Snapshot<'_>, rule: &Rule, vetted: &Ve
 fn language(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Option<Diagnostic>> {
     let mut present = BTreeSet::from_iter(snapshot.other_languages().into_keys());
     for label in [Label::FILE, Label::GAP, Label::CRATE, Label::ITEM] {
-        present.extend(snapshot.nodes(label)?.nodes.iter().map(|node| node.str("language").to_owned()));
+        present.extend(snapshot.nodes(label)?.nodes.iter().map(|node| node.get(key::LANGUAGE).to_owned()));
         if present.iter().any(|name| filter.matches(name)) {
             return Ok(None);
         }
@@ -198,7 +198,7 @@ fn selects_nothing(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Option<Di
     }
     let crates = snapshot.nodes(Label::CRATE)?;
     let own: Vec<&str> =
-        crates.nodes.iter().filter(|c| !c.flag("is_extern")).map(|c| c.str("name")).collect();
+        crates.nodes.iter().filter(|c| !c.get(key::IS_EXTERN)).map(|c| c.get(key::NAME)).collect();
     let mut help = suggest::did_you_mean(&filter.value, values.iter().map(String::as_str));
     if help.is_empty() && what == "crate" {
         let more = if own.len() > CANDIDATES { ", …" } else { "" };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cfdb_core::paths::CratePaths;
 use cfdb_core::store::Needs;
-use cfdb_core::{EdgeLabel, Error, ErrorKind, Facts, Id, Label, Layer, Node, Result, Sources};
+use cfdb_core::{EdgeLabel, Error, ErrorKind, Facts, Id, Label, Layer, Node, Result, Sources, key};
 use rayon::prelude::*;
 
 use super::{Origin, Snapshot};
@@ -85,8 +85,8 @@ impl Snapshot<'_> {
         let layer = cfdb_core::schema::table().node(label).map_or(Layer::Base, |node| node.layer);
         let object = self.manifest.layers.get(&layer).and_then(|stored| stored.nodes.get(&label));
         let is_unbound = |node: &Node| {
-            !node.str("unbound").is_empty()
-                || label == Label::CALL_SITE && !node.flag("callee_resolved") && !node.flag("is_indirect")
+            !node.get(key::UNBOUND).is_empty()
+                || label == Label::CALL_SITE && !node.get(key::CALLEE_RESOLVED) && !node.get(key::IS_INDIRECT)
         };
         let may_be_unbound = |line: &str| {
             line.contains("\"callee_resolved\":false")
@@ -141,14 +141,14 @@ impl Snapshot<'_> {
             return Ok(());
         }
         let tables = [self.nodes(Label::ITEM)?, self.nodes(Label::CRATE)?];
-        let externs = tables.iter().flat_map(|table| &table.nodes).filter(|node| node.flag("is_extern"));
+        let externs = tables.iter().flat_map(|table| &table.nodes).filter(|node| node.get(key::IS_EXTERN));
         let externs: BTreeSet<Id> = externs.map(|node| node.id).collect();
         let name = cfdb_core::PropValue::from(&self.manifest.project);
         facts
             .nodes
             .iter_mut()
             .filter(|node| !externs.contains(&node.id))
-            .for_each(|node| node.set("project", name.clone()));
+            .for_each(|node| node.put(key::PROJECT, name.clone()));
         Ok(())
     }
 

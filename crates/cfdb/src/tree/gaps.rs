@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use camino::Utf8Path;
-use cfdb_core::{Facts, Id, Label, Node, Result};
+use cfdb_core::{Facts, Id, Label, Node, Result, key};
 
 use super::Tree;
 use super::kinds::FileKind;
@@ -14,7 +14,7 @@ impl Tree {
     /// Adds a gap for all source that the extractors' facts do not account for. Says whether any of it
     /// is missing or out of reach, so that the facts are not all of a commit's.
     pub fn add_gaps(&self, facts: &mut Facts) -> Result<bool> {
-        let read: BTreeSet<&str> = facts.nodes_of(Label::FILE).map(|file| file.str("path")).collect();
+        let read: BTreeSet<&str> = facts.nodes_of(Label::FILE).map(|file| file.get(key::PATH)).collect();
         let mut writer =
             Writer { tree: self, blobs: unread::blobs(&self.unread)?, packages: BTreeMap::new() };
         let (mut gaps, mut lacks_source) = (Vec::new(), false);
@@ -34,7 +34,7 @@ impl Tree {
             gaps.extend(own);
         }
 
-        let noted: BTreeSet<&str> = facts.nodes_of(Label::GAP).map(|gap| gap.str("file")).collect();
+        let noted: BTreeSet<&str> = facts.nodes_of(Label::GAP).map(|gap| gap.get(key::FILE)).collect();
         let roots = self.cargo_roots();
         for path in self.sources.found().iter().filter(|path| path.ends_with(".rs")) {
             let has_manifest = roots.iter().any(|root| Utf8Path::new(path).starts_with(root));
@@ -67,7 +67,7 @@ impl Writer<'_> {
                 Cause::AbsentSubmodule | Cause::Link => "",
                 _ => language_of(path).unwrap_or_default(),
             };
-            return vec![self.gap(path, cause, language).with("is_blocking", cause != Cause::Installed)];
+            return vec![self.gap(path, cause, language).and(key::IS_BLOCKING, cause != Cause::Installed)];
         };
         let mut texts = BTreeMap::<&str, Vec<_>>::new();
         for (file, bytes) in files {
@@ -80,8 +80,8 @@ impl Writer<'_> {
             let text = texts.join("\n");
             let lines = if cause == Cause::Link { 1 } else { text.lines().count().max(1) };
             self.gap(path, cause, language)
-                .with("names", cfdb_extract::names_in(&text))
-                .with("end_line", lines)
+                .and(key::NAMES, cfdb_extract::names_in(&text))
+                .and(key::END_LINE, lines)
         });
         named.collect()
     }
@@ -104,11 +104,11 @@ impl Writer<'_> {
         };
         Node::new(Label::GAP, Id::of(&["tree", "gap", path, language]))
             .at(path, 1, 1)
-            .with("end_line", 1u32)
-            .with("kind", kind)
-            .with("message", message)
-            .with("language", language)
-            .with("crate", self.package(path, cause, language).unwrap_or_default())
+            .and(key::END_LINE, 1u32)
+            .and(key::KIND, kind)
+            .and(key::MESSAGE, message)
+            .and(key::LANGUAGE, language)
+            .and(key::CRATE, self.package(path, cause, language).unwrap_or_default())
     }
 
     /// The name in the nearest manifest above a path.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::store::Needs;
 use cfdb_core::{
-    EdgeLabel, Error, ErrorKind, Id, Label, Layer, Node, Result, Warning, diff, schema, suggest,
+    EdgeLabel, Error, ErrorKind, Id, Label, Layer, Node, Result, Warning, diff, key, schema, suggest,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -238,7 +238,7 @@ fn compare_nodes(
     let is_selected = |node: &&Node| {
         node.label != Label::ITEM
             || selection.item_kinds.is_empty()
-            || selection.item_kinds.contains(node.str("kind"))
+            || selection.item_kinds.contains(node.get(key::KIND))
     };
     let mut report = |change, node: &Node, changes| {
         let fact = fields(json!({"id": node.id, "kind": "node", "label": node.label, "props": node.props}));

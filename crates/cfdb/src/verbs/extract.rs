@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
-use cfdb_core::{Error, ErrorKind, Label, Layer, Result, Warning, schema};
+use cfdb_core::{Error, ErrorKind, Label, Layer, Result, Warning, key, schema};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -68,9 +68,9 @@ impl Cfdb {
         }
         let paths = request.facts.iter().map(|path| self.admit_file(path, "jsonl"));
         let facts = outside::read(&paths.collect::<Result<Vec<_>>>()?)?;
-        let files = facts.nodes_of(Label::FILE).filter(|file| !file.str("checksum").is_empty());
+        let files = facts.nodes_of(Label::FILE).filter(|file| !file.get(key::CHECKSUM).is_empty());
         let inputs: cfdb_core::Inputs =
-            files.map(|file| (file.str("path").to_owned(), file.str("checksum").to_owned())).collect();
+            files.map(|file| (file.get(key::PATH).to_owned(), file.get(key::CHECKSUM).to_owned())).collect();
         let lock = self.db.lock()?;
         let mut manifest = extraction::store(self, &lock, facts, None)?;
         if inputs.is_empty() {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::store::Needs;
-use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Props, Result, Warning, schema};
+use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Props, Result, Warning, key, schema};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -106,34 +106,35 @@ fn needs() -> Needs {
 
 fn inventory(facts: &Facts, context: &str) -> ScopeReply {
     let mut reply = ScopeReply { context: context.to_owned(), ..ScopeReply::default() };
-    let is_inside = |node: &&Node| node.str("bounded_context") == context;
+    let is_inside = |node: &&Node| node.get(key::BOUNDED_CONTEXT) == context;
     for package in facts.nodes_of(Label::CRATE).filter(is_inside) {
-        *reply.loc_per_crate.entry(package.str("name").to_owned()).or_default() += package.int("loc");
+        *reply.loc_per_crate.entry(package.get(key::NAME).to_owned()).or_default() += package.get(key::LOC);
     }
     reply.crates_in_context = reply.loc_per_crate.keys().cloned().collect();
 
     let is_written = |item: &&Node| {
-        !item.flag("is_test")
-            && item.str("expanded_from").is_empty()
-            && !["Impl", "TopLevel"].contains(&item.str("kind"))
+        !item.get(key::IS_TEST)
+            && item.get(key::EXPANDED_FROM).is_empty()
+            && !["Impl", "TopLevel"].contains(&item.get(key::KIND))
     };
     for item in facts.nodes_of(Label::ITEM).filter(is_inside).filter(is_written) {
         // Twins under different `cfg`s share an entry.
-        let reach = reply.reachability_map.entry(item.str("qname").to_owned()).or_default();
-        reach.reachable_from_entry |= item.flag("reachable_from_entry");
-        reach.reachable_entry_count = reach.reachable_entry_count.max(item.int("reachable_entry_count"));
-        reach.reachable_from_test |= item.flag("reachable_from_test");
-        reach.maybe_live |= item.flag("maybe_live");
+        let reach = reply.reachability_map.entry(item.get(key::QNAME).to_owned()).or_default();
+        reach.reachable_from_entry |= item.get(key::REACHABLE_FROM_ENTRY);
+        reach.reachable_entry_count = reach.reachable_entry_count.max(item.get(key::REACHABLE_ENTRY_COUNT));
+        reach.reachable_from_test |= item.get(key::REACHABLE_FROM_TEST);
+        reach.maybe_live |= item.get(key::MAYBE_LIVE);
     }
 
     let nodes = facts.by_id();
     let mut findings: Vec<Finding> =
         grouped(&nodes, facts.edges_of(EdgeLabel::INVOLVES).map(|e| (e.src, e.dst)));
     findings.retain(|(_, sides)| sides.iter().any(is_inside));
-    findings.sort_by_key(|(finding, _)| (finding.str("file"), finding.int("line"), finding.int("col")));
+    findings
+        .sort_by_key(|(finding, _)| (finding.get(key::FILE), finding.get(key::LINE), finding.get(key::COL)));
     let classes = schema::table().node(Label::FINDING).and_then(|finding| finding.attribute("class"));
     for &class in classes.into_iter().flat_map(|class| class.values) {
-        let of_class = findings.iter().filter(|(finding, _)| finding.str("class") == class);
+        let of_class = findings.iter().filter(|(finding, _)| finding.get(key::CLASS) == class);
         reply
             .findings_by_class
             .insert(class.to_owned(), of_class.map(|(finding, _)| row(&finding.props)).collect());
@@ -148,12 +149,12 @@ fn inventory(facts: &Facts, context: &str) -> ScopeReply {
 
 fn thresholds(findings: &[Finding], context: &str, item_count: usize) -> Vec<Threshold> {
     let having = |name, value| findings.iter().filter(move |(finding, _)| finding.str(name) == value);
-    let is_inside = |side: &&&Node| side.str("bounded_context") == context;
-    let is_type = |side: &&&Node| !["Fn", "Method"].contains(&side.str("kind"));
+    let is_inside = |side: &&&Node| side.get(key::BOUNDED_CONTEXT) == context;
+    let is_type = |side: &&&Node| !["Fn", "Method"].contains(&side.get(key::KIND));
     let duplicates = having("pattern", "A")
         .filter(|(_, sides)| sides.iter().filter(is_inside).filter(is_type).count() > 1);
     let unfinished = having("class", "unfinished_refactor").flat_map(|(_, sides)| sides).filter(is_inside);
-    let unfinished: BTreeSet<&str> = unfinished.map(|side| side.str("qname")).collect();
+    let unfinished: BTreeSet<&str> = unfinished.map(|side| side.get(key::QNAME)).collect();
     let measures = [
         ("canonical_bypass_ge_5", having("kind", "BYPASS_REACHABLE").count(), 5),
         ("duplicate_types_ge_10", duplicates.count(), 10),
@@ -172,19 +173,21 @@ fn candidates(
     context: &str,
 ) -> Vec<CanonicalCandidate> {
     let qnames =
-        |items: &[&Node]| items.iter().map(|item| item.str("qname").to_owned()).collect::<BTreeSet<_>>();
+        |items: &[&Node]| items.iter().map(|item| item.get(key::QNAME).to_owned()).collect::<BTreeSet<_>>();
     let declared: BTreeSet<(Id, Id)> =
         facts.edges_of(EdgeLabel::CANONICAL_FOR).map(|e| (e.dst, e.src)).collect();
     let mut found = BTreeSet::new();
     for (concept, items) in grouped(nodes, facts.edges_of(EdgeLabel::LABELED_AS).map(|e| (e.dst, e.src))) {
         let is_declared = |item: &Node| declared.contains(&(concept.id, item.id));
-        let best = items
-            .iter()
-            .max_by_key(|item| (is_declared(item), item.int("reachable_entry_count"), item.str("qname")));
-        if let Some(best) = best.filter(|_| items.iter().any(|item| item.str("bounded_context") == context)) {
+        let best = items.iter().max_by_key(|item| {
+            (is_declared(item), item.get(key::REACHABLE_ENTRY_COUNT), item.get(key::QNAME))
+        });
+        if let Some(best) =
+            best.filter(|_| items.iter().any(|item| item.get(key::BOUNDED_CONTEXT) == context))
+        {
             found.insert(CanonicalCandidate {
-                concept: concept.str("name").to_owned(),
-                canonical: best.str("qname").to_owned(),
+                concept: concept.get(key::NAME).to_owned(),
+                canonical: best.get(key::QNAME).to_owned(),
                 is_declared: is_declared(best),
                 implementations: qnames(&items),
             });
@@ -192,10 +195,10 @@ fn candidates(
     }
     // A homonym's sides are different things, so neither can replace the other.
     let copies =
-        findings.iter().filter(|(f, _)| f.str("pattern") == "A" && f.str("class") != "context_homonym");
+        findings.iter().filter(|(f, _)| f.get(key::PATTERN) == "A" && f.get(key::CLASS) != "context_homonym");
     found.extend(copies.map(|(finding, sides)| CanonicalCandidate {
-        concept: finding.str("subject").to_owned(),
-        canonical: finding.str("canonical_side").to_owned(),
+        concept: finding.get(key::SUBJECT).to_owned(),
+        canonical: finding.get(key::CANONICAL_SIDE).to_owned(),
         is_declared: false,
         implementations: qnames(sides),
     }));

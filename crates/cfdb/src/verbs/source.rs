@@ -1,7 +1,7 @@
 //! The text behind a place.
 
 use camino::Utf8Path;
-use cfdb_core::{Error, ErrorKind, Label, Layer, Result};
+use cfdb_core::{Error, ErrorKind, Label, Layer, Result, key};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -34,8 +34,8 @@ impl Cfdb {
         self.with_snapshot(Target::of(keyspace.as_deref()), |snapshot| {
             snapshot.ensure_or_recent(&Wants::layers([Layer::Base]))?;
             let (files, crates) = (snapshot.nodes(Label::FILE)?, snapshot.nodes(Label::CRATE)?);
-            let sources = files.nodes.iter().map(|node| node.str("path"));
-            let mut known = sources.chain(crates.nodes.iter().map(|node| node.str("file")));
+            let sources = files.nodes.iter().map(|node| node.get(key::PATH));
+            let mut known = sources.chain(crates.nodes.iter().map(|node| node.get(key::FILE)));
             if file.is_empty() || !known.any(|path| path == file) {
                 return Err(Error::new(ErrorKind::NotFound, format!("the facts have no file `{file}`"))
                     .with_hint("the catalog query `files` lists them"));

@@ -1,0 +1,171 @@
+//! The name and type of every attribute, as constants, so that a misspelt one does not compile.
+//!
+//! The schema table says which labels have each, and what it means.
+
+pub use crate::props::key::{Flag, Float, Int, Key, List, Text, ValueType};
+use crate::schema::Type;
+
+macro_rules! keys {
+    ($($constant:ident = $name:literal: $ty:ident,)*) => {
+        $(pub const $constant: Key<$ty> = Key::named($name);)*
+
+        /// Sorted by name.
+        pub(crate) const ALL: &[(&str, Type)] = &[$(($name, <$ty as ValueType>::TYPE)),*];
+    };
+}
+
+keys! {
+    AGE_DELTA_DAYS = "age_delta_days": Int,
+    ALIAS = "alias": Text,
+    ALL_DEPENDENCIES = "all_dependencies": List,
+    ARG_COUNT = "arg_count": Int,
+    ASSIGNED_BY = "assigned_by": Text,
+    AUTHOR = "author": Text,
+    AUTHOR_EMAIL = "author_email": Text,
+    BODY_HASH = "body_hash": Text,
+    BODY_LINE = "body_line": Int,
+    BOUNDED_CONTEXT = "bounded_context": Text,
+    BOUNDED_CONTEXTS = "bounded_contexts": List,
+    CALLEE_NAME = "callee_name": Text,
+    CALLEE_PATH = "callee_path": Text,
+    CALLEE_RESOLVED = "callee_resolved": Flag,
+    CANONICAL_CRATE = "canonical_crate": Text,
+    CANONICAL_SIDE = "canonical_side": Text,
+    CFG = "cfg": Text,
+    CHECKSUM = "checksum": Text,
+    CLASS = "class": Text,
+    COL = "col": Int,
+    COMMIT_COUNT = "commit_count": Int,
+    CONFIDENCE = "confidence": Text,
+    CONSUMERS = "consumers": List,
+    CONTEXT = "context": Text,
+    CONVERSIONS = "conversions": Float,
+    CRATE = "crate": Text,
+    CYCLOMATIC = "cyclomatic": Int,
+    DB_COLUMN = "db_column": Text,
+    DB_TABLE = "db_table": Text,
+    DEPRECATION_SINCE = "deprecation_since": Text,
+    DISTANCE = "distance": Int,
+    DOC_TEXT = "doc_text": Text,
+    DUP_CLUSTER_ID = "dup_cluster_id": Text,
+    ENCLOSING = "enclosing": Text,
+    END_LINE = "end_line": Int,
+    EVIDENCE = "evidence": List,
+    EXPANDED_FROM = "expanded_from": Text,
+    FIELDS = "fields": Float,
+    FILE = "file": Text,
+    FILE_A = "file_a": Text,
+    FILE_B = "file_b": Text,
+    FRAMEWORK = "framework": Text,
+    GIT_COMMIT_COUNT = "git_commit_count": Int,
+    GIT_LAST_AUTHOR = "git_last_author": Text,
+    GIT_LAST_AUTHOR_EMAIL = "git_last_author_email": Text,
+    GIT_LAST_COMMIT_UNIX_TS = "git_last_commit_unix_ts": Int,
+    HAS_EFFECT = "has_effect": Flag,
+    HAS_SELF = "has_self": Flag,
+    HAS_SPREAD = "has_spread": Flag,
+    HAS_UNKNOWN_KEYS = "has_unknown_keys": Flag,
+    IS_ASYNC = "is_async": Flag,
+    IS_BLOCKING = "is_blocking": Flag,
+    IS_CONSTANT = "is_constant": Flag,
+    IS_CONSUMED = "is_consumed": Flag,
+    IS_CROSS_CONTEXT = "is_cross_context": Flag,
+    IS_DECLARED = "is_declared": Flag,
+    IS_DEPRECATED = "is_deprecated": Flag,
+    IS_EXPORTED = "is_exported": Flag,
+    IS_EXTERN = "is_extern": Flag,
+    IS_INDIRECT = "is_indirect": Flag,
+    IS_LINKED = "is_linked": Flag,
+    IS_OPTIONAL = "is_optional": Flag,
+    IS_PUBLISHED = "is_published": Flag,
+    IS_REEXPORT = "is_reexport": Flag,
+    IS_TEST = "is_test": Flag,
+    IS_TYPE_ONLY = "is_type_only": Flag,
+    IS_UNSAFE = "is_unsafe": Flag,
+    IS_USED = "is_used": Flag,
+    KEY = "key": Text,
+    KEYS = "keys": List,
+    KIND = "kind": Text,
+    LANGUAGE = "language": Text,
+    LANGUAGE_NAME = "language_name": Text,
+    LINE = "line": Int,
+    LINEAGE = "lineage": List,
+    LOC = "loc": Int,
+    LOCALS = "locals": List,
+    MAX_ARGS = "max_args": Int,
+    MAYBE_LIVE = "maybe_live": Flag,
+    MAYBE_LIVE_REASON = "maybe_live_reason": Text,
+    MESSAGE = "message": Text,
+    MIN_ARGS = "min_args": Int,
+    MODULE_QPATH = "module_qpath": Text,
+    NAME = "name": Text,
+    NAMES = "names": List,
+    NEAR_KEY = "near_key": Text,
+    NEIGHBOURS = "neighbours": Float,
+    OPERATION = "operation": Text,
+    OTHER_SIDES = "other_sides": List,
+    OWNING_CONTEXT = "owning_context": Text,
+    OWNING_RFC = "owning_rfc": Text,
+    PARAM_COUNT = "param_count": Int,
+    PATH = "path": Text,
+    PATHS = "paths": List,
+    PATTERN = "pattern": Text,
+    POSITION = "position": Int,
+    PROJECT = "project": Text,
+    PUBLISHED_LANGUAGE = "published_language": Flag,
+    QNAME = "qname": Text,
+    REACHABLE_ENTRY_COUNT = "reachable_entry_count": Int,
+    REACHABLE_FROM_ENTRY = "reachable_from_entry": Flag,
+    REACHABLE_FROM_TEST = "reachable_from_test": Flag,
+    REACHED = "reached": Text,
+    RECEIVER_TYPE = "receiver_type": Text,
+    RESOLVER = "resolver": Text,
+    RESULT = "result": Text,
+    RETURN_TYPE = "return_type": Text,
+    RFC_REFERENCES = "rfc_references": List,
+    SAME_SHAPE = "same_shape": Flag,
+    SCHEDULE = "schedule": Text,
+    SCORE = "score": Float,
+    SELECTOR = "selector": Text,
+    SHA = "sha": Text,
+    SHAPE_HASH = "shape_hash": Text,
+    SIGNATURE = "signature": Text,
+    SIGNATURE_HASH = "signature_hash": Text,
+    SINCE = "since": Text,
+    SOUGHT = "sought": Text,
+    SOURCES = "sources": List,
+    START_LINE = "start_line": Int,
+    SUBJECT = "subject": Text,
+    TAG = "tag": Text,
+    TARGET = "target": Text,
+    TARGET_KIND = "target_kind": Text,
+    TARGET_LINE = "target_line": Int,
+    TEST_COVERAGE = "test_coverage": Float,
+    TEXT = "text": Text,
+    TITLE = "title": Text,
+    TOKEN_COUNT = "token_count": Int,
+    TYPE_NORMALIZED = "type_normalized": Text,
+    TYPE_TEXT = "type_text": Text,
+    UNBOUND = "unbound": Text,
+    UNIX_TS = "unix_ts": Int,
+    UNWRAP_COUNT = "unwrap_count": Int,
+    VALUE = "value": Text,
+    VERSION = "version": Text,
+    VIA = "via": Text,
+    VISIBILITY = "visibility": Text,
+}
+
+// Three names have another type on some labels.
+pub const CONFIDENCE_SCORE: Key<Float> = Key::named("confidence");
+pub const PATH_STEPS: Key<List> = Key::named("path");
+pub const SIGNATURE_OVERLAP: Key<Float> = Key::named("signature");
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_keys_are_sorted_and_are_those_of_the_schema_table() {
+        let attributes = crate::schema::table().nodes.iter().flat_map(|node| &node.attributes);
+        let declared: std::collections::BTreeSet<&str> = attributes.map(|it| it.name).collect();
+        assert_eq!(Vec::from_iter(super::ALL.iter().map(|key| key.0)), Vec::from_iter(declared));
+    }
+}

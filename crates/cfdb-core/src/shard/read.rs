@@ -1,0 +1,171 @@
+//! Reads a shard in place. Its hash has been checked, so its numbers are trusted.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Cell, Column, NodeTable, Shard};
+use crate::key::{Flag, Key, Text};
+use crate::props::{Slots, slot_of};
+use crate::{Edge, EdgeLabel, Facts, Id, Label, Node, PropValue, Props};
+
+/// A node that is still packed.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    shard: &'a Shard,
+    table: &'a NodeTable,
+    at: usize,
+}
+
+/// Turns the rows of one shard into nodes, which share their equal strings.
+pub struct Unpacker {
+    wanted: Option<Slots>,
+    strings: Vec<Option<Arc<str>>>,
+}
+
+impl Shard {
+    pub fn rows(&self, label: Label) -> impl Iterator<Item = Row<'_>> {
+        self.nodes.iter().filter(move |table| table.label == label).flat_map(|table| self.rows_of(table))
+    }
+
+    pub fn edges(&self, label: EdgeLabel) -> impl Iterator<Item = Edge> {
+        self.edges.iter().filter(move |table| table.label == label).flat_map(move |table| {
+            let end = |column, at| self.id(self.number(column, at) as usize);
+            (0..table.len).map(move |at| Edge {
+                label,
+                src: end(table.sources, at),
+                dst: end(table.targets, at),
+            })
+        })
+    }
+
+    /// A label may come more than once.
+    pub fn node_counts(&self) -> impl Iterator<Item = (Label, usize)> {
+        self.nodes.iter().map(|table| (table.label, table.len))
+    }
+
+    pub fn edge_counts(&self) -> impl Iterator<Item = (EdgeLabel, usize)> {
+        self.edges.iter().map(|table| (table.label, table.len))
+    }
+
+    /// The ids of its nodes, and of the ends of its edges.
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        self.ids.as_chunks().0.iter().copied().map(Id::from_bytes)
+    }
+
+    /// False only if no string in it is this one.
+    pub fn may_hold(&self, text: &str) -> bool {
+        self.text.contains(text)
+    }
+
+    pub fn unpack(&self) -> Facts {
+        let mut unpacker = Unpacker::new(None);
+        let rows = self.nodes.iter().flat_map(|table| self.rows_of(table));
+        Facts {
+            nodes: rows.map(|row| unpacker.node(row)).collect(),
+            edges: self.edges.iter().flat_map(|table| self.edges(table.label)).collect(),
+        }
+    }
+
+    fn rows_of<'a>(&'a self, table: &'a NodeTable) -> impl Iterator<Item = Row<'a>> {
+        (0..table.len).map(move |at| Row { shard: self, table, at })
+    }
+
+    #[inline]
+    fn id(&self, number: usize) -> Id {
+        Id::from_bytes(self.ids.as_chunks().0[number])
+    }
+
+    #[inline]
+    fn number(&self, column: Column, at: usize) -> i64 {
+        let cells = &self.cells[column.start..];
+        column.least.wrapping_add_unsigned(match column.width {
+            0 => 0,
+            1 => cells[at].into(),
+            2 => u16::from_le_bytes(cells.as_chunks().0[at]).into(),
+            4 => u32::from_le_bytes(cells.as_chunks().0[at]).into(),
+            _ => u64::from_le_bytes(cells.as_chunks().0[at]),
+        })
+    }
+
+    #[inline]
+    fn string(&self, number: i64) -> &str {
+        let [start, end] = [0, 1].map(|step| self.number(self.starts, number as usize + step) as usize);
+        &self.text[start..end]
+    }
+
+    fn list(&self, start: i64) -> Vec<String> {
+        let item = |at: i64| self.number(self.lists, (start + at) as usize);
+        (1..=item(0)).map(|at| self.string(item(at)).to_owned()).collect()
+    }
+}
+
+impl<'a> Row<'a> {
+    #[inline]
+    pub fn id(&self) -> Id {
+        self.shard.id(self.table.first + self.at)
+    }
+
+    /// `None` if the row lacks the attribute, as a patch may.
+    #[inline]
+    pub fn text(&self, key: Key<Text>) -> Option<&'a str> {
+        self.cell(key.slot(), Cell::Text).map(|number| self.shard.string(number))
+    }
+
+    #[inline]
+    pub fn flag(&self, key: Key<Flag>) -> Option<bool> {
+        self.cell(key.slot(), Cell::Flag).map(|number| number != 0)
+    }
+
+    #[inline]
+    fn cell(&self, slot: usize, kind: Cell) -> Option<i64> {
+        let NodeTable { slots, columns, .. } = self.table;
+        let (own_kind, column) = slots.has(slot).then(|| columns[slots.rank(slot)])?;
+        (own_kind == kind).then(|| self.shard.number(column, self.at))
+    }
+}
+
+impl Unpacker {
+    /// The nodes get these attributes; `None` for all.
+    pub fn new(attributes: Option<&BTreeSet<String>>) -> Self {
+        let wanted = attributes.map(|names| names.iter().filter_map(|name| slot_of(name)).collect());
+        Self { wanted, strings: Vec::new() }
+    }
+
+    pub fn node(&mut self, row: Row<'_>) -> Node {
+        let Row { shard, table, at } = row;
+        let wanted = self.wanted;
+        let cells = || {
+            let columns = table.slots.each().zip(&table.columns);
+            let columns = columns.filter(move |(slot, _)| wanted.is_none_or(|wanted| wanted.has(*slot)));
+            columns.map(|(slot, &(kind, column))| (slot, kind, shard.number(column, at)))
+        };
+        let (mut present, mut filled) = (Slots::default(), 0);
+        for (slot, _, number) in cells() {
+            present.set(slot, true);
+            filled += usize::from(number != 0);
+        }
+        let mut props = Props::blank(present, filled);
+        for (slot, kind, number) in cells() {
+            let value = match kind {
+                Cell::Text | Cell::Int | Cell::Flag if number == 0 => continue,
+                Cell::List if number == 0 && crate::key::ALL[slot].1 == crate::schema::Type::StringList => {
+                    continue;
+                }
+                Cell::Text => PropValue::Str(self.string(shard, number)),
+                Cell::Int => PropValue::Int(number),
+                Cell::Flag => PropValue::Bool(true),
+                Cell::Float => PropValue::Float(f64::from_bits(number.cast_unsigned())),
+                Cell::List => shard.list(number).into(),
+            };
+            props.insert_at(slot, value);
+        }
+        Node { id: row.id(), label: table.label, props }
+    }
+
+    fn string(&mut self, shard: &Shard, number: i64) -> Arc<str> {
+        if self.strings.len() <= number as usize {
+            self.strings.resize(number as usize + 1, None);
+        }
+        Arc::clone(self.strings[number as usize].get_or_insert_with(|| shard.string(number).into()))
+    }
+}
