@@ -3,7 +3,12 @@
 //! This crate is internal to cfdb: its interface may change in any release. It knows no parser.
 
 pub mod accounting;
+pub mod cache;
 mod gap;
+mod ordinals;
+mod threads;
 pub mod tools;
 
 pub use gap::names_in;
+pub use ordinals::Ordinals;
+pub use threads::{map_largest_first, on_large_stacks};

@@ -1,0 +1,106 @@
+//! Work kept between runs, one sealed file for each entry.
+//!
+//! An entry that is missing, damaged or written by other code is a miss, and one that cannot be
+//! written only costs time, so nothing here fails.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::Write;
+use std::sync::{Mutex, PoisonError};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
+
+/// A folder of entries. It may be used from any number of threads.
+///
+/// ```
+/// # let root = tempfile::tempdir().unwrap();
+/// # let root = camino::Utf8Path::from_path(root.path());
+/// use cfdb_extract::cache::Cache;
+///
+/// Cache::new(root, "go", "v1").store("answer", &42);
+/// assert_eq!(Cache::new(root, "go", "v1").load("answer"), Some(42));
+/// assert_eq!(Cache::new(root, "go", "v2").load::<i32>("answer"), None);
+/// ```
+pub struct Cache {
+    folder: Option<Utf8PathBuf>,
+    stamp: &'static str,
+    used: Mutex<BTreeSet<String>>,
+}
+
+impl Cache {
+    /// The cache in the folder `name` below `root`. With no root, it keeps nothing.
+    ///
+    /// `stamp` must change with the code that makes the entries, as a hash of its source does.
+    pub fn new(root: Option<&Utf8Path>, name: &str, stamp: &'static str) -> Self {
+        Self { folder: root.map(|root| root.join(name)), stamp, used: Mutex::default() }
+    }
+
+    /// Whether it has a folder to keep entries in.
+    pub fn is_enabled(&self) -> bool {
+        self.folder.is_some()
+    }
+
+    pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let bytes = fs::read(self.folder.as_ref()?.join(name)).ok()?;
+        self.keep(name);
+        let (payload, checksum) = bytes.split_last_chunk::<{ blake3::OUT_LEN }>()?;
+        (self.checksum(name, payload) == *checksum).then(|| postcard::from_bytes(payload).ok())?
+    }
+
+    /// Replaces an entry in one step, so that no reader sees a part of it.
+    pub fn store<T: Serialize + ?Sized>(&self, name: &str, value: &T) {
+        let Some(folder) = &self.folder else { return };
+        self.keep(name);
+        let write = || {
+            let mut bytes = postcard::to_stdvec(value).ok()?;
+            bytes.extend(*self.checksum(name, &bytes).as_bytes());
+            let create = |_| fs::create_dir_all(folder).and_then(|()| NamedTempFile::new_in(folder));
+            let mut file = NamedTempFile::new_in(folder).or_else(create).ok()?;
+            file.write_all(&bytes).ok()?;
+            file.persist(folder.join(name)).ok()
+        };
+        write();
+    }
+
+    /// Loads an entry, or else makes and stores it.
+    pub fn get_or_make<T: Serialize + DeserializeOwned>(&self, name: &str, make: impl FnOnce() -> T) -> T {
+        self.load(name).unwrap_or_else(|| {
+            let value = make();
+            self.store(name, &value);
+            value
+        })
+    }
+
+    /// Counts an entry as used, without loading it.
+    pub fn keep(&self, name: &str) {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
+    }
+
+    /// Deletes the entries that were not used through this value, once they outnumber those that were.
+    /// Until then they serve a return to another branch or revision.
+    pub fn trim(&self) {
+        let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        let stale = self.paths_except(|name| used.contains(name));
+        if stale.len() > used.len() {
+            stale.iter().for_each(|path| drop(fs::remove_file(path)));
+        }
+    }
+
+    /// Deletes the entries whose names are not wanted.
+    pub fn retain(&self, is_wanted: impl Fn(&str) -> bool) {
+        self.paths_except(is_wanted).iter().for_each(|path| drop(fs::remove_file(path)));
+    }
+
+    fn paths_except(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Utf8PathBuf> {
+        let entries = self.folder.iter().flat_map(|folder| folder.read_dir_utf8()).flatten().flatten();
+        entries.filter(|entry| !is_wanted(entry.file_name())).map(|entry| entry.into_path()).collect()
+    }
+
+    fn checksum(&self, name: &str, payload: &[u8]) -> blake3::Hash {
+        let seal = format!("{} {} {name}\0", env!("CARGO_PKG_VERSION"), self.stamp);
+        blake3::Hasher::new().update(seal.as_bytes()).update(payload).finalize()
+    }
+}
