@@ -16,7 +16,7 @@ if [ ! -e "$tools/installed" ]; then
 fi
 PATH=$tools/node_modules/.bin:$PATH
 
-biome check --config-path ci/biome.json --error-on-warnings "$@" "${folders[@]}"
+biome check --config-path ci/biome.json --error-on-warnings "$@" "${folders[@]}" crates/released-api/generate.mjs
 
 # Imports are looked for above a file, so the checker works on a copy beside the packages.
 copy=$(mktemp -d "$tools/copy.XXXXXX")

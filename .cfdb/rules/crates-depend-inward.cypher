@@ -8,5 +8,6 @@ WHERE NOT b.is_extern AND NOT (
   OR (b.name = 'cfdb-extract' AND a.name =~ 'cfdb|cfdb-(rust|typescript|enrich)|xtask')
   OR (a.name = 'cfdb' AND b.name =~ 'cfdb-(rust|typescript|enrich|store)')
   OR (b.name = 'cfdb' AND a.name =~ 'cfdb-(server|cli)')
-  OR (a.name = 'cfdb-cli' AND b.name =~ 'cfdb-server'))
+  OR (a.name = 'cfdb-cli' AND b.name =~ 'cfdb-server')
+  OR a.name = 'released-api')
 RETURN a.name AS crate, b.name AS dependency, a.file AS file, a.line AS line, a.col AS col
