@@ -27,45 +27,24 @@
 //! Nothing in this crate prints. Requests and replies may gain fields, so a request starts from
 //! `default()` or `new`.
 
-mod change;
-mod check;
-mod config;
-mod confine;
+// Each folder imports only those before it in this order, which a rule in `.cfdb/rules/` keeps:
+// report, workspace, db, snapshot, ask, derive, verbs.
+mod ask;
 mod db;
-mod diagnostic;
-mod doubt;
-mod engine;
-mod extraction;
-mod git;
-mod hir;
-mod joined;
-mod languages;
-mod names;
-mod outside;
-mod passes;
-mod projects;
-mod question;
-mod revision;
-mod root;
-mod rule;
-mod scan;
-mod session;
+mod derive;
+mod report;
 mod snapshot;
-mod source;
-mod table;
-mod text;
-mod tree;
 mod verbs;
+mod workspace;
 
 pub use cfdb_core::store::{Param, Params};
 pub use cfdb_core::{Error, ErrorKind, Inputs, Place, Result, Warning, schema, suggest};
 
-pub use crate::check::{CheckReply, CheckRequest, Coverage, RuleReply, Verdict, assert_rules};
-pub use crate::diagnostic::{Diagnostic, Severity};
-pub use crate::projects::Project;
-pub use crate::question::{Ask, Sets, read_sets};
-pub use crate::rule::{ParamType, Parameter};
-pub use crate::session::{Cfdb, Options, Progress, QUERY_STEP};
-pub use crate::snapshot::{SnapshotInfo, WORKING_TREE};
-pub use crate::table::{Row, Table};
+pub use crate::ask::question::{Ask, Sets, read_sets};
+pub use crate::ask::rule::{ParamType, Parameter};
+pub use crate::db::WORKING_TREE;
+pub use crate::report::{Diagnostic, Row, Severity, Table};
+pub use crate::snapshot::SnapshotInfo;
 pub use crate::verbs::*;
+pub use crate::workspace::projects::Project;
+pub use crate::workspace::{Options, Progress, QUERY_STEP};

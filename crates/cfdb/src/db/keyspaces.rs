@@ -6,7 +6,9 @@ use camino::Utf8PathBuf;
 use cfdb_core::{Error, ErrorKind, Result, schema, suggest};
 
 use super::{Db, FORMAT, Manifest, WriteLock};
-use crate::snapshot::WORKING_TREE;
+
+/// The keyspace name that stands for the working tree as it is now.
+pub const WORKING_TREE: &str = "worktree";
 
 impl Db {
     pub fn keyspaces(&self) -> Vec<String> {

@@ -17,24 +17,23 @@ mod objects;
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::sync::LazyLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cfdb_core::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::NamedTempFile;
 
+pub use self::keyspaces::WORKING_TREE;
 pub(crate) use self::keyspaces::check_name;
 pub(crate) use self::manifest::{FORMAT, Gap, Manifest, StoredLayer};
+pub(crate) use crate::workspace::folders::WriteLock;
+use crate::workspace::folders::lock;
 
 pub(crate) struct Db {
     pub folder: Utf8PathBuf,
     parsed: objects::Parsed,
-}
-
-/// Holding it is the right to write.
-pub(crate) struct WriteLock {
-    _file: File,
 }
 
 impl Db {
@@ -62,16 +61,6 @@ impl Db {
     pub fn cache(&self, part: &str) -> Utf8PathBuf {
         self.folder.join("cache").join(part)
     }
-}
-
-/// Waits for the lock of a folder, creating both if need be.
-pub(crate) fn lock(folder: &Utf8Path) -> Result<WriteLock> {
-    let path = folder.join("lock");
-    let file =
-        fs::create_dir_all(folder).and_then(|()| File::options().create(true).append(true).open(&path));
-    let file = file.map_err(|error| Error::io("write to", folder, error))?;
-    file.lock().map_err(|error| Error::io("lock", &path, error))?;
-    Ok(WriteLock { _file: file })
 }
 
 /// Whether the nearest folder that exists on the way to `folder` can be written.
@@ -132,13 +121,12 @@ pub(crate) fn newest_first(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
     paths
 }
 
-/// A folder that goes when the guard is dropped.
-pub(crate) fn temporary_folder() -> Result<(TempDir, Utf8PathBuf)> {
-    let failed = |error| Error::io("create a folder in", std::env::temp_dir().display(), error);
-    let guard = tempfile::Builder::new().prefix("cfdb-").tempdir().map_err(failed)?;
-    let path = guard
-        .path()
-        .canonicalize()
-        .and_then(|path| path.try_into().map_err(camino::FromPathBufError::into_io_error));
-    Ok((guard, path.map_err(failed)?))
+/// Tells this build from others of the same version, whose cached work may differ. It enters no
+/// fact and no digest.
+pub(crate) fn build_id() -> &'static str {
+    static ID: LazyLock<String> = LazyLock::new(|| {
+        let program = std::env::current_exe().and_then(std::fs::metadata).ok();
+        format!("{} {:?}", env!("CARGO_PKG_VERSION"), program.map(|file| (file.len(), file.modified().ok())))
+    });
+    &ID
 }

@@ -4,49 +4,10 @@ use camino::Utf8PathBuf;
 use cfdb_core::{Error, ErrorKind, Facts, Id, Layer, Result, Warning};
 
 use super::{Origin, Snapshot, Wants};
-use crate::db::{self, Manifest, WriteLock};
-use crate::session::build_id;
-use crate::{extraction, joined, passes};
+use crate::db::{self, Manifest, WriteLock, build_id};
+use crate::snapshot::extraction;
 
 impl Snapshot<'_> {
-    /// Builds whatever is wanted and missing. A keyspace is never changed by being asked.
-    pub fn ensure(&mut self, wants: &Wants) -> Result<()> {
-        let mut wants = wants.clone();
-        if let Origin::Projects(members) = &mut self.origin {
-            if wants.layers.contains(&Layer::Change) {
-                return Err(joined::refuse("a query about (:Change)"));
-            }
-            self.manifest = joined::ensure(self.cfdb, members, &wants, self.is_healing)?;
-            return Ok(());
-        }
-        wants.layers.retain(|layer| layer.is_stored());
-        if let Origin::Keyspace(name) = &self.origin {
-            return match wants.layers.iter().find(|layer| !self.manifest.layers.contains_key(layer)) {
-                Some(missing) => Err(passes::not_run(name, *missing)),
-                None => Ok(()),
-            };
-        }
-        let asked_passes = wants.take_passes();
-        self.ensure_extracted(&wants)?;
-        passes::ensure(self, asked_passes)
-    }
-
-    /// As [`Snapshot::ensure`], for the older side of a comparison. A revision from before the
-    /// workspace began has no facts.
-    pub fn ensure_or_empty(&mut self, wants: &Wants) -> Result<()> {
-        match self.ensure(wants) {
-            Err(_)
-                if self.manifest.layers.is_empty() && extraction::require_source(self.tree()?).is_err() =>
-            {
-                let layers = wants.layers.iter().chain(&[Layer::Base]);
-                self.manifest.layers = layers.map(|layer| (*layer, db::StoredLayer::default())).collect();
-                self.stamp();
-                Ok(())
-            }
-            outcome => outcome,
-        }
-    }
-
     /// Adds a pass's layer, or replaces it, and saves the manifest.
     pub fn put_layer(
         &mut self,
@@ -55,12 +16,12 @@ impl Snapshot<'_> {
         mut facts: Facts,
         warnings: Vec<Warning>,
     ) -> Result<()> {
-        let lock = self.cfdb.db.lock()?;
+        let lock = self.context.db.lock()?;
         facts.canonicalize();
-        let stored = db::StoredLayer { key, warnings, ..self.cfdb.db.put_layer(&lock, facts)? };
+        let stored = db::StoredLayer { key, warnings, ..self.context.db.put_layer(&lock, facts)? };
         // Another process may have added a layer of its own, or replaced the keyspace.
         let latest = match &self.origin {
-            Origin::Keyspace(name) => Some(self.cfdb.db.read_keyspace(name)?),
+            Origin::Keyspace(name) => Some(self.context.db.read_keyspace(name)?),
             _ => db::read_sealed::<Manifest>(&self.tree_path()).filter(|_| !self.is_healing),
         };
         match latest {
@@ -74,15 +35,27 @@ impl Snapshot<'_> {
         self.save(&lock)
     }
 
-    fn ensure_extracted(&mut self, wants: &Wants) -> Result<()> {
+    /// Takes a revision from before the workspace began to have no facts, and says whether it is one.
+    pub fn stand_empty(&mut self, wants: &Wants) -> Result<bool> {
+        let is_empty = self.manifest.layers.is_empty() && extraction::require_source(self.tree()?).is_err();
+        if is_empty {
+            let layers = wants.layers.iter().chain(&[Layer::Base]);
+            self.manifest.layers = layers.map(|layer| (*layer, db::StoredLayer::default())).collect();
+            self.stamp();
+        }
+        Ok(is_empty)
+    }
+
+    /// Builds the extractors' layers and the path indexes that a tree wants and lacks.
+    pub fn ensure_extracted(&mut self, wants: &Wants) -> Result<()> {
         if self.covers(wants) || self.reuse(wants) {
             return Ok(());
         }
-        let cfdb = self.cfdb;
+        let context = self.context;
         // A folder that is no workspace gets its error before it gets a db.
         extraction::require_source(self.tree()?)?;
-        cfdb.progress("reading the source");
-        let lock = cfdb.db.lock()?;
+        context.progress("reading the source");
+        let lock = context.db.lock()?;
         // The process that held the lock may have done the same work.
         if self.reuse(wants) {
             return Ok(());
@@ -90,13 +63,13 @@ impl Snapshot<'_> {
         let mut missing = wants.clone();
         missing.layers.retain(|layer| !self.manifest.layers.contains_key(layer));
         let Some(tree) = self.tree()? else { return Ok(()) };
-        let fresh = extraction::run(cfdb, &lock, tree, &missing)?;
+        let fresh = extraction::run(context, &lock, tree, &missing)?;
         let earlier = std::mem::replace(&mut self.manifest, fresh);
         if earlier.digest == self.manifest.digest {
             self.adopt(earlier);
         }
         self.stamp();
-        cfdb.db.forget_all_but(&self.manifest);
+        context.db.forget_all_but(&self.manifest);
         self.save(&lock)
     }
 
@@ -151,10 +124,10 @@ impl Snapshot<'_> {
         let mut manifest = self.manifest.clone();
         manifest.layers.remove(&Layer::Change);
         if let Origin::Keyspace(name) = &self.origin {
-            return self.cfdb.db.write_keyspace(lock, name, &manifest);
+            return self.context.db.write_keyspace(lock, name, &manifest);
         }
         db::write_sealed(&self.tree_path(), &manifest, false)?;
-        self.cfdb.db.collect(lock);
+        self.context.db.collect(lock);
         Ok(())
     }
 
@@ -164,7 +137,7 @@ impl Snapshot<'_> {
             Origin::Revision(revision, _) => revision.key(),
             Origin::Keyspace(_) | Origin::Projects(_) => Id::of(&[&self.manifest.digest]),
         };
-        let key = source.child(&[build_id(), &self.cfdb.options.hir.to_string()]);
-        self.cfdb.db.folder.join("trees").join(&self.cfdb.project.name).join(format!("{key}.json"))
+        let key = source.child(&[build_id(), &self.context.options.hir.to_string()]);
+        self.context.db.folder.join("trees").join(&self.context.project.name).join(format!("{key}.json"))
     }
 }

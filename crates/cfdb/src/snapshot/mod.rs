@@ -1,6 +1,12 @@
 //! A snapshot in use: of the working tree, a revision, a keyspace, or several projects.
 
 mod build;
+mod confine;
+mod context;
+pub(crate) mod extraction;
+mod hir;
+pub(crate) mod joined;
+pub(crate) mod outside;
 mod read;
 mod recent;
 
@@ -12,16 +18,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+pub(crate) use self::context::{Context, LoadedGraph};
 pub(crate) use self::recent::STALE;
-use crate::db::{self, Manifest};
-use crate::revision::Revision;
-use crate::scan::Scan;
-use crate::session::Cfdb;
-use crate::tree::Tree;
-use crate::{joined, passes, text};
-
-/// The keyspace name that stands for the working tree as it is now.
-pub const WORKING_TREE: &str = "worktree";
+use crate::db::{self, Manifest, WORKING_TREE};
+use crate::report::text;
+use crate::workspace::revision::Revision;
+use crate::workspace::scan::Scan;
+use crate::workspace::tree::Tree;
 
 /// How often a verb starts again when stored facts turn out damaged, or are collected under it.
 const ATTEMPTS: usize = 4;
@@ -57,7 +60,7 @@ pub(crate) struct Wants {
 }
 
 pub(crate) struct Snapshot<'a> {
-    pub cfdb: &'a Cfdb,
+    pub context: &'a Context,
     pub manifest: Manifest,
     pub origin: Origin<'a>,
     /// An earlier attempt met damage, so nothing stored for a tree is trusted.
@@ -82,17 +85,9 @@ impl Wants {
     pub fn layers(layers: impl IntoIterator<Item = Layer>) -> Self {
         Self { layers: layers.into_iter().collect(), roots: Some(BTreeSet::new()) }
     }
-
-    /// Removes the passes, and asks instead for the extractor layers that they read.
-    pub fn take_passes(&mut self) -> Vec<Layer> {
-        let taken: Vec<Layer> = self.layers.iter().copied().filter(|layer| layer.pass().is_some()).collect();
-        self.layers.extend(taken.iter().flat_map(|pass| passes::reads(*pass)).chain([Layer::Base]));
-        self.layers.retain(|layer| layer.is_extracted());
-        taken
-    }
 }
 
-impl Cfdb {
+impl Context {
     /// What a name stands for where it may be a keyspace or a revision.
     pub(crate) fn target<'a>(&self, name: &'a str) -> Target<'a> {
         if name == WORKING_TREE || self.db.has_keyspace(name) {
@@ -102,7 +97,7 @@ impl Cfdb {
         }
     }
 
-    /// Runs `work` on a snapshot, which has no layer until [`Snapshot::ensure`] is called. If stored
+    /// Runs `work` on a snapshot, which has no layer until one is asked for. If stored
     /// facts prove damaged it runs again, and a tree is then extracted afresh.
     pub(crate) fn with_snapshot<T>(
         &self,
@@ -117,7 +112,7 @@ impl Cfdb {
                 outcome
             });
             if outcome.is_err() {
-                self.forget_scan();
+                self.with_members().for_each(|context| context.scans.forget());
             }
             match outcome {
                 Err(error) if error.kind == ErrorKind::Snapshot && attempt < ATTEMPTS => attempt += 1,
@@ -133,20 +128,21 @@ impl Cfdb {
 }
 
 impl<'a> Snapshot<'a> {
-    fn open(cfdb: &'a Cfdb, target: Target<'_>, is_healing: bool) -> Result<Self> {
-        let root = cfdb.workspace();
+    fn open(context: &'a Context, target: Target<'_>, is_healing: bool) -> Result<Self> {
+        let root = context.workspace();
         let mut manifest = Manifest::default();
         let origin = match target {
-            Target::Keyspace(_) if !cfdb.members.is_empty() => return Err(joined::refuse("a keyspace")),
-            _ if !cfdb.members.is_empty() => Origin::Projects(
-                cfdb.members
+            Target::Keyspace(_) if !context.members.is_empty() => return Err(joined::refuse("a keyspace")),
+            _ if !context.members.is_empty() => Origin::Projects(
+                context
+                    .members
                     .iter()
                     .map(|member| Self::open(member, target, is_healing))
                     .collect::<Result<_>>()?,
             ),
             Target::Keyspace(name) => {
-                manifest = cfdb.db.read_keyspace(name)?;
-                if cfdb.options.hir && !manifest.hir {
+                manifest = context.db.read_keyspace(name)?;
+                if context.options.hir && !manifest.hir {
                     return Err(Error::new(
                         ErrorKind::Usage,
                         format!("the keyspace `{name}` was extracted without --hir"),
@@ -156,20 +152,20 @@ impl<'a> Snapshot<'a> {
                 Origin::Keyspace(name.to_owned())
             }
             Target::Revision(spec) => {
-                cfdb.admit_revision(spec)?;
-                Origin::Revision(Revision::find(root, spec, cfdb.options.offline)?, None)
+                context.admit_revision(spec)?;
+                Origin::Revision(Revision::find(root, spec, context.options.offline)?, None)
             }
             Target::WorkingTree => {
-                cfdb.project.require_source()?;
-                Origin::WorkingTree(cfdb.scan()?)
+                context.project.require_source()?;
+                Origin::WorkingTree(context.scans.scan(root, &context.db.folder)?)
             }
         };
-        Ok(Self { cfdb, manifest, origin, is_healing })
+        Ok(Self { context, manifest, origin, is_healing })
     }
 
     /// Opens a second snapshot, a keyspace or a revision, to compare this one with.
     pub fn open_since(&self, name: &str) -> Result<Self> {
-        Self::open(self.cfdb, self.cfdb.target(name), self.is_healing)
+        Self::open(self.context, self.context.target(name), self.is_healing)
     }
 
     /// Says if the older side of a comparison lacks facts.
@@ -185,7 +181,7 @@ impl<'a> Snapshot<'a> {
     /// The source that the snapshot is of; `None` for a keyspace.
     pub fn tree(&mut self) -> Result<Option<&Tree>> {
         if let Origin::Revision(revision, exported @ None) = &mut self.origin {
-            self.cfdb.progress("reading the revision");
+            self.context.progress("reading the revision");
             let (guard, tree) = revision.export()?;
             *exported = Some((guard, Box::new(tree)));
         }

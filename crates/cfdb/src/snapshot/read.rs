@@ -50,8 +50,8 @@ impl Snapshot<'_> {
         let stored = self.manifest.layers.iter().filter(|(layer, _)| layers.contains(layer));
         let hashes: Vec<&str> = stored.flat_map(|(_, stored)| stored.objects()).collect();
         let tables: Vec<Arc<Facts>> =
-            hashes.par_iter().map(|hash| self.cfdb.db.table(hash)).collect::<Result<_>>()?;
-        self.cfdb.db.forget_all_but(&Manifest::default());
+            hashes.par_iter().map(|hash| self.context.db.table(hash)).collect::<Result<_>>()?;
+        self.context.db.forget_all_but(&Manifest::default());
         let mut facts = Facts::default();
         tables.into_iter().for_each(|table| facts.append(Arc::unwrap_or_clone(table)));
         facts.canonicalize();
@@ -62,7 +62,7 @@ impl Snapshot<'_> {
     pub fn nodes(&self, label: Label) -> Result<Arc<Facts>> {
         let layer = cfdb_core::schema::table().node(label).map_or(Layer::Base, |node| node.layer);
         let object = self.manifest.layers.get(&layer).and_then(|stored| stored.nodes.get(&label));
-        object.map_or_else(|| Ok(Arc::default()), |object| self.cfdb.db.table(&object.hash))
+        object.map_or_else(|| Ok(Arc::default()), |object| self.context.db.table(&object.hash))
     }
 
     /// Those of [`Snapshot::nodes`] whose string attribute has this value, and that fit.
@@ -76,7 +76,7 @@ impl Snapshot<'_> {
         let object = self.manifest.layers.get(&Layer::Base).and_then(|base| base.nodes.get(&label));
         object.map_or_else(
             || Ok(Vec::new()),
-            |object| self.cfdb.db.select(&object.hash, attribute, value, fits),
+            |object| self.context.db.select(&object.hash, attribute, value, fits),
         )
     }
 
@@ -94,37 +94,37 @@ impl Snapshot<'_> {
         };
         object.map_or_else(
             || Ok(Arc::default()),
-            |it| self.cfdb.db.subset(&it.hash, "unbound", may_be_unbound, is_unbound),
+            |it| self.context.db.subset(&it.hash, "unbound", may_be_unbound, is_unbound),
         )
     }
 
     /// One layer's edges of one label, without a copy.
     pub fn edges(&self, layer: Layer, label: EdgeLabel) -> Result<Arc<Facts>> {
         let object = self.manifest.layers.get(&layer).and_then(|stored| stored.edges.get(&label));
-        object.map_or_else(|| Ok(Arc::default()), |object| self.cfdb.db.table(&object.hash))
+        object.map_or_else(|| Ok(Arc::default()), |object| self.context.db.table(&object.hash))
     }
 
     pub fn path_index(&self, root: &str) -> Result<Option<CratePaths>> {
         let Some(hash) = self.manifest.paths.get(root).filter(|hash| !hash.is_empty()) else {
             return Ok(None);
         };
-        Ok(serde_json::from_str(&self.cfdb.db.get(hash)?).ok())
+        Ok(serde_json::from_str(&self.context.db.get(hash)?).ok())
     }
 
     /// The text of a file that went into the snapshot, if it can still be had as it was then.
     pub fn source(&self, file: &str) -> Option<String> {
         if let Origin::Projects(members) = &self.origin {
             let (project, file) = file.split_once('/')?;
-            return members.iter().find(|member| member.cfdb.project.name == project)?.source(file);
+            return members.iter().find(|member| member.context.project.name == project)?.source(file);
         }
-        self.cfdb.admit_path(file.into()).ok()?;
+        self.context.admit_path(file.into()).ok()?;
         let hash = self.manifest.inputs.get(file)?;
         let bytes = match &self.origin {
             Origin::Revision(revision, None) => return revision.read(file),
             Origin::WorkingTree(scan) => scan.tree.sources.read(file),
             Origin::Revision(_, Some((_, tree))) => tree.sources.read(file),
             Origin::Keyspace(_) | Origin::Projects(_) => {
-                Sources::new(self.cfdb.workspace(), Vec::new()).read(file)
+                Sources::new(self.context.workspace(), Vec::new()).read(file)
             }
         };
         let bytes = bytes.ok().filter(|bytes| blake3::hash(bytes).to_hex().as_str() == hash)?;
@@ -154,7 +154,7 @@ impl Snapshot<'_> {
 
     /// Frees the facts of earlier snapshots, which a long-lived process would otherwise pile up.
     pub(super) fn release_earlier(&self) {
-        self.cfdb.db.move_on_to(&self.manifest);
+        self.context.db.move_on_to(&self.manifest);
         if let Origin::Projects(members) = &self.origin {
             members.iter().for_each(Self::release_earlier);
         }
@@ -165,6 +165,6 @@ impl Snapshot<'_> {
         if self.manifest.fingerprint(needs).is_none() {
             return Err(Error::new(ErrorKind::Snapshot, "the source changed while it was being read"));
         }
-        self.manifest.objects_for(needs).par_iter().map(|hash| self.cfdb.db.table(hash)).collect()
+        self.manifest.objects_for(needs).par_iter().map(|hash| self.context.db.table(hash)).collect()
     }
 }

@@ -1,46 +1,22 @@
 //! Answers from recent facts, and says so, while a half-typed manifest keeps the tree from being read.
 
-use cfdb_core::{Error, ErrorKind, Place, Result, Warning};
+use cfdb_core::{Error, Place, Warning};
 
 use super::{Origin, Snapshot, Wants};
 use crate::db::{self, Gap, Manifest};
-use crate::question::Question;
 
 /// The code of the warning, and the kind of the gap.
 pub(crate) const STALE: &str = "stale_snapshot";
 
 impl Snapshot<'_> {
-    /// As [`Snapshot::ensure`], for a question, which [`crate::Options::falls_back`] lets do with less.
-    pub fn ensure_or_recent(&mut self, wants: &Wants) -> Result<()> {
-        match self.ensure(wants) {
-            Err(error) if error.kind == ErrorKind::Workspace && self.cfdb.options.falls_back => {
-                self.manifest = self.nearest(wants, &error).ok_or(error)?;
-                // A path index that was not built then cannot be now.
-                self.ensure(&Wants::layers(wants.layers.iter().copied()))
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// Builds what questions read, and what their doubts are found with.
-    pub fn ensure_for<'q>(&mut self, questions: impl Iterator<Item = &'q Question> + Clone) -> Result<()> {
-        let wants = Question::wants_in(questions.clone(), self);
-        self.ensure_or_recent(&wants)?;
-        // Only facts say which dependencies a pattern singles out.
-        let more = Question::wants_in(questions, self);
-        if more.roots == wants.roots { Ok(()) } else { self.ensure_or_recent(&more) }
-    }
-
     /// The stored tree that differs from this one in the fewest files. It gets a blocking gap, so
     /// that no rule passes on it.
-    fn nearest(&self, wants: &Wants, error: &Error) -> Option<Manifest> {
+    pub fn nearest(&self, wants: &Wants, error: &Error) -> Option<Manifest> {
         let Origin::WorkingTree(scan) = &self.origin else { return None };
         let (tree, status) = (&scan.tree, &scan.status);
-        let mut wants = wants.clone();
-        wants.take_passes();
-        let stored = db::newest_first(&self.cfdb.db.folder.join("trees").join(&self.cfdb.project.name));
+        let stored = db::newest_first(&self.context.db.folder.join("trees").join(&self.context.project.name));
         let usable = stored.iter().filter_map(|path| db::read_sealed::<Manifest>(path)).filter(|manifest| {
-            manifest.hir == self.cfdb.options.hir
+            manifest.hir == self.context.options.hir
                 && wants.layers.iter().all(|l| manifest.layers.contains_key(l))
         });
         let with_changes = usable.map(|manifest| {

@@ -10,8 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::snapshot::{Origin, Snapshot, Wants};
-use crate::{Cfdb, SnapshotInfo};
+use crate::Cfdb;
+use crate::snapshot::{Origin, Snapshot, SnapshotInfo, Wants};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -101,7 +101,7 @@ impl Cfdb {
         let selection = Selection::parse(request)?;
         // The changes come in a fixed order, so a second attempt can skip those of the first.
         let mut delivered = 0;
-        self.with_snapshot(self.target(&request.a), |a| {
+        self.context.with_snapshot(self.context.target(&request.a), |a| {
             let mut b = a.open_since(&request.b)?;
             let mut layers = selection.layers.clone();
             let stored = [&*a, &b].into_iter().filter(|side| matches!(side.origin, Origin::Keyspace(_)));

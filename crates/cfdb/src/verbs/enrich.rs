@@ -7,9 +7,9 @@ use cfdb_enrich::PASSES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::passes::Plan;
-use crate::snapshot::{Origin, Snapshot, Target};
-use crate::{Cfdb, SnapshotInfo};
+use crate::Cfdb;
+use crate::derive::passes::PassPlan;
+use crate::snapshot::{Origin, Snapshot, SnapshotInfo, Target};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -43,8 +43,8 @@ impl Cfdb {
     /// Adds the facts of passes to a keyspace, or brings them up to date.
     pub fn enrich(&self, request: &EnrichRequest) -> Result<EnrichReply> {
         let layers = layers_of(&request.passes)?;
-        self.with_snapshot(Target::of(request.keyspace.as_deref()), |snapshot| {
-            let plan = Plan::new(snapshot, layers.iter().copied())?;
+        self.context.with_snapshot(Target::of(request.keyspace.as_deref()), |snapshot| {
+            let plan = PassPlan::new(snapshot, layers.iter().copied())?;
             let renewed = plan.run(snapshot)?;
             if matches!(snapshot.origin, Origin::Keyspace(_)) {
                 renew_dependents(snapshot, renewed)?;
@@ -86,10 +86,10 @@ fn renew_dependents(snapshot: &mut Snapshot<'_>, mut stale: BTreeSet<Layer>) -> 
         return Ok(());
     }
     let stored: Vec<Layer> = snapshot.manifest.layers.keys().copied().collect();
-    for (layer, inputs) in Plan::new(snapshot, stored)?.layers() {
+    for (layer, inputs) in PassPlan::new(snapshot, stored)?.layers() {
         if !inputs.is_disjoint(&stale) {
             stale.insert(layer);
         }
     }
-    Plan::new(snapshot, stale)?.run(snapshot).map(drop)
+    PassPlan::new(snapshot, stale)?.run(snapshot).map(drop)
 }

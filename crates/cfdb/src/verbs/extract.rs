@@ -5,9 +5,10 @@ use cfdb_core::{Error, ErrorKind, Label, Layer, Result, Warning, key, schema};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Cfdb;
 use crate::db::{self, Manifest};
-use crate::snapshot::{Origin, Target, Wants};
-use crate::{Cfdb, SnapshotInfo, extraction, joined, outside, projects};
+use crate::snapshot::{Origin, SnapshotInfo, Target, Wants, extraction, joined, outside};
+use crate::workspace::projects;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -36,43 +37,47 @@ impl Cfdb {
     /// Stores a snapshot with every extractor layer under a keyspace.
     pub fn extract(&self, request: &ExtractRequest) -> Result<ExtractReply> {
         request.keyspace.as_deref().map(db::check_name).transpose()?;
-        if !self.members.is_empty() {
+        if !self.context.members.is_empty() {
             return Err(joined::refuse("`extract`"));
         }
         if !request.facts.is_empty() {
             return self.store_facts(request);
         }
-        self.with_snapshot(request.rev.as_deref().map_or(Target::WorkingTree, Target::Revision), |snapshot| {
-            snapshot.ensure(&Wants { layers: Layer::EXTRACTED.into(), roots: None })?;
-            let mut manifest = snapshot.manifest.clone();
-            // Which passes have run on a tree depends on the queries before; a keyspace does not.
-            manifest.layers.retain(|layer, _| layer.is_extracted());
-            if let Origin::Revision(revision, _) = &snapshot.origin
-                && let Some(name) = revision.remote_name.as_deref().filter(|_| self.options.project.is_none())
-            {
-                manifest.project = projects::plain(name);
-            }
-            let mut warnings = snapshot.warnings();
-            let others = manifest.gaps.iter().filter(|gap| !gap.is_blocking);
-            warnings.extend(others.map(db::Gap::warning));
-            self.publish(&self.db.lock()?, manifest, request.keyspace.as_deref(), warnings)
-        })
+        self.context.with_snapshot(
+            request.rev.as_deref().map_or(Target::WorkingTree, Target::Revision),
+            |snapshot| {
+                snapshot.ensure(&Wants { layers: Layer::EXTRACTED.into(), roots: None })?;
+                let mut manifest = snapshot.manifest.clone();
+                // Which passes have run on a tree depends on the queries before; a keyspace does not.
+                manifest.layers.retain(|layer, _| layer.is_extracted());
+                if let Origin::Revision(revision, _) = &snapshot.origin
+                    && let Some(name) =
+                        revision.remote_name.as_deref().filter(|_| self.context.options.project.is_none())
+                {
+                    manifest.project = projects::plain(name);
+                }
+                let mut warnings = snapshot.warnings();
+                let others = manifest.gaps.iter().filter(|gap| !gap.is_blocking);
+                warnings.extend(others.map(db::Gap::warning));
+                self.publish(&self.context.db.lock()?, manifest, request.keyspace.as_deref(), warnings)
+            },
+        )
     }
 
     fn store_facts(&self, request: &ExtractRequest) -> Result<ExtractReply> {
-        if request.rev.is_some() || self.options.hir {
+        if request.rev.is_some() || self.context.options.hir {
             return Err(Error::new(
                 ErrorKind::Usage,
                 "--facts reads no source, so it takes neither --rev nor --hir",
             ));
         }
-        let paths = request.facts.iter().map(|path| self.admit_file(path, "jsonl"));
+        let paths = request.facts.iter().map(|path| self.context.admit_file(path, "jsonl"));
         let facts = outside::read(&paths.collect::<Result<Vec<_>>>()?)?;
         let files = facts.nodes_of(Label::FILE).filter(|file| !file.get(key::CHECKSUM).is_empty());
         let inputs: cfdb_core::Inputs =
             files.map(|file| (file.get(key::PATH).to_owned(), file.get(key::CHECKSUM).to_owned())).collect();
-        let lock = self.db.lock()?;
-        let mut manifest = extraction::store(self, &lock, facts, None)?;
+        let lock = self.context.db.lock()?;
+        let mut manifest = extraction::store(&self.context, &lock, facts, None)?;
         if inputs.is_empty() {
             // With no checksums in it, the base layer does not vouch for the others.
             manifest.digest = blake3::hash(manifest.objects().collect::<String>().as_bytes()).to_string();
@@ -93,12 +98,14 @@ impl Cfdb {
         let (nodes, edges) = manifest.counts();
         // Extracting the same source again keeps what `enrich` has added since, unless that is damaged.
         if let Some(earlier) = self
+            .context
             .db
             .read_keyspace(&keyspace)
             .ok()
             .filter(|earlier| earlier.extracted().eq(manifest.extracted()) && earlier.rev == manifest.rev)
         {
-            let is_whole = |stored: &db::StoredLayer| stored.objects().all(|hash| self.db.get(hash).is_ok());
+            let is_whole =
+                |stored: &db::StoredLayer| stored.objects().all(|hash| self.context.db.get(hash).is_ok());
             manifest.layers.extend(
                 earlier
                     .layers
@@ -106,7 +113,7 @@ impl Cfdb {
                     .filter(|(layer, stored)| !layer.is_extracted() && is_whole(stored)),
             );
         }
-        self.db.write_keyspace(lock, &keyspace, &manifest)?;
+        self.context.db.write_keyspace(lock, &keyspace, &manifest)?;
         let Manifest { digest, rev, dirty, .. } = manifest;
         Ok(ExtractReply { snapshot: SnapshotInfo { keyspace, digest, rev, dirty }, nodes, edges, warnings })
     }

@@ -4,8 +4,9 @@ use std::io::Write;
 use cfdb_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::rule::BUNDLED_RULES;
-use crate::{Cfdb, config};
+use crate::Cfdb;
+use crate::ask::rule::BUNDLED_RULES;
+use crate::workspace::config;
 
 const CONFIG: &str = r#"# Files that cfdb leaves out, as in .gitignore.
 exclude = []

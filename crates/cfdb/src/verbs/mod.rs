@@ -1,5 +1,6 @@
-//! The verbs other than `check`, each with its request and its reply.
+//! The commands, each with its request and its reply.
 
+mod check;
 mod diff;
 mod enrich;
 mod extract;
@@ -7,10 +8,12 @@ mod init;
 mod query;
 mod schema;
 mod scope;
+mod session;
 mod snapshots;
 mod source;
 mod test;
 
+pub use self::check::{CheckReply, CheckRequest, Coverage, RuleReply, Verdict, assert_rules};
 pub use self::diff::{Change, ChangeKind, DiffReply, DiffRequest, DiffSummary};
 pub use self::enrich::{EnrichReply, EnrichRequest, EnrichedPass};
 pub use self::extract::{ExtractReply, ExtractRequest};
@@ -18,6 +21,7 @@ pub use self::init::InitReply;
 pub use self::query::{CatalogEntry, QueryReply, QueryRequest, RunRequest};
 pub use self::schema::SchemaReply;
 pub use self::scope::{CanonicalCandidate, Reach, ScopeReply, ScopeRequest, Threshold};
+pub use self::session::Cfdb;
 pub use self::snapshots::{SnapshotEntry, SnapshotsReply};
 pub use self::source::{SourceReply, SourceRequest};
 pub use self::test::{TestReply, TestRequest, TestedRule};

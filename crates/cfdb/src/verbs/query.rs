@@ -6,12 +6,15 @@ use cfdb_store::Store;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::Config;
-use crate::engine::Keep;
-use crate::question::Question;
-use crate::rule::{self, Rule, RuleFile};
-use crate::snapshot::{Snapshot, Target};
-use crate::{Ask, Cfdb, Diagnostic, Parameter, SnapshotInfo, Table, change, doubt};
+use crate::Cfdb;
+use crate::ask::graph::Keep;
+use crate::ask::question::{Ask, Question};
+use crate::ask::rule::{self, Parameter, Rule, RuleFile};
+use crate::ask::{doubt, excerpts};
+use crate::derive::change;
+use crate::report::{Diagnostic, Table};
+use crate::snapshot::{Snapshot, SnapshotInfo, Target};
+use crate::workspace::config::Config;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -74,8 +77,8 @@ impl Cfdb {
     /// Runs a query of the catalog.
     pub fn run(&self, request: &RunRequest) -> Result<QueryReply> {
         let name = request.name.as_str();
-        let Some(query) = rule::catalog_query(self, name)? else {
-            let near = suggest::did_you_mean(name, rule::catalog(self)?.keys().map(String::as_str));
+        let Some(query) = rule::catalog_query(&self.context, name)? else {
+            let near = suggest::did_you_mean(name, rule::catalog(&self.context)?.keys().map(String::as_str));
             return Err(Error::new(ErrorKind::NotFound, format!("the catalog has no query `{name}`"))
                 .with_hint(format!("{near} `cfdb run` lists them").trim()));
         };
@@ -84,7 +87,7 @@ impl Cfdb {
 
     /// Runs a `.cypher` file.
     pub fn run_file(&self, path: &Utf8Path, ask: &Ask) -> Result<QueryReply> {
-        self.answer(&RuleFile::read(self, path).rule?, ask, true)
+        self.answer(&RuleFile::read(&self.context, path).rule?, ask, true)
     }
 
     /// The queries that [`Cfdb::run`] knows: the embedded ones, and those in `.cfdb/queries/`.
@@ -99,7 +102,7 @@ impl Cfdb {
                 cypher: rule.text,
             })
         };
-        rule::catalog(self)?.into_values().map(entry).collect()
+        rule::catalog(&self.context)?.into_values().map(entry).collect()
     }
 
     /// `has_defaults` says that a mistyped parameter could leave a default in force, and is an error.
@@ -128,14 +131,14 @@ impl Cfdb {
                     "--since changes nothing here, as the query does not match (:Change)",
                 ));
             }
-            question.ground(snapshot)?;
+            question.resolve_names(snapshot)?;
             let store = snapshot.store(&question.vetted.needs, Keep::OnDisk)?;
-            self.progress(crate::QUERY_STEP);
+            self.context.progress(crate::workspace::QUERY_STEP);
             let mut table = question.answer(&store, timeout)?;
             let doubts = doubt::of_answer(&question, &table, snapshot, timeout)?;
             table.cap(ask.limit, question.vetted.is_ordered);
             if let Some(margin) = ask.source {
-                warnings.extend(crate::source::attach(&mut table, snapshot, margin)?);
+                warnings.extend(excerpts::attach(&mut table, snapshot, margin)?);
             }
 
             warnings.extend(question.problems.iter().map(Diagnostic::to_warning));
@@ -145,7 +148,7 @@ impl Cfdb {
             Ok(QueryReply { table, warnings, snapshot: snapshot.info() })
         };
         Store::rehearse([&question.vetted], || {
-            self.with_snapshot(Target::of(ask.keyspace.as_deref()), answer)
+            self.context.with_snapshot(Target::of(ask.keyspace.as_deref()), answer)
         })
     }
 }

@@ -20,8 +20,8 @@ impl Cfdb {
     /// With a keyspace, `version` is the one that it was written with.
     pub fn schema(&self, keyspace: Option<&str>) -> Result<SchemaReply> {
         let stored = keyspace
-            .filter(|name| *name != crate::WORKING_TREE)
-            .map(|name| self.db.read_keyspace(name))
+            .filter(|name| *name != crate::db::WORKING_TREE)
+            .map(|name| self.context.db.read_keyspace(name))
             .transpose()?;
         let table = schema::table();
         Ok(SchemaReply {

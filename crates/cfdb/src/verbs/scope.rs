@@ -7,8 +7,10 @@ use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Props, Result, Warning
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::snapshot::{Target, Wants};
-use crate::{Cfdb, Row, SnapshotInfo, names};
+use crate::Cfdb;
+use crate::ask::names;
+use crate::report::Row;
+use crate::snapshot::{SnapshotInfo, Target, Wants};
 
 const LAYERS: [Layer; 4] = [Layer::Classify, Layer::Contexts, Layer::Reachability, Layer::Concepts];
 
@@ -81,7 +83,7 @@ impl ScopeRequest {
 impl Cfdb {
     /// Lists a bounded context's findings by class, and the thresholds that they cross.
     pub fn scope(&self, request: &ScopeRequest) -> Result<ScopeReply> {
-        self.with_snapshot(Target::of(request.keyspace.as_deref()), |snapshot| {
+        self.context.with_snapshot(Target::of(request.keyspace.as_deref()), |snapshot| {
             // The classifier builds on the other passes, so this brings them all.
             snapshot.ensure(&Wants::layers([Layer::Classify]))?;
             names::require(snapshot, Label::CONTEXT, &request.context)?;

@@ -9,8 +9,8 @@ use cfdb_core::{Error, Facts, Layer, Result, Warning, jsonl};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::snapshot::{Origin, Target, Wants};
-use crate::{Cfdb, SnapshotInfo};
+use crate::Cfdb;
+use crate::snapshot::{Context, Origin, SnapshotInfo, Target, Wants};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -46,14 +46,15 @@ impl Cfdb {
     /// The keyspaces in the db, by name.
     pub fn snapshots(&self) -> Result<SnapshotsReply> {
         let mut reply = SnapshotsReply::default();
-        for keyspace in self.db.keyspaces() {
-            match self.db.read_keyspace(&keyspace) {
+        for keyspace in self.context.db.keyspaces() {
+            match self.context.db.read_keyspace(&keyspace) {
                 Ok(manifest)
                     if self
+                        .context
                         .options
                         .project
                         .as_ref()
-                        .is_some_and(|_| manifest.project != self.project.name) => {}
+                        .is_some_and(|_| manifest.project != self.context.project.name) => {}
                 Ok(manifest) => {
                     let (nodes, edges) = manifest.counts();
                     reply.snapshots.push(SnapshotEntry {
@@ -87,15 +88,15 @@ impl Cfdb {
 
     /// Deletes a keyspace, and the facts that only it had.
     pub fn drop_keyspace(&self, keyspace: &str) -> Result<()> {
-        self.db.drop_keyspace(keyspace)
+        self.context.db.drop_keyspace(keyspace)
     }
 
     /// Writes canonical JSONL: all of a keyspace, or every extractor layer of the working tree.
     pub fn dump(&self, keyspace: Option<&str>, out: &mut impl Write) -> Result<Vec<Warning>> {
-        if !self.members.is_empty() {
-            return Err(crate::joined::refuse("a JSONL dump"));
+        if !self.context.members.is_empty() {
+            return Err(crate::snapshot::joined::refuse("a JSONL dump"));
         }
-        let Dump { facts, warnings, .. } = self.all_facts(keyspace)?;
+        let Dump { facts, warnings, .. } = all_facts(&self.context, keyspace)?;
         jsonl::write(&facts, out).map_err(|error| Error::io("write", "the dump", error))?;
         Ok(warnings)
     }
@@ -103,27 +104,29 @@ impl Cfdb {
     /// Writes one Parquet table for each label and edge, as `out/LABEL/project=NAME/part-0.parquet`.
     /// Each project is written as it is by itself, so that its partitions can be replaced alone.
     pub fn dump_parquet(&self, keyspace: Option<&str>, out: &Utf8Path) -> Result<Vec<Warning>> {
-        if keyspace.is_some() && !self.members.is_empty() {
-            return Err(crate::joined::refuse("a keyspace"));
+        if keyspace.is_some() && !self.context.members.is_empty() {
+            return Err(crate::snapshot::joined::refuse("a keyspace"));
         }
         let mut warnings = Vec::new();
-        for cfdb in self.members.iter().chain(self.members.is_empty().then_some(self)) {
-            let dump = cfdb.all_facts(keyspace)?;
+        for context in
+            self.context.members.iter().chain(self.context.members.is_empty().then_some(&self.context))
+        {
+            let dump = all_facts(context, keyspace)?;
             cfdb_store::export_parquet(&dump.facts, &Needs::of_layers(&dump.layers), out, &dump.project)?;
             warnings.extend(dump.warnings);
         }
         Ok(warnings)
     }
+}
 
-    fn all_facts(&self, keyspace: Option<&str>) -> Result<Dump> {
-        self.with_snapshot(Target::of(keyspace), |snapshot| {
-            let layers = match snapshot.origin {
-                Origin::Keyspace(_) => Wants::layers(snapshot.manifest.layers.keys().copied()),
-                _ => Wants::layers(Layer::EXTRACTED),
-            };
-            snapshot.ensure(&layers)?;
-            let (facts, project) = (snapshot.whole(&layers.layers)?, snapshot.manifest.project.clone());
-            Ok(Dump { facts, layers: layers.layers, project, warnings: snapshot.warnings() })
-        })
-    }
+fn all_facts(context: &Context, keyspace: Option<&str>) -> Result<Dump> {
+    context.with_snapshot(Target::of(keyspace), |snapshot| {
+        let layers = match snapshot.origin {
+            Origin::Keyspace(_) => Wants::layers(snapshot.manifest.layers.keys().copied()),
+            _ => Wants::layers(Layer::EXTRACTED),
+        };
+        snapshot.ensure(&layers)?;
+        let (facts, project) = (snapshot.whole(&layers.layers)?, snapshot.manifest.project.clone());
+        Ok(Dump { facts, layers: layers.layers, project, warnings: snapshot.warnings() })
+    })
 }

@@ -5,8 +5,8 @@ use cfdb_core::{Error, ErrorKind, Label, Layer, Result, key};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::snapshot::{Target, Wants};
-use crate::{Cfdb, SnapshotInfo};
+use crate::Cfdb;
+use crate::snapshot::{SnapshotInfo, Target, Wants};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -30,8 +30,8 @@ pub struct SourceReply {
 impl Cfdb {
     /// Reads a file that the facts describe, and no other.
     pub fn source(&self, SourceRequest { file, keyspace }: &SourceRequest) -> Result<SourceReply> {
-        self.admit_path(Utf8Path::new(file))?;
-        self.with_snapshot(Target::of(keyspace.as_deref()), |snapshot| {
+        self.context.admit_path(Utf8Path::new(file))?;
+        self.context.with_snapshot(Target::of(keyspace.as_deref()), |snapshot| {
             snapshot.ensure_or_recent(&Wants::layers([Layer::Base]))?;
             let (files, crates) = (snapshot.nodes(Label::FILE)?, snapshot.nodes(Label::CRATE)?);
             let sources = files.nodes.iter().map(|node| node.get(key::PATH));

@@ -11,8 +11,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cfdb_core::{Error, Place, Result};
 use tempfile::TempDir;
 
+use crate::Cfdb;
+use crate::report::{Diagnostic, Severity};
 use crate::snapshot::{Target, Wants};
-use crate::{Cfdb, Diagnostic, Severity, db};
+use crate::workspace::folders;
 
 pub(super) struct Examples {
     pub cfdb: Cfdb,
@@ -32,7 +34,7 @@ pub(super) struct Mark {
 
 impl Examples {
     pub fn open(host: &Cfdb, folder: &Utf8Path) -> Result<Self> {
-        let (guard, scratch) = db::temporary_folder()?;
+        let (guard, scratch) = folders::temporary_folder()?;
         let files = read_all(folder)?;
         // In place, cargo would take a package for a member of whatever workspace lies around it.
         let is_workspace = match files.get("Cargo.toml") {
@@ -51,7 +53,7 @@ impl Examples {
                 written.map_err(|error| Error::io("write", &path, error))?;
             }
         }
-        let mut options = crate::Options { projects: Vec::new(), ..host.options.clone() };
+        let mut options = crate::workspace::Options { projects: Vec::new(), ..host.context.options.clone() };
         (options.workspace, options.db, options.project, options.progress) =
             (Some(root), Some(scratch.join("db")), None, None);
         let shown = folder.strip_prefix(host.workspace()).unwrap_or(folder).to_owned();
@@ -90,7 +92,7 @@ impl Examples {
     }
 
     pub fn blocking_gaps(&self) -> Result<Vec<Diagnostic>> {
-        self.cfdb.with_snapshot(Target::WorkingTree, |snapshot| {
+        self.cfdb.context.with_snapshot(Target::WorkingTree, |snapshot| {
             snapshot.ensure(&Wants::layers([]))?;
             let gaps = snapshot.manifest.gaps.iter().filter(|gap| gap.is_blocking);
             Ok(gaps

@@ -10,10 +10,12 @@ use cfdb_core::{Error, ErrorKind, Layer, Place, Result};
 use serde::{Deserialize, Serialize};
 
 use self::examples::Examples;
-use crate::rule::{self, RuleFile};
+use crate::ask::question::Ask;
+use crate::ask::rule::{self, RuleFile};
+use crate::report::text::count;
+use crate::report::{Diagnostic, Severity};
 use crate::snapshot::{Target, Wants};
-use crate::text::count;
-use crate::{Ask, Cfdb, CheckRequest, Diagnostic, Severity, Verdict};
+use crate::{Cfdb, CheckRequest, Verdict};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -47,8 +49,8 @@ impl Cfdb {
     pub fn test(&self, request: &TestRequest) -> Result<TestReply> {
         let mut opened = BTreeMap::new();
         let mut reply = TestReply::default();
-        for file in rule::rule_files(self, &request.rules)? {
-            self.progress(&format!("testing {}", file.id));
+        for file in rule::rule_files(&self.context, &request.rules)? {
+            self.context.progress(&format!("testing {}", file.id));
             let mut tested = TestedRule { id: file.id.clone(), ..TestedRule::default() };
             if let Err(error) = self.test_rule(&file, &request.ask, &mut opened, &mut tested) {
                 tested.verdict = Verdict::Error;
@@ -91,7 +93,7 @@ impl Cfdb {
                     let examples = Examples::open(self, entry.key())?;
                     // Several rules may share them, and one extraction is quicker than one for each.
                     if rule.examples.is_some() {
-                        examples.cfdb.with_snapshot(Target::WorkingTree, |snapshot| {
+                        examples.cfdb.context.with_snapshot(Target::WorkingTree, |snapshot| {
                             snapshot.ensure(&Wants::layers(Layer::EXTRACTED))
                         })?;
                     }

@@ -1,0 +1,4 @@
+mod db;
+mod verbs;
+
+pub use verbs::Cfdb; // cfdb:no-match

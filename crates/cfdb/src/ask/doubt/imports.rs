@@ -1,0 +1,108 @@
+//! What the imports of a file lead to, in a language whose manifests do not limit them.
+//!
+//! A compiler binds a member only to a declaration that some chain of imports leads to.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cfdb_core::{EdgeLabel, Label, Layer, Node, Result, key};
+
+use super::packages::Packages;
+use crate::snapshot::Snapshot;
+use crate::workspace::languages::{self, Language};
+
+#[derive(Default)]
+pub(super) struct Imports {
+    /// By file, the files that import it.
+    importers: BTreeMap<String, BTreeSet<String>>,
+    /// By outside package, the files that import it.
+    package_importers: BTreeMap<String, BTreeSet<String>>,
+    /// The files with an import of a package that is chosen as they run.
+    computed: BTreeSet<String>,
+    /// The packages that are imported, but that no manifest declares.
+    supposed: BTreeSet<String>,
+    /// Each pair of workspace packages of which the first imports the second, directly or not.
+    between_packages: BTreeSet<(String, String)>,
+}
+
+impl Imports {
+    pub fn read(snapshot: &Snapshot<'_>, packages: &Packages) -> Result<Self> {
+        let (imports, modules) = (snapshot.nodes(Label::IMPORT)?, snapshot.nodes(Label::MODULE)?);
+        let modules = modules.by_id();
+        let edges = snapshot.edges(Layer::References, EdgeLabel::IMPORTED_FROM)?;
+        let sources: BTreeMap<_, _> = edges.edges.iter().map(|edge| (edge.src, edge.dst)).collect();
+        let mut all = Self::default();
+        for import in &imports.nodes {
+            let (language, file) =
+                (languages::named(packages.family(import)), import.get(key::FILE).to_owned());
+            if language.needs_declared_dependencies() {
+                continue;
+            }
+            let specifier = import.get(key::PATH).trim_start_matches("node:");
+            if let Some(module) = sources.get(&import.id).and_then(|id| modules.get(id)) {
+                all.importers.entry(module.get(key::FILE).to_owned()).or_default().insert(file);
+                all.between_packages
+                    .insert((import.get(key::CRATE).to_owned(), module.get(key::CRATE).to_owned()));
+            } else if super::unbound::is_computed(import) {
+                // One that starts as a relative path leads to no package.
+                let is_relative = specifier.trim_start_matches(['`', '"', '\'']).starts_with('.');
+                all.computed.extend((!is_relative).then_some(file));
+            } else if let Some(package) = language.root_of(specifier) {
+                all.supposed.extend((!import.get(key::UNBOUND).is_empty()).then(|| package.to_owned()));
+                all.package_importers.entry(package.to_owned()).or_default().insert(file);
+            }
+        }
+        all.close_between_packages();
+        Ok(all)
+    }
+
+    pub fn packages(&self) -> impl Iterator<Item = &str> {
+        self.package_importers.keys().map(String::as_str)
+    }
+
+    pub fn is_computed_in(&self, file: &str) -> bool {
+        self.computed.contains(file)
+    }
+
+    pub fn has(&self, importer: &str, file: &str) -> bool {
+        self.importers.get(file).is_some_and(|importers| importers.contains(importer))
+    }
+
+    /// Whether an unbound use takes a member out of a value, not a name out of a module that was not found.
+    pub fn is_of_value(&self, used: &Node, language: &dyn Language) -> bool {
+        let sought = used.get(key::SOUGHT);
+        let is_nested = sought.rsplit(':').next().is_some_and(|path| path.contains('.'));
+        let is_in_real_package =
+            || language.root_of(sought).is_some_and(|package| !self.supposed.contains(package));
+        used.get(key::UNBOUND) == "member"
+            || used.get(key::UNBOUND) == "supposed" && is_nested && is_in_real_package()
+    }
+
+    pub fn leads_between(&self, from: &str, to: &str) -> bool {
+        self.between_packages.contains(&(from.to_owned(), to.to_owned()))
+    }
+
+    /// The files whose imports lead to an outside package.
+    pub fn files_reaching(&self, package: &str) -> BTreeSet<&str> {
+        let direct = self.package_importers.get(package).into_iter().flatten();
+        let mut pending: Vec<&str> = direct.map(String::as_str).collect();
+        let mut found = BTreeSet::from_iter(pending.iter().copied());
+        while let Some(file) = pending.pop() {
+            let importers = self.importers.get(file).into_iter().flatten().map(String::as_str);
+            pending.extend(importers.filter(|importer| found.insert(importer)));
+        }
+        found
+    }
+
+    fn close_between_packages(&mut self) {
+        let mut direct = BTreeMap::<String, Vec<String>>::new();
+        self.between_packages.iter().for_each(|(a, b)| direct.entry(a.clone()).or_default().push(b.clone()));
+        for (from, first) in &direct {
+            let mut pending: Vec<&String> = first.iter().collect();
+            while let Some(next) = pending.pop() {
+                let further = direct.get(next).into_iter().flatten();
+                pending
+                    .extend(further.filter(|to| self.between_packages.insert((from.clone(), (*to).clone()))));
+            }
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! From a `.cypher` text to rows: its parameters, the names in it, a loaded graph, and what the rows may lack.
+
+pub(crate) mod change;
+pub(crate) mod doubt;
+pub(crate) mod excerpts;
+pub(crate) mod graph;
+pub(crate) mod names;
+pub(crate) mod question;
+pub(crate) mod rule;

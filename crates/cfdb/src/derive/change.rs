@@ -1,0 +1,112 @@
+//! The layer that `--since` adds to a query.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+use cfdb_core::store::Needs;
+use cfdb_core::{Id, Layer, Result, Warning, jsonl};
+use cfdb_enrich::change::{self, Side};
+
+use crate::ask::change::selects_tests;
+use crate::db::{self, build_id};
+use crate::snapshot::{Origin, Snapshot, Wants};
+use crate::workspace::{git, tree};
+
+/// Gives `now` the change layer, for these queries only.
+pub(crate) fn add<'a>(
+    now: &mut Snapshot<'_>,
+    then: &mut Snapshot<'_>,
+    queries: impl IntoIterator<Item = &'a Needs>,
+) -> Result<()> {
+    let compared = change::compared();
+    then.ensure_or_empty(&Wants::layers(compared.layers()))?;
+    let mut warnings = Vec::new();
+    let (files, needs) = if queries.into_iter().any(selects_tests) {
+        let has_scripts = now.manifest.inputs.keys().any(|path| tree::is_script(path));
+        (Some(changed_files(now, then, &mut warnings)?), change::followed(has_scripts))
+    } else {
+        (None, compared.clone())
+    };
+    // The last result is kept, as one change is often asked about twice: for rows, then for a runner.
+    let facts_read = [now.manifest.fingerprint(&needs), then.manifest.fingerprint(&compared)];
+    let mut key = Id::of(&[build_id(), &then.manifest.rev, &format!("{facts_read:?} {files:?}")]);
+    for file in files.iter().flatten() {
+        key = key.child(&[&read(now, file).unwrap_or_default()]);
+    }
+    let path = now.context.db.cache("change.json");
+    let kept = db::read_sealed::<(String, String)>(&path).filter(|(was, _)| *was == key.to_string());
+    let facts = match kept.and_then(|(_, lines)| jsonl::read(&lines).ok()) {
+        Some(facts) => facts,
+        None => {
+            let (new, old) = rayon::join(|| now.facts(&needs), || then.facts(&compared));
+            let facts = change::derive(
+                &Side { facts: &new?, read: &|file| read(now, file) },
+                &Side { facts: &old?, read: &|file| read(then, file) },
+                &then.manifest.rev,
+                files.as_deref(),
+            );
+            let mut lines = Vec::new();
+            // A db that cannot be written costs the cache, not the answer.
+            if jsonl::write(&facts, &mut lines).is_ok() {
+                let _ = db::write_sealed(&path, &(key.to_string(), String::from_utf8_lossy(&lines)), false);
+            }
+            facts
+        }
+    };
+    let mut layer = now.context.db.hold_layer(facts)?;
+    layer.warnings = warnings;
+    now.manifest.layers.insert(Layer::Change, layer);
+    Ok(())
+}
+
+/// Every file that differs: those that the facts were made from, and any other that git knows of.
+fn changed_files(
+    now: &Snapshot<'_>,
+    then: &Snapshot<'_>,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<String>> {
+    let (new, old) = (&now.manifest, &then.manifest);
+    let root = now.context.workspace();
+    let is_worktree = matches!(now.origin, Origin::WorkingTree(..));
+    let is_commit =
+        |side: &Snapshot<'_>| !side.manifest.dirty && git::resolve(root, &side.manifest.rev).is_ok();
+    let is_known = matches!(&then.origin, Origin::Revision(revision, _) if revision.remote_name.is_none());
+
+    // A folder's listing changes with the files in it, and those are listed themselves.
+    let inputs = new.inputs.iter().filter(|(path, _)| !path.ends_with('/'));
+    let mut files: BTreeSet<String> = inputs
+        .filter(|(path, hash)| old.inputs.get(*path).is_some_and(|was| was != *hash && !was.is_empty()))
+        .map(|(path, _)| path.clone())
+        .collect();
+    if (is_known || is_commit(then)) && (is_worktree || is_commit(now)) {
+        let changes = git::Changes::between(root, &old.rev, (!is_worktree).then_some(&new.rev))?;
+        files.extend(changes.tracked);
+        files.extend(changes.untracked.into_iter().filter(|path| !is_generated(root, Utf8Path::new(path))));
+    } else {
+        let message = "one side is not a commit of this repository, so only source files and manifests are compared, not data files";
+        warnings.push(Warning::new("files_not_compared", message));
+    }
+    files.retain(|path| !path.starts_with(".cfdb/") && !root.join(path).starts_with(&now.context.db.folder));
+    Ok(files.into_iter().collect())
+}
+
+/// Whether an untracked file is one that cargo writes.
+fn is_generated(root: &Utf8Path, path: &Utf8Path) -> bool {
+    let is_output = |folder: &Utf8Path| {
+        let folder = root.join(folder);
+        folder.ends_with("target") && folder.with_file_name("Cargo.toml").exists()
+    };
+    path.ends_with("Cargo.lock") || path.ancestors().any(is_output)
+}
+
+/// Unlike [`Snapshot::source`], this also gives the files that no fact was made from.
+fn read(side: &Snapshot<'_>, file: &str) -> Option<String> {
+    side.source(file).or_else(|| match &side.origin {
+        Origin::Revision(revision, _) => revision.read(file),
+        Origin::WorkingTree(..) => {
+            let path = Some(side.context.workspace().join(file)).filter(|path| path.is_file())?;
+            std::fs::read_to_string(path).ok()
+        }
+        _ => None,
+    })
+}

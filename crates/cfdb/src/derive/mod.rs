@@ -1,0 +1,5 @@
+//! Facts that are made from other facts: the layers of passes, and the change since a revision.
+
+pub(crate) mod change;
+mod ensure;
+pub(crate) mod passes;

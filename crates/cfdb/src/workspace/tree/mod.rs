@@ -1,0 +1,137 @@
+//! A folder of source as it is at one moment.
+
+mod gaps;
+mod inventory;
+mod kinds;
+mod unread;
+mod walk;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cfdb_core::{Id, Result, Sources, Warning};
+use rayon::prelude::*;
+
+use self::inventory::Inventory;
+pub(crate) use self::kinds::{is_script, is_source};
+use self::unread::{Cause, Unread};
+use crate::workspace::config::Config;
+use crate::workspace::git::{self, Entry};
+
+pub(crate) struct Tree {
+    pub sources: Sources,
+    pub config: Config,
+    /// Names the settings under `.cfdb/` that facts depend on.
+    pub settings: Id,
+    /// Names the settings, the content of every file that was found, and the source that is not read.
+    pub key: Id,
+    /// How many files there are of each programming language that cfdb does not read.
+    pub other_languages: BTreeMap<String, usize>,
+    /// The folders of the submodules that are checked out.
+    pub submodules: Vec<Utf8PathBuf>,
+    /// How far the root lies below the top of its repository.
+    pub depth: usize,
+    pub warnings: Vec<Warning>,
+    /// By path.
+    unread: BTreeMap<String, Unread>,
+}
+
+impl Tree {
+    /// Reads and hashes every source file. Sizes and times are not trusted: an edit can keep both.
+    pub fn scan(root: &Utf8Path, db: &Utf8Path) -> Result<Self> {
+        let config = Config::read(root)?;
+        let list = || git::top(root).map_or_else(|| Ok(Vec::new()), |_| git::tracked(root));
+        let (tracked, walked) = std::thread::scope(|scope| {
+            let tracked = scope.spawn(list);
+            let walked = walk::walk(root, db, &config);
+            (tracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), walked)
+        });
+        let mut tree = Self::new(root, config, &walked?, tracked.as_deref().unwrap_or_default())?;
+        tree.depth = git::depth(root);
+        if let Err(error) = tracked {
+            let cause = error.message.lines().next().unwrap_or_default();
+            let message = format!("a tracked file that is ignored or absent would be missed ({cause})");
+            tree.key = tree.key.child(&[&message]);
+            tree.warnings.push(Warning::new("tracked_files_unknown", message));
+        }
+        Ok(tree)
+    }
+
+    /// The files of a commit, which have been written out. `root` lies `depth` below the commit's top.
+    pub fn of_commit(root: &Utf8Path, depth: usize, entries: &[Entry]) -> Result<Self> {
+        Ok(Self { depth, ..Self::new(root, Config::read(root)?, &BTreeSet::new(), entries)? })
+    }
+
+    /// The folders of the outermost Cargo manifests; `""` is the root.
+    pub fn cargo_roots(&self) -> Vec<String> {
+        if self.sources.read("Cargo.toml").is_ok() || self.sources.root().join("Cargo.toml").exists() {
+            return vec![String::new()];
+        }
+        let folders = self.sources.found().iter().filter_map(|path| path.strip_suffix("/Cargo.toml"));
+        let folders: Vec<&Utf8Path> = folders.map(Utf8Path::new).collect();
+        let is_outermost =
+            |folder: &&&Utf8Path| !folder.ancestors().skip(1).any(|above| folders.contains(&above));
+        folders.iter().filter(is_outermost).map(ToString::to_string).collect()
+    }
+
+    pub fn has_scripts(&self) -> bool {
+        self.sources.found().iter().any(|path| is_script(path))
+    }
+
+    /// The tracked files that are not on disk, although nobody deleted them.
+    pub fn absent_files(&self) -> impl Iterator<Item = &str> {
+        let absent = self.unread.iter().filter(|(_, unread)| unread.cause == Cause::AbsentFile);
+        absent.map(|(path, _)| path.as_str())
+    }
+
+    fn new(root: &Utf8Path, config: Config, walked: &BTreeSet<PathBuf>, tracked: &[Entry]) -> Result<Self> {
+        let Inventory { found, mut unread, other_languages, .. } =
+            Inventory::take(root, &config, walked, tracked);
+        unread::forget_unfetched(&mut unread)?;
+        let sources = Sources::new(root, found);
+        let hashes: Vec<String> = sources.found().par_iter().map(|path| sources.hash(path)).collect();
+        let excluded = config.settings.exclude.iter().map(|pattern| pattern.get_ref().as_str());
+        let settings = Id::of(&excluded.collect::<Vec<_>>()).child(&[&config.settings.hir.features()]);
+        let files = sources.found().iter().zip(&hashes).flat_map(|(path, hash)| [path.as_str(), hash]);
+        let key = settings.child(&files.collect::<Vec<_>>());
+        let key =
+            unread.iter().fold(key, |key, (path, unread)| key.child(&[path, &unread.key().to_string()]));
+        let submodules = tracked.iter().filter_map(|entry| entry.checkout(root)).collect();
+        let (depth, warnings) = Default::default();
+        Ok(Self { sources, config, settings, key, other_languages, submodules, depth, warnings, unread })
+    }
+}
+
+/// A relative path as facts spell it: with `/`, and with `\xNN` for a byte that is not UTF-8.
+fn spelled(path: &Path) -> String {
+    let part = |part: &std::ffi::OsStr| {
+        let chunks = part.as_encoded_bytes().utf8_chunks();
+        chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect::<String>()
+    };
+    match path.to_str() {
+        Some(path) if cfg!(unix) => path.to_owned(),
+        _ => path.iter().map(part).collect::<Vec<_>>().join("/"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn components_count_as_scripts_and_other_languages_are_counted() {
+        let (_guard, root) = crate::workspace::folders::temporary_folder().unwrap();
+        std::fs::create_dir(root.join(".cfdb")).unwrap();
+        std::fs::write(root.join(".cfdb/config.toml"), "exclude = ['excluded.*']").unwrap();
+        std::fs::write(root.join(".gitignore"), "ignored.*").unwrap();
+        for name in ["a.py", "b.pyi", "c.go", "d.hpp", "e.txt", "f.vue", "excluded.py", "ignored.rb"] {
+            std::fs::write(root.join(name), "").unwrap();
+        }
+        let tree = Tree::scan(&root, &root.join("db")).unwrap();
+        assert!(tree.has_scripts() && tree.sources.found() == ["f.vue"]);
+        let counts: Vec<_> =
+            tree.other_languages.iter().map(|(name, count)| (name.as_str(), *count)).collect();
+        assert_eq!(counts, [("cpp", 1), ("go", 1), ("python", 2)]);
+    }
+}
