@@ -1,7 +1,7 @@
 //! Loads facts into LadybugDB, then vets and runs Cypher on them.
 //!
 //! [`vet`] reads a query and says what is wrong with it and which facts it needs. A [`Store`] holds
-//! those facts and answers it. This crate knows no extractor and no snapshot.
+//! those facts, or a [`slice()`] of them, and answers it. This crate knows no extractor and no snapshot.
 
 mod answer;
 mod cache;
@@ -13,9 +13,11 @@ mod load;
 mod parquet_file;
 mod plan;
 mod reach;
+mod slice;
 mod store;
 mod vet;
 
 pub use export::export_parquet;
+pub use slice::slice;
 pub use store::Store;
 pub use vet::{Filter, FilterOp, Level, Problem, Symbol, Vetted, functions, outline, vet, vet_respelled};

@@ -6,6 +6,8 @@ use cfdb_core::store::Needs;
 use cfdb_core::{EdgeLabel, Label};
 use lbug::Value;
 
+use crate::vet::stages::Stage;
+
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub needs: Needs,
@@ -17,6 +19,8 @@ pub(crate) struct Plan {
     pub values: Values,
     /// The queries in each hold placeholders only of earlier ones.
     pub reaches: Vec<Reach>,
+    /// Its answer can depend on the engine's own plan, which follows the sizes of the tables.
+    pub needs_whole_tables: bool,
 }
 
 #[derive(Debug)]
@@ -26,6 +30,7 @@ pub(crate) struct Branch {
     pub picks: Vec<usize>,
     /// The places of lists that are to be sorted.
     pub bags: Vec<usize>,
+    pub stages: Vec<Stage>,
 }
 
 #[derive(Debug, PartialEq, Eq, Default)]

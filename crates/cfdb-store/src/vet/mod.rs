@@ -10,6 +10,7 @@ mod print;
 mod regex;
 mod report;
 mod respell;
+pub(crate) mod stages;
 mod syntax;
 mod types;
 
@@ -37,6 +38,16 @@ pub struct Vetted {
     pub is_ordered: bool,
     pub outline: outline::Outline,
     pub(crate) plan: Option<Arc<Plan>>,
+}
+
+impl Vetted {
+    /// Whether a [`slice`](crate::slice()) for it is likely to be small, as each of its patterns hangs on a name.
+    pub fn is_anchored(&self) -> bool {
+        self.plan.as_ref().is_some_and(|plan| {
+            let mut stages = plan.branches.iter().flat_map(|branch| &branch.stages);
+            !plan.needs_whole_tables && stages.all(stages::Stage::is_anchored)
+        })
+    }
 }
 
 /// Checks a query. It can run unless one of its problems is [`Level::Fatal`].

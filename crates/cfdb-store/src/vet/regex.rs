@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use lbug::Value;
-use regex::Regex;
+use regex::{Regex, bytes};
 
 use crate::engine::{self, BAD_REGEX, Session};
 
@@ -69,6 +70,26 @@ pub(super) fn is_full_match(pattern: &str, text: &str) -> bool {
         let compile = || (pattern.to_owned(), Regex::new(&format!("^(?:{pattern})$")).ok());
         last.get_or_insert_with(compile).1.as_ref().is_none_or(|regex| regex.is_match(text))
     })
+}
+
+/// A pattern of the commonest forms, which mean the same here and in the engine on printable ASCII.
+#[derive(Debug)]
+pub(crate) struct PlainRegex {
+    pattern: String,
+    compiled: OnceLock<Option<bytes::Regex>>,
+}
+
+impl PlainRegex {
+    pub(super) fn new(pattern: String) -> Option<Self> {
+        is_plain(&pattern).then(|| Self { pattern, compiled: OnceLock::new() })
+    }
+
+    /// Whether it matches the whole text, or `None` where the engine might disagree.
+    pub(super) fn matches(&self, text: &str) -> Option<bool> {
+        let compile = || bytes::Regex::new(&format!("(?-u)^(?:{})$", self.pattern)).ok();
+        let regex = self.compiled.get_or_init(compile).as_ref()?;
+        text.bytes().all(|byte| matches!(byte, b' '..=b'~')).then(|| regex.is_match(text.as_bytes()))
+    }
 }
 
 /// Patterns that were found valid, so that each is judged once.

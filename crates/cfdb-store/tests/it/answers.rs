@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use cfdb_core::store::{Param, Params, StoreBackend};
 use cfdb_core::{EdgeLabel, ErrorKind, Facts, Label, Node, schema};
-use cfdb_store::{Level, Store, vet};
+use cfdb_store::{Level, Store, slice, vet};
 use serde_json::json;
 
 use crate::sample::{self, FULL, ask, id, show};
 
-/// Runs each query on just what it needs, and on everything.
+/// Runs each query on its slice, on just what it needs, and on everything.
 #[track_caller]
 pub fn check(table: &str) {
     let (facts, mut wrong) = (sample::facts(), Vec::new());
@@ -18,9 +18,11 @@ pub fn check(table: &str) {
         let (query, expected) = line.split_once('⇒').unwrap();
         let (text, params) = query.split_once('¦').unwrap_or((query, ""));
         let vetted = vet(text, &sample::params(params));
-        let rows = [&Store::load(&[&facts], &vetted.needs).unwrap(), &FULL]
+        let [sliced, partial] = [&slice(&[&vetted], &facts).unwrap(), &facts]
+            .map(|it| Store::load(&[it], &vetted.needs).unwrap());
+        let rows = [&sliced, &partial, &FULL]
             .map(|store| store.run(&vetted, None).map_or_else(|error| error.message, |rows| show(&rows)));
-        if rows != [expected.trim(); 2]
+        if rows != [expected.trim(); 3]
             || vetted.problems.iter().any(|problem| problem.level != Level::Advice)
         {
             wrong.push(format!("{line}\n    {rows:?} {:?}", vetted.problems));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use cfdb_core::ErrorKind;
 use cfdb_core::store::StoreBackend;
-use cfdb_store::vet;
+use cfdb_store::{slice, vet};
 use fastrand::Rng;
 
 use crate::differential::seeds;
@@ -37,6 +37,7 @@ fn no_text_makes_vetting_or_the_engine_crash() {
         "()",
         "*",
     ];
+    let facts = sample::facts();
     let params = sample::params("x=a,b y=[1] n=1 all=true re=a+ k=Fn name={\"a\":[]}");
 
     for seed in seeds(0..3) {
@@ -54,6 +55,7 @@ fn no_text_makes_vetting_or_the_engine_crash() {
             eprintln!("seed {seed}: {text}");
             let vetted = vet(&text, &params);
             assert!(vetted.problems.iter().all(|problem| text.get(problem.span.clone()).is_some()), "{text}");
+            slice(&[&vetted], &facts).unwrap();
             if let Err(error) = FULL.run(&vetted, Some(Duration::from_secs(5))) {
                 assert!(matches!(error.kind, ErrorKind::Query | ErrorKind::Limit), "{text}: {error}");
             }

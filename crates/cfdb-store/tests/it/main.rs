@@ -6,4 +6,5 @@ mod fuzz;
 mod manual;
 mod problems;
 mod sample;
+mod slices;
 mod values;

@@ -51,6 +51,8 @@ pub struct Step {
     pub pairs: BTreeSet<(EdgeLabel, Label, Label)>,
     /// With a `*`, the fewest edges that it takes.
     pub min_hops: Option<u32>,
+    /// With a `*` that has a bound, the most.
+    pub max_hops: Option<u32>,
     pub is_undirected: bool,
 }
 

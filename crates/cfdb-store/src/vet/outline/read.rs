@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::{Condition, Outline, Pattern, Step, TextTest, Variable};
 use crate::vet::FilterOp;
-use crate::vet::syntax::{Clause, Direction, Expr, Kind, Match, Op, Query, VarId};
+use crate::vet::syntax::{Clause, Direction, Expr, Kind, Match, Op, Path, Query, VarId};
 use crate::vet::types::Ty;
 
 pub(in crate::vet) fn outline(query: &Query) -> Outline {
@@ -68,18 +68,7 @@ impl<'a> Reader<'a> {
             for node in &path.nodes {
                 block.pattern.nodes.insert(node.variable.id, node.possible.clone());
             }
-            for (edge, ends) in path.edges.iter().zip(path.nodes.windows(2)) {
-                let (left, right) = (ends[0].variable.id, ends[1].variable.id);
-                let (from, to) =
-                    if edge.direction == Direction::Left { (right, left) } else { (left, right) };
-                block.pattern.steps.push(Step {
-                    from,
-                    to,
-                    pairs: edge.pairs.clone(),
-                    min_hops: edge.hops.as_ref().map(|hops| hops.min),
-                    is_undirected: edge.direction == Direction::Either,
-                });
-            }
+            block.pattern.steps.extend(Step::all_of(path));
         }
         inner.conditions.iter().for_each(|condition| self.require_condition(condition, block));
     }
@@ -238,6 +227,23 @@ impl<'a> Reader<'a> {
             field(self.meaning(map), &name.text)
         };
         expr.var().and_then(|id| self.columns.get(&id)).copied().or_else(of_map).unwrap_or(expr)
+    }
+}
+
+impl Step {
+    pub(in crate::vet) fn all_of(path: &Path) -> impl Iterator<Item = Self> {
+        path.edges.iter().zip(path.nodes.windows(2)).map(|(edge, ends)| {
+            let (left, right) = (ends[0].variable.id, ends[1].variable.id);
+            let (from, to) = if edge.direction == Direction::Left { (right, left) } else { (left, right) };
+            Self {
+                from,
+                to,
+                pairs: edge.pairs.clone(),
+                min_hops: edge.hops.as_ref().map(|hops| hops.min),
+                max_hops: edge.hops.as_ref().and_then(|hops| hops.max),
+                is_undirected: edge.direction == Direction::Either,
+            }
+        })
     }
 }
 

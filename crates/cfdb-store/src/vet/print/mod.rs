@@ -22,7 +22,8 @@ use self::nulls::Nulls;
 use self::shape::Shape;
 use super::Problem;
 use super::bind::Variable;
-use super::syntax::{Clause, Expr, Kind, Match, Op, Projection, Query, VarId};
+use super::stages::{self, Stage};
+use super::syntax::{Clause, Expr, Kind, Match, Projection, Query, VarId};
 use super::types::Ty;
 use crate::plan::{Branch, Order, Plan};
 
@@ -55,8 +56,9 @@ pub(super) fn plan(query: &Query, variables: &[Variable], needs: Needs, problems
         printer.branch(clauses, query.branches.len() == 1);
     }
     // Planning a branch takes the engine longer than running it, even if a parameter turns it off.
-    let mut branches = query.branches.iter();
-    printer.plan.branches.retain(|_| branches.next().is_none_or(|clauses| !is_turned_off(clauses)));
+    let is_turned_off = |stage: &Stage| stage.is_required && stage.is_impossible();
+    printer.plan.branches.retain(|branch| !branch.stages.iter().any(is_turned_off));
+    printer.plan.needs_whole_tables = stages::depends_on_plan(query, variables, &printer.plan.order);
     printer.plan
 }
 
@@ -124,7 +126,9 @@ impl<'a> Printer<'a> {
                     is_sorted = !projection.order.is_empty() || (is_sorted && keeps_order(projection));
                     self.with(projection)
                 }
-                Clause::Return(projection) => return self.returning(projection, is_sorted, is_alone),
+                Clause::Return(projection) => {
+                    return self.returning(projection, is_sorted, is_alone, stages::stages(clauses));
+                }
             };
             if !matches!(clause, Clause::Match(inner) if !inner.is_optional) {
                 self.last_matches = Shape::after(&self.scope);
@@ -155,7 +159,7 @@ impl<'a> Printer<'a> {
         format!("{again} WHERE {}", self.condition(filter, 0))
     }
 
-    fn returning(&mut self, projection: &'a Projection, is_sorted: bool, is_alone: bool) {
+    fn returning(&mut self, projection: &'a Projection, is_sorted: bool, is_alone: bool, stages: Vec<Stage>) {
         let mut text = self.items("RETURN", projection);
         let column = |key: &Expr| {
             let columns = projection.columns.iter();
@@ -184,6 +188,7 @@ impl<'a> Printer<'a> {
             text: std::mem::take(&mut self.before) + &text,
             picks: projection.columns.iter().map(|(_, at)| *at).collect(),
             bags: (0..projection.items.len()).filter(is_bag).collect(),
+            stages,
         });
     }
 
@@ -269,23 +274,6 @@ fn is_sortable(ty: &Ty) -> bool {
         Ty::Map(fields) => fields.iter().all(|(_, ty)| ty.is_scalar()),
         _ => ty.is_scalar() || matches!(ty, Ty::Node(_)),
     }
-}
-
-/// Whether a branch gives no row on any graph.
-fn is_turned_off(clauses: &[Clause]) -> bool {
-    let is_false = |condition: &Expr| match (&condition.kind, &*condition.args) {
-        (Kind::Op(Op::EndsWith), [text, end]) => {
-            text.as_str().zip(end.as_str()).is_some_and(|(text, end)| !text.ends_with(end))
-        }
-        _ => condition.literal().is_some_and(|value| *value == false),
-    };
-    // An aggregate makes a row out of none.
-    let mut rest = clauses.iter().rev().take_while(
-        |clause| !matches!(clause, Clause::With(projection) | Clause::Return(projection) if projection.is_aggregating()),
-    );
-    rest.any(|clause| {
-        matches!(clause, Clause::Match(inner) if !inner.is_optional && inner.conditions.iter().any(is_false))
-    })
 }
 
 fn keeps_order(projection: &Projection) -> bool {

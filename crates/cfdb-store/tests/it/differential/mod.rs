@@ -1,4 +1,4 @@
-//! Random rule-shaped queries on random graphs, against a naive evaluator.
+//! Random rule-shaped queries on random graphs, against a naive evaluator. Each runs on all tables, on its own, and on its slice.
 //!
 //! For a longer run, give `CFDB_TEST_SEEDS` a range such as `0..500`.
 
@@ -11,7 +11,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use cfdb_core::store::{Params, StoreBackend};
-use cfdb_store::{Level, Store, vet};
+use cfdb_store::{Level, Store, slice, vet};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -58,14 +58,18 @@ fn check(seeds: Range<u64>, queries: usize, is_wanted: fn(&str) -> bool) -> [usi
             assert!(vetted.problems.iter().all(|problem| problem.level != Level::Fatal), "{text} {vetted:?}");
             with_rows += usize::from(!expected.is_empty());
             eprintln!("seed {seed}: {text}");
-            let answers = [&Store::load(&[&graph.facts], &vetted.needs).unwrap(), &full].map(|store| {
+            let sliced = slice(&[&vetted], &graph.facts).unwrap();
+            let [partial, sliced] =
+                [&graph.facts, &sliced].map(|it| Store::load(&[it], &vetted.needs).unwrap());
+            let answers = [&partial, &full, &sliced].map(|store| {
                 store.run(&vetted, Some(Duration::from_secs(60))).map(|rows| rows.rows).map_err(|e| e.message)
             });
             let fault = match answers {
-                [Err(error), _] | [_, Err(error)] => error,
-                [partial, full] if partial != full => "a partial and a full load differ".to_owned(),
-                [Ok(rows), _] if comparable(&rows, &text) == comparable(&expected, &text) => continue,
-                [Ok(rows), _] => {
+                [Err(error), ..] | [_, Err(error), _] | [.., Err(error)] => error,
+                [partial, full, _] if partial != full => "a partial and a full load differ".to_owned(),
+                [partial, _, sliced] if partial != sliced => "a slice and whole tables differ".to_owned(),
+                [Ok(rows), ..] if comparable(&rows, &text) == comparable(&expected, &text) => continue,
+                [Ok(rows), ..] => {
                     format!("{:.200} is not {:.200}", json!(rows).to_string(), json!(expected).to_string())
                 }
             };

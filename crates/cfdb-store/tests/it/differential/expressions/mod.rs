@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use cfdb_core::store::{Params, StoreBackend};
 use cfdb_core::{EdgeLabel, Facts, Id, Label, Node};
-use cfdb_store::{Store, vet};
+use cfdb_store::{Store, slice, vet};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -29,6 +29,7 @@ const STARTS: [&str; 4] = [
 ];
 
 struct Graph {
+    facts: Facts,
     store: Store,
     rows: Vec<Row>,
     /// How often it has each row.
@@ -180,7 +181,7 @@ impl Graph {
         }
         let read: String = attributes().iter().map(|(name, _)| format!(", n.{name}")).collect();
         let needs = vet(&format!("{} RETURN n.col{read}", STARTS[1]), &Params::new()).needs;
-        Self { store: Store::load(&[&facts], &needs).unwrap(), rows, copies }
+        Self { store: Store::load(&[&facts], &needs).unwrap(), facts, rows, copies }
     }
 }
 
@@ -239,8 +240,16 @@ impl<'a> Setting<'a> {
     fn compare(&self, end: &str, expected: Option<Vec<Value>>) -> Result<bool, String> {
         let text = format!("{} {end}", self.start);
         eprintln!("{text}");
-        let answer = self.graph.store.run(&vet(&text, &self.params), Some(Duration::from_secs(60)));
+        let (vetted, timeout) = (vet(&text, &self.params), Some(Duration::from_secs(60)));
+        let answer = self.graph.store.run(&vetted, timeout);
         let Some(expected) = expected else { return Ok(false) };
+        let sliced = slice(&[&vetted], &self.graph.facts).unwrap();
+        if let (Ok(whole), true) = (&answer, sliced.nodes.len() < self.graph.facts.nodes.len()) {
+            let answer = Store::load(&[&sliced], &vetted.needs).unwrap().run(&vetted, timeout);
+            if answer.as_ref().ok() != Some(whole) {
+                return Err(format!("{text}\n  a slice and whole tables differ"));
+            }
+        }
         let fault = match answer {
             Ok(answer) if answer.rows.len() != expected.len() => {
                 format!("{} rows, not {}", answer.rows.len(), expected.len())

@@ -1,0 +1,187 @@
+//! The conditions that can be judged outside the engine, with exactly the engine's result.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use cfdb_core::Node;
+use cfdb_core::schema::Type;
+
+use crate::vet::outline::Variable;
+use crate::vet::regex::PlainRegex;
+
+/// The attributes in which few nodes share a value.
+const NAMES: [&str; 10] =
+    ["id", "qname", "name", "names", "path", "paths", "callee_name", "callee_path", "text", "file"];
+
+#[derive(Debug)]
+pub(crate) enum Condition {
+    All(Vec<Self>),
+    Any(Vec<Self>),
+    Not(Box<Self>),
+    Compare(Operand, Comparison, Operand),
+    OneOf(Operand, BTreeSet<String>),
+    Matches(Operand, PlainRegex),
+    Constant(bool),
+    /// It may be true, false or NULL.
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Comparison {
+    Equals,
+    /// Of whole numbers.
+    Below,
+    StartsWith,
+    EndsWith,
+    Contains,
+    /// The right side is a list.
+    In,
+}
+
+/// None is ever NULL.
+#[derive(Debug, Clone)]
+pub(crate) enum Operand {
+    Attribute(Variable, String, Type),
+    Id(Variable),
+    Label(Variable),
+    Text(String),
+    Int(i64),
+    Flag(bool),
+}
+
+enum Value<'a> {
+    Text(Cow<'a, str>),
+    Int(i64),
+    Flag(bool),
+    List(&'a [String]),
+}
+
+/// The node that each variable stands for, where that is known.
+type Nodes<'a, 'n> = &'a dyn Fn(Variable) -> Option<&'n Node>;
+
+impl Condition {
+    /// `None` if the known nodes do not decide.
+    pub fn truth(&self, nodes: Nodes<'_, '_>) -> Option<bool> {
+        let decide = |parts: &[Self], deciding: bool| {
+            let mut truth = Some(!deciding);
+            for part in parts {
+                match part.truth(nodes) {
+                    Some(found) if found == deciding => return Some(deciding),
+                    Some(_) => {}
+                    None => truth = None,
+                }
+            }
+            truth
+        };
+        match self {
+            Self::All(parts) => decide(parts, false),
+            Self::Any(parts) => decide(parts, true),
+            Self::Not(inner) => inner.truth(nodes).map(|truth| !truth),
+            Self::Compare(left, comparison, right) => comparison.of(left.value(nodes)?, right.value(nodes)?),
+            Self::OneOf(subject, texts) => Some(texts.contains(&*subject.text(nodes)?)),
+            Self::Matches(subject, regex) => regex.matches(&subject.text(nodes)?),
+            Self::Constant(truth) => Some(*truth),
+            Self::Unknown => None,
+        }
+    }
+
+    pub fn reads(&self, variable: Variable) -> bool {
+        self.operands().iter().any(|operand| operand.variable() == Some(variable))
+    }
+
+    /// The attributes that it reads of a variable.
+    pub fn attributes(&self, variable: Variable) -> impl Iterator<Item = &String> {
+        self.operands().into_iter().filter_map(move |operand| match operand {
+            Operand::Attribute(of, name, _) if *of == variable => Some(name),
+            _ => None,
+        })
+    }
+
+    /// A guess at the share of nodes that it lets a variable be.
+    pub(super) fn share(&self, variable: Variable) -> f64 {
+        let is_name = |operand: &Operand| match operand {
+            Operand::Attribute(of, name, _) => *of == variable && NAMES.contains(&name.as_str()),
+            Operand::Id(of) => *of == variable,
+            _ => false,
+        };
+        // A part of a file's name is mostly a folder or an extension.
+        let is_file = |operand: &Operand| matches!(operand, Operand::Attribute(_, name, _) if name == "file");
+        match self {
+            Self::All(parts) => parts.iter().map(|part| part.share(variable)).product(),
+            Self::Any(parts) => parts.iter().map(|part| part.share(variable)).sum::<f64>().min(1.0),
+            Self::Constant(false) => 0.0,
+            Self::OneOf(subject, _)
+            | Self::Compare(subject, Comparison::Equals, Operand::Text(_))
+            | Self::Compare(Operand::Text(_), Comparison::Equals | Comparison::In, subject)
+                if is_name(subject) =>
+            {
+                0.001
+            }
+            Self::Matches(subject, _) | Self::Compare(subject, _, Operand::Text(_))
+                if is_name(subject) && !is_file(subject) =>
+            {
+                0.01
+            }
+            _ if self.operands().iter().all(|it| it.variable().is_none_or(|of| of == variable)) => {
+                if self.reads(variable) { 0.7 } else { 1.0 }
+            }
+            _ => 1.0,
+        }
+    }
+
+    fn operands(&self) -> Vec<&Operand> {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::operands).collect(),
+            Self::Not(inner) => inner.operands(),
+            Self::Compare(left, _, right) => vec![left, right],
+            Self::OneOf(subject, _) | Self::Matches(subject, _) => vec![subject],
+            Self::Constant(_) | Self::Unknown => Vec::new(),
+        }
+    }
+}
+
+impl Comparison {
+    fn of(self, left: Value<'_>, right: Value<'_>) -> Option<bool> {
+        Some(match (left, self, right) {
+            (Value::Text(a), Self::Equals, Value::Text(b)) => a == b,
+            (Value::Int(a), Self::Equals, Value::Int(b)) => a == b,
+            (Value::Flag(a), Self::Equals, Value::Flag(b)) => a == b,
+            (Value::Int(a), Self::Below, Value::Int(b)) => a < b,
+            (Value::Text(a), Self::StartsWith, Value::Text(b)) => a.starts_with(&*b),
+            (Value::Text(a), Self::EndsWith, Value::Text(b)) => a.ends_with(&*b),
+            (Value::Text(a), Self::Contains, Value::Text(b)) => a.contains(&*b),
+            (Value::Text(a), Self::In, Value::List(list)) => list.iter().any(|b| a == *b),
+            _ => return None,
+        })
+    }
+}
+
+impl Operand {
+    fn variable(&self) -> Option<Variable> {
+        match self {
+            Self::Attribute(variable, ..) | Self::Id(variable) | Self::Label(variable) => Some(*variable),
+            Self::Text(_) | Self::Int(_) | Self::Flag(_) => None,
+        }
+    }
+
+    fn text<'a, 'n: 'a>(&'a self, nodes: Nodes<'_, 'n>) -> Option<Cow<'a, str>> {
+        if let Value::Text(text) = self.value(nodes)? { Some(text) } else { None }
+    }
+
+    fn value<'a, 'n: 'a>(&'a self, nodes: Nodes<'_, 'n>) -> Option<Value<'a>> {
+        Some(match self {
+            Self::Attribute(variable, name, ty) => match (nodes(*variable)?, ty) {
+                (node, Type::String) => Value::Text(node.str(name).into()),
+                (node, Type::Int) => Value::Int(node.int(name)),
+                (node, Type::Bool) => Value::Flag(node.flag(name)),
+                (node, Type::StringList) => Value::List(node.list(name)),
+                (_, Type::Float) => return None,
+            },
+            Self::Id(variable) => Value::Text(nodes(*variable)?.id.to_string().into()),
+            Self::Label(variable) => Value::Text(nodes(*variable)?.label.as_str().into()),
+            Self::Text(text) => Value::Text(text.into()),
+            Self::Int(number) => Value::Int(*number),
+            Self::Flag(flag) => Value::Flag(*flag),
+        })
+    }
+}
