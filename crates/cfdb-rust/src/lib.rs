@@ -27,8 +27,9 @@ mod syntax;
 mod types;
 
 use camino::Utf8Path;
-use cfdb_core::extract::{Extraction, Request};
-use cfdb_core::{Error, ErrorKind, Id, Result};
+use cfdb_core::extract::{Extraction, Request, Sharded};
+use cfdb_core::shard::ShardStore;
+use cfdb_core::{Error, ErrorKind, Id, Layer, Result};
 
 /// Enough for the deepest code that is accepted. Only the part that is used takes memory.
 const STACK_SIZE: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
@@ -42,6 +43,26 @@ pub fn extract(request: &Request<'_>) -> Result<Extraction> {
 
 /// Extracts the Cargo workspaces whose manifests are in these folders, given relative to the root.
 pub fn extract_at(request: &Request<'_>, manifest_dirs: &[String]) -> Result<Extraction> {
+    Sharded::unpacked(request, |store| extract_shards_at(request, manifest_dirs, store))
+}
+
+/// As [`extract`], with each file's facts left packed in `store`. This is internal to cfdb's own crates.
+#[doc(hidden)]
+pub fn extract_shards(request: &Request<'_>, store: &ShardStore) -> Result<Sharded> {
+    extract_shards_at(request, &[String::new()], store)
+}
+
+/// As [`extract_at`], with each file's facts left packed in `store`. This is internal to cfdb's own crates.
+#[doc(hidden)]
+pub fn extract_shards_at(
+    request: &Request<'_>,
+    manifest_dirs: &[String],
+    store: &ShardStore,
+) -> Result<Sharded> {
+    // The literals layer has edges that start at arguments.
+    let mut layers = request.layers.clone();
+    layers.extend(request.wants(Layer::Literals).then_some(Layer::Arguments));
+    let request = &Request { layers: &layers, ..*request };
     (request.progress)("asking cargo for the packages");
     on_large_stacks(|| {
         let (workspace, ()) =
@@ -51,13 +72,11 @@ pub fn extract_at(request: &Request<'_>, manifest_dirs: &[String]) -> Result<Ext
         let world = model::World::new(&workspace.packages, request.sources, request.shared_cache, None);
         world.load_members();
         (request.progress)("binding Rust calls");
-        let extraction = emit::extraction(&world, request);
+        let mut sharded = emit::extraction(&world, request, store)?;
         world.release();
-        Ok(Extraction {
-            lacks_dependencies: workspace.lacks_dependencies(),
-            warnings: [workspace.warnings, extraction.warnings].concat(),
-            ..extraction
-        })
+        sharded.rest.lacks_dependencies = workspace.lacks_dependencies();
+        sharded.rest.warnings.splice(0..0, workspace.warnings);
+        Ok(sharded)
     })?
 }
 

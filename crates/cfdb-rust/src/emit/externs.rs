@@ -9,21 +9,14 @@ use super::Emitter;
 use super::containers::crate_id;
 use super::items::describe_callable;
 use super::names::{holder, item_kind};
-use super::packed::Packed;
-use super::reuse::Reuse;
+
 use crate::model::{DefId, DefKind, Origin, UnitId, World, builtin};
 
 impl Emitter<'_> {
-    /// Most edits leave the set of used items as it was, and then no dependency has to be read for this.
-    pub(super) fn externs(&mut self, reuse: &Reuse<'_>) {
+    pub(super) fn externs(&mut self) {
         let defs = BTreeSet::from_iter(std::mem::take(&mut self.out.externs));
         let unindexed = BTreeSet::from_iter(std::mem::take(&mut self.out.unindexed));
-        let key = postcard::to_stdvec(&(&defs, &unindexed)).unwrap_or_default();
-        let facts = reuse.load("externs", &key).and_then(Packed::unpack).unwrap_or_else(|| {
-            let facts = self.extern_facts(Vec::from_iter(defs), unindexed);
-            reuse.store("externs", &key, &Packed::new(&facts.nodes, &facts.edges));
-            facts
-        });
+        let facts = self.extern_facts(Vec::from_iter(defs), unindexed);
         self.out.facts.append(facts);
     }
 

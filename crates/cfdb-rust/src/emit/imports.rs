@@ -1,6 +1,6 @@
 //! `use` and `extern crate`.
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Layer, key};
+use cfdb_core::{EdgeLabel as E, Id, Label, Layer, Node, key};
 
 use super::Emitter;
 use crate::model::{DefId, DefKind, Source};
@@ -55,9 +55,8 @@ impl Emitter<'_> {
         };
         let import =
             import.and(key::NAME, name).and(key::ALIAS, if def.name == name { "" } else { &def.name });
-        self.out
-            .imports
-            .push((id, import.and(key::IS_REEXPORT, is_reexport).and(key::IS_USED, is_beyond_telling)));
+        self.out.facts.add(import.and(key::IS_REEXPORT, is_reexport).and(key::IS_USED, true));
+        self.out.imports.extend((!is_beyond_telling).then_some((id, node)));
         self.out.facts.link(module, E::HAS_IMPORT, node);
         variants.into_iter().for_each(|variant| self.out.facts.link(node, E::REFERS_TO, variant));
         for (def, target) in targets {
@@ -71,15 +70,16 @@ impl Emitter<'_> {
         }
     }
 
-    /// Emits the imports of which every possible user has been walked.
-    pub(super) fn mark_imports(&mut self, is_settled: impl Fn(DefId) -> bool) {
+    /// Marks the unused among the imports of which every possible user has been walked.
+    pub(super) fn mark_unused(&mut self, is_settled: impl Fn(DefId) -> bool) {
         let used = &mut self.out.used_imports;
         used.append(&mut self.types.resolver.used_imports);
         used.sort();
         used.dedup();
         for (id, import) in self.out.imports.extract_if(.., |(id, _)| is_settled(*id)) {
-            let is_used = import.get(key::IS_USED) || used.binary_search(&id).is_ok();
-            self.out.facts.add(import.and(key::IS_USED, is_used));
+            if used.binary_search(&id).is_err() {
+                self.out.facts.add(Node::patch(Label::IMPORT, import).and(key::IS_USED, false));
+            }
         }
     }
 }

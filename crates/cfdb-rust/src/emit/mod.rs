@@ -7,7 +7,7 @@ mod implicit;
 mod imports;
 mod items;
 mod names;
-mod packed;
+
 mod parts;
 mod path_index;
 mod reuse;
@@ -16,8 +16,9 @@ mod uses;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use cfdb_core::extract::{Extraction, Request};
-use cfdb_core::{Facts, Id, Label, Layer, Node, key};
+use cfdb_core::extract::{Extraction, Request, Sharded};
+use cfdb_core::shard::{FileShards, ShardStore};
+use cfdb_core::{Facts, Id, Label, Layer, Node, Result, key};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -30,26 +31,33 @@ use crate::model::{DefId, UnitId, World};
 use crate::syntax::Place;
 use crate::types::Types;
 
-pub(crate) fn extraction(world: &World<'_>, request: &Request<'_>) -> Extraction {
+pub(crate) fn extraction(world: &World<'_>, request: &Request<'_>, store: &ShardStore) -> Result<Sharded> {
     let (names, reuse) = (Names::new(world), Reuse::new(world, request));
     let new_emitter = || Emitter::new(world, &names, request);
     let (paths, out) =
-        rayon::join(|| new_emitter().path_index(&reuse), || run_jobs(world, &reuse, &new_emitter));
+        rayon::join(|| new_emitter().path_index(&reuse), || run_jobs(world, &reuse, store, &new_emitter));
+    let (mut files, out) = out?;
     let mut emitter = Emitter { out, ..new_emitter() };
     emitter.unused_rules();
-    emitter.mark_imports(|_| true);
+    emitter.mark_unused(|_| true);
+    files.push(store.put(std::mem::take(&mut emitter.out.facts), request.layers)?);
     emitter.containers();
-    emitter.externs(&reuse);
+    let containers = std::mem::take(&mut emitter.out.facts);
+    emitter.externs();
     let warnings = if request.wants(Layer::Entries) { entries::emit(&mut emitter) } else { Vec::new() };
-    Extraction { facts: emitter.out.facts, paths, warnings, ..Extraction::default() }
+    let (mut facts, mut others) = (containers, emitter.out.facts);
+    facts.nodes.extend(others.nodes.extract_if(.., |node| node.label == Label::CRATE));
+    files.push(store.put(others, request.layers)?);
+    Ok(Sharded { files, rest: Extraction { facts, paths, warnings, ..Extraction::default() } })
 }
 
 /// What all the files hold. Only those that are not kept from an earlier run are walked.
 fn run_jobs<'a>(
     world: &World<'_>,
     reuse: &Reuse<'_>,
+    store: &ShardStore,
     new_emitter: &(impl Fn() -> Emitter<'a> + Sync),
-) -> Output {
+) -> Result<(Vec<FileShards>, Output)> {
     let (mut jobs, is_stocked, next) = (reuse::jobs(world), reuse.is_stocked(), AtomicUsize::new(0));
     if !is_stocked {
         reuse::start_with_dependencies(world, &mut jobs);
@@ -57,11 +65,13 @@ fn run_jobs<'a>(
     let done = rayon::broadcast(|_| {
         let (mut emitter, mut done) = (new_emitter(), Vec::new());
         while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let output = is_stocked.then(|| reuse.restore(job)).flatten().unwrap_or_else(|| {
-                let output = emitter.run(job);
-                reuse.preserve(job, &output);
-                output
-            });
+            let output =
+                is_stocked.then(|| reuse.restore(job, store)).flatten().map(Ok).unwrap_or_else(|| {
+                    let mut output = emitter.run(job);
+                    let shards = store.put(std::mem::take(&mut output.facts), emitter.request.layers)?;
+                    reuse.preserve(job, &shards, &output);
+                    Result::Ok((shards, output))
+                });
             done.push((&job.key, output));
         }
         done
@@ -71,12 +81,13 @@ fn run_jobs<'a>(
     }
     let mut done: Vec<_> = done.into_iter().flatten().collect();
     done.sort_by_key(|(key, _)| *key);
-    let mut all = Output::default();
-    // With room to spare for the containers and the dependencies' items.
-    all.facts.nodes.reserve(2 * done.iter().map(|(_, output)| output.facts.nodes.len()).sum::<usize>());
-    all.facts.edges.reserve(2 * done.iter().map(|(_, output)| output.facts.edges.len()).sum::<usize>());
-    done.into_iter().for_each(|(_, output)| all.append(output));
-    all
+    let (mut files, mut all) = (Vec::new(), Output::default());
+    for (_, result) in done {
+        let (shards, output) = result?;
+        files.push(shards);
+        all.append(output);
+    }
+    Ok((files, all))
 }
 
 pub(crate) struct Emitter<'a> {
@@ -98,7 +109,8 @@ pub(crate) struct Output {
     externs: Vec<DefId>,
     /// Called paths into the standard library that its index does not have.
     unindexed: Vec<String>,
-    imports: Vec<(DefId, Node)>,
+    /// Those that count as used until it is known that no job uses them.
+    imports: Vec<(DefId, Id)>,
     used_imports: Vec<DefId>,
     macros: Vec<DefId>,
     used_rules: Vec<(DefId, usize)>,
@@ -138,7 +150,7 @@ impl<'a> Emitter<'a> {
         job.defs.iter().for_each(|&id| self.definition(id, None));
         // Only the body that it stands in can use an import in a block.
         let world = self.world;
-        self.mark_imports(|id| world.info(id.unit).within.is_some());
+        self.mark_unused(|id| world.info(id.unit).within.is_some());
         let mut output = std::mem::take(&mut self.out);
         output.facts.nodes.shrink_to_fit();
         output.facts.edges.shrink_to_fit();

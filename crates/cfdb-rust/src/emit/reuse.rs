@@ -14,11 +14,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::gaps::PlacedGap;
-use super::packed::Packed;
 use super::{Output, Span};
 use crate::cache;
 use crate::model::{DefId, Origin, UnitId, World};
 use crate::syntax::print;
+use cfdb_core::shard::{FileShards, ShardStore};
 
 /// The definitions of one target whose names stand in one file.
 pub(super) struct Job {
@@ -38,10 +38,10 @@ pub(super) struct Reuse<'a> {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     inputs: Inputs,
-    facts: Packed,
+    shards: FileShards,
     externs: Vec<DefId>,
     unindexed: Vec<String>,
-    imports: (Vec<DefId>, Packed),
+    imports: Vec<(DefId, Id)>,
     used_imports: Vec<DefId>,
     macros: Vec<DefId>,
     used_rules: Vec<(DefId, usize)>,
@@ -100,25 +100,28 @@ impl<'a> Reuse<'a> {
     }
 
     /// A job's stored output, if none of its files has changed.
-    pub fn restore(&self, job: &Job) -> Option<Output> {
-        let is_current = |stored: &Stored| self.world.files.sources.matches(&stored.inputs);
+    pub fn restore(&self, job: &Job, store: &ShardStore) -> Option<(FileShards, Output)> {
+        let is_current =
+            |stored: &Stored| self.world.files.sources.matches(&stored.inputs) && store.has(&stored.shards);
         let stored = self.load(&self.name(job)?, &[]).filter(is_current)?;
-        Some(Output {
-            facts: stored.facts.unpack()?,
-            externs: stored.externs,
-            unindexed: stored.unindexed,
-            imports: stored.imports.0.into_iter().zip(stored.imports.1.unpack()?.nodes).collect(),
-            used_imports: stored.used_imports,
-            macros: stored.macros,
-            used_rules: stored.used_rules,
-            gaps: stored.gaps,
-            spans: stored.spans,
-            ..Output::default()
-        })
+        Some((
+            stored.shards,
+            Output {
+                externs: stored.externs,
+                unindexed: stored.unindexed,
+                imports: stored.imports,
+                used_imports: stored.used_imports,
+                macros: stored.macros,
+                used_rules: stored.used_rules,
+                gaps: stored.gaps,
+                spans: stored.spans,
+                ..Output::default()
+            },
+        ))
     }
 
     /// Keeps a job's output, unless it is one of the few that hold on to things of this run.
-    pub fn preserve(&self, job: &Job, output: &Output) {
+    pub fn preserve(&self, job: &Job, shards: &FileShards, output: &Output) {
         let world = self.world;
         let is_in_block = |id: &DefId| world.info(id.unit).within.is_some();
         let is_transient = output.gaps.iter().any(PlacedGap::is_blocking)
@@ -138,13 +141,10 @@ impl<'a> Reuse<'a> {
         let paths = files.into_iter().filter(|&file| file != 0).map(|file| world.files.path(file));
         let stored = Stored {
             inputs: paths.map(|path| (path.to_string(), world.files.sources.hash(&**path))).collect(),
-            facts: Packed::new(&output.facts.nodes, &output.facts.edges),
+            shards: shards.clone(),
             externs: output.externs.clone(),
             unindexed: output.unindexed.clone(),
-            imports: (
-                output.imports.iter().map(|(id, _)| *id).collect(),
-                Packed::new(output.imports.iter().map(|(_, node)| node), &[]),
-            ),
+            imports: output.imports.clone(),
             used_imports: output.used_imports.iter().copied().filter(|id| !is_in_block(id)).collect(),
             macros: output.macros.clone(),
             used_rules: output.used_rules.iter().copied().filter(|(id, _)| !is_in_block(id)).collect(),
