@@ -39,6 +39,11 @@ impl Id {
         digits
     }
 
+    /// Its bits, which are as good as random.
+    pub fn bits(self) -> u128 {
+        self.0
+    }
+
     pub(crate) fn to_bytes(self) -> [u8; 16] {
         self.0.to_le_bytes()
     }

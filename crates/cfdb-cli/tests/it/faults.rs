@@ -107,10 +107,10 @@ fn a_newer_format_is_refused_and_left_alone() {
     let (shop, kept) = stored();
     let path = ".cfdb/db/keyspaces/kept.json";
     let manifest = shop.read(path);
-    shop.write(path, manifest.replace(r#""format":1"#, r#""format":2"#));
-    shop.cfdb(&["dump", "--keyspace", "kept"]).exits(2).says("format version 2").says("upgrade cfdb");
-    shop.cfdb(&["snapshots"]).exits(0).says("format version 2");
-    for step in 0..6 {
+    shop.write(path, manifest.replace(r#""format":2"#, r#""format":3"#));
+    shop.cfdb(&["dump", "--keyspace", "kept"]).exits(2).says("format version 3").says("upgrade cfdb");
+    shop.cfdb(&["snapshots"]).exits(0).says("format version 3");
+    for step in 0..14 {
         shop.write("src/lib.rs", format!("fn step_{step}() {{}}"));
         shop.cfdb(&["check"]).exits(0);
     }

@@ -1,11 +1,11 @@
-//! Gets a loaded graph for a query: one in memory, one cached on disk, or a new one.
+//! Gets a loaded graph for queries: a slice with only what they can match, or whole tables that stay for later ones.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use camino::Utf8PathBuf;
-use cfdb_core::store::{Needs, StoreBackend};
-use cfdb_core::{ErrorKind, Facts, Id, Layer, Result, schema};
-use cfdb_store::Store;
+use cfdb_core::store::{FactSource, Needs, StoreBackend};
+use cfdb_core::{ErrorKind, Id, Layer, Result, schema};
+use cfdb_store::{Store, Vetted};
 
 use crate::db::{self, build_id};
 use crate::snapshot::{LoadedGraph, Snapshot};
@@ -13,35 +13,69 @@ use crate::snapshot::{LoadedGraph, Snapshot};
 /// How many graphs a process keeps open.
 const OPEN: usize = 3;
 
+/// Loading this many nodes takes about as long as a slice does.
+const NODES_PER_SLICE: usize = 5000;
+
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Keep {
-    /// For a graph that is asked once, which loads faster without a file.
+enum Keep {
     InMemory,
     OnDisk,
 }
 
 impl Snapshot<'_> {
-    pub fn store(&self, needs: &Needs, keep: Keep) -> Result<Arc<Store>> {
-        let graphs = || self.context.graphs.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_current =
-            |graph: &LoadedGraph| self.manifest.fingerprint(&graph.needs) == Some(graph.fingerprint);
-        let (open, is_outdated) = {
-            let mut open = graphs();
-            let found = open.iter().position(|graph| graph.needs.covers(needs) && is_current(graph));
-            (found.map(|at| open.remove(at)), open.iter().any(|graph| graph.needs.covers(needs)))
-        };
-        // This process sees the source being edited, so a file would soon be outdated too.
-        let keep = if is_outdated { Keep::InMemory } else { keep };
-        let graph = match open.or_else(|| self.open_cached(needs)) {
-            Some(graph) => graph,
-            None => self.load(needs, keep)?,
-        };
+    /// A graph for one query. Whole tables are loaded if it is not anchored, or once this snapshot's
+    /// slices have cost as much as they would.
+    pub fn store(&self, query: &Vetted) -> Result<Arc<Store>> {
+        let needs = &query.needs;
+        if let Some(store) = self.open_graph(needs) {
+            return Ok(store);
+        }
+        let nodes = || needs.nodes.keys().map(|label| self.count(*label)).sum::<usize>();
+        let is_of_change = needs.layers().contains(&Layer::Change);
+        if is_of_change || !query.symbols.is_empty() && self.count_slice() <= nodes() / NODES_PER_SLICE {
+            return self.sliced_store(&[query]);
+        }
+        // A process that has seen the source being edited would soon outdate a file too.
+        let is_outdated = self.graphs().iter().any(|graph| graph.needs.covers(needs));
+        let keep = if is_outdated || !query.symbols.is_empty() { Keep::InMemory } else { Keep::OnDisk };
+        let graph = self.open_cached(needs).map_or_else(|| self.load(needs, keep), Ok)?;
         let store = Arc::clone(&graph.store);
-        let mut open = graphs();
-        open.retain(is_current);
+        let mut open = self.graphs();
+        open.retain(|graph| self.is_current(graph));
         open.insert(0, graph);
         open.truncate(OPEN);
         Ok(store)
+    }
+
+    /// A graph for queries that are asked once.
+    pub fn sliced_store(&self, queries: &[&Vetted]) -> Result<Arc<Store>> {
+        let needs = needs_of(queries);
+        self.require(&needs)?;
+        self.context.progress("loading the graph");
+        self.open_graph(&needs).map_or_else(|| load_slice(queries, self).map(Arc::new), Ok)
+    }
+
+    fn open_graph(&self, needs: &Needs) -> Option<Arc<Store>> {
+        let mut open = self.graphs();
+        let at = open.iter().position(|graph| graph.needs.covers(needs) && self.is_current(graph))?;
+        open[..=at].rotate_right(1);
+        Some(Arc::clone(&open[0].store))
+    }
+
+    fn is_current(&self, graph: &LoadedGraph) -> bool {
+        self.manifest.fingerprint(&graph.needs) == Some(graph.fingerprint)
+    }
+
+    /// Counts a slice of this snapshot, and says how many came before it.
+    fn count_slice(&self) -> usize {
+        let mut slices = self.context.slices.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = if slices.0 == self.manifest.digest { slices.1 } else { 0 };
+        *slices = (self.manifest.digest.clone(), before + 1);
+        before
+    }
+
+    fn graphs(&self) -> MutexGuard<'_, Vec<LoadedGraph>> {
+        self.context.graphs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn load(&self, needs: &Needs, keep: Keep) -> Result<LoadedGraph> {
@@ -51,16 +85,15 @@ impl Snapshot<'_> {
             needs,
             store: Arc::new(store),
         };
-        let is_kept = keep == Keep::OnDisk && !needs.layers().contains(&Layer::Change);
-        if let Some(lock) = is_kept.then(|| self.context.db.lock().ok()).flatten() {
+        if let Some(lock) = (keep == Keep::OnDisk).then(|| self.context.db.lock().ok()).flatten() {
             if let Some(built_meanwhile) = self.open_cached(needs) {
                 return Ok(built_meanwhile);
             }
             let needs = self.widened(needs);
-            let parts = self.parts(&needs)?;
+            let facts = self.unordered_facts(&needs)?;
             let path = self.graph_path(&needs).unwrap_or_default();
             let described = db::write_sealed(&path.with_extension("json"), &needs, false);
-            let built = described.and_then(|()| Store::build(&path, &borrowed(&parts), &needs));
+            let built = described.and_then(|()| Store::build(&path, &[&facts], &needs));
             self.context.db.collect_caches(&lock);
             match built {
                 // A full disk costs the cache, not the answer.
@@ -68,7 +101,7 @@ impl Snapshot<'_> {
                 built => return Ok(graph(needs, built?)),
             }
         }
-        Ok(graph(needs.clone(), Store::load(&borrowed(&self.parts(needs)?), needs)?))
+        Ok(graph(needs.clone(), Store::load(&[&self.unordered_facts(needs)?], needs)?))
     }
 
     /// The first graph of a snapshot holds only what its query reads. A second question suggests
@@ -112,6 +145,20 @@ impl Snapshot<'_> {
     }
 }
 
-fn borrowed(parts: &[Arc<Facts>]) -> Vec<&Facts> {
-    parts.iter().map(Arc::as_ref).collect()
+/// Loads only what the queries can match.
+pub(crate) fn load_slice(queries: &[&Vetted], source: &dyn FactSource) -> Result<Store> {
+    let (needs, mut facts) = (needs_of(queries), cfdb_core::Facts::default());
+    for (&label, attributes) in &needs.nodes {
+        facts.nodes.extend(source.nodes(label, None, attributes)?);
+    }
+    for &pair in &needs.edges {
+        facts.edges.extend(source.edges(pair, None, None)?);
+    }
+    Store::load(&[&facts], &needs)
+}
+
+pub(crate) fn needs_of(queries: &[&Vetted]) -> Needs {
+    let mut needs = Needs::default();
+    queries.iter().for_each(|query| needs.extend(&query.needs));
+    needs
 }

@@ -57,7 +57,7 @@ impl Db {
     pub fn write_keyspace(&self, lock: &WriteLock, name: &str, manifest: &Manifest) -> Result<()> {
         check_name(name)?;
         for hash in manifest.objects() {
-            self.get(hash)?;
+            self.verify(hash)?;
             let path = self.object_path(hash);
             File::open(&path)
                 .and_then(|file| file.sync_all())
@@ -69,7 +69,9 @@ impl Db {
                 .and_then(|folder| folder.sync_all())
                 .map_err(|error| Error::io("write", &objects, error))?;
         }
-        super::write_sealed(&self.folder.join("keyspaces").join(format!("{name}.json")), manifest, true)?;
+        // A keyspace of an older format may have gained compressed objects.
+        let manifest = Manifest { format: FORMAT, replaced_shards: Vec::new(), ..manifest.clone() };
+        super::write_sealed(&self.folder.join("keyspaces").join(format!("{name}.json")), &manifest, true)?;
         self.collect(lock);
         Ok(())
     }

@@ -1,11 +1,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::shard::ShardId;
 use cfdb_core::store::Needs;
 use cfdb_core::{EdgeLabel, Id, Inputs, Label, Layer, Place, Warning, schema};
 use serde::{Deserialize, Serialize};
 
 /// The version of the db folder's layout and of the manifest.
-pub(crate) const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 2;
 
 /// A snapshot: which objects hold its facts, and what they were made from.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -34,8 +35,12 @@ pub(crate) struct Manifest {
     pub roots: BTreeSet<String>,
     /// The object with each root's path index; empty if the extractor has none for it.
     pub paths: BTreeMap<String, String>,
+    /// The extractors' shards that are in no layer, as when `exclude` has replaced them. They stay for the next extraction.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replaced_shards: Vec<ShardId>,
 }
 
+/// A keyspace's layer has objects, and any other has shards.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct StoredLayer {
@@ -45,6 +50,8 @@ pub(crate) struct StoredLayer {
     pub warnings: Vec<Warning>,
     pub nodes: BTreeMap<Label, Object>,
     pub edges: BTreeMap<EdgeLabel, Object>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shards: Vec<ShardId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -73,11 +80,21 @@ impl Manifest {
         self.layers.values().flat_map(StoredLayer::objects).chain(paths)
     }
 
+    pub fn shards(&self) -> impl Iterator<Item = ShardId> {
+        self.layers.values().flat_map(|layer| &layer.shards).chain(&self.replaced_shards).copied()
+    }
+
+    /// Whether the other layers of either fit the base layer of both.
+    pub fn has_base_of(&self, other: &Self) -> bool {
+        let base = |manifest: &Self| manifest.layers.get(&Layer::Base).map(StoredLayer::content);
+        base(self) == base(other)
+    }
+
     pub fn extracted(&self) -> impl Iterator<Item = (&Layer, &StoredLayer)> {
         self.layers.iter().filter(|(layer, _)| layer.is_extracted())
     }
 
-    /// How many nodes and how many edges there are of each label.
+    /// How many nodes and how many edges a keyspace has of each label.
     pub fn counts(&self) -> (BTreeMap<String, usize>, BTreeMap<String, usize>) {
         let (mut nodes, mut edges) = (BTreeMap::new(), BTreeMap::new());
         for (layer, stored) in &self.layers {
@@ -96,42 +113,22 @@ impl Manifest {
         (nodes, edges)
     }
 
-    /// The objects that hold what `needs` names, the base layer's first.
-    pub fn objects_for(&self, needs: &Needs) -> Vec<&str> {
-        let table = schema::table();
-        let mut found = Vec::new();
-        for (&layer, stored) in &self.layers {
-            let is_read = |label: &Label| {
-                table.node(*label).zip(needs.nodes.get(label)).is_some_and(|(node, names)| {
-                    node.layer == layer
-                        || names.iter().any(|name| node.attribute(name).is_some_and(|a| a.layer == layer))
-                })
-            };
-            let is_walked = |label: &EdgeLabel| {
-                let mut pairs = needs.edges.iter().filter(|edge| edge.0 == *label);
-                pairs.any(|&(label, from, to)| {
-                    table.pair(label, from, to).is_some_and(|pair| pair.layer == layer)
-                })
-            };
-            found.extend(
-                stored.nodes.iter().filter(|(label, _)| is_read(label)).map(|(_, o)| o.hash.as_str()),
-            );
-            found.extend(
-                stored.edges.iter().filter(|(label, _)| is_walked(label)).map(|(_, o)| o.hash.as_str()),
-            );
-        }
-        found
-    }
-
     /// Names the facts that `needs` selects; `None` if a layer with some of them has not been built.
     pub fn fingerprint(&self, needs: &Needs) -> Option<Id> {
-        let is_built =
-            needs.layers().iter().all(|layer| *layer == Layer::Project || self.layers.contains_key(layer));
-        is_built.then(|| Id::of(&self.objects_for(needs)).child(&[&self.project, &format!("{needs:?}")]))
+        let layers = needs.layers().into_iter().filter(|layer| *layer != Layer::Project);
+        let mut contents = layers.map(|layer| self.layers.get(&layer).map(StoredLayer::content));
+        let start = Id::of(&[&self.project, &format!("{needs:?}")]);
+        contents.try_fold(start, |key, content| Some(key.child(&[&content?.to_string()])))
     }
 }
 
 impl StoredLayer {
+    /// Names its facts, as they are stored.
+    pub fn content(&self) -> Id {
+        let shards: Vec<u8> = self.shards.iter().flat_map(|shard| shard.0.bits().to_le_bytes()).collect();
+        Id::of(&Vec::from_iter(self.objects())).child(&[&blake3::hash(&shards).to_hex()])
+    }
+
     pub fn objects(&self) -> impl Iterator<Item = &str> {
         self.nodes.values().chain(self.edges.values()).map(|object| object.hash.as_str())
     }

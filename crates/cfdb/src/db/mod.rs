@@ -1,25 +1,29 @@
 //! The db folder.
 //!
 //! ```text
-//! keyspaces/NAME.json   a named snapshot's manifest
-//! objects/HASH.jsonl    one label's facts in one layer, or a path index; named by content
-//! trees/PROJECT/…       manifests of recent working trees and revisions
-//! cache/                loaded graphs, verdicts and extractors' work; deleting it loses nothing
+//! keyspaces/NAME.json      a named snapshot's manifest
+//! objects/HASH.jsonl.zst   one label's facts in one layer of a keyspace, or a path index; named by content
+//! trees/PROJECT/…          manifests of recent working trees and revisions
+//! cache/                   shards, loaded graphs, verdicts and extractors' work; deleting it loses nothing
 //! ```
 //!
-//! Every file appears whole, by a rename. Writers take turns through a lock that the system frees
+//! Every file appears whole, by a rename, or is named by its hash. Writers take turns through a lock that the system frees
 //! when a process dies. Readers take none: one that loses an object to the collector starts again.
 
 mod collect;
 mod keyspaces;
+mod layers;
 mod manifest;
+mod memo;
 mod objects;
+mod tables;
 
 use std::fs::{self, File};
 use std::io::Write;
 use std::sync::LazyLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use cfdb_core::shard::ShardStore;
 use cfdb_core::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -28,19 +32,26 @@ use tempfile::NamedTempFile;
 pub use self::keyspaces::WORKING_TREE;
 pub(crate) use self::keyspaces::check_name;
 pub(crate) use self::manifest::{FORMAT, Gap, Manifest, StoredLayer};
+pub(crate) use self::tables::{Tables, merged};
 pub(crate) use crate::workspace::folders::WriteLock;
 use crate::workspace::folders::lock;
 
 pub(crate) struct Db {
     pub folder: Utf8PathBuf,
-    parsed: objects::Parsed,
+    pub shards: ShardStore,
+    pub memory: layers::Memory,
 }
 
 impl Db {
     /// `spare` takes the place of a `folder` that cannot be written, as in a read-only checkout.
     pub fn new(folder: Utf8PathBuf, spare: Option<Utf8PathBuf>) -> Self {
         let is_unusable = |_: &Utf8PathBuf| !folder.join("keyspaces").exists() && !is_writable(&folder);
-        Self { folder: spare.filter(is_unusable).unwrap_or(folder), parsed: objects::Parsed::default() }
+        let folder = spare.filter(is_unusable).unwrap_or(folder);
+        Self {
+            shards: ShardStore::new(Some(folder.join("cache/shards"))),
+            memory: Default::default(),
+            folder,
+        }
     }
 
     pub fn lock(&self) -> Result<WriteLock> {

@@ -53,7 +53,7 @@ pub(crate) fn add<'a>(
             facts
         }
     };
-    let mut layer = now.context.db.hold_layer(facts)?;
+    let mut layer = now.context.db.pack_layer(facts, false)?;
     layer.warnings = warnings;
     now.manifest.layers.insert(Layer::Change, layer);
     Ok(())

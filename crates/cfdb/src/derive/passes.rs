@@ -9,7 +9,6 @@ use cfdb_core::{Error, ErrorKind, Facts, Id, Layer, Result, Sources, schema};
 use cfdb_enrich::{Pass, Project};
 use cfdb_store::Store;
 
-use crate::ask::graph::Keep;
 use crate::ask::question::{Ask, Question};
 use crate::ask::rule::{self, Rule};
 use crate::db::build_id;
@@ -148,8 +147,7 @@ impl PassPlan {
         for layer in &step.inputs {
             let stored = snapshot.manifest.layers.get(layer);
             let stored = stored.ok_or_else(|| not_run(&snapshot.info().keyspace, *layer))?;
-            key =
-                key.child(&stored.objects().collect::<Vec<_>>()).child(&[&format!("{:?}", stored.warnings)]);
+            key = key.child(&[&stored.content().to_string(), &format!("{:?}", stored.warnings)]);
         }
         for (_, question) in &step.questions {
             key = key.child(&[&question.rule.text, &format!("{:?}", question.params)]);
@@ -184,7 +182,7 @@ impl Step {
             }
             let needs = &question.vetted.needs;
             if !question.layers().contains(&self.pass.layer) {
-                return snapshot.store(needs, Keep::InMemory)?.run(&question.vetted, None);
+                return snapshot.sliced_store(&[&question.vetted])?.run(&question.vetted, None);
             }
             let mut facts = snapshot.facts(&without(needs, self.pass.layer))?;
             facts.append(so_far.clone());

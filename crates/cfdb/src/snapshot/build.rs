@@ -13,19 +13,21 @@ impl Snapshot<'_> {
         &mut self,
         layer: Layer,
         key: String,
-        mut facts: Facts,
+        facts: Facts,
         warnings: Vec<Warning>,
     ) -> Result<()> {
         let lock = self.context.db.lock()?;
-        facts.canonicalize();
-        let stored = db::StoredLayer { key, warnings, ..self.context.db.put_layer(&lock, facts)? };
+        let mut stored = db::StoredLayer { key, warnings, ..self.context.db.pack_layer(facts, true)? };
+        if matches!(self.origin, Origin::Keyspace(_)) {
+            stored = self.context.db.write_objects(&lock, &stored)?;
+        }
         // Another process may have added a layer of its own, or replaced the keyspace.
         let latest = match &self.origin {
             Origin::Keyspace(name) => Some(self.context.db.read_keyspace(name)?),
             _ => db::read_sealed::<Manifest>(&self.tree_path()).filter(|_| !self.is_healing),
         };
         match latest {
-            Some(latest) if latest.digest == self.manifest.digest => self.adopt(latest),
+            Some(latest) if latest.has_base_of(&self.manifest) => self.adopt(latest),
             Some(_) if matches!(self.origin, Origin::Keyspace(_)) => {
                 return Err(Error::new(ErrorKind::Snapshot, "the keyspace was replaced meanwhile"));
             }
@@ -65,11 +67,10 @@ impl Snapshot<'_> {
         let Some(tree) = self.tree()? else { return Ok(()) };
         let fresh = extraction::run(context, &lock, tree, &missing)?;
         let earlier = std::mem::replace(&mut self.manifest, fresh);
-        if earlier.digest == self.manifest.digest {
+        if earlier.has_base_of(&self.manifest) {
             self.adopt(earlier);
         }
         self.stamp();
-        context.db.forget_all_but(&self.manifest);
         self.save(&lock)
     }
 
@@ -98,12 +99,15 @@ impl Snapshot<'_> {
             && roots.iter().filter(is_wanted).all(|root| paths.contains_key(root))
     }
 
-    /// Takes what this manifest lacks from another of the same digest.
+    /// Takes what this manifest lacks from another with the same base layer.
     fn adopt(&mut self, other: Manifest) {
         for (layer, stored) in other.layers {
             self.manifest.layers.entry(layer).or_insert(stored);
         }
         self.manifest.paths.extend(other.paths);
+        self.manifest.replaced_shards.extend(other.replaced_shards);
+        self.manifest.replaced_shards.sort();
+        self.manifest.replaced_shards.dedup();
         for (path, hash) in other.inputs {
             self.manifest.inputs.entry(path).or_insert(hash);
         }
@@ -126,8 +130,9 @@ impl Snapshot<'_> {
         if let Origin::Keyspace(name) = &self.origin {
             return self.context.db.write_keyspace(lock, name, &manifest);
         }
-        db::write_sealed(&self.tree_path(), &manifest, false)?;
-        self.context.db.collect(lock);
+        let path = self.tree_path();
+        db::write_sealed(&path, &manifest, false)?;
+        self.context.db.collect_if_due(lock, &path.with_file_name(""));
         Ok(())
     }
 

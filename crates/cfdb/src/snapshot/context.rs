@@ -24,6 +24,8 @@ pub(crate) struct Context {
     pub db: Db,
     /// Most recently used first.
     pub graphs: Mutex<Vec<LoadedGraph>>,
+    /// The digest of the snapshot that was last sliced, and how often it has been.
+    pub slices: Mutex<(String, usize)>,
     pub scans: Scans,
 }
 
@@ -55,10 +57,20 @@ impl Context {
             members: Vec::new(),
             db: Db::new(db.folder.clone(), None),
             graphs: Mutex::default(),
+            slices: Mutex::default(),
             scans: Scans::default(),
         };
         let members = projects::several(&home, &options.projects)?.into_iter().map(member).collect();
-        Ok(Self { options, home, project, members, db, graphs: Mutex::default(), scans: Scans::default() })
+        Ok(Self {
+            options,
+            home,
+            project,
+            members,
+            db,
+            graphs: Mutex::default(),
+            slices: Mutex::default(),
+            scans: Scans::default(),
+        })
     }
 
     /// The folder that paths in facts are relative to.

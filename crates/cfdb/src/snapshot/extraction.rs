@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::extract::{Extraction, Request};
-use cfdb_core::{Error, ErrorKind, Facts, Id, Label, Layer, Node, Result, key, schema};
+use cfdb_core::extract::{Extraction, Request, Sharded};
+use cfdb_core::shard::{FileShards, ShardId};
+use cfdb_core::{Error, ErrorKind, Facts, Label, Layer, Node, Result, key, schema};
 use rayon::prelude::*;
 
-use crate::db::{FORMAT, Gap, Manifest, WriteLock};
+use super::digest;
+use super::exclude::exclude;
+use crate::db::{FORMAT, Gap, Manifest, StoredLayer, WriteLock};
 use crate::snapshot::{Context, Wants};
 use crate::workspace::folders::user_cache;
 use crate::workspace::tree::Tree;
@@ -26,15 +29,25 @@ pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Want
         workspace_cache: Some(&own),
         progress: &|step| context.progress(step),
     };
-    let Extraction { mut facts, paths, warnings, lacks_dependencies } = extract(context, tree, &request)?;
+    let Sharded { mut files, rest } = extract(context, tree, &request)?;
+    let Extraction { mut facts, mut paths, warnings, lacks_dependencies } = rest;
 
     context.progress("writing the snapshot");
     let lacks_source = tree.add_gaps(&mut facts)?;
-    exclude(&mut facts, tree);
-    let leaves_repository =
-        facts.nodes_of(Label::FILE).any(|file| file.get(key::PATH).matches("../").count() > tree.depth);
+    let is_outside = |path: &str| path.matches("../").count() > tree.depth && !tree.config.excludes(path);
+    let leaves_repository = facts.nodes_of(Label::FILE).any(|file| is_outside(file.get(key::PATH)));
     add_checksums(&mut facts, tree, context.options.hir);
-    let mut manifest = store(context, lock, facts, Some(&layers))?;
+    files.push(context.db.shards.put(facts, &layers)?);
+    let mut replaced: BTreeSet<ShardId> = files.iter().flat_map(FileShards::ids).collect();
+    files.iter_mut().for_each(|file| *file = file.only(&layers));
+    exclude(&mut files, &context.db.shards, &tree.config)?;
+    files.iter().flat_map(FileShards::ids).for_each(|id| _ = replaced.remove(&id));
+    let of_layer = |&layer: &Layer| {
+        let shards = files.iter().filter_map(|file| file.0.get(&layer).copied()).collect();
+        (layer, StoredLayer { shards, ..StoredLayer::default() })
+    };
+    let mut manifest = describe(context, layers.iter().map(of_layer).collect())?;
+    manifest.replaced_shards = Vec::from_iter(replaced);
     manifest.hir = context.options.hir;
     manifest.lacks_dependencies = lacks_dependencies;
     manifest.is_partial = lacks_source || leaves_repository;
@@ -44,51 +57,40 @@ pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Want
     for root in
         paths.roots.iter().filter(|root| wants.roots.as_ref().is_none_or(|wanted| wanted.contains(*root)))
     {
-        let put = |index| context.db.put(lock, |out| Ok(serde_json::to_writer(out, index)?));
-        manifest.paths.insert(root.clone(), paths.crates.get(root).map(put).transpose()?.unwrap_or_default());
+        let stored = paths.crates.remove(root).map(|index| context.db.put_path_index(lock, index));
+        manifest.paths.insert(root.clone(), stored.transpose()?.unwrap_or_default());
     }
     manifest.roots = paths.roots;
     Ok(manifest)
 }
 
-/// A manifest for facts. It has each of `layers`, even if empty; by default the extractors' layers,
-/// and whichever others the facts fill.
-pub(crate) fn store(
-    context: &Context,
-    lock: &WriteLock,
-    facts: Facts,
-    layers: Option<&BTreeSet<Layer>>,
-) -> Result<Manifest> {
+/// A manifest for facts from outside. It has the extractors' layers, and whichever others the facts fill.
+pub(crate) fn store(context: &Context, facts: Facts) -> Result<Manifest> {
+    let mut layers = facts.into_layers().map_err(|fault| {
+        Error::new(ErrorKind::Internal, format!("an extractor broke the schema: {fault}"))
+    })?;
+    Layer::EXTRACTED.into_iter().for_each(|layer| _ = layers.entry(layer).or_default());
+    let packed =
+        layers.into_par_iter().map(|(layer, facts)| Ok((layer, context.db.pack_layer(facts, true)?)));
+    describe(context, packed.collect::<Result<_>>()?)
+}
+
+/// A manifest with these layers, and with what every reply needs to know of them.
+fn describe(context: &Context, layers: BTreeMap<Layer, StoredLayer>) -> Result<Manifest> {
+    let base = context.db.open_layer(layers.get(&Layer::Base).unwrap_or(&StoredLayer::default()))?;
     let gap = |node: &Node| Gap {
         kind: node.get(key::KIND).to_owned(),
         message: node.get(key::MESSAGE).to_owned(),
         place: crate::report::place(node),
         is_blocking: node.get(key::IS_BLOCKING),
     };
-    let mut gaps: Vec<Gap> = facts.nodes_of(Label::GAP).map(gap).collect();
+    let mut gaps: Vec<Gap> = base.node_table(Label::GAP).nodes.iter().map(gap).collect();
     gaps.sort_by(|a, b| (&a.place, &a.message).cmp(&(&b.place, &b.message)));
-
-    let mut split = facts.into_layers().map_err(|fault| {
-        Error::new(ErrorKind::Internal, format!("an extractor broke the schema: {fault}"))
-    })?;
-    let layers = layers.cloned().unwrap_or_else(|| split.keys().copied().chain(Layer::EXTRACTED).collect());
-    let split: Vec<(Layer, Facts)> =
-        layers.iter().map(|layer| (*layer, split.remove(layer).unwrap_or_default())).collect();
-    let put = |(layer, mut facts): (Layer, Facts)| {
-        facts.canonicalize();
-        Ok((layer, context.db.put_layer(lock, facts)?))
-    };
-    let layers: BTreeMap<_, _> = split.into_par_iter().map(put).collect::<Result<_>>()?;
-    // The base layer holds a checksum of every input, so its hash names them all, whichever other
-    // layers have been built.
-    let digest = layers
-        .get(&Layer::Base)
-        .map(|base| blake3::hash(base.objects().collect::<String>().as_bytes()).to_string());
     Ok(Manifest {
         format: FORMAT,
         schema: schema::VERSION,
         cfdb: env!("CARGO_PKG_VERSION").to_owned(),
-        digest: digest.unwrap_or_default(),
+        digest: digest::of(&base),
         project: context.project.name.clone(),
         gaps,
         layers,
@@ -108,7 +110,7 @@ pub(crate) fn require_source(tree: Option<&Tree>) -> Result<()> {
         .with_hint("run cfdb in a workspace, or pass --workspace DIR"))
 }
 
-fn extract(context: &Context, tree: &Tree, request: &Request<'_>) -> Result<Extraction> {
+fn extract(context: &Context, tree: &Tree, request: &Request<'_>) -> Result<Sharded> {
     let cargo_roots = tree.cargo_roots();
     let mut all = Extraction::default();
     if !cargo_roots.is_empty() {
@@ -120,7 +122,7 @@ fn extract(context: &Context, tree: &Tree, request: &Request<'_>) -> Result<Extr
     if tree.has_scripts() {
         all.append(cfdb_typescript::extract(request)?);
     }
-    Ok(all)
+    Ok(Sharded { files: Vec::new(), rest: all })
 }
 
 /// Cargo reads no workspace that lacks a member, and cannot know why one is missing.
@@ -132,33 +134,6 @@ fn blame_absent(error: Error, tree: &Tree) -> Error {
         )),
         None => error,
     }
-}
-
-/// Drops what lies in excluded files. An extractor still reads those to bind names, and an item
-/// there that other code uses stays, as a bare target.
-fn exclude(facts: &mut Facts, tree: &Tree) {
-    if tree.config.settings.exclude.is_empty() {
-        return;
-    }
-    let mut verdicts = BTreeMap::new();
-    let mut excluded = BTreeMap::<Id, Label>::new();
-    for node in facts.nodes.iter().filter(|node| node.label != Label::CRATE) {
-        let file = node.str(if node.label == Label::FILE { "path" } else { "file" });
-        if *verdicts.entry(file).or_insert_with(|| tree.config.excludes(file)) {
-            excluded.insert(node.id, node.label);
-        }
-    }
-    facts.edges.retain(|edge| !excluded.contains_key(&edge.src));
-    for edge in &facts.edges {
-        if matches!(
-            excluded.get(&edge.dst),
-            Some(&(Label::ITEM | Label::MODULE | Label::FIELD | Label::VARIANT))
-        ) {
-            excluded.remove(&edge.dst);
-        }
-    }
-    facts.edges.retain(|edge| !excluded.contains_key(&edge.dst));
-    facts.nodes.retain(|node| !excluded.contains_key(&node.id));
 }
 
 fn add_checksums(facts: &mut Facts, tree: &Tree, hir: bool) {

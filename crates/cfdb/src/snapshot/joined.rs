@@ -20,7 +20,10 @@ pub(crate) fn join(context: &Context, members: &[Snapshot<'_>], is_healing: bool
     let layers: BTreeSet<Layer> =
         members.iter().flat_map(|member| member.manifest.layers.keys()).filter(is_shared).copied().collect();
     for Snapshot { context, manifest, .. } in members {
-        let stored: Vec<_> = layers.iter().map(|layer| manifest.layers.get(layer)).collect();
+        let stored: Vec<_> = layers
+            .iter()
+            .map(|layer| manifest.layers.get(layer).map(|it| (it.content(), &it.warnings)))
+            .collect();
         key = key.child(&[&context.project.name, &format!("{stored:?}")]);
     }
 
@@ -39,10 +42,10 @@ pub(crate) fn join(context: &Context, members: &[Snapshot<'_>], is_healing: bool
     for (layer, facts) in joined {
         let warnings =
             members.iter().flat_map(|member| from(member, &member.layer_warnings(&[layer].into()))).collect();
-        manifest.layers.insert(layer, StoredLayer { warnings, ..context.db.put_layer(&lock, facts)? });
+        manifest.layers.insert(layer, StoredLayer { warnings, ..context.db.pack_layer(facts, true)? });
     }
     db::write_sealed(&path, &manifest, false)?;
-    context.db.collect(&lock);
+    context.db.collect_if_due(&lock, &path.with_file_name(""));
     Ok(manifest)
 }
 

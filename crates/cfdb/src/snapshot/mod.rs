@@ -3,12 +3,15 @@
 mod build;
 mod confine;
 mod context;
+mod digest;
+mod exclude;
 pub(crate) mod extraction;
 mod hir;
 pub(crate) mod joined;
 pub(crate) mod outside;
 mod read;
 mod recent;
+mod select;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -19,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 pub(crate) use self::context::{Context, LoadedGraph};
+pub(crate) use self::read::layer_of;
 pub(crate) use self::recent::STALE;
 use crate::db::{self, Manifest, WORKING_TREE};
 use crate::report::text;
@@ -111,6 +115,9 @@ impl Context {
                 snapshot.release_earlier();
                 outcome
             });
+            if outcome.as_ref().is_err_and(|error| error.kind == ErrorKind::Snapshot) {
+                self.with_members().for_each(|context| context.db.forget_all());
+            }
             if outcome.is_err() {
                 self.with_members().for_each(|context| context.scans.forget());
             }

@@ -1,114 +1,93 @@
-//! Reads a snapshot's facts, and the source that they came from.
+//! Reads whole tables of a snapshot's facts, and the source that they came from.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cfdb_core::paths::CratePaths;
-use cfdb_core::store::Needs;
-use cfdb_core::{EdgeLabel, Error, ErrorKind, Facts, Id, Label, Layer, Node, Result, Sources, key};
+use cfdb_core::store::{FactSource, Needs};
+use cfdb_core::{EdgeLabel, Error, ErrorKind, Facts, Label, Layer, Result, Sources, schema};
 use rayon::prelude::*;
 
 use super::{Origin, Snapshot};
-use crate::db::Manifest;
+use crate::db::Tables;
 
 impl Snapshot<'_> {
-    /// The facts that `needs` names, with only the attributes that it names.
+    /// The facts that `needs` names, with only the attributes that it names, in canonical order.
     pub fn facts(&self, needs: &Needs) -> Result<Facts> {
-        let tables = self.tables(needs)?;
+        self.require(needs)?;
         let mut facts = Facts::default();
-        let mut labels = BTreeSet::new();
-        let mut has_patches = false;
-        for table in tables {
-            facts.edges.extend(&table.edges);
-            let Some((label, names)) =
-                table.nodes.first().and_then(|node| needs.nodes.get_key_value(&node.label))
-            else {
-                continue;
-            };
-            has_patches |= !labels.insert(label);
-            let project = |node: &Node| Node {
-                id: node.id,
-                label: node.label,
-                props: node.props.only(|name| names.contains(name)),
-            };
-            facts.nodes.par_extend(table.nodes.par_iter().map(project));
+        for (&label, attributes) in &needs.nodes {
+            let mut nodes = FactSource::nodes(self, label, None, attributes)?;
+            let tables = self.layer(layer_of(label))?;
+            let qnames = tables.qnames(label);
+            nodes.sort_by_cached_key(|node| (qnames.get(&node.id).copied().unwrap_or_default(), node.id));
+            facts.nodes.append(&mut nodes);
         }
-        if has_patches {
-            facts.merge_patches();
+        for (layer, label) in edge_tables(needs) {
+            facts.edges.extend(self.layer(layer)?.edge_table(label).edges);
         }
-        self.add_project(&mut facts, needs)?;
         Ok(facts)
     }
 
-    /// Facts that hold those of [`Snapshot::facts`], and more, mostly without a copy.
-    pub fn parts(&self, needs: &Needs) -> Result<Vec<Arc<Facts>>> {
-        if self.lacks_project(needs) { Ok(vec![Arc::new(self.facts(needs)?)]) } else { self.tables(needs) }
+    /// As [`Snapshot::facts`], in any order and perhaps with an edge twice, which is enough for the engine.
+    pub fn unordered_facts(&self, needs: &Needs) -> Result<Facts> {
+        self.require(needs)?;
+        let mut facts = Facts::default();
+        for (&label, attributes) in &needs.nodes {
+            facts.nodes.extend(FactSource::nodes(self, label, None, attributes)?);
+        }
+        for (layer, label) in edge_tables(needs) {
+            facts.edges.extend(self.layer(layer)?.edges(label, None, None));
+        }
+        Ok(facts)
     }
 
-    /// Every fact of these layers, in canonical order.
+    /// Every fact of these layers, in canonical order. A keyspace's come from its objects, not from a cache.
     pub fn whole(&self, layers: &BTreeSet<Layer>) -> Result<Facts> {
-        let stored = self.manifest.layers.iter().filter(|(layer, _)| layers.contains(layer));
-        let hashes: Vec<&str> = stored.flat_map(|(_, stored)| stored.objects()).collect();
-        let tables: Vec<Arc<Facts>> =
-            hashes.par_iter().map(|hash| self.context.db.table(hash)).collect::<Result<_>>()?;
-        self.context.db.forget_all_but(&Manifest::default());
-        let mut facts = Facts::default();
-        tables.into_iter().for_each(|table| facts.append(Arc::unwrap_or_clone(table)));
+        let (db, mut facts) = (&self.context.db, Facts::default());
+        for (_, stored) in self.manifest.layers.iter().filter(|(layer, _)| layers.contains(layer)) {
+            let parsed = Vec::from_iter(stored.objects()).into_par_iter().map(|hash| db.parse(hash));
+            let unpacked = stored.shards.par_iter().map(|&id| Ok(db.shards.get(id)?.unpack()));
+            parsed
+                .chain(unpacked)
+                .collect::<Result<Vec<Facts>>>()?
+                .into_iter()
+                .for_each(|part| facts.append(part));
+        }
         facts.canonicalize();
         Ok(facts)
     }
 
-    /// The nodes of one label, with the attributes of its own layer and without a copy.
+    /// The nodes of one label, with the attributes of its own layer. They stay in memory.
     pub fn nodes(&self, label: Label) -> Result<Arc<Facts>> {
-        let layer = cfdb_core::schema::table().node(label).map_or(Layer::Base, |node| node.layer);
-        let object = self.manifest.layers.get(&layer).and_then(|stored| stored.nodes.get(&label));
-        object.map_or_else(|| Ok(Arc::default()), |object| self.context.db.table(&object.hash))
+        self.nodes_in(layer_of(label), label)
     }
 
-    /// Those of [`Snapshot::nodes`] whose string attribute has this value, and that fit.
-    pub fn nodes_with(
-        &self,
-        label: Label,
-        attribute: &'static str,
-        value: &str,
-        fits: impl Fn(&Node) -> bool,
-    ) -> Result<Vec<Node>> {
-        let object = self.manifest.layers.get(&Layer::Base).and_then(|base| base.nodes.get(&label));
-        object.map_or_else(
-            || Ok(Vec::new()),
-            |object| self.context.db.select(&object.hash, attribute, value, fits),
-        )
+    /// The nodes of one label with the attributes that one layer gives them. They stay in memory.
+    pub fn nodes_in(&self, layer: Layer, label: Label) -> Result<Arc<Facts>> {
+        self.memoized(layer, &["nodes", label.as_str()], |tables| Ok(tables.node_table(label)))
     }
 
-    /// The call sites, references or imports whose target is not certain.
-    pub fn unbound_uses(&self, label: Label) -> Result<Arc<Facts>> {
-        let layer = cfdb_core::schema::table().node(label).map_or(Layer::Base, |node| node.layer);
-        let object = self.manifest.layers.get(&layer).and_then(|stored| stored.nodes.get(&label));
-        let is_unbound = |node: &Node| {
-            !node.get(key::UNBOUND).is_empty()
-                || label == Label::CALL_SITE && !node.get(key::CALLEE_RESOLVED) && !node.get(key::IS_INDIRECT)
-        };
-        let may_be_unbound = |line: &str| {
-            line.contains("\"callee_resolved\":false")
-                || line.split_once("\"unbound\":\"").is_some_and(|it| !it.1.starts_with('"'))
-        };
-        object.map_or_else(
-            || Ok(Arc::default()),
-            |it| self.context.db.subset(&it.hash, "unbound", may_be_unbound, is_unbound),
-        )
-    }
-
-    /// One layer's edges of one label, without a copy.
+    /// One layer's edges of one label. They stay in memory.
     pub fn edges(&self, layer: Layer, label: EdgeLabel) -> Result<Arc<Facts>> {
-        let object = self.manifest.layers.get(&layer).and_then(|stored| stored.edges.get(&label));
-        object.map_or_else(|| Ok(Arc::default()), |object| self.context.db.table(&object.hash))
+        self.memoized(layer, &["edges", label.as_str()], |tables| Ok(tables.edge_table(label)))
     }
 
-    pub fn path_index(&self, root: &str) -> Result<Option<CratePaths>> {
-        let Some(hash) = self.manifest.paths.get(root).filter(|hash| !hash.is_empty()) else {
-            return Ok(None);
-        };
-        Ok(serde_json::from_str(&self.context.db.get(hash)?).ok())
+    /// Empty if the snapshot lacks the layer.
+    pub fn layer(&self, layer: Layer) -> Result<Arc<Tables>> {
+        let stored = self.manifest.layers.get(&layer);
+        stored.map_or_else(|| Ok(Arc::default()), |stored| self.context.db.open_layer(stored))
+    }
+
+    /// Fails unless every layer with something that `needs` names has been built.
+    pub fn require(&self, needs: &Needs) -> Result<()> {
+        let changed = || Error::new(ErrorKind::Snapshot, "the source changed while it was being read");
+        self.manifest.fingerprint(needs).map(drop).ok_or_else(changed)
+    }
+
+    pub fn path_index(&self, root: &str) -> Result<Option<Arc<CratePaths>>> {
+        let hash = self.manifest.paths.get(root).filter(|hash| !hash.is_empty());
+        hash.map(|hash| self.context.db.path_index(hash)).transpose()
     }
 
     /// The text of a file that went into the snapshot, if it can still be had as it was then.
@@ -131,25 +110,17 @@ impl Snapshot<'_> {
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// A joined graph stores each node's project, and a single project's graph does not.
-    fn lacks_project(&self, needs: &Needs) -> bool {
-        !self.manifest.project.is_empty() && needs.layers().contains(&Layer::Project)
-    }
-
-    fn add_project(&self, facts: &mut Facts, needs: &Needs) -> Result<()> {
-        if !self.lacks_project(needs) {
-            return Ok(());
-        }
-        let tables = [self.nodes(Label::ITEM)?, self.nodes(Label::CRATE)?];
-        let externs = tables.iter().flat_map(|table| &table.nodes).filter(|node| node.get(key::IS_EXTERN));
-        let externs: BTreeSet<Id> = externs.map(|node| node.id).collect();
-        let name = cfdb_core::PropValue::from(&self.manifest.project);
-        facts
-            .nodes
-            .iter_mut()
-            .filter(|node| !externs.contains(&node.id))
-            .for_each(|node| node.put(key::PROJECT, name.clone()));
-        Ok(())
+    /// What `make` reads from a layer, which then stays in memory under `name`.
+    pub(super) fn memoized(
+        &self,
+        layer: Layer,
+        name: &[&str],
+        make: impl FnOnce(&Tables) -> Result<Facts>,
+    ) -> Result<Arc<Facts>> {
+        let Some(content) = self.manifest.layers.get(&layer).map(|stored| stored.content()) else {
+            return Ok(Arc::default());
+        };
+        self.context.db.memory.tables.get_or(content.child(name), || make(&*self.layer(layer)?))
     }
 
     /// Frees the facts of earlier snapshots, which a long-lived process would otherwise pile up.
@@ -159,12 +130,15 @@ impl Snapshot<'_> {
             members.iter().for_each(Self::release_earlier);
         }
     }
+}
 
-    /// The stored tables that hold what `needs` names.
-    pub fn tables(&self, needs: &Needs) -> Result<Vec<Arc<Facts>>> {
-        if self.manifest.fingerprint(needs).is_none() {
-            return Err(Error::new(ErrorKind::Snapshot, "the source changed while it was being read"));
-        }
-        self.manifest.objects_for(needs).par_iter().map(|hash| self.context.db.table(hash)).collect()
-    }
+/// The layer that a label's nodes belong to.
+pub(crate) fn layer_of(label: Label) -> Layer {
+    schema::table().node(label).map_or(Layer::Base, |node| node.layer)
+}
+
+/// The tables that hold the edges which `needs` names.
+pub(super) fn edge_tables(needs: &Needs) -> BTreeSet<(Layer, EdgeLabel)> {
+    let pairs = needs.edges.iter().map(|&(label, from, to)| (schema::table().pair(label, from, to), label));
+    pairs.filter_map(|(pair, label)| Some((pair?.layer, label))).collect()
 }

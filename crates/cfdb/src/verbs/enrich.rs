@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::shard::Shard;
 use cfdb_core::{Error, ErrorKind, Layer, Result, Warning, suggest};
 use cfdb_enrich::PASSES;
 use schemars::JsonSchema;
@@ -58,8 +59,9 @@ impl Cfdb {
                 let pass = passes
                     .entry(name)
                     .or_insert(EnrichedPass { name: name.to_owned(), ..Default::default() });
-                pass.nodes += stored.nodes.values().map(|object| object.count).sum::<usize>();
-                pass.edges += stored.edges.values().map(|object| object.count).sum::<usize>();
+                let tables = self.context.db.open_layer(stored)?;
+                pass.nodes += tables.shards().flat_map(Shard::node_counts).map(|it| it.1).sum::<usize>();
+                pass.edges += tables.shards().flat_map(Shard::edge_counts).map(|it| it.1).sum::<usize>();
             }
             let warnings = [snapshot.warnings(), snapshot.layer_warnings(&layers)].concat();
             Ok(EnrichReply { passes: passes.into_values().collect(), warnings, snapshot: snapshot.info() })

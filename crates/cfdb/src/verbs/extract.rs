@@ -77,10 +77,11 @@ impl Cfdb {
         let inputs: cfdb_core::Inputs =
             files.map(|file| (file.get(key::PATH).to_owned(), file.get(key::CHECKSUM).to_owned())).collect();
         let lock = self.context.db.lock()?;
-        let mut manifest = extraction::store(&self.context, &lock, facts, None)?;
+        let mut manifest = extraction::store(&self.context, facts)?;
         if inputs.is_empty() {
             // With no checksums in it, the base layer does not vouch for the others.
-            manifest.digest = blake3::hash(manifest.objects().collect::<String>().as_bytes()).to_string();
+            let contents = manifest.layers.values().map(|layer| layer.content().to_string());
+            manifest.digest = blake3::hash(contents.collect::<String>().as_bytes()).to_string();
         }
         (manifest.inputs, manifest.dirty) = (inputs, true);
         let warnings = manifest.gaps.iter().map(db::Gap::warning).collect();
@@ -95,6 +96,9 @@ impl Cfdb {
         warnings: Vec<Warning>,
     ) -> Result<ExtractReply> {
         let keyspace = keyspace.map_or_else(|| default_name(&manifest), str::to_owned);
+        for layer in manifest.layers.values_mut() {
+            *layer = self.context.db.write_objects(lock, layer)?;
+        }
         let (nodes, edges) = manifest.counts();
         // Extracting the same source again keeps what `enrich` has added since, unless that is damaged.
         if let Some(earlier) = self
@@ -105,7 +109,7 @@ impl Cfdb {
             .filter(|earlier| earlier.extracted().eq(manifest.extracted()) && earlier.rev == manifest.rev)
         {
             let is_whole =
-                |stored: &db::StoredLayer| stored.objects().all(|hash| self.context.db.get(hash).is_ok());
+                |stored: &db::StoredLayer| stored.objects().all(|hash| self.context.db.verify(hash).is_ok());
             manifest.layers.extend(
                 earlier
                     .layers

@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Cfdb;
-use crate::ask::graph::Keep;
 use crate::ask::question::{Ask, Question};
 use crate::ask::rule::{self, Parameter, Rule, RuleFile};
 use crate::ask::{doubt, excerpts};
@@ -132,7 +131,7 @@ impl Cfdb {
                 ));
             }
             question.resolve_names(snapshot)?;
-            let store = snapshot.store(&question.vetted.needs, Keep::OnDisk)?;
+            let store = snapshot.store(&question.vetted)?;
             self.context.progress(crate::workspace::QUERY_STEP);
             let mut table = question.answer(&store, timeout)?;
             let doubts = doubt::of_answer(&question, &table, snapshot, timeout)?;

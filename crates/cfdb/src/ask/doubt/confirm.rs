@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use cfdb_core::store::{Needs, StoreBackend};
-use cfdb_core::{ErrorKind, Facts, Id, Place, Result};
+use cfdb_core::key::{Key, Text};
+use cfdb_core::store::{FactSource, IdSet};
+use cfdb_core::{Edge, EdgeLabel, ErrorKind, Facts, Id, Label, Node, Place, Result};
 use cfdb_store::{Store, Vetted};
 use serde_json::Value;
 
 use super::{Doubt, Supposition, Suspicion};
+use crate::ask::graph::load_slice;
 use crate::ask::question::Question;
+use crate::db::merged;
 use crate::report::{Row, Table};
 use crate::snapshot::{Snapshot, joined};
 
@@ -37,11 +40,10 @@ pub(crate) fn confirm(
     };
     let sharing: Vec<&Case<'_>> =
         cases.iter().filter(can_share).filter(|it| !it.suspicion.uses.is_empty()).collect();
-    let mut needs = Needs::default();
-    sharing.iter().for_each(|case| needs.extend(&case.question.vetted.needs));
+    let queries: Vec<&Vetted> = sharing.iter().map(|case| &case.question.vetted).collect();
     let all: Vec<&Supposition> =
         sharing.iter().flat_map(|case| case.suspicion.uses.iter().flatten()).collect();
-    let shared = (!all.is_empty()).then(|| worst_case(snapshot, &needs, &all)).transpose()?;
+    let shared = (!all.is_empty()).then(|| worst_case(snapshot, &queries, &all)).transpose()?;
 
     let doubts_of = |case: &Case<'_>| {
         let (mut doubts, uses) = (case.suspicion.settled.clone(), &case.suspicion.uses);
@@ -53,7 +55,7 @@ pub(crate) fn confirm(
         for group in groups {
             let store = match shared.as_ref().filter(|_| can_share(&case)) {
                 Some(store) => store.clone(),
-                None => worst_case(snapshot, &case.question.vetted.needs, &group)?,
+                None => worst_case(snapshot, &[&case.question.vetted], &group)?,
             };
             match case.question.answer(&store, timeout) {
                 Ok(table) => doubts.extend(blame(new_rows(table, case, snapshot)?, &group)),
@@ -69,14 +71,46 @@ pub(crate) fn confirm(
     cases.iter().map(doubts_of).collect()
 }
 
-fn worst_case(snapshot: &Snapshot<'_>, needs: &Needs, suppositions: &[&Supposition]) -> Result<Store> {
+fn worst_case(snapshot: &Snapshot<'_>, queries: &[&Vetted], suppositions: &[&Supposition]) -> Result<Store> {
     snapshot.context.progress("trying what the unbound uses could be");
-    let parts = snapshot.parts(needs)?;
     let mut supposed = Facts::default();
     suppositions.iter().for_each(|it| supposed.append(it.facts.clone()));
     supposed.merge_patches();
     supposed.edges.sort();
-    Store::load(&parts.iter().map(Arc::as_ref).chain([&supposed]).collect::<Vec<_>>(), needs)
+    load_slice(queries, &WorstCase { snapshot, supposed })
+}
+
+/// The facts, and those that are supposed besides, whose attributes win.
+struct WorstCase<'a> {
+    snapshot: &'a Snapshot<'a>,
+    supposed: Facts,
+}
+
+impl FactSource for WorstCase<'_> {
+    fn count(&self, label: Label) -> usize {
+        self.snapshot.count(label) + self.supposed.count(label)
+    }
+
+    fn nodes(&self, label: Label, among: Option<&IdSet>, attributes: &BTreeSet<String>) -> Result<Vec<Node>> {
+        let mut nodes = FactSource::nodes(self.snapshot, label, among, attributes)?;
+        nodes.extend(self.supposed.nodes(label, among, attributes)?);
+        Ok(merged(nodes))
+    }
+
+    fn edges(
+        &self,
+        pair: (EdgeLabel, Label, Label),
+        from: Option<&IdSet>,
+        to: Option<&IdSet>,
+    ) -> Result<Vec<Edge>> {
+        Ok([FactSource::edges(self.snapshot, pair, from, to)?, self.supposed.edges(pair, from, to)?].concat())
+    }
+
+    fn ids_where(&self, label: Label, key: Key<Text>, test: &(dyn Fn(&str) -> bool + Sync)) -> Result<IdSet> {
+        let mut ids = self.snapshot.ids_where(label, key, test)?;
+        ids.extend(self.supposed.nodes_of(label).map(|node| node.id));
+        Ok(ids)
+    }
 }
 
 /// The rows that the facts alone did not give.

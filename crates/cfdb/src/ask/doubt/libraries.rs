@@ -174,8 +174,8 @@ impl Library {
                 .map(|all| all.into_iter().map(entry).collect()));
         }
         Ok(snapshot.path_index(&self.root)?.map(|index| {
-            let names = index.scopes.into_values().flat_map(|scope| scope.names);
-            names.flat_map(|(name, entries)| entries.into_iter().map(move |it| (name.clone(), it))).collect()
+            let names = index.scopes.values().flat_map(|scope| &scope.names);
+            names.flat_map(|(name, entries)| entries.iter().map(|it| (name.clone(), it.clone()))).collect()
         }))
     }
 }

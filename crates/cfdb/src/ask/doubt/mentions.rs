@@ -33,7 +33,7 @@ pub(crate) fn of_answer(
     let named = vetted.symbols.iter().filter(|symbol| !symbol.is_negated).map(|symbol| symbol.value.as_str());
     let mut qnames: BTreeSet<&str> = named.collect();
     if qnames.is_empty() && answer.rows.is_empty() && !layers.contains(&Layer::Change) {
-        let world = World::read(snapshot, &vetted.needs, &layers)?;
+        let world = World::read(snapshot, &[vetted], &layers)?;
         let case = Case { question, answer, suspicion: search(&world, vetted, &question.roots(snapshot))? };
         return Ok(summarize(&confirm(&[case], snapshot, timeout)?.concat()));
     }
@@ -93,7 +93,7 @@ fn summarize(doubts: &[Doubt]) -> Vec<Warning> {
 /// The nodes with a qname, or else stand-ins for what a dependency has under it.
 fn named_by(qname: &str, snapshot: &Snapshot<'_>) -> Result<Vec<Node>> {
     for label in [Label::ITEM, Label::FIELD, Label::VARIANT, Label::MODULE] {
-        let nodes = snapshot.nodes_with(label, "qname", qname, |_| true)?;
+        let nodes = snapshot.named(label, qname)?;
         if !nodes.is_empty() {
             return Ok(nodes);
         }

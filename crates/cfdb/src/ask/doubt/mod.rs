@@ -15,6 +15,7 @@ mod narrow;
 mod packages;
 mod reach;
 mod region;
+mod scope;
 mod search;
 mod stand_ins;
 mod suspects;

@@ -23,14 +23,9 @@ const SET_BY_BINDING: [&str; 7] =
 /// `indexed` are the roots whose path indexes were read for the query.
 pub(crate) fn search(world: &World<'_>, vetted: &Vetted, indexed: &BTreeSet<String>) -> Result<Suspicion> {
     let mut suspicion = Suspicion::default();
-    for pattern in vetted.outline.patterns.iter().filter(|pattern| pattern.admits(&|_, _| Known::Nothing)) {
+    for pattern in searched(world, vetted) {
         let is_about_fit = is_about_fit(vetted, pattern);
-        let is_counted = |region: &&Region| !is_about_fit || region.is_broken_source();
-        let regions: Vec<&Region> = world.regions.iter().filter(is_counted).collect();
-        let has_uses = !world.uses.is_empty() || pattern.steps.iter().any(follows_uses);
-        if regions.is_empty() && (is_about_fit || !has_uses) {
-            continue;
-        }
+        let regions = counted_regions(world, is_about_fit);
         let stand_ins =
             if is_about_fit { StandIns::default() } else { stand_ins::make(world, pattern, indexed)? };
         let surroundings = stand_ins::surroundings(world, &stand_ins.all);
@@ -41,6 +36,21 @@ pub(crate) fn search(world: &World<'_>, vetted: &Vetted, indexed: &BTreeSet<Stri
         suspicion.uses.extend(Some(super::reach::suppositions(world)?).filter(|it| !it.is_empty()));
     }
     Ok(suspicion)
+}
+
+/// The patterns of a query that something unknown could match.
+pub(super) fn searched<'a>(world: &World<'_>, vetted: &'a Vetted) -> Vec<&'a Pattern> {
+    let could_match = |pattern: &&Pattern| {
+        let is_about_fit = is_about_fit(vetted, pattern);
+        let has_uses = !world.uses.is_empty() || pattern.steps.iter().any(follows_uses);
+        pattern.admits(&|_, _| Known::Nothing)
+            && (has_uses && !is_about_fit || !counted_regions(world, is_about_fit).is_empty())
+    };
+    vetted.outline.patterns.iter().filter(could_match).collect()
+}
+
+fn counted_regions<'a>(world: &'a World<'_>, is_about_fit: bool) -> Vec<&'a Region> {
+    world.regions.iter().filter(|region| !is_about_fit || region.is_broken_source()).collect()
 }
 
 /// Whether a query compares calls' arguments with the parameters of whatever they call. Joining a call to a

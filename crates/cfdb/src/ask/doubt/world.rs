@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use cfdb_core::store::Needs;
+use cfdb_core::store::{FactSource, IdSet, Needs};
 use cfdb_core::{Edge, EdgeLabel, Facts, Id, Label, Layer, Node, Result, key, schema};
-use cfdb_store::outline::Known;
+use cfdb_store::Vetted;
+use cfdb_store::outline::{Known, Pattern};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::imports::Imports;
@@ -13,7 +14,9 @@ use super::libraries::Listings;
 use super::packages::Packages;
 use super::region::Region;
 use super::unbound::Use;
-use crate::snapshot::Snapshot;
+use super::{scope, search};
+use crate::ask::graph::needs_of;
+use crate::snapshot::{Snapshot, layer_of};
 use crate::workspace::languages::{self, Target};
 
 pub(crate) struct World<'a> {
@@ -27,11 +30,12 @@ pub(crate) struct World<'a> {
     pub(super) leads: FxHashMap<Id, Vec<String>>,
     /// By file with a gap, the lines and the id of each item in it.
     spans: BTreeMap<String, Vec<(i64, i64, Id)>>,
-    /// The nodes of each label that is read, with the attributes of its own layer.
+    /// The nodes of each label that is read, with the attributes of its own layer. Of call sites and
+    /// references, only those that the queries could match.
     tables: BTreeMap<Label, Arc<Facts>>,
     /// The attributes that other layers add.
     patches: FxHashMap<Id, Node>,
-    edges: Vec<Arc<Facts>>,
+    edges: BTreeMap<EdgeLabel, Vec<Edge>>,
     /// The items that are taken as values.
     passed: FxHashSet<Id>,
     /// The files that export something. The declarations of any other script are global.
@@ -39,8 +43,10 @@ pub(crate) struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    /// `needs` is what the queries read, and `layers` the layers that were built for them.
-    pub fn read(snapshot: &'a Snapshot<'a>, needs: &Needs, layers: &BTreeSet<Layer>) -> Result<Self> {
+    /// `layers` are those that were built for the queries.
+    pub fn read(snapshot: &'a Snapshot<'a>, queries: &[&Vetted], layers: &BTreeSet<Layer>) -> Result<Self> {
+        let needs = &needs_of(queries);
+        snapshot.require(needs)?;
         let packages = Packages::read(snapshot)?;
         let follows_uses =
             needs.edges.iter().any(|edge| super::is_use(edge.0)) || layers.contains(&Layer::Reachability);
@@ -60,11 +66,13 @@ impl<'a> World<'a> {
             spans: BTreeMap::new(),
             tables: BTreeMap::new(),
             patches: FxHashMap::default(),
-            edges: Vec::new(),
+            edges: BTreeMap::new(),
             passed: FxHashSet::default(),
             exporting: BTreeSet::new(),
         };
         world.read_tables(needs)?;
+        let patterns: Vec<&Pattern> = queries.iter().flat_map(|it| search::searched(&world, it)).collect();
+        world.read_matchable(needs, &patterns)?;
         world.find_owners()?;
         if follows_uses {
             world.find_escapes()?;
@@ -79,7 +87,7 @@ impl<'a> World<'a> {
     }
 
     pub(super) fn edges(&self, label: EdgeLabel) -> impl Iterator<Item = &Edge> {
-        self.edges.iter().filter(move |table| table.edges[0].label == label).flat_map(|table| &table.edges)
+        self.edges.get(&label).into_iter().flatten()
     }
 
     pub(super) fn target<'n>(&self, node: &'n Node) -> Target<'n> {
@@ -114,24 +122,46 @@ impl<'a> World<'a> {
     fn read_tables(&mut self, needs: &Needs) -> Result<()> {
         let sums_up_uses = needs.edges.iter().any(|edge| edge.0 == EdgeLabel::USES);
         let parts = [Label::FIELD, Label::VARIANT].into_iter().filter(|_| sums_up_uses);
-        for label in needs.nodes.keys().copied().chain([Label::ITEM, Label::MODULE]).chain(parts) {
+        let labels = needs.nodes.keys().copied().filter(|label| !scope::USES.contains(label));
+        for label in labels.chain([Label::ITEM, Label::MODULE]).chain(parts) {
             self.tables.insert(label, self.snapshot.nodes(label)?);
         }
-        for table in self.snapshot.tables(needs)? {
-            let Some(first) = table.nodes.first() else {
-                self.edges.extend((!table.edges.is_empty()).then_some(table));
-                continue;
-            };
-            let kind = schema::table().node(first.label);
-            let is_added =
-                |name| kind.is_some_and(|kind| kind.attribute(name).is_some_and(|it| it.layer != kind.layer));
-            if first.props.iter().any(|(name, _)| name != "project" && is_added(name)) {
-                for node in &table.nodes {
-                    let patch =
-                        self.patches.entry(node.id).or_insert_with(|| Node::patch(node.label, node.id));
-                    node.props.iter().for_each(|(name, value)| patch.props.insert(name, value.clone()));
+        for (&label, names) in &needs.nodes {
+            let attributes = schema::table().node(label).into_iter().flat_map(|node| &node.attributes);
+            let read = attributes.filter(|it| names.contains(it.name) && it.layer != layer_of(label));
+            for layer in BTreeSet::from_iter(read.map(|it| it.layer)) {
+                for node in &self.snapshot.nodes_in(layer, label)?.nodes {
+                    let patch = self.patches.entry(node.id).or_insert_with(|| Node::patch(label, node.id));
+                    patch.props.overlay(&node.props);
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Reads the call sites, the references and the edges that the patterns could match.
+    fn read_matchable(&mut self, needs: &Needs, patterns: &[&Pattern]) -> Result<()> {
+        let needed = scope::needed_uses(self, patterns)?;
+        for label in scope::USES.into_iter().filter(|label| needs.nodes.contains_key(label)) {
+            let table = match needed.get(&label) {
+                Some(ids) => {
+                    Arc::new(Facts { nodes: self.snapshot.nodes_among(label, ids)?, edges: Vec::new() })
+                }
+                None => self.snapshot.nodes(label)?,
+            };
+            self.tables.insert(label, table);
+        }
+        let pairs = patterns.iter().flat_map(|pattern| &pattern.steps).flat_map(|step| &step.pairs);
+        // Pairs that differ only in labels that are whole share their edges.
+        let mut scans = BTreeMap::new();
+        for &(label, from, to) in pairs {
+            let [start, end] = [from, to].map(|it| needed.contains_key(&it).then_some(it));
+            let layer = schema::table().pair(label, from, to).map(|pair| pair.layer);
+            scans.insert((label, layer, start, end), (label, from, to));
+        }
+        for pair @ (label, from, to) in scans.into_values() {
+            let edges = FactSource::edges(self.snapshot, pair, needed.get(&from), needed.get(&to))?;
+            self.edges.entry(label).or_default().extend(edges);
         }
         Ok(())
     }
@@ -148,9 +178,11 @@ impl<'a> World<'a> {
             if self.uses.iter().all(|it| it.node.label != label) {
                 continue;
             }
-            let owners = self.snapshot.nodes(owner_label)?;
-            let owners: FxHashMap<Id, &Node> = owners.nodes.iter().map(|node| (node.id, node)).collect();
-            for edge in &self.snapshot.edges(layer, edge)?.edges {
+            let uses: IdSet = self.uses.iter().map(|used| used.node.id).collect();
+            let edges = self.snapshot.layer(layer)?.edges(edge, None, Some(&uses));
+            let owners = self.snapshot.nodes_among(owner_label, &edges.iter().map(|it| it.src).collect())?;
+            let owners: FxHashMap<Id, &Node> = owners.iter().map(|node| (node.id, node)).collect();
+            for edge in &edges {
                 if let (Some(&at), Some(&owner)) = (places.get(&edge.dst), owners.get(&edge.src)) {
                     let used = &mut self.uses[at];
                     if used.family.is_empty() {
@@ -178,25 +210,26 @@ impl<'a> World<'a> {
             return Ok(());
         }
         let mut leads = FxHashMap::<Id, Vec<String>>::default();
-        let items = self.nodes(Label::ITEM);
-        let by_id: FxHashMap<Id, &Node> = items.iter().map(|item| (item.id, item)).collect();
-        let sites = self.snapshot.nodes(Label::CALL_SITE)?;
-        let expanded = sites.nodes.iter().filter(|site| !site.get(key::EXPANDED_FROM).is_empty());
-        let expanded: FxHashMap<Id, &str> =
-            expanded.map(|site| (site.id, site.get(key::EXPANDED_FROM))).collect();
+        let base = self.snapshot.layer(Layer::Base)?;
+        let sites = base.shards().flat_map(|shard| shard.rows(Label::CALL_SITE));
+        let macros = sites
+            .filter_map(|site| Some((site.id(), site.text(key::EXPANDED_FROM).filter(|it| !it.is_empty())?)));
+        let mut expanded: Vec<(Id, &str)> =
+            macros.map(|(id, qname)| (id, languages::last_segment(qname))).collect();
         for (label, kinds) in [
             (EdgeLabel::CALLS, &["Macro"][..]),
             (EdgeLabel::TYPE_OF, &["TypeAlias"]),
             (EdgeLabel::ALIAS_OF, &["Const", "Fn", "Static", "Method"]),
         ] {
-            for edge in &self.snapshot.edges(Layer::Base, label)?.edges {
-                let item = by_id.get(&edge.src).filter(|item| kinds.contains(&item.get(key::KIND)));
-                let word = item
-                    .map(|it| it.get(key::NAME))
-                    .or_else(|| expanded.get(&edge.src).map(|it| languages::last_segment(it)));
-                if let Some(word) = word {
-                    let words = leads.entry(edge.dst).or_default();
-                    words.extend(words.iter().all(|known| known != word).then(|| word.to_owned()));
+            let items = self.nodes(Label::ITEM).iter().filter(|item| kinds.contains(&item.get(key::KIND)));
+            let named = items.map(|item| (item.id, item.get(key::NAME)));
+            let words: FxHashMap<Id, &str> = named.chain(expanded.drain(..)).collect();
+            for edge in base.shards().flat_map(|shard| shard.edges(label)) {
+                if let Some(&word) = words.get(&edge.src) {
+                    let known = leads.entry(edge.dst).or_default();
+                    if let Err(at) = known.binary_search_by(|it| it.as_str().cmp(word)) {
+                        known.insert(at, word.to_owned());
+                    }
                 }
             }
         }
@@ -211,12 +244,9 @@ impl<'a> World<'a> {
         }
         let exported = self.nodes(Label::ITEM).iter().filter(|item| item.get(key::IS_EXPORTED));
         self.exporting = exported.map(|item| item.get(key::FILE).to_owned()).collect();
-        let sites = self.snapshot.nodes(Label::CALL_SITE)?;
-        let values = sites.nodes.iter().filter(|site| site.get(key::KIND) == "fn_ptr");
-        let values: FxHashSet<Id> = values.map(|site| site.id).collect();
-        let calls = self.snapshot.edges(Layer::Base, EdgeLabel::CALLS)?;
-        self.passed =
-            calls.edges.iter().filter(|edge| values.contains(&edge.src)).map(|edge| edge.dst).collect();
+        let values = self.snapshot.ids_where(Label::CALL_SITE, key::KIND, &|kind| kind == "fn_ptr")?;
+        let calls = self.snapshot.layer(Layer::Base)?.edges(EdgeLabel::CALLS, Some(&values), None);
+        self.passed = calls.iter().map(|edge| edge.dst).collect();
         Ok(())
     }
 }

@@ -1,6 +1,9 @@
 //! Names that are right, in a pattern that what they name can never match.
 
+use std::collections::BTreeSet;
+
 use cfdb_core::paths::Lookup;
+use cfdb_core::store::FactSource;
 use cfdb_core::{EdgeLabel, Label, Layer, Result, key};
 use cfdb_store::outline::{Pattern, Step, Variable};
 use cfdb_store::{Symbol, Vetted};
@@ -47,10 +50,9 @@ pub(super) fn ignores_implementations(
         return Ok(None);
     }
     let qname = &symbol.value;
-    let dispatch = snapshot.edges(Layer::Base, EdgeLabel::DISPATCHES_TO)?;
-    let named: Vec<_> =
-        snapshot.nodes_with(Label::ITEM, "qname", qname, |_| true)?.iter().map(|item| item.id).collect();
-    let count = dispatch.edges.iter().filter(|edge| named.contains(&edge.src)).count();
+    let named = snapshot.ids_where(Label::ITEM, key::QNAME, &|other| other == qname)?;
+    let dispatch = snapshot.layer(Layer::Base)?.edges(EdgeLabel::DISPATCHES_TO, Some(&named), None);
+    let count = BTreeSet::from_iter(dispatch).len();
     let message = format!(
         "`{qname}` is a trait's or interface's method, and calls that bind to its {} do not match",
         crate::report::text::count(count, "implementation")
@@ -101,8 +103,8 @@ fn obstacle(snapshot: &Snapshot<'_>, vetted: &Vetted, qname: &str) -> Result<Opt
 }
 
 fn named(snapshot: &Snapshot<'_>, qname: &str) -> Result<Vec<Named>> {
-    let names = Names::read(snapshot)?;
-    let nodes = names.all().filter(|node| node.get(key::QNAME) == qname).map(|node| Named {
+    let nodes = Names::with_qname(snapshot, qname)?;
+    let nodes = nodes.iter().map(|node| Named {
         label: node.label,
         kind: node.get(key::KIND).to_owned(),
         language: node.get(key::LANGUAGE).to_owned(),
@@ -111,7 +113,7 @@ fn named(snapshot: &Snapshot<'_>, qname: &str) -> Result<Vec<Named>> {
     let mut named: Vec<Named> = nodes.collect();
     let index = snapshot.path_index(super::root(qname))?;
     if let Some(Lookup::Found(entries)) = index.as_ref().map(|index| index.lookup(qname)) {
-        let is_extern = names.modules.nodes.iter().all(|module| module.get(key::QNAME) != super::root(qname));
+        let is_extern = snapshot.named(Label::MODULE, super::root(qname))?.is_empty();
         named.extend(entries.into_iter().map(|entry| {
             Named {
                 label: [Label::MODULE, Label::VARIANT]

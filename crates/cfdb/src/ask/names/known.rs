@@ -7,6 +7,8 @@ use cfdb_core::{Facts, Label, Node, Result, key};
 
 use crate::snapshot::Snapshot;
 
+const LABELS: [Label; 4] = [Label::ITEM, Label::MODULE, Label::FIELD, Label::VARIANT];
+
 /// Everything that has a qname, apart from parameters.
 pub(super) struct Names {
     pub items: Arc<Facts>,
@@ -17,9 +19,13 @@ pub(super) struct Names {
 
 impl Names {
     pub fn read(snapshot: &Snapshot<'_>) -> Result<Self> {
-        let [items, modules, fields, variants] =
-            [Label::ITEM, Label::MODULE, Label::FIELD, Label::VARIANT].map(|label| snapshot.nodes(label));
+        let [items, modules, fields, variants] = LABELS.map(|label| snapshot.nodes(label));
         Ok(Self { items: items?, modules: modules?, fields: fields?, variants: variants? })
+    }
+
+    /// Those with one qname, for which no table is unpacked.
+    pub fn with_qname(snapshot: &Snapshot<'_>, qname: &str) -> Result<Vec<Node>> {
+        Ok(LABELS.iter().map(|&label| snapshot.named(label, qname)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Node> {

@@ -45,12 +45,13 @@ pub(super) enum Status {
 
 pub(super) fn check(snapshot: &Snapshot<'_>, symbol: &Symbol) -> Result<Option<Diagnostic>> {
     let value = symbol.value.as_str();
-    let names = Names::read(snapshot)?;
     let is_parameter = symbol.label.is_none_or(|label| label == Label::PARAM)
-        && snapshot.nodes(Label::PARAM)?.nodes.iter().any(|it| it.get(key::QNAME) == value);
-    if is_parameter
-        || symbol.via_paths && names.all().any(|node| node.get(key::PATHS).iter().any(|it| it == value))
-    {
+        && !snapshot.named(Label::PARAM, value)?.is_empty();
+    if is_parameter || !Names::with_qname(snapshot, value)?.is_empty() {
+        return Ok(None);
+    }
+    let names = Names::read(snapshot)?;
+    if symbol.via_paths && names.all().any(|node| node.get(key::PATHS).iter().any(|it| it == value)) {
         return Ok(None);
     }
     Ok(match status(snapshot, &names, value)? {

@@ -39,7 +39,7 @@ pub(crate) fn roots(symbol: &str) -> [String; 2] {
 /// The qname that a symbol stands for: itself, the one it is another path of, or the one it ends.
 pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
     let symbol = symbol.trim();
-    if !symbol.is_empty() && !snapshot.nodes_with(Label::ITEM, "qname", symbol, |_| true)?.is_empty() {
+    if !symbol.is_empty() && !snapshot.named(Label::ITEM, symbol)?.is_empty() {
         return Ok(symbol.to_owned());
     }
     let names = Names::read(snapshot)?;
@@ -126,9 +126,7 @@ pub(crate) fn other_names(snapshot: &Snapshot<'_>, vetted: &Vetted) -> Result<BT
     }
     for symbol in vetted.symbols.iter().filter(|symbol| !symbol.via_paths) {
         let qname = cfdb_typescript::canonical_qname(&symbol.value);
-        if qname != symbol.value
-            && snapshot.nodes_with(Label::ITEM, "qname", &symbol.value, |_| true)?.is_empty()
-        {
+        if qname != symbol.value && snapshot.named(Label::ITEM, &symbol.value)?.is_empty() {
             found.insert(symbol.value.clone(), qname);
         }
     }

@@ -87,8 +87,10 @@ fn outside_qnames(snapshot: &Snapshot<'_>, beginnings: &[(String, bool)]) -> Res
     let mut qnames = Vec::new();
     let paths = || beginnings.iter().map(|(text, _)| text.as_str());
     for root in BTreeSet::from_iter(paths().filter(|path| path.contains("::")).map(root)) {
-        let scopes = snapshot.path_index(root)?.into_iter().flat_map(|index| index.scopes.into_values());
-        qnames.extend(scopes.flat_map(|scope| scope.names.into_values()).flatten().map(|entry| entry.qname));
+        let index = snapshot.path_index(root)?;
+        let scopes = index.iter().flat_map(|index| index.scopes.values());
+        qnames
+            .extend(scopes.flat_map(|scope| scope.names.values()).flatten().map(|entry| entry.qname.clone()));
     }
     for language in languages::all() {
         let roots = BTreeSet::from_iter(paths().filter_map(|path| language.root_of(path)));

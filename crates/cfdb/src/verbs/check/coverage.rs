@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{Label, Node, Result, key};
+use cfdb_core::shard::Shard;
+use cfdb_core::{Label, Layer, Node, Result, key};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,8 +32,7 @@ pub struct Coverage {
 
 /// By language.
 pub(super) fn of(snapshot: &Snapshot<'_>) -> Result<BTreeMap<String, Coverage>> {
-    let [files, gaps, sites] = [Label::FILE, Label::GAP, Label::CALL_SITE].map(|label| snapshot.nodes(label));
-    let (files, gaps, sites) = (files?, gaps?, sites?);
+    let (files, gaps) = (snapshot.nodes(Label::FILE)?, snapshot.nodes(Label::GAP)?);
     let mut languages: FxHashMap<&str, &str> =
         files.nodes.iter().map(|it| (it.get(key::PATH), it.get(key::LANGUAGE))).collect();
     let mut all = BTreeMap::<&str, Coverage>::new();
@@ -74,14 +75,11 @@ pub(super) fn of(snapshot: &Snapshot<'_>) -> Result<BTreeMap<String, Coverage>> 
             all.entry(item.get(key::LANGUAGE)).or_default().files_read += 1;
         }
     }
-    for site in sites.nodes.iter().filter(|site| site.get(key::KIND) != "implicit") {
-        let is_bound = site.get(key::CALLEE_RESOLVED) && site.get(key::UNBOUND).is_empty();
-        if is_bound || !site.get(key::IS_INDIRECT) || !site.get(key::UNBOUND).is_empty() {
-            let coverage =
-                all.entry(languages.get(site.get(key::FILE)).copied().unwrap_or_default()).or_default();
-            coverage.calls += 1;
-            coverage.calls_bound += usize::from(is_bound);
-        }
+    let base = snapshot.layer(Layer::Base)?;
+    for (file, calls, bound) in base.par_shards().flat_map_iter(count_calls).collect::<Vec<_>>() {
+        let coverage = all.entry(languages.get(file).copied().unwrap_or_default()).or_default();
+        coverage.calls += calls;
+        coverage.calls_bound += bound;
     }
 
     all.remove("json");
@@ -96,6 +94,25 @@ pub(super) fn of(snapshot: &Snapshot<'_>) -> Result<BTreeMap<String, Coverage>> 
             if coverage.calls == 0 { 1.0 } else { coverage.calls_bound as f64 / coverage.calls as f64 };
     }
     Ok(all)
+}
+
+/// For each run of sites in one file: the file, its calls, and those that are bound.
+fn count_calls(shard: &Shard) -> Vec<(&str, usize, usize)> {
+    let mut runs: Vec<(&str, usize, usize)> = Vec::new();
+    for site in shard.rows(Label::CALL_SITE) {
+        let Some(file) = site.text(key::FILE).filter(|_| site.text(key::KIND) != Some("implicit")) else {
+            continue;
+        };
+        let is_certain = site.text(key::UNBOUND).is_none_or(str::is_empty);
+        let is_bound = is_certain && site.flag(key::CALLEE_RESOLVED) == Some(true);
+        if is_bound || !is_certain || site.flag(key::IS_INDIRECT) != Some(true) {
+            match runs.last_mut().filter(|run| run.0 == file) {
+                Some(run) => *run = (file, run.1 + 1, run.2 + usize::from(is_bound)),
+                None => runs.push((file, 1, usize::from(is_bound))),
+            }
+        }
+    }
+    runs
 }
 
 pub(super) fn line(all: &BTreeMap<String, Coverage>) -> String {

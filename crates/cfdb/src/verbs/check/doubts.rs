@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use cfdb_core::store::Needs;
 use cfdb_core::{Place, Result};
 use rayon::prelude::*;
 
@@ -37,12 +36,9 @@ pub(super) fn of_rules(
     snapshot: &Snapshot<'_>,
     timeout: Option<Duration>,
 ) -> Result<Vec<Outlook>> {
-    let (mut needs, mut layers) = (Needs::default(), BTreeSet::new());
-    for (question, _) in rules {
-        needs.extend(&question.vetted.needs);
-        layers.extend(question.layers_in(snapshot));
-    }
-    let world = World::read(snapshot, &needs, &layers)?;
+    let layers: BTreeSet<_> = rules.iter().flat_map(|(question, _)| question.layers_in(snapshot)).collect();
+    let queries: Vec<_> = rules.iter().map(|(question, _)| &question.vetted).collect();
+    let world = World::read(snapshot, &queries, &layers)?;
     let cases = rules.par_iter().with_max_len(1).map(|&(question, answer)| {
         let suspicion = doubt::search(&world, &question.vetted, &question.roots(snapshot))?;
         Ok(Case { question, answer, suspicion })

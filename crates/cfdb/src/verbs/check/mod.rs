@@ -10,9 +10,8 @@ mod suppress;
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
-use cfdb_core::store::Needs;
 use cfdb_core::{Error, ErrorKind, Id, Layer, Place, Result, suggest};
-use cfdb_store::Store;
+use cfdb_store::{Store, Vetted};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,7 +22,6 @@ pub use self::reply::{CheckReply, RuleReply, Verdict};
 use self::suppress::Suppressions;
 use crate::Cfdb;
 use crate::ask::doubt::Cause;
-use crate::ask::graph::Keep;
 use crate::ask::question::{Ask, Question};
 use crate::ask::rule::{self, RuleFile};
 use crate::db::{self, build_id};
@@ -164,22 +162,19 @@ impl<'a> Check<'a> {
         then: Option<&Snapshot<'_>>,
         known: &[String],
     ) -> Result<CheckReply> {
-        let mut needs = Needs::default();
         for slot in &mut self.questions {
-            match slot
-                .as_mut()
-                .map(|question| question.resolve_names(now).map(|()| needs.extend(&question.vetted.needs)))
-            {
+            match slot.as_mut().map(|question| question.resolve_names(now)) {
                 Ok(Err(error)) if error.kind == ErrorKind::Snapshot => return Err(error),
                 Ok(Err(error)) => *slot = Err(error),
                 _ => {}
             }
         }
-        let queries = self.questions.iter().flatten().map(|question| &question.vetted);
-        let store = Store::rehearse(queries, || now.store(&needs, Keep::InMemory))?;
+        let queries: Vec<&Vetted> =
+            self.questions.iter().flatten().map(|question| &question.vetted).collect();
+        let store = Store::rehearse(queries.iter().copied(), || now.sliced_store(&queries))?;
         now.context.progress("running the rules");
         let mut suppressions = Suppressions::read(now)?;
-        let mut baseline = then.map(|then| since::Baseline::new(then, now, &needs)).transpose()?;
+        let mut baseline = then.map(|then| since::Baseline::new(then, now, &queries)).transpose()?;
         let mut rules = Vec::new();
         let answers: Vec<Result<Table>> = (self.questions.par_iter().with_max_len(1))
             .map(|question| self.answer(question.as_ref().map_err(Clone::clone)?, &store))
@@ -396,7 +391,11 @@ impl<'a> Check<'a> {
         key = key.child(&[&format!("{:?}", now.other_languages())]);
         for snapshot in std::iter::once(now).chain(then) {
             let manifest = &snapshot.manifest;
-            let layers: Vec<_> = wants.layers.iter().map(|layer| manifest.layers.get(layer)).collect();
+            let layers: Vec<_> = wants
+                .layers
+                .iter()
+                .map(|layer| manifest.layers.get(layer).map(|it| (it.content(), &it.warnings)))
+                .collect();
             let paths: Vec<_> = wants.roots.iter().flatten().map(|root| manifest.paths.get(root)).collect();
             key = key.child(&[
                 &manifest.digest,

@@ -1,19 +1,18 @@
 //! Which findings a revision did not have.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cfdb_core::store::Needs;
-use cfdb_core::{Facts, Id, Label, Layer, Node, Place, Result, key};
-use cfdb_store::Store;
+use cfdb_core::{Id, Label, Layer, Node, Place, Result, key};
+use cfdb_store::{Store, Vetted};
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::doubts::{self, Outlook};
 use super::findings::Shape;
 use super::suppress::Suppressions;
 use crate::ask::doubt::Doubt;
-use crate::ask::graph::Keep;
 use crate::ask::question::Question;
 use crate::report::Table;
 use crate::snapshot::Snapshot;
@@ -21,7 +20,7 @@ use crate::snapshot::Snapshot;
 pub(super) struct Baseline<'a, 'b> {
     snapshot: &'a Snapshot<'b>,
     now: &'a Snapshot<'b>,
-    needs: Needs,
+    queries: Vec<&'a Vetted>,
     /// Loaded when the first rule has rows or doubts.
     store: Option<Arc<Store>>,
     suppressions: Suppressions,
@@ -30,12 +29,11 @@ pub(super) struct Baseline<'a, 'b> {
 }
 
 impl<'a, 'b> Baseline<'a, 'b> {
-    pub fn new(snapshot: &'a Snapshot<'b>, now: &'a Snapshot<'b>, needs: &Needs) -> Result<Self> {
-        let mut needs = needs.clone();
-        needs.nodes.remove(&Label::CHANGE);
-        needs.edges.retain(|(_, from, _)| *from != Label::CHANGE);
-        let moved = moves(&*snapshot.nodes(Label::ITEM)?, &*now.nodes(Label::ITEM)?);
-        Ok(Self { snapshot, now, needs, store: None, suppressions: Suppressions::read(snapshot)?, moved })
+    pub fn new(snapshot: &'a Snapshot<'b>, now: &'a Snapshot<'b>, queries: &[&'a Vetted]) -> Result<Self> {
+        let queries =
+            queries.iter().copied().filter(|it| !it.needs.layers().contains(&Layer::Change)).collect();
+        let moved = moves(snapshot, now)?;
+        Ok(Self { snapshot, now, queries, store: None, suppressions: Suppressions::read(snapshot)?, moved })
     }
 
     /// For each row, whether it is new. Keys are compared as a multiset, so that a second finding
@@ -115,7 +113,7 @@ impl<'a, 'b> Baseline<'a, 'b> {
     fn answer(&mut self, question: &Question, timeout: Option<Duration>) -> Result<Table> {
         let store = match &self.store {
             Some(store) => store,
-            None => self.store.insert(self.snapshot.store(&self.needs, Keep::InMemory)?),
+            None => self.store.insert(self.snapshot.sliced_store(&self.queries)?),
         };
         question.answer(store, timeout)
     }
@@ -137,23 +135,24 @@ impl<'a, 'b> Baseline<'a, 'b> {
 }
 
 /// Pairs each qname that has gone with one that has come for an item of the same name and tokens.
-fn moves(old: &Facts, new: &Facts) -> BTreeMap<String, String> {
-    fn only<'a>(these: &'a Facts, those: &Facts) -> impl Iterator<Item = ([&'a str; 4], &'a str)> {
-        let those: BTreeSet<&str> = those.nodes.iter().map(|item| item.get(key::QNAME)).collect();
-        let own: Vec<&Node> = these
-            .nodes
-            .iter()
-            .filter(|item| !item.get(key::IS_EXTERN) && !those.contains(item.get(key::QNAME)))
-            .collect();
-        own.into_iter().map(|item| {
-            (["name", "kind", "signature_hash", "body_hash"].map(|name| item.str(name)), item.get(key::QNAME))
-        })
+fn moves(old: &Snapshot<'_>, new: &Snapshot<'_>) -> Result<BTreeMap<String, String>> {
+    let only_in = |these: &Snapshot<'_>, those: &Snapshot<'_>| {
+        let others = those.layer(Layer::Base)?;
+        let rows = others.shards().flat_map(|shard| shard.rows(Label::ITEM));
+        let known: FxHashSet<&str> = rows.filter_map(|row| row.text(key::QNAME)).collect();
+        let mut items = these.nodes_where(Label::ITEM, key::QNAME, |qname| !known.contains(qname))?;
+        items.retain(|item| !item.get(key::IS_EXTERN));
+        Result::<Vec<Node>>::Ok(items)
+    };
+    let content = |item: &Node| {
+        Id::of(&[key::NAME, key::KIND, key::SIGNATURE_HASH, key::BODY_HASH].map(|it| item.get(it)))
+    };
+    let mut arrived = BTreeMap::<Id, Vec<String>>::new();
+    for item in only_in(new, old)?.iter().rev() {
+        arrived.entry(content(item)).or_default().push(item.get(key::QNAME).to_owned());
     }
-    let mut arrived = BTreeMap::<_, Vec<&str>>::new();
-    only(new, old).for_each(|(content, qname)| arrived.entry(content).or_default().insert(0, qname));
-    only(old, new)
-        .filter_map(|(content, qname)| Some((qname.to_owned(), arrived.get_mut(&content)?.pop()?.to_owned())))
-        .collect()
+    let pair = |item: Node| Some((item.get(key::QNAME).to_owned(), arrived.get_mut(&content(&item))?.pop()?));
+    Ok(only_in(old, new)?.into_iter().filter_map(pair).collect())
 }
 
 /// The source line at a place, without its spacing.

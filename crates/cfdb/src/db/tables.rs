@@ -1,0 +1,142 @@
+//! One layer's nodes and edges, read from its shards. Only what is asked for is unpacked.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use cfdb_core::shard::{Row, Shard, ShardId, Unpacker};
+use cfdb_core::store::{IdSet, is_among};
+use cfdb_core::{Edge, EdgeLabel, Facts, Id, Label, Node, key, schema};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// Fewer shards than this are not worth a thread of their own.
+const SHARDS_PER_TASK: usize = 16;
+
+/// Where shards share a node, the later one's attributes win.
+#[derive(Default)]
+pub(crate) struct Tables(pub Vec<(ShardId, Arc<Shard>)>);
+
+impl Tables {
+    pub fn shards(&self) -> impl Iterator<Item = &Shard> {
+        self.0.iter().map(|(_, shard)| &**shard)
+    }
+
+    pub fn par_shards(&self) -> impl IndexedParallelIterator<Item = &Shard> {
+        self.0.par_iter().with_min_len(SHARDS_PER_TASK).map(|(_, shard)| &**shard)
+    }
+
+    pub fn node_labels(&self) -> BTreeSet<Label> {
+        self.shards().flat_map(Shard::node_counts).map(|(label, _)| label).collect()
+    }
+
+    pub fn edge_labels(&self) -> BTreeSet<EdgeLabel> {
+        self.shards().flat_map(Shard::edge_counts).map(|(label, _)| label).collect()
+    }
+
+    /// A node that several shards have counts once for each.
+    pub fn count(&self, label: Label) -> usize {
+        self.shards().flat_map(Shard::node_counts).filter(|it| it.0 == label).map(|it| it.1).sum()
+    }
+
+    /// The nodes of which a row passes the test.
+    pub fn ids(&self, label: Label, test: impl Fn(Row<'_>) -> bool + Sync) -> IdSet {
+        let found = self.par_shards().flat_map_iter(|shard| shard.rows(label).filter(|row| test(*row)));
+        found.map(|row| row.id()).collect::<Vec<Id>>().into_iter().collect()
+    }
+
+    /// Adds to `nodes`, which may then need [`merged`].
+    pub fn unpack_into(
+        &self,
+        nodes: &mut Vec<Node>,
+        label: Label,
+        among: Option<&IdSet>,
+        attributes: Option<&BTreeSet<String>>,
+    ) {
+        if among.is_some_and(IdSet::is_empty) {
+            return;
+        }
+        nodes.par_extend(self.par_shards().flat_map_iter(|shard| {
+            let mut unpacker = None;
+            let rows = shard.rows(label).filter(move |row| is_among(row.id(), among));
+            rows.map(move |row| unpacker.get_or_insert_with(|| Unpacker::new(attributes)).node(row))
+        }));
+    }
+
+    /// An edge that several shards have comes once for each.
+    pub fn edges(&self, label: EdgeLabel, from: Option<&IdSet>, to: Option<&IdSet>) -> Vec<Edge> {
+        if [from, to].iter().flatten().any(|ids| ids.is_empty()) {
+            return Vec::new();
+        }
+        let edges = self.par_shards().flat_map_iter(|shard| shard.edges(label));
+        edges.filter(|edge| is_among(edge.dst, to) && is_among(edge.src, from)).collect()
+    }
+
+    /// All the nodes of a label, in the order of [`Facts::canonicalize`].
+    pub fn node_table(&self, label: Label) -> Facts {
+        let mut nodes = Vec::new();
+        self.unpack_into(&mut nodes, label, None, None);
+        let nodes = merged(nodes);
+        let mut order: Vec<(&str, Id, usize)> =
+            nodes.iter().enumerate().map(|(at, node)| (node.get(key::QNAME), node.id, at)).collect();
+        order.par_sort();
+        let order: Vec<usize> = order.into_iter().map(|(.., at)| at).collect();
+        let mut nodes: Vec<Option<Node>> = nodes.into_iter().map(Some).collect();
+        Facts { nodes: order.into_iter().filter_map(|at| nodes[at].take()).collect(), edges: Vec::new() }
+    }
+
+    /// All the edges of a label, in the order that [`Facts::canonicalize`] gives them within the layer.
+    pub fn edge_table(&self, label: EdgeLabel) -> Facts {
+        let edges = self.edges(label, None, None);
+        let ranks = self.qname_ranks(label, &edges);
+        let rank = |id| ranks.get(&id).copied().unwrap_or(0);
+        let mut ends: Vec<_> =
+            edges.into_iter().map(|it| (rank(it.src), rank(it.dst), it.src, it.dst)).collect();
+        ends.par_sort();
+        ends.dedup();
+        Facts {
+            nodes: Vec::new(),
+            edges: ends.into_iter().map(|(_, _, src, dst)| Edge { label, src, dst }).collect(),
+        }
+    }
+
+    /// Of the nodes that have one.
+    pub fn qnames(&self, label: Label) -> FxHashMap<Id, &str> {
+        let rows = self.shards().flat_map(|shard| shard.rows(label));
+        rows.filter_map(|row| Some((row.id(), row.text(key::QNAME)?))).collect()
+    }
+
+    /// For the ends that have a qname, its place among the distinct ones, from 1.
+    fn qname_ranks(&self, label: EdgeLabel, edges: &[Edge]) -> FxHashMap<Id, u32> {
+        let table = schema::table();
+        let pairs = table.edge(label).into_iter().flat_map(|edge| &edge.pairs);
+        let mut labels: BTreeSet<Label> = pairs.flat_map(|pair| [pair.from, pair.to]).collect();
+        labels.retain(|label| table.node(*label).is_some_and(|it| it.attribute(key::QNAME.name()).is_some()));
+        let ends: IdSet = edges.iter().flat_map(|edge| [edge.src, edge.dst]).collect();
+        let rows = labels.iter().flat_map(|&label| self.shards().flat_map(move |shard| shard.rows(label)));
+        let named = rows
+            .filter(|row| ends.contains(&row.id()))
+            .filter_map(|row| Some((row.text(key::QNAME)?, row.id())));
+        let mut named: Vec<(&str, Id)> = named.filter(|(qname, _)| !qname.is_empty()).collect();
+        named.par_sort();
+        let ranked = (1..).zip(named.chunk_by(|a, b| a.0 == b.0));
+        ranked.flat_map(|(rank, same)| same.iter().map(move |&(_, id)| (id, rank))).collect()
+    }
+}
+
+/// Joins the nodes that share an id. A later one's attributes win.
+pub(crate) fn merged(mut nodes: Vec<Node>) -> Vec<Node> {
+    let mut places = FxHashMap::with_capacity_and_hasher(nodes.len(), Default::default());
+    let mut kept = 0;
+    for at in 0..nodes.len() {
+        let first = *places.entry(nodes[at].id).or_insert(kept);
+        if first == kept {
+            nodes.swap(kept, at);
+            kept += 1;
+        } else {
+            let later = std::mem::take(&mut nodes[at].props);
+            nodes[first].props.overlay(&later);
+        }
+    }
+    nodes.truncate(kept);
+    nodes
+}
