@@ -32,12 +32,12 @@ impl Snapshot<'_> {
         }
         let nodes = || needs.nodes.keys().map(|label| self.count(*label)).sum::<usize>();
         let is_of_change = needs.layers().contains(&Layer::Change);
-        if is_of_change || !query.symbols.is_empty() && self.count_slice() <= nodes() / NODES_PER_SLICE {
+        if is_of_change || query.is_anchored() && self.count_slice() <= nodes() / NODES_PER_SLICE {
             return self.sliced_store(&[query]);
         }
         // A process that has seen the source being edited would soon outdate a file too.
         let is_outdated = self.graphs().iter().any(|graph| graph.needs.covers(needs));
-        let keep = if is_outdated || !query.symbols.is_empty() { Keep::InMemory } else { Keep::OnDisk };
+        let keep = if is_outdated || query.is_anchored() { Keep::InMemory } else { Keep::OnDisk };
         let graph = self.open_cached(needs).map_or_else(|| self.load(needs, keep), Ok)?;
         let store = Arc::clone(&graph.store);
         let mut open = self.graphs();
@@ -147,14 +147,7 @@ impl Snapshot<'_> {
 
 /// Loads only what the queries can match.
 pub(crate) fn load_slice(queries: &[&Vetted], source: &dyn FactSource) -> Result<Store> {
-    let (needs, mut facts) = (needs_of(queries), cfdb_core::Facts::default());
-    for (&label, attributes) in &needs.nodes {
-        facts.nodes.extend(source.nodes(label, None, attributes)?);
-    }
-    for &pair in &needs.edges {
-        facts.edges.extend(source.edges(pair, None, None)?);
-    }
-    Store::load(&[&facts], &needs)
+    Store::load(&[&cfdb_store::slice(queries, source)?], &needs_of(queries))
 }
 
 pub(crate) fn needs_of(queries: &[&Vetted]) -> Needs {

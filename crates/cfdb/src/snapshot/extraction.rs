@@ -112,17 +112,18 @@ pub(crate) fn require_source(tree: Option<&Tree>) -> Result<()> {
 
 fn extract(context: &Context, tree: &Tree, request: &Request<'_>) -> Result<Sharded> {
     let cargo_roots = tree.cargo_roots();
-    let mut all = Extraction::default();
-    if !cargo_roots.is_empty() {
-        all.append(cfdb_rust::extract_at(request, &cargo_roots).map_err(|error| blame_absent(error, tree))?);
-        if context.options.hir {
-            crate::snapshot::hir::add(context, tree, &cargo_roots, &mut all)?;
-        }
+    let (mut all, store) = (Sharded::default(), &context.db.shards);
+    if !cargo_roots.is_empty() && context.options.hir {
+        all.rest = cfdb_rust::extract_at(request, &cargo_roots).map_err(|error| blame_absent(error, tree))?;
+        crate::snapshot::hir::add(context, tree, &cargo_roots, &mut all.rest)?;
+    } else if !cargo_roots.is_empty() {
+        all = cfdb_rust::extract_shards_at(request, &cargo_roots, store)
+            .map_err(|error| blame_absent(error, tree))?;
     }
     if tree.has_scripts() {
-        all.append(cfdb_typescript::extract(request)?);
+        all.rest.append(cfdb_typescript::extract(request)?);
     }
-    Ok(Sharded { files: Vec::new(), rest: all })
+    Ok(all)
 }
 
 /// Cargo reads no workspace that lacks a member, and cannot know why one is missing.
