@@ -1,13 +1,12 @@
 //! Every catalog query on ripgrep and on the ra_ap crates, with the facts loaded by a first run.
 
 use std::fs;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::{Bench, Checkout, Sample, Verdict};
-use crate::shell::{self, output};
+use crate::shell::output;
 
 pub struct Subject {
     pub corpus: &'static str,
@@ -117,18 +116,7 @@ impl Subject {
         let concept =
             format!("[[concept]]\nname = '{CONCEPT}'\nitems = ['{ty}::.*']\ncanonical = ['{function}']\n");
         fs::write(concepts.join("sample.toml"), concept)?;
-        for args in [&["init", "--quiet"][..], &["add", "."], &["commit", "--quiet", "--message=Corpus"]] {
-            let mut git = Command::new("git");
-            git.args([
-                "-c",
-                "user.name=cfdb",
-                "-c",
-                "user.email=cfdb@example.invalid",
-                "-c",
-                "commit.gpgsign=false",
-            ]);
-            shell::run(git.args(args).current_dir(&checkout.workspace))?;
-        }
+        checkout.commit()?;
         let edited = checkout.workspace.join(self.file);
         fs::write(&edited, fs::read_to_string(&edited)? + "\nfn added_since_the_commit() {}\n")?;
         Ok(checkout)

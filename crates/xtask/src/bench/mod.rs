@@ -4,8 +4,13 @@
 
 mod catalog;
 mod check;
+mod edits;
+mod footprint;
+mod generated;
 mod hir;
+mod http;
 mod passes;
+mod probe;
 mod sample;
 mod scale;
 mod server;
@@ -23,6 +28,8 @@ use crate::{corpus, shell, table};
 
 const JOBS: &[(&str, Job)] = &[
     ("check", check::run),
+    ("edits", edits::run),
+    ("footprint", footprint::run),
     ("scale", scale::run),
     ("hir", hir::run),
     ("catalog", catalog::run),
@@ -94,12 +101,28 @@ impl Bench {
     }
 
     pub fn report(&mut self, job: &str, sample: Sample, verdict: Option<Verdict>) {
+        let memory = format!("{:.0} MB", sample.megabytes);
+        self.add_row(job, [duration(sample.wall), duration(sample.cpu), memory], verdict);
+    }
+
+    /// A figure that is not the cost of a run.
+    pub fn report_figure(&mut self, job: &str, verdict: Verdict) {
+        self.add_row(job, Default::default(), Some(verdict));
+    }
+
+    fn add_row(&mut self, job: &str, [wall, cpu, memory]: [String; 3], verdict: Option<Verdict>) {
         let (result, target) = verdict.map_or_else(Default::default, |verdict| {
             self.missed += usize::from(!verdict.is_met);
             (verdict.result, format!("{}{}", verdict.target, if verdict.is_met { "" } else { " MISSED" }))
         });
-        let memory = format!("{:.0} MB", sample.megabytes);
-        self.rows.push([job.to_owned(), duration(sample.wall), duration(sample.cpu), memory, result, target]);
+        self.rows.push([job.to_owned(), wall, cpu, memory, result, target]);
+    }
+
+    /// `cfdb check` with one bundled rule, which has findings in every corpus.
+    pub fn ban(&self, checkout: &Checkout) -> Command {
+        let mut command = self.cfdb(&["check"], checkout);
+        command.arg(shell::root().join("rules/no-unwrap.cypher"));
+        command
     }
 
     /// `cfdb check` with the bundled rules widened to every crate.
@@ -122,6 +145,21 @@ impl Verdict {
         Some(Self { result, target, is_met: found >= factor })
     }
 
+    /// `sample` may take at most `factor` times as long as `other`.
+    pub fn slower(sample: Sample, other: Sample, factor: f64) -> Option<Self> {
+        let found = sample.wall / other.wall;
+        let result = format!("{found:.1} times {}", duration(other.wall));
+        Some(Self { result, target: format!("at most {factor} times"), is_met: found <= factor })
+    }
+
+    pub fn smaller(megabytes: f64, limit: f64) -> Self {
+        Self {
+            result: format!("{megabytes:.0} MB"),
+            target: format!("under {limit} MB"),
+            is_met: megabytes < limit,
+        }
+    }
+
     pub fn within(sample: Sample, seconds: f64) -> Option<Self> {
         let target = format!("under {}", duration(seconds));
         Some(Self { result: String::new(), target, is_met: sample.wall < seconds })
@@ -141,15 +179,44 @@ impl Verdict {
 pub struct Checkout {
     pub workspace: PathBuf,
     pub state: PathBuf,
-    _scratch: TempDir,
+    scratch: TempDir,
 }
 
 impl Checkout {
     pub fn of(name: &str) -> Result<Self> {
+        let checkout = Self::empty(name)?;
+        shell::run(Command::new("cp").arg("-R").arg(corpus::find(name)?.ensure()?).arg(&checkout.workspace))?;
+        Ok(checkout)
+    }
+
+    /// Its workspace does not exist yet.
+    pub fn empty(name: &str) -> Result<Self> {
         let scratch = tempfile::tempdir()?;
-        let (workspace, state) = (scratch.path().join(name), scratch.path().join("state"));
-        shell::run(Command::new("cp").arg("-R").arg(corpus::find(name)?.ensure()?).arg(&workspace))?;
-        Ok(Self { workspace, state, _scratch: scratch })
+        Ok(Self { workspace: scratch.path().join(name), state: scratch.path().join("state"), scratch })
+    }
+
+    /// Makes the workspace a git repository with one commit.
+    pub fn commit(&self) -> Result<()> {
+        for args in [&["init", "--quiet"][..], &["add", "."], &["commit", "--quiet", "--message=Corpus"]] {
+            let mut git = Command::new("git");
+            for setting in ["user.name=cfdb", "user.email=cfdb@example.invalid", "commit.gpgsign=false"] {
+                git.args(["-c", setting]);
+            }
+            shell::run(git.args(args).current_dir(&self.workspace))?;
+        }
+        Ok(())
+    }
+
+    pub fn clippy(&self) -> Command {
+        let mut command = shell::cargo(&["clippy", "--workspace", "--locked", "--", "--cap-lints=warn"]);
+        command.current_dir(&self.workspace);
+        command.env("CARGO_TARGET_DIR", self.builds()).env("CARGO_BUILD_BUILD_DIR", self.builds());
+        command
+    }
+
+    /// Where clippy writes.
+    pub fn builds(&self) -> PathBuf {
+        self.scratch.path().join("builds")
     }
 
     /// Empties the db and the shared cache.

@@ -1,12 +1,16 @@
-//! A cold `run callers` on effect, beside ts-morph loading it and finding the same references.
+//! `run callers` on effect: cold, beside ts-morph loading it and finding the same references, and after an edit.
 
-use anyhow::Result;
+use std::fs;
+
+use anyhow::{Result, ensure};
 
 use super::{Bench, Checkout, Sample, Verdict};
 use crate::node;
 
 const FILE: &str = "src/Option.ts";
 const NAME: &str = "isSome";
+/// The start of a function's body in that file.
+const BODY: &str = "  let out: Option<unknown> = none()\n";
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let checkout = Checkout::of("effect")?;
@@ -21,9 +25,19 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     }
     let (theirs, ours) = (Sample::middle(&theirs), Sample::middle(&ours));
     let unchanged = bench.time(|| Ok(callers()))?;
+    let path = checkout.workspace.join(FILE);
+    let mut text = fs::read_to_string(&path)?;
+    ensure!(text.contains(BODY), "{FILE} has no `{}`", BODY.trim());
+    let edited = bench.time(|| {
+        text = text.replacen(BODY, &format!("{BODY}  {NAME}(out)\n"), 1);
+        fs::write(&path, &text)?;
+        Ok(callers())
+    })?;
     let verdict = Verdict::and_memory(Verdict::faster(ours, theirs, 2.0), ours, theirs.megabytes.floor());
     bench.report("effect: ts-morph, one `findReferences`", theirs, None);
     bench.report("effect: cold `run callers`", ours, verdict);
     bench.report("effect: `run callers`, nothing changed", unchanged, None);
+    let verdict = Verdict::faster(edited, ours, 5.0);
+    bench.report("effect: `run callers` after editing a body, against cold", edited, verdict);
     Ok(())
 }
