@@ -7,13 +7,14 @@ use serde_json::Value as Json;
 
 use crate::engine::{self, Session};
 use crate::json::{self, Converter};
+use crate::load::Filled;
 use crate::plan::{Order, Plan, Question, Values, placeholder};
 use crate::reach::{self, Candidates, Edges};
 
 /// The most values in one answer; as JSON they take about a gigabyte.
 const MAX_VALUES: u64 = 16_000_000;
 
-pub(crate) fn answer(plan: &Plan, session: &Session<'_>, edges: &Edges) -> Result<Rows> {
+pub(crate) fn answer(plan: &Plan, session: &Session<'_>, filled: &Filled, edges: &Edges) -> Result<Rows> {
     let mut run = Run { session, values: plan.values.clone(), conditions: Vec::new() };
     for reach in &plan.reaches {
         let candidates = Candidates {
@@ -29,7 +30,7 @@ pub(crate) fn answer(plan: &Plan, session: &Session<'_>, edges: &Edges) -> Resul
     }
 
     let (mut converter, mut rows) = (Converter::new(session, &plan.needs), Vec::<Vec<Json>>::new());
-    for branch in &plan.branches {
+    for branch in plan.branches.iter().filter(|branch| filled.could_answer(branch)) {
         let result = run.query(&branch.text)?;
         let count = result.get_num_tuples().saturating_add(rows.len() as u64);
         if count.saturating_mul(plan.columns.len() as u64) > MAX_VALUES {

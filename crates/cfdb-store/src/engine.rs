@@ -24,6 +24,9 @@ pub(crate) const OVERFLOW: &str = "a sum or a product is too large for a whole n
 pub(crate) const NULL_VALUE: &str = "a value given to `map` is NULL";
 pub(crate) const EMPTY_SEPARATOR: &str = "a regex that splits a string must not match the empty string";
 
+/// The engine parses and plans by recursion.
+pub(crate) const STACK_BYTES: usize = 64 << 20;
+
 const MIB: u64 = 1 << 20;
 
 pub(crate) enum Place<'a> {

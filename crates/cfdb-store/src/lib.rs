@@ -16,6 +16,7 @@ mod reach;
 mod slice;
 mod store;
 mod vet;
+mod warm_up;
 
 pub use export::export_parquet;
 pub use slice::slice;

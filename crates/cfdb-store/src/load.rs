@@ -1,6 +1,6 @@
 //! Turns facts into the engine's tables. Only the tables and columns that are needed exist.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use cfdb_core::schema::{self, Attribute, Type};
@@ -12,10 +12,42 @@ use rustc_hash::FxHashMap;
 use crate::columns;
 use crate::engine::{self, Place, ROW};
 use crate::parquet_file::{self, Column};
+use crate::plan::Branch;
+
+/// One statement of each form that [`load`] runs.
+pub(crate) const SAMPLE_SCRIPT: &str = "CALL setting=false; \
+    CREATE NODE TABLE `A`(_row INT64 PRIMARY KEY, id STRING, `b` STRING[]); COPY `A` FROM 'file'; \
+    CREATE REL TABLE `B`(FROM `A` TO `A`); COPY `B` FROM 'file' (from='A', to='A')";
+
+/// The tables that may hold rows.
+#[derive(Default)]
+pub(crate) struct Filled {
+    labels: BTreeSet<Label>,
+    pairs: BTreeSet<(EdgeLabel, Label, Label)>,
+}
+
+impl Filled {
+    pub(crate) fn all(needs: &Needs) -> Self {
+        Self { labels: needs.nodes.keys().copied().collect(), pairs: needs.edges.clone() }
+    }
+
+    /// False if each row of the branch would need a node or an edge from an empty table.
+    pub(crate) fn could_answer(&self, branch: &Branch) -> bool {
+        branch.stages.iter().filter(|stage| stage.is_required).all(|stage| {
+            stage.nodes.values().all(|labels| !labels.is_disjoint(&self.labels))
+                && stage.steps.iter().all(|it| it.min_hops == Some(0) || !it.pairs.is_disjoint(&self.pairs))
+        })
+    }
+}
 
 /// Creates a database at `place`, by way of files in the folder `scratch`.
-pub(crate) fn load(place: Place<'_>, scratch: &Path, parts: &[&Facts], needs: &Needs) -> Result<Database> {
-    let mut script = Script { scratch, statements: Vec::new(), bytes: 0 };
+pub(crate) fn load(
+    place: Place<'_>,
+    scratch: &Path,
+    parts: &[&Facts],
+    needs: &Needs,
+) -> Result<(Database, Filled)> {
+    let mut script = Script { scratch, statements: Vec::new(), bytes: 0, filled: Filled::default() };
     // The index takes longer to build and to open than all that it would ever save.
     script.statements.push("CALL enable_default_hash_index=false".to_owned());
     let rows = script.nodes(parts, needs)?;
@@ -30,7 +62,7 @@ pub(crate) fn load(place: Place<'_>, scratch: &Path, parts: &[&Facts], needs: &N
         connection.query(statement).map_err(load_error)?;
     }
     drop(connection);
-    Ok(database)
+    Ok((database, script.filled))
 }
 
 /// The statements that fill a database, and the size of the files that they read.
@@ -38,6 +70,7 @@ struct Script<'a> {
     scratch: &'a Path,
     statements: Vec<String>,
     bytes: u64,
+    filled: Filled,
 }
 
 type RowsById = FxHashMap<Id, (Label, i64)>;
@@ -62,6 +95,7 @@ impl Script<'_> {
             if by_id.is_empty() {
                 continue;
             }
+            self.filled.labels.insert(label);
             let first = rows.values().map(|&(_, row)| row + 1).max().unwrap_or(0);
             let numbers: Vec<i64> = (first..).take(by_id.len()).collect();
             rows.extend(by_id.iter().zip(&numbers).map(|(same, &row)| (same[0].0, (label, row))));
@@ -97,6 +131,7 @@ impl Script<'_> {
                 pairs.keys().map(|(from, to)| format!("FROM `{from}` TO `{to}`")).collect();
             self.statements.push(format!("CREATE REL TABLE `{label}`({})", ends.join(", ")));
             for ((from, to), mut edges) in pairs.into_iter().filter(|(_, edges)| !edges.is_empty()) {
+                self.filled.pairs.insert((label, from, to));
                 edges.sort_unstable();
                 edges.dedup();
                 let (sources, targets) = edges.into_iter().unzip();

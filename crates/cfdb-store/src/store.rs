@@ -1,7 +1,6 @@
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{env, fmt, fs, thread};
 
@@ -11,12 +10,10 @@ use cfdb_core::{Error, ErrorKind, Facts, Result};
 use lbug::Database;
 use tempfile::TempDir;
 
-use crate::engine::{self, Place, Session};
+use crate::engine::{self, Place, STACK_BYTES, Session};
+use crate::load::Filled;
 use crate::reach::Edges;
-use crate::{Level, Vetted, answer, cache, load};
-
-/// The engine parses and plans by recursion.
-const STACK_BYTES: usize = 64 << 20;
+use crate::{Level, Vetted, answer, cache, load, warm_up};
 
 /// How long the engine gets to notice a timeout before its thread is left behind.
 const GRACE: Duration = Duration::from_millis(500);
@@ -29,8 +26,10 @@ const GRACE: Duration = Duration::from_millis(500);
 pub struct Store(Arc<Graph>);
 
 struct Graph {
-    database: Database,
+    /// A graph without nodes gets one only when a query could have rows even so.
+    database: OnceLock<Result<Database>>,
     needs: Needs,
+    filled: Filled,
     edges: Edges,
 }
 
@@ -42,30 +41,26 @@ impl Store {
 
     /// Has the engine parse a process's first queries on another thread, while `work` gets their graph.
     /// Its parser is many times slower on a construct that the process has not yet met.
-    pub fn rehearse<'a, T>(queries: impl IntoIterator<Item = &'a Vetted>, work: impl FnOnce() -> T) -> T {
-        static IS_DONE: AtomicBool = AtomicBool::new(false);
-
-        if IS_DONE.swap(true, Ordering::Relaxed) {
-            return work();
-        }
-        let plans = queries.into_iter().flat_map(|query| &query.plan);
-        let texts = plans.flat_map(|plan| &plan.branches).map(|branch| branch.text.as_str());
-        // With no tables, these fail as soon as they are parsed.
-        let texts: Vec<&str> = texts.filter(|text| text.starts_with("MATCH")).collect();
-        let parse = || {
-            let connection = engine::connect(engine::empty()?).ok()?;
-            // From the end, since `work` may have begun to run them.
-            texts.iter().rev().for_each(|text| drop(connection.prepare(text)));
-            Some(())
-        };
-        thread::scope(|scope| {
-            drop(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse));
-            work()
-        })
+    pub fn warm_up<'a, T>(queries: impl IntoIterator<Item = &'a Vetted>, work: impl FnOnce() -> T) -> T {
+        warm_up::warm_up(queries, work)
     }
 
-    fn new(database: Database, needs: Needs) -> Self {
-        Self(Arc::new(Graph { database, needs, edges: Edges::default() }))
+    /// Another name for [`Store::warm_up`].
+    #[doc(hidden)]
+    pub fn rehearse<'a, T>(queries: impl IntoIterator<Item = &'a Vetted>, work: impl FnOnce() -> T) -> T {
+        Self::warm_up(queries, work)
+    }
+
+    fn new(database: Option<Database>, needs: Needs, filled: Filled) -> Self {
+        let database = database.map_or_else(OnceLock::new, |database| OnceLock::from(Ok(database)));
+        Self(Arc::new(Graph { database, needs, filled, edges: Edges::default() }))
+    }
+}
+
+impl Graph {
+    fn database(&self) -> Result<&Database> {
+        let load_empty = || Ok(load_in_memory(&[], &self.needs)?.0);
+        self.database.get_or_init(load_empty).as_ref().map_err(Error::clone)
     }
 }
 
@@ -73,8 +68,11 @@ impl StoreBackend for Store {
     type Query = Vetted;
 
     fn load(parts: &[&Facts], needs: &Needs) -> Result<Self> {
-        let scratch = scratch_in(&env::temp_dir())?;
-        Ok(Self::new(load::load(Place::Memory, scratch.path(), parts, needs)?, needs.clone()))
+        if parts.iter().all(|part| part.nodes.is_empty()) {
+            return Ok(Self::new(None, needs.clone(), Filled::default()));
+        }
+        let (database, filled) = load_in_memory(parts, needs)?;
+        Ok(Self::new(Some(database), needs.clone(), filled))
     }
 
     fn build(path: &Utf8Path, parts: &[&Facts], needs: &Needs) -> Result<Self> {
@@ -84,20 +82,22 @@ impl StoreBackend for Store {
         fs::create_dir_all(folder).map_err(failed)?;
         let scratch = scratch_in(folder)?;
         let draft = scratch.path().join("graph");
-        drop(load::load(Place::NewFile(&draft), scratch.path(), parts, needs)?);
+        let (database, filled) = load::load(Place::NewFile(&draft), scratch.path(), parts, needs)?;
+        drop(database);
         cache::seal(&draft, needs).map_err(failed)?;
         // Opened first: once it has its name, another process may replace or delete it.
         let size = fs::metadata(&draft).map_err(failed)?.len();
         let database = engine::open(Place::ReadOnlyFile(&draft), size)
             .map_err(|error| Error::io("open", path.display(), engine::message(&error)))?;
         fs::rename(&draft, &path).map_err(failed)?;
-        Ok(Self::new(database, needs.clone()))
+        Ok(Self::new(Some(database), needs.clone(), filled))
     }
 
     fn open(path: &Utf8Path) -> Option<Self> {
         let path = std::path::absolute(path).ok()?;
         let (needs, size) = cache::verify(&path)?;
-        Some(Self::new(engine::open(Place::ReadOnlyFile(&path), size).ok()?, needs))
+        let filled = Filled::all(&needs);
+        Some(Self::new(Some(engine::open(Place::ReadOnlyFile(&path), size).ok()?), needs, filled))
     }
 
     fn run(&self, query: &Vetted, timeout: Option<Duration>) -> Result<Rows> {
@@ -110,6 +110,9 @@ impl StoreBackend for Store {
         if !self.needs().covers(&plan.needs) {
             return Err(Error::new(ErrorKind::Internal, "the query needs facts that are not loaded"));
         }
+        if !plan.branches.iter().any(|branch| self.0.filled.could_answer(branch)) {
+            return Ok(Rows { columns: plan.columns.clone(), rows: Vec::new() });
+        }
 
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let (graph, (sender, receiver)) = (Arc::clone(&self.0), mpsc::channel());
@@ -117,8 +120,10 @@ impl StoreBackend for Store {
             .name("cfdb-query".to_owned())
             .stack_size(STACK_BYTES)
             .spawn(move || {
-                let session = Session::new(&graph.database, deadline);
-                drop(sender.send(session.and_then(|session| answer::answer(&plan, &session, &graph.edges))));
+                let session = graph.database().and_then(|database| Session::new(database, deadline));
+                drop(sender.send(
+                    session.and_then(|session| answer::answer(&plan, &session, &graph.filled, &graph.edges)),
+                ));
             })
             .map_err(|cause| Error::new(ErrorKind::Limit, format!("cannot start the query: {cause}")))?;
         // The engine's own timeout covers neither planning nor some functions.
@@ -138,6 +143,10 @@ impl fmt::Debug for Store {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Store").field("needs", self.needs()).finish_non_exhaustive()
     }
+}
+
+fn load_in_memory(parts: &[&Facts], needs: &Needs) -> Result<(Database, Filled)> {
+    load::load(Place::Memory, scratch_in(&env::temp_dir())?.path(), parts, needs)
 }
 
 fn scratch_in(folder: &Path) -> Result<TempDir> {

@@ -10,6 +10,7 @@ mod print;
 mod regex;
 mod report;
 mod respell;
+mod simplify;
 pub(crate) mod stages;
 mod syntax;
 mod types;
@@ -74,6 +75,7 @@ pub fn vet_respelled(text: &str, params: &Params, spellings: &BTreeMap<String, S
     let is_refused = |problems: &[Problem]| problems.iter().any(|problem| problem.level == Level::Fatal);
     if !is_refused(&vetted.problems) {
         vetted.outline = outline::outline(&query);
+        simplify::simplify(&mut query);
         let plan = print::plan(&query, &bound.variables, bound.needs, &mut vetted.problems);
         if !is_refused(&vetted.problems) {
             (vetted.needs, vetted.is_ordered) = (plan.needs.clone(), plan.is_ordered());

@@ -7,7 +7,7 @@ use cfdb_core::store::{FactSource, IdSet, Params, StoreBackend};
 use cfdb_core::{Edge, EdgeLabel, Facts, Label, Node, Result, key};
 use cfdb_store::{Store, Vetted, slice, vet};
 
-use crate::sample::{self, FULL};
+use crate::sample::{self, FULL, ask};
 
 const BAN: &str = "MATCH (a:Item)-[:INVOKES_AT]->(s:CallSite)-[:CALLS]->(b:Item) \
     WHERE a.crate =~ 'domain-.*' AND NOT s.is_test AND b.qname IN ['chrono::Utc::now'] RETURN a.name, s.line";
@@ -81,6 +81,28 @@ fn one_slice_serves_several_queries() {
             assert_eq!(store.run(query, None).unwrap(), FULL.run(query, None).unwrap());
         }
     }
+}
+
+#[test]
+fn empty_tables_take_away_only_the_rows_that_need_them() {
+    let empty = Store::load(&[], &sample::everything()).unwrap();
+    assert_eq!(empty.run(&vetted(BAN), None).unwrap().columns, ["a.name", "s.line"]);
+    assert_eq!(ask(&empty, "MATCH (a:Item) RETURN 1 UNION MATCH (a:Item) RETURN count(*)"), "0");
+    assert_eq!(ask(&empty, "OPTIONAL MATCH (a:Item) RETURN a.name"), "null");
+    assert_eq!(ask(&FULL, "MATCH (:Item {name: 'pay'})-[:ALIAS_OF*0..]->(b:Item) RETURN b.name"), "pay");
+    assert_eq!(
+        ask(&FULL, "MATCH (a:Item {name: 'pay'}) WHERE NOT (a)-[:ALIAS_OF]->(:Item) RETURN a.line"),
+        "2"
+    );
+}
+
+#[test]
+fn a_condition_that_a_parameter_turns_off_still_fails_on_null() {
+    crate::answers::check(
+        "MATCH (a:Item {name: 'pay'}) WHERE ($all OR a.is_test) AND a.file STARTS WITH $path RETURN a.line ¦ all=true path= ⇒ 2
+         MATCH (a:Item {name: 'pay'}) WHERE $all OR a.is_test RETURN a.line ¦ all=false ⇒
+         MATCH (a:Item {name: 'now'}) OPTIONAL MATCH (a)-[:CALLS]->(b:Item) MATCH (a) WHERE b.file STARTS WITH '' RETURN 1 ⇒",
+    );
 }
 
 #[test]

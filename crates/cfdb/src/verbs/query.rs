@@ -146,7 +146,7 @@ impl Cfdb {
             warnings.extend(doubts);
             Ok(QueryReply { table, warnings, snapshot: snapshot.info() })
         };
-        Store::rehearse([&question.vetted], || {
+        Store::warm_up([&question.vetted], || {
             self.context.with_snapshot(Target::of(ask.keyspace.as_deref()), answer)
         })
     }

@@ -171,7 +171,7 @@ impl<'a> Check<'a> {
         }
         let queries: Vec<&Vetted> =
             self.questions.iter().flatten().map(|question| &question.vetted).collect();
-        let store = Store::rehearse(queries.iter().copied(), || now.sliced_store(&queries))?;
+        let store = Store::warm_up(queries.iter().copied(), || now.sliced_store(&queries))?;
         now.context.progress("running the rules");
         let mut suppressions = Suppressions::read(now)?;
         let mut baseline = then.map(|then| since::Baseline::new(then, now, &queries)).transpose()?;
