@@ -113,7 +113,8 @@ impl Generator {
 
         let (mut functions, mut tests) = (String::new(), String::new());
         for _ in 0..self.rng.usize(6..30) {
-            let name = format!("{}_{}", self.verbs[self.rng.usize(..self.verbs.len())], self.noun());
+            let verb = self.verbs[self.rng.usize(..self.verbs.len())];
+            let name = format!("{verb}_{}", self.noun());
             if module.functions.contains(&name) {
                 continue;
             }
@@ -152,4 +153,20 @@ impl Generator {
 
 fn capital(word: &str) -> String {
     word[..1].to_uppercase() + &word[1..]
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::bench::Checkout;
+    use crate::shell;
+
+    #[test]
+    fn a_generated_workspace_compiles_after_an_edit() {
+        let checkout = Checkout::empty("generated").unwrap();
+        super::edit_body(&super::write(&checkout.workspace, 30_000).unwrap()).unwrap();
+        assert!(checkout.workspace.join("crates").read_dir().unwrap().count() > 1);
+        let mut check = shell::cargo(&["check", "--quiet", "--offline", "--tests", "--target-dir"]);
+        check.arg(checkout.builds()).env("RUSTFLAGS", "-Awarnings").current_dir(&checkout.workspace);
+        shell::run(&mut check).unwrap();
+    }
 }
