@@ -106,6 +106,7 @@ impl Condition {
         };
         // A part of a file's name is mostly a folder or an extension.
         let is_file = |operand: &Operand| matches!(operand, Operand::Attribute(_, name, _) if name == "file");
+        let is_own = |operand: &&Operand| operand.variable().is_none_or(|of| of == variable);
         match self {
             Self::All(parts) => parts.iter().map(|part| part.share(variable)).product(),
             Self::Any(parts) => parts.iter().map(|part| part.share(variable)).sum::<f64>().min(1.0),
@@ -122,9 +123,7 @@ impl Condition {
             {
                 0.01
             }
-            _ if self.operands().iter().all(|it| it.variable().is_none_or(|of| of == variable)) => {
-                if self.reads(variable) { 0.7 } else { 1.0 }
-            }
+            _ if self.reads(variable) && self.operands().iter().all(is_own) => 0.7,
             _ => 1.0,
         }
     }
