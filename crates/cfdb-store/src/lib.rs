@@ -15,6 +15,7 @@ mod plan;
 mod reach;
 mod slice;
 mod store;
+mod update;
 mod vet;
 mod warm_up;
 

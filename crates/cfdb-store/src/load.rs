@@ -31,6 +31,11 @@ impl Filled {
         Self { labels: needs.nodes.keys().copied().collect(), pairs: needs.edges.clone() }
     }
 
+    pub(crate) fn extend(&mut self, other: Self) {
+        self.labels.extend(other.labels);
+        self.pairs.extend(other.pairs);
+    }
+
     /// False if each row of the branch would need a node or an edge from an empty table.
     pub(crate) fn could_answer(&self, branch: &Branch) -> bool {
         branch.stages.iter().filter(|stage| stage.is_required).all(|stage| {
@@ -47,71 +52,99 @@ pub(crate) fn load(
     parts: &[&Facts],
     needs: &Needs,
 ) -> Result<(Database, Filled)> {
-    let mut script = Script { scratch, statements: Vec::new(), bytes: 0, filled: Filled::default() };
+    let (mut script, mut first) = (Script::new(scratch), 0);
     // The index takes longer to build and to open than all that it would ever save.
     script.statements.push("CALL enable_default_hash_index=false".to_owned());
-    let rows = script.nodes(parts, needs)?;
-    script.edges(parts, needs, &rows)?;
+    script.create_tables(needs);
+    script.rows.reserve(parts.iter().map(|part| part.nodes.len()).sum());
+    for (&label, names) in &needs.nodes {
+        first = script.copy_nodes(label, names, parts, first)?;
+    }
+    script.copy_edges(parts, needs)?;
     if matches!(place, Place::NewFile(_)) {
         script.statements.push("CHECKPOINT".to_owned());
     }
-
-    let database = engine::open(place, script.bytes).map_err(load_error)?;
-    let connection = engine::connect(&database).map_err(load_error)?;
-    for statement in &script.statements {
-        connection.query(statement).map_err(load_error)?;
-    }
-    drop(connection);
-    Ok((database, script.filled))
+    Ok((script.run_in_new(place)?, script.filled))
 }
 
-/// The statements that fill a database, and the size of the files that they read.
-struct Script<'a> {
+/// The statements that fill a database, and what they put in it.
+pub(crate) struct Script<'a> {
     scratch: &'a Path,
     statements: Vec<String>,
+    /// The size of the files that they read.
     bytes: u64,
-    filled: Filled,
+    pub rows: RowsById,
+    pub filled: Filled,
 }
 
-type RowsById = FxHashMap<Id, (Label, i64)>;
+pub(crate) type RowsById = FxHashMap<Id, (Label, i64)>;
 
-impl Script<'_> {
-    /// Nodes go in by id, so that a table is the same whatever else is loaded.
-    fn nodes(&mut self, parts: &[&Facts], needs: &Needs) -> Result<RowsById> {
-        let mut rows = RowsById::default();
-        rows.reserve(parts.iter().map(|part| part.nodes.len()).sum());
-        for (&label, names) in &needs.nodes {
-            let declared = schema::table().node(label).into_iter().flat_map(|node| &node.attributes);
-            let attributes: Vec<&Attribute> = declared.filter(|a| names.contains(a.name)).collect();
-            let columns: String =
-                attributes.iter().map(|a| format!(", `{}` {}", a.name, ddl(a.ty))).collect();
-            self.statements
-                .push(format!("CREATE NODE TABLE `{label}`({ROW} INT64 PRIMARY KEY, id STRING{columns})"));
-
-            let nodes = parts.iter().flat_map(|part| part.nodes_of(label));
-            let mut nodes: Vec<(Id, &Node)> = nodes.map(|node| (node.id, node)).collect();
-            nodes.sort_by_key(|&(id, _)| id);
-            let by_id: Vec<_> = nodes.chunk_by(|a, b| a.0 == b.0).collect();
-            if by_id.is_empty() {
-                continue;
-            }
-            self.filled.labels.insert(label);
-            let first = rows.values().map(|&(_, row)| row + 1).max().unwrap_or(0);
-            let numbers: Vec<i64> = (first..).take(by_id.len()).collect();
-            rows.extend(by_id.iter().zip(&numbers).map(|(same, &row)| (same[0].0, (label, row))));
-
-            let ids: Vec<[u8; 32]> = by_id.iter().map(|same| same[0].0.hex()).collect();
-            let ids = ids.iter().map(|hex| str::from_utf8(hex).unwrap_or_default()).collect();
-            let mut columns = vec![Column::Int(numbers), Column::Str(ids)];
-            let cells =
-                by_id.iter().enumerate().flat_map(|(row, same)| same.iter().map(move |it| (row, it.1)));
-            columns.extend(columns::of_nodes(&attributes, by_id.len(), cells));
-            self.copy(label.as_str(), &columns, "")?;
+impl<'a> Script<'a> {
+    pub(crate) fn new(scratch: &'a Path) -> Self {
+        Self {
+            scratch,
+            statements: Vec::new(),
+            bytes: 0,
+            rows: RowsById::default(),
+            filled: Filled::default(),
         }
-        Ok(rows)
     }
 
-    fn edges(&mut self, parts: &[&Facts], needs: &Needs, rows: &RowsById) -> Result<()> {
+    pub(crate) fn run_in_new(&self, place: Place<'_>) -> Result<Database> {
+        let database = engine::open(place, self.bytes).map_err(load_error)?;
+        self.run(&database)?;
+        Ok(database)
+    }
+
+    pub(crate) fn run(&self, database: &Database) -> Result<()> {
+        let connection = engine::connect(database).map_err(load_error)?;
+        self.statements.iter().try_for_each(|it| connection.query(it).map(drop).map_err(load_error))
+    }
+
+    pub(crate) fn create_tables(&mut self, needs: &Needs) {
+        for (&label, names) in &needs.nodes {
+            let columns: String =
+                attributes(label, names).iter().map(|a| format!(", `{}` {}", a.name, ddl(a.ty))).collect();
+            self.statements
+                .push(format!("CREATE NODE TABLE `{label}`({ROW} INT64 PRIMARY KEY, id STRING{columns})"));
+        }
+        for pairs in Vec::from_iter(&needs.edges).chunk_by(|a, b| a.0 == b.0) {
+            let ends = Vec::from_iter(pairs.iter().map(|(_, from, to)| format!("FROM `{from}` TO `{to}`")));
+            self.statements.push(format!("CREATE REL TABLE `{}`({})", pairs[0].0, ends.join(", ")));
+        }
+    }
+
+    /// Numbers the rows from `first`, and returns the next number. Nodes go in by id, so that a table is
+    /// the same whatever else is loaded.
+    pub(crate) fn copy_nodes(
+        &mut self,
+        label: Label,
+        names: &BTreeSet<String>,
+        parts: &[&Facts],
+        first: i64,
+    ) -> Result<i64> {
+        let nodes = parts.iter().flat_map(|part| part.nodes_of(label));
+        let mut nodes: Vec<(Id, &Node)> = nodes.map(|node| (node.id, node)).collect();
+        nodes.sort_by_key(|&(id, _)| id);
+        let by_id: Vec<_> = nodes.chunk_by(|a, b| a.0 == b.0).collect();
+        if by_id.is_empty() {
+            return Ok(first);
+        }
+        self.filled.labels.insert(label);
+        let numbers: Vec<i64> = (first..).take(by_id.len()).collect();
+        self.rows.extend(by_id.iter().zip(&numbers).map(|(same, &row)| (same[0].0, (label, row))));
+
+        let ids: Vec<[u8; 32]> = by_id.iter().map(|same| same[0].0.hex()).collect();
+        let ids = ids.iter().map(|hex| str::from_utf8(hex).unwrap_or_default()).collect();
+        let mut columns = vec![Column::Int(numbers), Column::Str(ids)];
+        let cells = by_id.iter().enumerate().flat_map(|(row, same)| same.iter().map(move |it| (row, it.1)));
+        columns.extend(columns::of_nodes(&attributes(label, names), by_id.len(), cells));
+        self.copy(label.as_str(), &columns, "")?;
+        Ok(first + by_id.len() as i64)
+    }
+
+    /// Leaves out each edge with an end that has no row.
+    pub(crate) fn copy_edges(&mut self, parts: &[&Facts], needs: &Needs) -> Result<()> {
         let mut tables = BTreeMap::<EdgeLabel, BTreeMap<(Label, Label), Vec<(i64, i64)>>>::new();
         for &(label, from, to) in &needs.edges {
             tables.entry(label).or_default().insert((from, to), Vec::new());
@@ -119,7 +152,8 @@ impl Script<'_> {
         for edges in parts.iter().flat_map(|part| part.edges.chunk_by(|a, b| a.label == b.label)) {
             let Some(pairs) = tables.get_mut(&edges[0].label) else { continue };
             for edge in edges {
-                if let (Some(&(from, src)), Some(&(to, dst))) = (rows.get(&edge.src), rows.get(&edge.dst))
+                if let (Some(&(from, src)), Some(&(to, dst))) =
+                    (self.rows.get(&edge.src), self.rows.get(&edge.dst))
                     && let Some(pair) = pairs.get_mut(&(from, to))
                 {
                     pair.push((src, dst));
@@ -127,9 +161,6 @@ impl Script<'_> {
             }
         }
         for (label, pairs) in tables {
-            let ends: Vec<String> =
-                pairs.keys().map(|(from, to)| format!("FROM `{from}` TO `{to}`")).collect();
-            self.statements.push(format!("CREATE REL TABLE `{label}`({})", ends.join(", ")));
             for ((from, to), mut edges) in pairs.into_iter().filter(|(_, edges)| !edges.is_empty()) {
                 self.filled.pairs.insert((label, from, to));
                 edges.sort_unstable();
@@ -155,6 +186,11 @@ impl Script<'_> {
         self.statements.push(format!("COPY `{table}` FROM {file}{options}"));
         Ok(())
     }
+}
+
+fn attributes(label: Label, names: &BTreeSet<String>) -> Vec<&'static Attribute> {
+    let declared = schema::table().node(label).into_iter().flat_map(|node| &node.attributes);
+    declared.filter(|attribute| names.contains(attribute.name)).collect()
 }
 
 fn ddl(ty: Type) -> &'static str {

@@ -5,14 +5,16 @@ use std::time::{Duration, Instant};
 use std::{env, fmt, fs, thread};
 
 use camino::Utf8Path;
-use cfdb_core::store::{Needs, Rows, StoreBackend};
+use cfdb_core::store::{FactSource, Needs, Rows, StoreBackend};
 use cfdb_core::{Error, ErrorKind, Facts, Result};
 use lbug::Database;
 use tempfile::TempDir;
 
 use crate::engine::{self, Place, STACK_BYTES, Session};
 use crate::load::Filled;
+use crate::plan::Plan;
 use crate::reach::Edges;
+use crate::update::{self, Ledger};
 use crate::{Level, Vetted, answer, cache, load, warm_up};
 
 /// How long the engine gets to notice a timeout before its thread is left behind.
@@ -31,12 +33,39 @@ struct Graph {
     needs: Needs,
     filled: Filled,
     edges: Edges,
+    /// Only a graph that [`Store::update`] made has one.
+    ledger: Option<Ledger>,
 }
 
 impl Store {
-    /// What is loaded. A query runs if this covers its needs.
+    /// What is loaded.
     pub fn needs(&self) -> &Needs {
         &self.0.needs
+    }
+
+    /// Whether a query can run here. Its needs must be loaded, and a graph that [`Store::update`] made
+    /// takes no query whose answer can depend on the order of the tables' rows.
+    pub fn serves(&self, query: &Vetted) -> bool {
+        let is_order_right = |plan: &Arc<Plan>| !plan.needs_whole_tables || self.0.ledger.is_none();
+        self.needs().covers(&query.needs) && query.plan.iter().all(is_order_right)
+    }
+
+    /// The same tables, with the facts of `now`. Those differ from what is loaded at most in the nodes and
+    /// edges that `went` or `came` holds, and an edge that both hold has stayed.
+    ///
+    /// The graph is changed in place, unless it is loaded afresh: the first time, while a clone or a query
+    /// still reads it, and once about a quarter of it has changed.
+    pub fn update(self, went: &dyn FactSource, came: &dyn FactSource, now: &dyn FactSource) -> Result<Self> {
+        let (needs, scratch) = (self.needs().clone(), scratch_in(&env::temp_dir())?);
+        if let Some(mut graph) = Arc::into_inner(self.0)
+            && let (Some(ledger), Some(Ok(database))) = (&mut graph.ledger, graph.database.get())
+            && let Some(delta) = ledger.delta([went, came], now, &needs)?
+        {
+            graph.filled.extend(ledger.apply(&delta, database, scratch.path(), &needs)?);
+            return Ok(Self(Arc::new(Graph { edges: Edges::default(), ..graph })));
+        }
+        let (database, filled, ledger) = update::load(scratch.path(), now, &needs)?;
+        Ok(Self(Arc::new(Graph { ledger: Some(ledger), ..Graph::new(Some(database), needs, filled) })))
     }
 
     /// Has the engine parse a process's first queries on another thread, while `work` gets their graph.
@@ -52,12 +81,16 @@ impl Store {
     }
 
     fn new(database: Option<Database>, needs: Needs, filled: Filled) -> Self {
-        let database = database.map_or_else(OnceLock::new, |database| OnceLock::from(Ok(database)));
-        Self(Arc::new(Graph { database, needs, filled, edges: Edges::default() }))
+        Self(Arc::new(Graph::new(database, needs, filled)))
     }
 }
 
 impl Graph {
+    fn new(database: Option<Database>, needs: Needs, filled: Filled) -> Self {
+        let database = database.map_or_else(OnceLock::new, |database| OnceLock::from(Ok(database)));
+        Self { database, needs, filled, edges: Edges::default(), ledger: None }
+    }
+
     fn database(&self) -> Result<&Database> {
         let load_empty = || Ok(load_in_memory(&[], &self.needs)?.0);
         self.database.get_or_init(load_empty).as_ref().map_err(Error::clone)
@@ -107,7 +140,7 @@ impl StoreBackend for Store {
         let Some(plan) = query.plan.clone() else {
             return Err(Error::new(ErrorKind::Query, "the query was refused"));
         };
-        if !self.needs().covers(&plan.needs) {
+        if !self.serves(query) {
             return Err(Error::new(ErrorKind::Internal, "the query needs facts that are not loaded"));
         }
         if !plan.branches.iter().any(|branch| self.0.filled.could_answer(branch)) {

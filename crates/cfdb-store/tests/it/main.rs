@@ -7,4 +7,6 @@ mod manual;
 mod problems;
 mod sample;
 mod slices;
+mod updates;
 mod values;
+mod watched;

@@ -1,13 +1,13 @@
 //! What slices of the sample hold. In a table, each line is `query ⇒ the names of the nodes`.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 
-use cfdb_core::store::{FactSource, IdSet, Params, StoreBackend};
-use cfdb_core::{Edge, EdgeLabel, Facts, Label, Node, Result, key};
+use cfdb_core::store::{Params, StoreBackend};
+use cfdb_core::{Label, Node, key};
 use cfdb_store::{Store, Vetted, slice, vet};
 
 use crate::sample::{self, FULL, ask};
+use crate::watched::Watched;
 
 const BAN: &str = "MATCH (a:Item)-[:INVOKES_AT]->(s:CallSite)-[:CALLS]->(b:Item) \
     WHERE a.crate =~ 'domain-.*' AND NOT s.is_test AND b.qname IN ['chrono::Utc::now'] RETURN a.name, s.line";
@@ -107,9 +107,9 @@ fn a_condition_that_a_parameter_turns_off_still_fails_on_null() {
 
 #[test]
 fn a_ban_reads_no_whole_table_but_the_items() {
-    let source = Watched { facts: sample::facts(), whole: Mutex::default() };
+    let source = Watched::new(sample::facts());
     slice(&[&vetted(BAN), &vetted(&BAN.replace("domain", "port"))], &source).unwrap();
-    assert_eq!(*source.whole.lock().unwrap(), ["Item"]);
+    assert_eq!(source.read_whole(), ["Item"]);
 }
 
 #[track_caller]
@@ -134,31 +134,4 @@ fn vetted(text: &str) -> Vetted {
     let vetted = vet(text, &Params::new());
     assert_eq!(vetted.problems, [], "{text}");
     vetted
-}
-
-/// Notes each table that is read whole.
-struct Watched {
-    facts: Facts,
-    whole: Mutex<Vec<&'static str>>,
-}
-
-impl FactSource for Watched {
-    fn count(&self, label: Label) -> usize {
-        FactSource::count(&self.facts, label)
-    }
-
-    fn nodes(&self, label: Label, among: Option<&IdSet>, attributes: &BTreeSet<String>) -> Result<Vec<Node>> {
-        self.whole.lock().unwrap().extend(among.is_none().then_some(label.as_str()));
-        self.facts.nodes(label, among, attributes)
-    }
-
-    fn edges(
-        &self,
-        pair: (EdgeLabel, Label, Label),
-        from: Option<&IdSet>,
-        to: Option<&IdSet>,
-    ) -> Result<Vec<Edge>> {
-        self.whole.lock().unwrap().extend(from.or(to).is_none().then_some(pair.0.as_str()));
-        self.facts.edges(pair, from, to)
-    }
 }

@@ -54,6 +54,14 @@ impl Graph {
         graph
     }
 
+    /// A part of it, on which a seed gives the same queries.
+    pub fn part(&self, facts: &Facts) -> Self {
+        let place = |id| facts.nodes.iter().position(|node| node.id == id);
+        let edges =
+            facts.edges.iter().filter_map(|edge| Some((edge.label, place(edge.src)?, place(edge.dst)?)));
+        Self { facts: facts.clone(), edges: edges.collect(), pairs: self.pairs.clone() }
+    }
+
     /// The nodes with one of these labels; with no labels, all.
     pub fn nodes(&self, labels: &[Label]) -> Vec<usize> {
         let nodes = self.facts.nodes.iter().enumerate();

@@ -1,10 +1,13 @@
-//! Random rule-shaped queries on random graphs, against a naive evaluator. Each runs on all tables, on its own, and on its slice.
+//! Random rule-shaped queries on random graphs, against a naive evaluator. Each runs on all tables, on its own, on its slice, and on
+//! a graph that updates have turned into the same.
 //!
 //! For a longer run, give `CFDB_TEST_SEEDS` a range such as `0..500`.
 
 mod expressions;
 mod graph;
 mod queries;
+mod sliced;
+mod updated;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -43,6 +46,7 @@ fn check(seeds: Range<u64>, queries: usize, is_wanted: fn(&str) -> bool) -> [usi
         let mut rng = Rng::with_seed(seed);
         let graph = Rc::new(graph::Graph::random(&mut rng));
         let full = Store::load(&[&graph.facts], &sample::everything()).unwrap();
+        let updated = updated::store(&mut Rng::with_seed(seed), &graph.facts, &sample::everything());
         for _ in 0..queries {
             let Some((text, expected)) = queries::random(&mut rng, &graph) else { continue };
             if !is_wanted(&text) {
@@ -61,13 +65,24 @@ fn check(seeds: Range<u64>, queries: usize, is_wanted: fn(&str) -> bool) -> [usi
             let sliced = slice(&[&vetted], &graph.facts).unwrap();
             let [partial, sliced] =
                 [&graph.facts, &sliced].map(|it| Store::load(&[it], &vetted.needs).unwrap());
-            let answers = [&partial, &full, &sliced].map(|store| {
-                store.run(&vetted, Some(Duration::from_secs(60))).map(|rows| rows.rows).map_err(|e| e.message)
-            });
+            let answers = [&partial, &full, &sliced, if updated.serves(&vetted) { &updated } else { &full }]
+                .map(|store| {
+                    store
+                        .run(&vetted, Some(Duration::from_secs(60)))
+                        .map(|rows| rows.rows)
+                        .map_err(|e| e.message)
+                });
             let fault = match answers {
-                [Err(error), ..] | [_, Err(error), _] | [.., Err(error)] => error,
-                [partial, full, _] if partial != full => "a partial and a full load differ".to_owned(),
-                [partial, _, sliced] if partial != sliced => "a slice and whole tables differ".to_owned(),
+                [Err(error), ..] => error,
+                [partial, full, ..] if partial != full => {
+                    format!("a full load differs: {:.200}", json!(full).to_string())
+                }
+                [partial, _, sliced, _] if partial != sliced => {
+                    format!("a slice differs: {:.200}", json!(sliced).to_string())
+                }
+                [partial, .., updated] if partial != updated => {
+                    format!("an updated graph differs: {:.200}", json!(updated).to_string())
+                }
                 [Ok(rows), ..] if comparable(&rows, &text) == comparable(&expected, &text) => continue,
                 [Ok(rows), ..] => {
                     format!("{:.200} is not {:.200}", json!(rows).to_string(), json!(expected).to_string())
