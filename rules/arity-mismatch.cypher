@@ -8,16 +8,15 @@
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(callee:Item), (site)-[:CALLS]->(one:Item)
 WHERE site.kind IN ['call', 'method', 'new'] AND callee.kind IN ['Fn', 'Method', 'Const'] AND NOT callee.is_extern
   AND NOT site.is_indirect AND NOT site.has_spread AND site.reached <> 'indirect'
-  AND (callee.language = 'rust' OR (caller.language = 'typescript' AND callee.language = 'typescript'))
+  AND caller.is_typed AND callee.is_typed
   // For speed: few calls have even one callee that may not fit.
   AND NOT one.is_extern AND one.kind IN ['Fn', 'Method', 'Const']
-  AND (one.language <> 'rust' OR site.arg_count <> one.param_count OR (one.has_self AND site.kind = 'call'))
+  AND (site.arg_count <> one.min_args OR (one.has_self AND site.counts_receiver))
 WITH caller, site, callee, callee.kind = 'Const' OR callee.signature = '' AS is_unknown,
-  callee.param_count + CASE WHEN callee.has_self AND site.kind = 'call' THEN 1 ELSE 0 END AS written
+  CASE WHEN callee.has_self AND site.counts_receiver THEN 1 ELSE 0 END AS receivers
 WITH caller, site, callee.qname AS name,
-  CASE WHEN is_unknown THEN 0 WHEN callee.language = 'rust' THEN written ELSE callee.min_args END AS least,
-  CASE WHEN is_unknown THEN -1 WHEN callee.language <> 'rust' THEN callee.max_args
-    WHEN callee.signature CONTAINS '...' THEN -1 ELSE written END AS most
+  CASE WHEN is_unknown THEN 0 ELSE callee.min_args + receivers END AS least,
+  CASE WHEN is_unknown OR callee.max_args < 0 THEN -1 ELSE callee.max_args + receivers END AS most
 WITH caller, site, min(name) AS callee, min(least) AS least, max(most) AS most, min(most) < 0 AS is_open,
   sum(CASE WHEN site.arg_count >= least AND (most < 0 OR site.arg_count <= most) THEN 1 ELSE 0 END) AS fitting
 WHERE fitting = 0

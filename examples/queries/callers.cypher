@@ -20,7 +20,7 @@ RETURN caller.qname AS caller, site.kind AS kind,
 UNION
 // `new` and `super` name the class, and run its constructor.
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(:Item {kind: 'Class'})-[:HAS_METHOD]->(method:Item)
-WHERE $symbol ENDS WITH 'constructor' AND method.qname = $symbol AND method.name = 'constructor'
+WHERE method.qname = $symbol AND method.is_constructor
   AND ($include_tests OR NOT site.is_test) AND site.file STARTS WITH $path
 RETURN caller.qname AS caller, site.kind AS kind, site.reached AS reached,
   site.callee_name AS name, site.is_test AS is_test, site.file AS file, site.line AS line, site.col AS col

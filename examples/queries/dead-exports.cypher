@@ -14,7 +14,7 @@ WHERE item.is_exported AND NOT item.is_extern AND NOT item.kind IN ['Impl', 'Nam
 OPTIONAL MATCH (user:Item)-[:CALLS|USES]->(item)
 WITH item, package, user,
   user.id IS NOT NULL AND user.id <> item.id AND user.kind <> 'Impl' AS is_user,
-  item.language = 'rust' OR coalesce(user.file, '') <> item.file AS is_outside
+  item.export_scope <> 'file' OR coalesce(user.file, '') <> item.file AS is_outside
 WITH item, package,
   sum(CASE WHEN is_user AND is_outside AND (item.is_test OR NOT user.is_test) THEN 1 ELSE 0 END) AS users,
   sum(CASE WHEN is_user AND is_outside AND user.is_test THEN 1 ELSE 0 END) AS test_users,

@@ -8,7 +8,7 @@
 // param path = '' -- Only entry points in files whose path starts with this.
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(dep:Item)
 WHERE NOT site.is_test AND site.result <> 'handled'
-  AND (caller.language <> 'rust' OR site.result = 'unwrapped' OR dep.return_type STARTS WITH 'Result'
+  AND (caller.may_throw OR site.result = 'unwrapped' OR dep.return_type STARTS WITH 'Result'
        OR (site.result = 'propagated' AND caller.return_type =~ '.*(Result|Option|Future).*'))
   AND (($concept = '' AND dep.qname =~ $dependency AND (dep.is_extern OR dep.crate <> caller.crate))
        OR EXISTS { MATCH (dep)-[:LABELED_AS]->(c:Concept) WHERE list_contains(c.names, $concept) })

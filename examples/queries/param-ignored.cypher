@@ -10,8 +10,7 @@
 // param path = '' -- Only files whose path starts with this.
 MATCH (f:Item)-[:HAS_PARAM]->(p:Param)
 WHERE NOT p.has_effect AND NOT f.is_extern AND f.body_hash <> '' AND f.cfg = ''
-  AND NOT p.name STARTS WITH '_' AND NOT p.name IN ['self', 'this', '']
-  AND NOT f.qname CONTAINS ' as '
+  AND NOT p.name STARTS WITH '_' AND p.name <> '' AND NOT p.is_receiver AND NOT f.in_trait_impl
   AND ($include_tests OR NOT p.is_test) AND p.file STARTS WITH $path
   AND NOT (:Item)-[:DISPATCHES_TO]-(f) AND NOT (:CallSite {kind: 'fn_ptr'})-[:CALLS]->(f)
   AND (f.kind = 'Fn' OR (:Item)-[:HAS_METHOD]->(f))

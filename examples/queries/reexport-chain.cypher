@@ -26,8 +26,7 @@ RETURN 2 AS stage, 're_export' AS kind, star.distance + 1 AS distance, star.name
 UNION
 // `export * as name`, and Rust's `pub use module::*`, pass on the module that holds the item.
 MATCH (module:Module)-[:HAS_IMPORT]->(i:Import)-[:REFERS_TO]->(:Module)<-[:IN_MODULE]-(item:Item {qname: $symbol})
-WHERE i.is_reexport AND item.visibility <> 'private' AND item.kind <> 'Method'
-  AND i.kind = CASE WHEN module.language = 'rust' THEN 'glob' ELSE 'namespace' END
+WHERE i.exports_module AND item.visibility <> 'private' AND item.kind <> 'Method'
   AND ($include_tests OR NOT i.is_test) AND i.file STARTS WITH $path
 RETURN 2 AS stage, 're_export' AS kind, 1 AS distance,
   CASE WHEN i.alias = '' THEN item.name ELSE i.alias + '.' + item.name END AS name, i.path AS specifier,

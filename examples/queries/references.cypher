@@ -17,9 +17,8 @@ WHERE site.kind <> 'jsx' AND ($include_tests OR NOT site.is_test) AND site.file 
 RETURN 'read' AS kind, CASE WHEN site.kind = 'fn_ptr' THEN '' ELSE 'call' END AS context,
   site.callee_name AS name, owner.qname AS enclosing, site.file AS file, site.line AS line, site.col AS col
 UNION
-// In TypeScript, a type-only import and a re-export are references already.
 MATCH (module:Module)-[:HAS_IMPORT]->(i:Import)-[:REFERS_TO]->(target:Item|Variant)
-WHERE target.qname = $symbol AND (module.language = 'rust' OR NOT (i.is_type_only OR i.is_reexport))
+WHERE target.qname = $symbol AND NOT i.has_reference
   AND ($include_tests OR NOT i.is_test) AND i.file STARTS WITH $path
 RETURN CASE WHEN i.is_reexport THEN 're_export' ELSE 'import' END AS kind, '' AS context, i.name AS name,
   module.qname AS enclosing, i.file AS file, i.line AS line, i.col AS col

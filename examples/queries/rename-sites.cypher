@@ -38,7 +38,7 @@ RETURN r.file AS file, r.line AS line, r.col AS col, r.col + size(d.name) AS end
 UNION
 MATCH (i:Item {qname: $symbol}), (s:CallSite)
 WHERE s.callee_name = i.name AND NOT s.callee_resolved AND (s.kind = 'method' OR NOT s.is_indirect)
-  AND s.kind <> 'implicit' AND (s.kind <> 'method' OR i.has_self OR i.language <> 'rust')
+  AND s.kind <> 'implicit' AND (s.kind <> 'method' OR i.accepts_method_call)
   AND ($include_tests OR NOT s.is_test) AND s.file STARTS WITH $path
 RETURN s.file AS file, s.line AS line, s.col AS col, s.col + size(i.name) AS end_col, i.name AS text,
   'unresolved_call' AS kind, true AS is_doubtful

@@ -8,7 +8,7 @@
 // param include_tests = false -- Whether to list items in tests.
 // param path = '' -- Only files whose path starts with this.
 MATCH (i:Item)
-WHERE NOT i.is_extern AND NOT i.kind IN ['Impl', 'TopLevel', 'Test'] AND NOT i.qname CONTAINS ' as '
+WHERE NOT i.is_extern AND NOT i.kind IN ['Impl', 'TopLevel', 'Test'] AND NOT i.in_trait_impl
   AND ($include_tests OR NOT i.is_test) AND i.file STARTS WITH $path
 WITH i, '([a-z0-9])([A-Z])' AS hump, '^[^(]*[(]|(mut )?[A-Za-z_][A-Za-z0-9_]*[?]?: |->|=>|:| where .*|\\s' AS noise,
   regexp_extract($like, '(\\w*)\\s*(<[^(]*>)?\\s*([(]|$)', 1) AS name, regexp_extract($like, '[(].*', 0) AS signature

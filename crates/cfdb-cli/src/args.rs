@@ -1,7 +1,10 @@
 use std::io::IsTerminal;
+use std::sync::LazyLock;
 
 use camino::Utf8PathBuf;
+use cfdb::TestRunner;
 use cfdb::{Ask, Error, ErrorKind, Options, Param, Result};
+use clap::builder::PossibleValue;
 use clap::{Parser, Subcommand, ValueEnum};
 
 use crate::server::{ServeArgs, WarmArgs};
@@ -180,36 +183,51 @@ pub struct Shared {
     pub source: Option<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Format {
-    /// Diagnostics, or a table
-    #[value(aliases = ["table", "human"])]
     Text,
     Json,
-    /// One row on each line
     Jsonl,
     Csv,
     Markdown,
-    /// SARIF 2.1.0, for check
     Sarif,
-    /// GitHub workflow annotations, for check
     Github,
-    /// JUnit XML, for check
     Junit,
-    /// One table for each label, for dump
     Parquet,
-    /// Graphviz, for rows that hold nodes, edges or paths
     Dot,
-    /// A Mermaid flowchart, for the same
     Mermaid,
-    /// A filter for `cargo nextest run -E`, for affected-tests
-    Nextest,
-    /// Arguments for `cargo test`, for affected-tests
-    CargoTest,
-    /// Arguments for `vitest run`, for affected-tests
-    Vitest,
-    /// Arguments for `jest`, for affected-tests
-    Jest,
+    Runner(TestRunner),
+}
+
+impl ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Self] {
+        use Format::*;
+        static ALL: LazyLock<Vec<Format>> = LazyLock::new(|| {
+            let own = [Text, Json, Jsonl, Csv, Markdown, Sarif, Github, Junit, Parquet, Dot, Mermaid];
+            own.into_iter().chain(TestRunner::all().map(Runner)).collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let value = PossibleValue::new;
+        Some(match self {
+            Self::Text => value("text").help("Diagnostics, or a table").aliases(["table", "human"]),
+            Self::Json => value("json"),
+            Self::Jsonl => value("jsonl").help("One row on each line"),
+            Self::Csv => value("csv"),
+            Self::Markdown => value("markdown"),
+            Self::Sarif => value("sarif").help("SARIF 2.1.0, for check"),
+            Self::Github => value("github").help("GitHub workflow annotations, for check"),
+            Self::Junit => value("junit").help("JUnit XML, for check"),
+            Self::Parquet => value("parquet").help("One table for each label, for dump"),
+            Self::Dot => value("dot").help("Graphviz, for rows that hold nodes, edges or paths"),
+            Self::Mermaid => value("mermaid").help("A Mermaid flowchart, for the same"),
+            Self::Runner(runner) => {
+                value(runner.name()).help(format!("{}, for affected-tests", runner.help()))
+            }
+        })
+    }
 }
 
 impl Args {
@@ -238,7 +256,11 @@ impl Command {
             | Self::ListCallers { .. }
             | Self::FindCanonical { .. }
             | Self::ListBypasses { .. } => {
-                &[Text, Json, Jsonl, Csv, Markdown, Dot, Mermaid, Nextest, CargoTest, Vitest, Jest]
+                static OF_ROWS: LazyLock<Vec<Format>> = LazyLock::new(|| {
+                    let own = [Text, Json, Jsonl, Csv, Markdown, Dot, Mermaid];
+                    own.into_iter().chain(TestRunner::all().map(Runner)).collect()
+                });
+                &OF_ROWS
             }
             Self::Diff { .. } => &[Text, Json, Jsonl],
             Self::Dump { .. } => &[Jsonl, Parquet],

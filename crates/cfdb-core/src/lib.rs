@@ -12,6 +12,7 @@ mod id;
 pub mod jsonl;
 pub mod key;
 mod label;
+pub mod language;
 mod layer;
 pub mod paths;
 mod place;

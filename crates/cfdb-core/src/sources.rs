@@ -4,6 +4,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
+use crate::language::Languages;
+
 /// The blake3 hash of each input, by its path relative to the workspace.
 ///
 /// A key that ends in `/` stands for a folder's listing, and `""` for something that is not there.
@@ -18,6 +20,7 @@ pub type Inputs = BTreeMap<String, String>;
 pub struct Sources {
     root: Utf8PathBuf,
     found: Vec<String>,
+    languages: Languages,
     read: Mutex<BTreeMap<String, Input>>,
 }
 
@@ -31,7 +34,17 @@ impl Sources {
     /// `found` lists the source files and manifests below `root`, relative to it.
     pub fn new(root: impl Into<Utf8PathBuf>, mut found: Vec<String>) -> Self {
         found.sort();
-        Self { root: root.into(), found, read: Mutex::default() }
+        Self { root: root.into(), found, languages: Languages::default(), read: Mutex::default() }
+    }
+
+    #[must_use]
+    pub fn with_languages(self, languages: Languages) -> Self {
+        Self { languages, ..self }
+    }
+
+    /// The languages that its files may be in. There are none unless they were given.
+    pub fn languages(&self) -> Languages {
+        self.languages
     }
 
     pub fn root(&self) -> &Utf8Path {

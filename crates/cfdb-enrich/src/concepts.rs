@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::schema::ItemKind;
 use cfdb_core::store::Rows;
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, Place, Result, key, suggest};
 use regex::Regex;
@@ -194,7 +195,7 @@ fn marker(line: &str) -> Option<(bool, Vec<&str>)> {
 
 /// An item's qname and other paths, and `m::Type::name` for `m::<Type as Trait>::name`.
 fn spellings<'a>(graph: &Graph<'a>, item: At) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
-    let owner = graph.qname(item).contains(" as ").then(|| graph.owner(item)).flatten();
+    let owner = graph[item].get(key::IN_TRAIT_IMPL).then(|| graph.owner(item)).flatten();
     let plain = owner.map(|owner| format!("{}::{}", graph.qname(owner), graph.name(item)).into());
     graph.node(item).get(key::PATHS).iter().map(Cow::from).chain([graph.qname(item).into()]).chain(plain)
 }
@@ -208,7 +209,7 @@ fn matching(graph: &Graph, file: &TomlFile, pattern: &Spanned<String>) -> Result
         let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
         file.error(pattern, format!("invalid regex `{pattern}`: {cause}"))
     })?;
-    let items = graph.all(L::ITEM).filter(|&item| graph.kind(item) != "Impl");
+    let items = graph.all(L::ITEM).filter(|&item| graph.kind(item) != ItemKind::Impl);
     Ok(items.filter(|&item| spellings(graph, item).any(|path| regex.is_match(&path))).collect())
 }
 

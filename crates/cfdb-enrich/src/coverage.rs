@@ -10,14 +10,15 @@ use crate::{Ask, Output, Pass, Project, no_questions};
 pub(crate) const PASS: Pass =
     Pass { layer: Layer::Coverage, reads: &[], numerous: &[], inputs, questions: no_questions, derive };
 
-const USUAL_PATHS: [&str; 4] = ["lcov.info", "coverage/lcov.info", "target/lcov.info", ".cfdb/lcov.info"];
 const UNMEASURED: f64 = -1.0;
 
 /// Whether each measured line of a file ran.
 type Lines = BTreeMap<i64, bool>;
 
 fn candidates<'a>(project: &Project<'a>) -> Vec<&'a str> {
-    project.settings.lcov.as_deref().map_or(USUAL_PATHS.into(), |path| vec![path])
+    let of_languages = project.languages().iter().flat_map(|language| language.spec().coverage_files);
+    let usual = ["lcov.info", "coverage/lcov.info"].iter().chain(of_languages).chain(&[".cfdb/lcov.info"]);
+    project.settings.lcov.as_deref().map_or_else(|| usual.copied().collect(), |path| vec![path])
 }
 
 fn inputs(project: &Project) -> Result<Vec<String>> {
@@ -35,7 +36,7 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
         Some((path, bytes)) => {
             let files = crate::words::sorted(graph.all(L::FILE).map(|file| graph.node(file).get(key::PATH)));
             for (source, lines) in parse(path, &String::from_utf8_lossy(&bytes))? {
-                let Some(file) = workspace_file(&files, &source) else { continue };
+                let Some(file) = workspace_file(project, &files, &source) else { continue };
                 let known = by_file.entry(file).or_default();
                 for (line, ran) in lines {
                     *known.entry(line).or_default() |= ran;
@@ -86,8 +87,9 @@ fn parse(path: &str, text: &str) -> Result<Vec<(String, Lines)>> {
 }
 
 /// The longest of the sorted `files` that a report's path ends with, as it may come from another machine.
-fn workspace_file<'a>(files: &[&'a str], source: &str) -> Option<&'a str> {
-    if ["/.cargo/", "/rustc/", "/.rustup/", "node_modules/"].iter().any(|outside| source.contains(outside)) {
+fn workspace_file<'a>(project: &Project, files: &[&'a str], source: &str) -> Option<&'a str> {
+    let mut outside = project.languages().iter().flat_map(|language| language.spec().dependency_paths);
+    if outside.any(|part| source.contains(part)) {
         return None;
     }
     let tails = source.match_indices('/').map(|(at, _)| &source[at + 1..]);

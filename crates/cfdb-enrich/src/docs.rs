@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
+use cfdb_core::schema::ItemKind;
 use cfdb_core::{EdgeLabel as E, Error, ErrorKind, Id, Label as L, Layer, Node, Result, key};
 use globset::{GlobBuilder, GlobSetBuilder};
 
@@ -86,14 +87,15 @@ fn documents(project: &Project) -> Result<Vec<String>> {
     }
     let set = set.build().map_err(refuse)?;
     let root = project.sources.root();
+    let outputs = project.languages().iter().flat_map(|language| language.spec().output_folders);
+    let skipped: Vec<&str> = outputs.map(|(name, _)| *name).chain([".git"]).collect();
     let walk = ignore::WalkBuilder::new(root)
         .hidden(false)
         .parents(false)
         .git_global(false)
         .require_git(false)
-        .filter_entry(|entry| {
-            entry.depth() == 0
-                || ![".git", "node_modules", "target"].iter().any(|name| entry.file_name() == *name)
+        .filter_entry(move |entry| {
+            entry.depth() == 0 || !skipped.iter().any(|name| entry.file_name() == *name)
         })
         .build();
     let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
@@ -156,7 +158,7 @@ impl Mention<'_> {
         }
         // In prose, a single word such as "Order" or "parse" is just English.
         let is_compound = snake_case(name).contains('_');
-        let is_meant = |&item: &At| is_compound || (self.is_code && graph.kind(item) != "Method");
+        let is_meant = |&item: &At| is_compound || (self.is_code && graph.kind(item) != ItemKind::Method);
         let items: Vec<At> = namesakes.filter(is_meant).collect();
         if distinct(items.iter().map(|&item| graph.qname(item))).len() > MAX_NAMESAKES {
             Vec::new()

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Index;
 
+use cfdb_core::schema::ItemKind;
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, key};
 use rustc_hash::FxHashMap;
 
@@ -104,12 +105,13 @@ impl<'a> Graph<'a> {
     }
 
     pub fn is_function(&self, at: At) -> bool {
-        matches!(self.kind(at), "Fn" | "Method")
+        matches!(ItemKind::of(&self[at]), Some(ItemKind::Fn | ItemKind::Method))
     }
 
     /// It is a type with fields or variants.
     pub fn is_data_type(&self, at: At) -> bool {
-        matches!(self.kind(at), "Struct" | "Enum" | "Union" | "Class" | "Interface")
+        use ItemKind::{Class, Enum, Interface, Struct, Union};
+        matches!(ItemKind::of(&self[at]), Some(Struct | Enum | Union | Class | Interface))
     }
 
     /// It belongs to the workspace and is compiled outside tests.
@@ -119,12 +121,12 @@ impl<'a> Graph<'a> {
 
     /// The type, trait, class or interface that a method belongs to.
     pub fn owner(&self, method: At) -> Option<At> {
-        self.sources(method, E::HAS_METHOD).find(|&owner| self.kind(owner) != "Impl")
+        self.sources(method, E::HAS_METHOD).find(|&owner| self.kind(owner) != ItemKind::Impl)
     }
 
     /// The traits and interfaces whose method this one implements.
     pub fn implemented_traits(&self, method: At) -> impl Iterator<Item = At> {
-        let impls = self.sources(method, E::HAS_METHOD).filter(|&owner| self.kind(owner) == "Impl");
+        let impls = self.sources(method, E::HAS_METHOD).filter(|&owner| self.kind(owner) == ItemKind::Impl);
         let declarations = self.sources(method, E::DISPATCHES_TO).filter_map(|declared| self.owner(declared));
         impls.flat_map(|block| self.out(block, E::IMPLEMENTS)).chain(declarations)
     }
@@ -136,7 +138,7 @@ impl<'a> Graph<'a> {
 
     /// A function's parameters without its receiver.
     pub fn params(&self, function: At) -> impl Iterator<Item = At> {
-        self.out(function, E::HAS_PARAM).filter(|&param| !matches!(self.name(param), "self" | "this"))
+        self.out(function, E::HAS_PARAM).filter(|&param| !self[param].get(key::IS_RECEIVER))
     }
 
     /// The entry points that are not tests.

@@ -16,10 +16,12 @@ mod graph;
 mod history;
 mod quality;
 mod reachability;
+mod released;
 mod sql;
 mod words;
 
 use camino::Utf8Path;
+use cfdb_core::language::Languages;
 use cfdb_core::store::{Needs, Rows};
 use cfdb_core::{Facts, Id, Label, Layer, Place, Result, Sources, Warning};
 
@@ -119,6 +121,12 @@ impl Pass {
     /// Derives the layer from `facts`, which hold one node per id.
     pub fn run(&self, facts: &Facts, project: &Project, ask: Ask) -> Result<Output> {
         (self.derive)(&Graph::new(facts), project, ask)
+    }
+}
+
+impl Project<'_> {
+    fn languages(&self) -> Languages {
+        Some(self.sources.languages()).filter(|given| !given.0.is_empty()).unwrap_or(released::LANGUAGES)
     }
 }
 

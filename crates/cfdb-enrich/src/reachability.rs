@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use cfdb_core::schema::{CallKind, ImplicitUse, ItemKind};
 use cfdb_core::{EdgeLabel as E, Label as L, Layer, Result, key};
 
 use crate::graph::{At, Graph, Links};
@@ -44,9 +45,6 @@ const INERT_ATTRIBUTES: &[&str] = &[
 /// Attributes by which the linker keeps a static.
 const LINKER_ATTRIBUTES: &[&str] =
     &["used", "no_mangle", "export_name", "link_section", "global_allocator", "unsafe"];
-
-/// Methods that a JavaScript runtime calls by itself.
-const RUNTIME_METHODS: &[&str] = &["toString", "toJSON", "valueOf", "then"];
 
 fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
     let mut out = Output::default();
@@ -105,14 +103,15 @@ fn uses(graph: &Graph) -> Vec<(At, At)> {
         match graph.kind(item) {
             "Impl" => pairs.extend(graph.out(item, E::IMPLEMENTS).map(|of_trait| (item, of_trait))),
             "Class" => {
-                let constructors = graph.out(item, E::HAS_METHOD).filter(|&m| graph.name(m) == "constructor");
+                let constructors =
+                    graph.out(item, E::HAS_METHOD).filter(|&m| graph[m].get(key::IS_CONSTRUCTOR));
                 pairs.extend(constructors.chain(graph.out(item, E::IMPLEMENTS)).map(|to| (item, to)));
             }
             _ => {}
         }
     }
     // An impl block's header names its type, which its methods already lead to.
-    pairs.retain(|&(from, to)| graph.kind(from) != "Impl" || !graph.is_data_type(to));
+    pairs.retain(|&(from, to)| graph.kind(from) != ItemKind::Impl || !graph.is_data_type(to));
     pairs
 }
 
@@ -122,9 +121,9 @@ fn unresolved_names<'a>(graph: &Graph<'a>) -> BTreeSet<(&'a str, bool)> {
     sites
         .filter(|site| !site.get(key::CALLEE_RESOLVED) || site.get(key::UNBOUND) == "supposed")
         .filter(|site| !site.get(key::IS_TEST))
-        .filter(|site| site.get(key::KIND) != "implicit")
-        .filter(|site| !site.get(key::IS_INDIRECT) || site.get(key::KIND) == "method")
-        .map(|site| (site.get(key::CALLEE_NAME), site.get(key::KIND) == "method"))
+        .filter(|site| site.get(key::KIND) != CallKind::Implicit)
+        .filter(|site| !site.get(key::IS_INDIRECT) || site.get(key::KIND) == CallKind::Method)
+        .map(|site| (site.get(key::CALLEE_NAME), site.get(key::KIND) == CallKind::Method))
         .collect()
 }
 
@@ -134,12 +133,11 @@ fn reason_to_live(
     api: &BTreeSet<At>,
     unresolved: &BTreeSet<(&str, bool)>,
 ) -> Option<&'static str> {
-    let is_rust = graph[item].get(key::LANGUAGE) == "rust";
     let may_be_called = |as_method: bool| {
-        let fits = !as_method || !is_rust || graph[item].get(key::HAS_SELF);
+        let fits = !as_method || graph[item].get(key::ACCEPTS_METHOD_CALL);
         fits && graph.is_function(item) && unresolved.contains(&(graph.name(item), as_method))
     };
-    if is_called_implicitly(graph, item, is_rust) {
+    if is_called_implicitly(graph, item) {
         Some("implicit_call")
     } else if api.contains(&item) {
         Some("public_api")
@@ -167,7 +165,7 @@ fn public_api(graph: &Graph) -> BTreeSet<At> {
         in_signatures.extend(identifiers(item.get(key::SIGNATURE)).map(|name| (item.get(key::CRATE), name)));
     }
     for ty in graph.own(L::ITEM).filter(|&ty| graph.is_data_type(ty)) {
-        let is_class = graph.kind(ty) == "Class";
+        let is_class = graph.kind(ty) == ItemKind::Class;
         if api.contains(&ty) || in_signatures.contains(&(graph.node(ty).get(key::CRATE), graph.name(ty))) {
             api.extend(graph.out(ty, E::HAS_METHOD).filter(
                 |&method| match graph[method].get(key::VISIBILITY) {
@@ -181,32 +179,27 @@ fn public_api(graph: &Graph) -> BTreeSet<At> {
 }
 
 /// The language, or a dependency that holds the value, can call it with no call in the workspace.
-fn is_called_implicitly(graph: &Graph, item: At, is_rust: bool) -> bool {
+fn is_called_implicitly(graph: &Graph, item: At) -> bool {
     let is_extern = |at: At| graph[at].get(key::IS_EXTERN);
-    let name = graph.name(item);
-    match graph.kind(item) {
-        "TopLevel" => true,
-        "Const" => name == "_",
-        "Fn" => {
-            name == "main" && graph.out(item, E::IN_MODULE).any(|m| graph[m].get(key::TARGET_KIND) == "build")
-        }
+    match ImplicitUse::of(&graph[item]) {
         // A trait that could not be bound is in a missing dependency.
-        "Method" if is_rust => {
-            graph.qname(item).contains(" as ") && graph.implemented_traits(item).all(is_extern)
+        Some(ImplicitUse::Trait) => graph.implemented_traits(item).all(is_extern),
+        // A method of an object literal goes wherever the object does.
+        Some(ImplicitUse::Object) => graph.owner(item).is_none_or(|class| {
+            graph.out(class, E::SUPERTRAIT).chain(graph.out(class, E::IMPLEMENTS)).any(is_extern)
+        }),
+        Some(_) => true,
+        None => {
+            let is_in_build =
+                || graph.out(item, E::IN_MODULE).any(|m| graph[m].get(key::TARGET_KIND) == "build");
+            graph.kind(item) == ItemKind::Fn && graph.name(item) == "main" && is_in_build()
         }
-        "Method" => {
-            let bases = |class| graph.out(class, E::SUPERTRAIT).chain(graph.out(class, E::IMPLEMENTS));
-            // A method of an object literal goes wherever the object does.
-            let is_handed_out = graph.owner(item).is_none_or(|class| bases(class).any(is_extern));
-            is_handed_out || name.starts_with('[') || RUNTIME_METHODS.contains(&name)
-        }
-        _ => false,
     }
 }
 
 fn has_active_attribute(graph: &Graph, item: At) -> bool {
     let holders =
-        graph.sources(item, E::HAS_METHOD).filter(|&block| graph.kind(block) == "Impl").chain([item]);
+        graph.sources(item, E::HAS_METHOD).filter(|&block| graph.kind(block) == ItemKind::Impl).chain([item]);
     let mut names = holders
         .flat_map(|holder| graph.out(holder, E::HAS_ATTRIBUTE))
         .map(|attribute| graph.name(attribute).rsplit("::").next().unwrap_or_default());

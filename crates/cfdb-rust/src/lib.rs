@@ -11,6 +11,8 @@
 //! | `body` | One walk of an item, which resolves and infers together |
 //! | `emit` | Names, ids and facts |
 //! | `entries`, `flow`, `metrics` | The layers of those names, from what the walk keeps |
+//! | `language` | What the rest of cfdb knows of Rust |
+//! | `hir` | Merges the answers of the `cfdb-hir` helper |
 
 mod body;
 mod cache;
@@ -18,7 +20,9 @@ mod cargo;
 mod emit;
 mod entries;
 mod flow;
+mod hir;
 mod infer;
+mod language;
 mod macros;
 mod metrics;
 mod model;
@@ -30,6 +34,8 @@ use camino::Utf8Path;
 use cfdb_core::extract::{Extraction, Request, Sharded};
 use cfdb_core::shard::ShardStore;
 use cfdb_core::{Error, ErrorKind, Id, Layer, Result};
+
+pub use self::language::Rust;
 
 /// Enough for the deepest code that is accepted. Only the part that is used takes memory.
 const STACK_SIZE: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
@@ -73,6 +79,7 @@ pub fn extract_shards_at(
         world.load_members();
         (request.progress)("binding Rust calls");
         let mut sharded = emit::extraction(&world, request, store)?;
+        language::complete(&mut sharded.rest.facts);
         world.release();
         sharded.rest.lacks_dependencies = workspace.lacks_dependencies();
         sharded.rest.warnings.splice(0..0, workspace.warnings);

@@ -8,6 +8,7 @@
 //! standard  the names of what is outside: globals, Node and packages
 //! check     what a name or a member stands for, by a small type checker
 //! emit      facts, layer by layer
+//! language  what the rest of cfdb knows of these languages
 //! ```
 //!
 //! This crate knows no store, and reads the workspace only through [`cfdb_core::Sources`].
@@ -15,6 +16,7 @@
 mod cache;
 mod check;
 mod emit;
+mod language;
 mod lower;
 mod program;
 mod project;
@@ -25,6 +27,7 @@ mod syntax;
 use cfdb_core::extract::{Extraction, Request};
 use cfdb_core::{Error, ErrorKind, Result};
 
+pub use self::language::TypeScript;
 pub use self::standard::{StandardName, canonical_qname, standard_name, standard_qnames};
 
 /// Enough for a walk of the deepest syntax that is read, in a debug build.
@@ -48,7 +51,8 @@ pub fn extract(request: &Request<'_>) -> Result<Extraction> {
         let mut project = project::load(request)?;
         let warnings = std::mem::take(&mut project.warnings);
         (request.progress)("binding TypeScript");
-        let facts = emit::facts(&program::Program::link(project), request);
+        let mut facts = emit::facts(&program::Program::link(project), request);
+        language::complete(&mut facts);
         Ok(Extraction { facts, warnings, ..Extraction::default() })
     })
 }

@@ -7,7 +7,7 @@ mod junit;
 mod markdown;
 mod reports;
 mod rows;
-mod runners;
+
 mod sarif;
 
 use camino::Utf8Path;

@@ -5,7 +5,7 @@ use comfy_table::{ContentArrangement, presets};
 use serde_json::Value;
 
 use super::graph::Graph;
-use super::{markdown, printable, runners};
+use super::{markdown, printable};
 use crate::args::Format;
 use crate::console::Console;
 
@@ -16,9 +16,9 @@ pub fn rows(reply: &QueryReply, console: &mut Console) -> Result<()> {
             console.json(reply);
             return Ok(());
         }
-        Format::Nextest | Format::CargoTest | Format::Vitest | Format::Jest => {
-            let (arguments, left_out) = runners::arguments(table, console.format)?;
-            console.print(&arguments);
+        Format::Runner(runner) => {
+            let (arguments, left_out) = runner.arguments(table)?;
+            console.print(&(arguments.join("\n") + "\n"));
             console.warn(&left_out);
         }
         Format::Dot => console.print(&Graph::of(table)?.dot()),

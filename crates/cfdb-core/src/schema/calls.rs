@@ -1,6 +1,6 @@
 //! Calls, their arguments, and the ways into a program.
 
-use super::Schema;
+use super::{CallKind, Schema};
 use crate::Layer::{Arguments, Base, Entries};
 use crate::{EdgeLabel as E, Label as L, key};
 
@@ -17,7 +17,7 @@ pub(super) fn declare(s: &mut Schema) {
     )
     .one_of(
         key::KIND,
-        &["call", "method", "macro", "fn_ptr", "serde_default", "new", "jsx", "implicit"],
+        CallKind::NAMES,
         "How it is written. An `implicit` call is one that the language makes, as for an operator or `?`.",
     )
     .string(key::CALLEE_NAME, "The callee's last segment, as written.")
@@ -31,13 +31,14 @@ pub(super) fn declare(s: &mut Schema) {
     )
     .string(key::RECEIVER_TYPE, "For a method call, the receiver's normalized type, where known.")
     .int(key::ARG_COUNT, "Its arguments, not counting the receiver of a method call.")
-    .flag(
-        key::HAS_SPREAD,
+    .flag(key::COUNTS_RECEIVER, "If the callee takes a receiver, that is the first argument, as in `Vec::len(&list)`.")
+    .flag(key::HAS_SPREAD,
         "`arg_count` may not be how many are passed: an argument is spread, or in Rust it or a parameter is under a `cfg`.",
     )
     .string(key::RESOLVER, "Who bound it: `syn`, `hir` or `tree-sitter`; `''` if nobody did.")
     .string(key::EXPANDED_FROM, "The qname of the macro whose expansion holds it.")
     .maybe_unbound()
+    .language()
     .in_code();
     s.connect(E::INVOKES_AT, Base, item, site, "From the nearest named item around a call site.");
     s.connect(
@@ -87,6 +88,7 @@ pub(super) fn declare(s: &mut Schema) {
             key::FRAMEWORK,
             "In Rust, the library that it is declared with, such as `axum`; `''` for `main` and tests.",
         )
+        .string(key::RUNNER, "For a test, the tool that its runners are built on: `cargo` or `node`.")
         .string(key::SCHEDULE, "A job's cron expression, or its interval as written.")
         .in_code();
     s.connect(E::EXPOSES, Entries, &[L::ENTRY_POINT], item, "To its handler.");

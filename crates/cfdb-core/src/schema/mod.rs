@@ -23,16 +23,19 @@ mod calls;
 mod change;
 mod flow;
 mod history;
+mod kinds;
 mod meaning;
 mod metrics;
 mod sql;
 mod structure;
 mod uses;
 
+pub use self::kinds::{CallKind, ExportScope, GapKind, ImplicitUse, ItemKind};
+
 /// The schema's major and minor version. A minor version only adds.
 pub const VERSION: (u32, u32) = (1, 1);
 
-/// The attributes that version 1.1 added, which facts of version 1.0 lack.
+/// The attributes that version 1.1 added, which facts of version 1.0 lack and cannot be completed with.
 pub const ADDED_IN_1_1: [(Label, &[&str]); 7] = [
     (Label::CRATE, &["all_dependencies"]),
     (Label::ITEM, &["locals"]),

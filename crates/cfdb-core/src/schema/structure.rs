@@ -1,6 +1,6 @@
 //! Crates, modules, files, items and their parts.
 
-use super::Schema;
+use super::{ExportScope, GapKind, ImplicitUse, ItemKind, Schema};
 use crate::Layer::Base;
 use crate::{EdgeLabel as E, Label as L, key};
 
@@ -9,26 +9,6 @@ labels!(L: CRATE = "Crate", MODULE = "Module", FILE = "File", ITEM = "Item", FIE
 labels!(E: IN_CRATE, IN_MODULE, IN_FILE, DEPENDS_ON, DEV_DEPENDS_ON, BUILD_DEPENDS_ON, HAS_FIELD,
     HAS_VARIANT, HAS_PARAM, HAS_METHOD, HAS_ATTRIBUTE, HAS_COMMENT, IMPLEMENTS, IMPLEMENTS_FOR,
     SUPERTRAIT, TYPE_OF, RETURNS);
-
-const ITEM_KINDS: &[&str] = &[
-    "Fn",
-    "Method",
-    "Struct",
-    "Enum",
-    "Union",
-    "Trait",
-    "Impl",
-    "TypeAlias",
-    "Const",
-    "Static",
-    "Macro",
-    "Class",
-    "Interface",
-    "Namespace",
-    "Primitive",
-    "Test",
-    "TopLevel",
-];
 
 pub(super) fn declare(s: &mut Schema) {
     containers(s);
@@ -75,7 +55,7 @@ fn items(s: &mut Schema) {
     s.declare(L::ITEM, Base, "A definition. One from a dependency is present if it is used, and has no place.")
         .string(key::QNAME, "Its definition path; for a dependency's item, its shortest public path. Twins under different `cfg`s share one.")
         .string(key::NAME, "Its own name.")
-        .one_of(key::KIND, ITEM_KINDS, "What it is. Every function in an `impl` or a trait is a `Method`.")
+        .one_of(key::KIND, ItemKind::NAMES, "What it is. Every function in an `impl` or a trait is a `Method`.")
         .string(key::MODULE_QPATH, "The qname of its module.")
         .position(key::START_LINE, "Its first line, with its documentation and attributes.")
         .position(key::BODY_LINE, "The line on which its body opens; 0 without one.")
@@ -90,8 +70,16 @@ fn items(s: &mut Schema) {
         .string(key::TYPE_NORMALIZED, "The type of a constant or static, or what an alias stands for.")
         .flag(key::HAS_SELF, "It takes a receiver, so that method syntax can call it.")
         .int(key::PARAM_COUNT, "Its parameters, not counting the receiver.")
-        .int(key::MIN_ARGS, "In TypeScript, the fewest arguments that any of its overloads takes.")
-        .int(key::MAX_ARGS, "In TypeScript, the most; -1 for any number, or where its parameters do not decide.")
+        .int(key::MIN_ARGS, "The fewest arguments that any of its overloads takes, not counting the receiver.")
+        .int(key::MAX_ARGS, "The most; -1 for any number, or where its parameters do not decide.")
+        .flag(key::ACCEPTS_METHOD_CALL, "`x.name()` may call it: it takes a receiver, or in its language any function can be a member of a value.")
+        .flag(key::IS_CONSTRUCTOR, "It runs when its class is called or extended.")
+        .flag(key::IN_TRAIT_IMPL, "It is an impl of a trait, or stands in one.")
+        .one_of(key::IMPLICIT_USE, ImplicitUse::NAMES, "Who may use it with no site in the workspace: the language's `runtime`, code that knows only the `trait` that it implements, or code that is handed its `object`.")
+        .one_of(key::EXPORT_SCOPE, ExportScope::NAMES, "What `is_exported` lets it out of.")
+        .flag(key::IS_TYPED, "A compiler checks its types, and the arguments of its calls.")
+        .flag(key::IS_STRUCTURAL, "Its language matches types by their members, so that code may read those without naming it.")
+        .flag(key::MAY_THROW, "Its language has exceptions, so that any call in it may fail.")
         .flag(key::IS_ASYNC, "It is declared `async`.")
         .flag(key::IS_UNSAFE, "It is declared `unsafe`.")
         .string(key::DOC_TEXT, "Its documentation, without the comment marks.")
@@ -120,6 +108,10 @@ fn items(s: &mut Schema) {
             )
             .in_code();
     }
+    s.extend(L::PARAM, Base).flag(key::IS_RECEIVER, "It is the value that a method is called on.").flag(
+        key::MAY_BE_ABSENT,
+        "A caller can pass no value: its type is an `Option`, or its language allows that anywhere.",
+    );
     s.extend(L::FIELD, Base)
         .string(key::VISIBILITY, "As for `Item`.")
         .string(key::DOC_TEXT, "Its documentation, without the comment marks.");
@@ -140,20 +132,7 @@ fn notes(s: &mut Schema) {
         .position(key::TARGET_LINE, "The line that it speaks of: its own after code, else the next with code that is not an attribute.")
         .in_code();
     s.declare(L::GAP, Base, "Something that an extractor could not read or expand.")
-        .one_of(
-            key::KIND,
-            &[
-                "parse_error",
-                "missing_file",
-                "unreadable_file",
-                "missing_dependency",
-                "unexpanded_macro",
-                "generated_file",
-                "skipped_file",
-                "limit",
-            ],
-            "What went wrong.",
-        )
+        .one_of(key::KIND, GapKind::NAMES, "What went wrong.")
         .string(key::MESSAGE, "The cause, in words.")
         .flag(key::IS_BLOCKING, "Source or a dependency is broken or missing, which every reply warns of.")
         .list(key::NAMES, "The words in its code, sorted. A blocking gap without any may hold any name.")

@@ -93,6 +93,8 @@ pub(super) fn declare(s: &mut Schema) {
     .flag(key::IS_REEXPORT, "It is passed on to others.")
     .flag(key::IS_USED, "Something names it.")
     .flag(key::IS_TYPE_ONLY, "It is written with TypeScript's `type`.")
+    .flag(key::HAS_REFERENCE, "A `Reference` stands for it too.")
+    .flag(key::EXPORTS_MODULE, "It passes on a whole module, whose names get no `StarExport`.")
     .int(key::DISTANCE, "In TypeScript, the re-exports that lie between it and the definition.")
     .maybe_unbound()
     .in_code();

@@ -45,10 +45,7 @@ pub(super) fn find(graph: &Graph, values: &Values, inputs: &[At], lookups: &[Res
         }
         None => {
             let is_named = |&at: &At| snake_case(graph.name(at)) == name;
-            let is_optional = |param: At| {
-                graph[function].get(key::LANGUAGE) != "rust"
-                    || graph[param].get(key::TYPE_NORMALIZED).starts_with("Option<")
-            };
+            let is_optional = |param: At| graph[param].get(key::MAY_BE_ABSENT);
             let mut bindings = graph.out(function, E::HAS_BINDING).filter(is_named);
             looked_up.contains(&(function, name))
                 || (input_names.contains(name) && bindings.any(|binding| carriers[binding]))

@@ -109,7 +109,7 @@ fn is_sink(graph: &Graph, forward: &Links, at: At) -> bool {
         // nowhere, not even to a binding, is in a body that was not read, unless its name says so.
         L::PARAM => {
             let name = graph.name(at);
-            matches!(name, "self" | "this") || is_guard(graph, at) || (is_dead_end && !name.starts_with('_'))
+            graph[at].get(key::IS_RECEIVER) || is_guard(graph, at) || (is_dead_end && !name.starts_with('_'))
         }
         _ => {
             let holders = graph.sources(at, E::HAS_FIELD);
@@ -138,7 +138,7 @@ fn is_guard(graph: &Graph, at: At) -> bool {
 fn is_read_whole(graph: &Graph, ty: At) -> bool {
     let is_foreign = graph.out(ty, E::HAS_ATTRIBUTE).any(|attribute| graph.name(attribute) == "repr");
     graph[ty].label == L::ITEM
-        && (graph[ty].get(key::LANGUAGE) != "rust"
+        && (graph[ty].get(key::IS_STRUCTURAL)
             || is_foreign
             || READING_DERIVES.iter().any(|name| derives(graph, ty, name)))
 }

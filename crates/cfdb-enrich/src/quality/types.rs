@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use cfdb_core::schema::ItemKind;
 use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::{Candidates, Similarity};
@@ -75,10 +76,10 @@ impl<'a> Profile<'a> {
         let parts = graph.members(item).chain(methods().flat_map(|method| graph.params(method)));
         let returned = methods().flat_map(|method| graph.out(method, E::RETURNS));
         let named = parts.flat_map(|part| graph.out(part, E::TYPE_OF)).chain(graph.out(item, E::SUPERTRAIT));
-        let is_user = |&user: &At| graph.kind(user) != "Impl" && graph.owner(user) != Some(item);
+        let is_user = |&user: &At| graph.kind(user) != ItemKind::Impl && graph.owner(user) != Some(item);
         Self {
             item,
-            is_enum: graph.kind(item) == "Enum",
+            is_enum: graph.kind(item) == ItemKind::Enum,
             names: distinct(names.filter(|name| !name.starts_with(|c: char| c.is_ascii_digit()))),
             types: sorted(graph.members(item).map(|member| graph.node(member).get(key::TYPE_NORMALIZED))),
             methods: distinct(inherent.map(|method| graph.name(method)).filter(|&name| name != "new")),

@@ -60,7 +60,7 @@ struct Site {
 fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     let mut out = Output::default();
     let mut tables = Tables::new();
-    let mut sites = diesel::sites(graph, project.sources, &mut tables, &mut out);
+    let mut sites = diesel::sites(graph, project, &mut tables, &mut out);
     sites.extend(text::sites(graph, &mut tables));
     sites.extend(supabase::sites(graph));
     sites.extend(annotations::sites(graph));

@@ -1,5 +1,3 @@
-use cfdb_core::words;
-
 use super::text::Sql;
 use super::{Access, Kind, Tables, annotations, diesel, supabase};
 
@@ -103,11 +101,11 @@ fn annotated() {
 #[test]
 fn diesel_queries() {
     let mut schema = diesel::Schema::default();
-    schema.read(&words::of_rust(
+    schema.read(&tokens(
         r#"diesel::table! { use a::*; posts (id) { id -> Int4, title -> Text, #[sql_name = "type"] kind -> Text, } }
            table! { #[sql_name = "people"] users { id -> Int4, name -> Nullable<Text> } }"#,
     ));
-    let dsl = |code: &str| schema.accesses(&words::of_rust(code)).into_iter().map(|(_, a)| a).collect();
+    let dsl = |code: &str| schema.accesses(&tokens(code)).into_iter().map(|(_, a)| a).collect();
     check(
         dsl("posts::table.filter(posts::kind.eq(1)).select(posts::title).load(c);"),
         "r:posts.title r:posts.type",
@@ -120,4 +118,8 @@ fn diesel_queries() {
     );
     check(dsl("use s::posts::dsl::*; delete(posts.filter(id.eq(1))).execute(c);"), "r:posts.id w:posts.*");
     check(dsl("let posts = all(); posts.first(); x.posts.filter(title);"), "");
+}
+
+fn tokens(source: &str) -> Vec<cfdb_core::language::Token> {
+    crate::released::LANGUAGES.named("rust").macro_tokens(source).unwrap()
 }

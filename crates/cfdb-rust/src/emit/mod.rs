@@ -26,6 +26,7 @@ use self::names::Names;
 use self::reuse::{Job, Reuse};
 pub(crate) use self::uses::{Owner, Walked};
 use crate::entries;
+use crate::language;
 use crate::model::files::SourceFile;
 use crate::model::{DefId, UnitId, World};
 use crate::syntax::Place;
@@ -40,14 +41,14 @@ pub(crate) fn extraction(world: &World<'_>, request: &Request<'_>, store: &Shard
     let mut emitter = Emitter { out, ..new_emitter() };
     emitter.unused_rules();
     emitter.mark_unused(|_| true);
-    files.push(store.put(std::mem::take(&mut emitter.out.facts), request.layers)?);
+    files.push(language::put(store, std::mem::take(&mut emitter.out.facts), request.layers)?);
     emitter.containers();
     let containers = std::mem::take(&mut emitter.out.facts);
     emitter.externs();
     let warnings = if request.wants(Layer::Entries) { entries::emit(&mut emitter) } else { Vec::new() };
     let (mut facts, mut others) = (containers, emitter.out.facts);
     facts.nodes.extend(others.nodes.extract_if(.., |node| node.label == Label::CRATE));
-    files.push(store.put(others, request.layers)?);
+    files.push(language::put(store, others, request.layers)?);
     Ok(Sharded { files, rest: Extraction { facts, paths, warnings, ..Extraction::default() } })
 }
 
@@ -68,7 +69,8 @@ fn run_jobs<'a>(
             let output =
                 is_stocked.then(|| reuse.restore(job, store)).flatten().map(Ok).unwrap_or_else(|| {
                     let mut output = emitter.run(job);
-                    let shards = store.put(std::mem::take(&mut output.facts), emitter.request.layers)?;
+                    let shards =
+                        language::put(store, std::mem::take(&mut output.facts), emitter.request.layers)?;
                     reuse.preserve(job, &shards, &output);
                     Result::Ok((shards, output))
                 });

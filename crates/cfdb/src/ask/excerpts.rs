@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::schema::ItemKind;
 use cfdb_core::{Error, ErrorKind, Label, Node, Place, Result, Warning, key};
 
 use crate::report::Table;
@@ -30,7 +31,7 @@ pub(crate) fn attach(table: &mut Table, snapshot: &Snapshot<'_>, margin: usize) 
     for item in items
         .nodes
         .iter()
-        .filter(|item| wanted.contains(item.get(key::FILE)) && item.get(key::KIND) != "TopLevel")
+        .filter(|item| wanted.contains(item.get(key::FILE)) && item.get(key::KIND) != ItemKind::TopLevel)
     {
         declared.entry((item.get(key::FILE), number(item, "line"))).or_default().push(item);
     }

@@ -183,7 +183,10 @@ impl Question {
 
     /// The layers that it reads, and those that hold the unbound uses which could matter to it.
     pub fn layers_in(&self, snapshot: &Snapshot<'_>) -> BTreeSet<Layer> {
-        self.layers().into_iter().chain(doubt::layers(&self.vetted, snapshot.may_have_scripts())).collect()
+        self.layers()
+            .into_iter()
+            .chain(doubt::layers(&self.vetted, snapshot.may_have_function_members()))
+            .collect()
     }
 
     /// The roots whose path indexes say what its targets could be.

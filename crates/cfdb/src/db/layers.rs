@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::manifest::Object;
 use super::memo::Memo;
 use super::{Db, Manifest, StoredLayer, Tables, WriteLock, build_id};
+use crate::workspace::languages;
 
 /// What this process has read.
 #[derive(Default)]
@@ -121,8 +122,13 @@ impl Db {
     }
 
     fn pack_object(&self, hash: &str) -> Result<ShardId> {
-        match self.shards.put_one(self.parse(hash)?, true) {
-            Err(error) if error.kind == ErrorKind::Io => self.shards.put_one(self.parse(hash)?, false),
+        let read = || {
+            let mut facts = self.parse(hash)?;
+            facts.nodes.iter_mut().for_each(|node| languages::complete(node, |_| true));
+            Result::<Facts>::Ok(facts)
+        };
+        match self.shards.put_one(read()?, true) {
+            Err(error) if error.kind == ErrorKind::Io => self.shards.put_one(read()?, false),
             packed => packed,
         }
     }

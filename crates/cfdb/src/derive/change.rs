@@ -10,7 +10,8 @@ use cfdb_enrich::change::{self, Side};
 use crate::ask::change::selects_tests;
 use crate::db::{self, build_id};
 use crate::snapshot::{Origin, Snapshot, Wants};
-use crate::workspace::{git, tree};
+use crate::workspace::git;
+use crate::workspace::languages;
 
 /// Gives `now` the change layer, for these queries only.
 pub(crate) fn add<'a>(
@@ -22,7 +23,11 @@ pub(crate) fn add<'a>(
     then.ensure_or_empty(&Wants::layers(compared.layers()))?;
     let mut warnings = Vec::new();
     let (files, needs) = if queries.into_iter().any(selects_tests) {
-        let has_scripts = now.manifest.inputs.keys().any(|path| tree::is_script(path));
+        let has_scripts = now
+            .manifest
+            .inputs
+            .keys()
+            .any(|path| languages::ALL.of_file(path).is_some_and(|it| it.spec().has_function_members));
         (Some(changed_files(now, then, &mut warnings)?), change::followed(has_scripts))
     } else {
         (None, compared.clone())
@@ -90,13 +95,12 @@ fn changed_files(
     Ok(files.into_iter().collect())
 }
 
-/// Whether an untracked file is one that cargo writes.
+/// Whether an untracked file is one that a build writes.
 fn is_generated(root: &Utf8Path, path: &Utf8Path) -> bool {
-    let is_output = |folder: &Utf8Path| {
-        let folder = root.join(folder);
-        folder.ends_with("target") && folder.with_file_name("Cargo.toml").exists()
-    };
-    path.ends_with("Cargo.lock") || path.ancestors().any(is_output)
+    languages::specs().any(|spec| {
+        spec.lock_files.iter().any(|name| path.ends_with(name))
+            || path.ancestors().any(|folder| spec.is_output(root.join(folder).as_std_path()))
+    })
 }
 
 /// Unlike [`Snapshot::source`], this also gives the files that no fact was made from.

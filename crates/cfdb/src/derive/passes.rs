@@ -15,6 +15,7 @@ use crate::db::build_id;
 use crate::report::Severity;
 use crate::snapshot::{Origin, Snapshot};
 use crate::workspace::config::Config;
+use crate::workspace::languages;
 
 /// The passes behind some layers, each after those that it builds on.
 pub(crate) struct PassPlan {
@@ -51,7 +52,7 @@ impl PassPlan {
         };
         let (config, concepts) = (Config::read(&root)?, context.project.concepts.clone());
         let mut plan = Self {
-            sources: Sources::new(root, Vec::new()),
+            sources: Sources::new(root, Vec::new()).with_languages(languages::ALL),
             config,
             checkout,
             rev,

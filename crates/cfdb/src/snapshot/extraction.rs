@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::extract::{Extraction, Request, Sharded};
+use cfdb_core::language::{HelperSettings, Job};
 use cfdb_core::shard::{FileShards, ShardId};
 use cfdb_core::{Error, ErrorKind, Facts, Label, Layer, Node, Result, key, schema};
 use rayon::prelude::*;
@@ -12,6 +13,7 @@ use super::exclude::exclude;
 use crate::db::{FORMAT, Gap, Manifest, StoredLayer, WriteLock};
 use crate::snapshot::{Context, Wants};
 use crate::workspace::folders::user_cache;
+use crate::workspace::languages;
 use crate::workspace::tree::Tree;
 
 /// A manifest with the wanted layers and path indexes of a tree.
@@ -99,34 +101,37 @@ fn describe(context: &Context, layers: BTreeMap<Layer, StoredLayer>) -> Result<M
 }
 
 pub(crate) fn require_source(tree: Option<&Tree>) -> Result<()> {
-    let is_empty = |tree: &&Tree| {
-        tree.cargo_roots().is_empty() && !tree.has_scripts() && tree.absent_files().next().is_none()
-    };
+    let is_empty = |tree: &&Tree| tree.roots().next().is_none() && tree.absent_files().next().is_none();
     let Some(tree) = tree.filter(is_empty) else {
         return Ok(());
     };
-    let message = format!("{} holds no Cargo.toml and no TypeScript or JavaScript", tree.sources.root());
+    let sought = tree.config.families(std::iter::empty()).into_iter().map(|family| {
+        let spec = languages::named(family).spec();
+        if spec.needs_declared_dependencies { spec.manifests } else { spec.titles }.join(" or ")
+    });
+    let message = format!("{} holds no {}", tree.sources.root(), sought.collect::<Vec<_>>().join(" and no "));
     Err(Error::new(ErrorKind::Workspace, message)
         .with_hint("run cfdb in a workspace, or pass --workspace DIR"))
 }
 
+/// Runs the extractor of each language that the tree has.
 fn extract(context: &Context, tree: &Tree, request: &Request<'_>) -> Result<Sharded> {
-    let cargo_roots = tree.cargo_roots();
-    let (mut all, store) = (Sharded::default(), &context.db.shards);
-    if !cargo_roots.is_empty() && context.options.hir {
-        all.rest = cfdb_rust::extract_at(request, &cargo_roots).map_err(|error| blame_absent(error, tree))?;
-        crate::snapshot::hir::add(context, tree, &cargo_roots, &mut all.rest)?;
-    } else if !cargo_roots.is_empty() {
-        all = cfdb_rust::extract_shards_at(request, &cargo_roots, store)
-            .map_err(|error| blame_absent(error, tree))?;
-    }
-    if tree.has_scripts() {
-        all.rest.append(cfdb_typescript::extract(request)?);
+    let (features, builds) = (tree.config.settings.hir.features(), user_cache("hir-builds"));
+    let answers = context.db.cache("hir").join(&context.project.name);
+    let helper = context.options.hir.then_some(HelperSettings {
+        features: &features,
+        answers: &answers,
+        builds: &builds,
+    });
+    let mut all = Sharded::default();
+    for (language, roots) in tree.roots() {
+        let job = Job { request, store: &context.db.shards, roots: &roots, helper };
+        all.append(language.extract(&job).map_err(|error| blame_absent(error, tree))?);
     }
     Ok(all)
 }
 
-/// Cargo reads no workspace that lacks a member, and cannot know why one is missing.
+/// A build tool may read no workspace that lacks a member, and cannot know why one is missing.
 fn blame_absent(error: Error, tree: &Tree) -> Error {
     match tree.absent_files().find(|path| error.kind == ErrorKind::Workspace && error.message.contains(path))
     {
@@ -139,13 +144,22 @@ fn blame_absent(error: Error, tree: &Tree) -> Error {
 
 fn add_checksums(facts: &mut Facts, tree: &Tree, hir: bool) {
     let sources = &tree.sources;
-    let shared =
-        tree.settings.child(&[env!("CARGO_PKG_VERSION"), &hir.to_string(), &sources.hash("Cargo.lock")]);
+    let checksum = |package: &Node| {
+        // Every package depends on the lock files of the first language, so that stored checksums hold.
+        let specs = languages::specs().take(1).chain([languages::ALL.of_node(package).spec()]);
+        let locks = BTreeSet::from_iter(specs.flat_map(|spec| spec.lock_files))
+            .into_iter()
+            .map(|it| sources.hash(it));
+        let parts: Vec<String> =
+            [env!("CARGO_PKG_VERSION").to_owned(), hir.to_string()].into_iter().chain(locks).collect();
+        let shared = tree.settings.child(&Vec::from_iter(parts.iter().map(String::as_str)));
+        shared.child(&[&sources.hash(package.get(key::FILE))]).to_string()
+    };
     for node in &mut facts.nodes {
         if node.label == Label::FILE {
             node.put(key::CHECKSUM, sources.hash(node.get(key::PATH)));
         } else if node.label == Label::CRATE && !node.get(key::IS_EXTERN) {
-            node.put(key::CHECKSUM, shared.child(&[&sources.hash(node.get(key::FILE))]).to_string());
+            node.put(key::CHECKSUM, checksum(node));
         }
     }
 }

@@ -12,6 +12,7 @@ use serde_json::Value;
 use crate::db::{self, Gap, Manifest, StoredLayer, build_id};
 use crate::report::Table;
 use crate::snapshot::{Context, Snapshot};
+use crate::workspace::languages;
 
 /// The manifest of the layers that all the members have.
 pub(crate) fn join(context: &Context, members: &[Snapshot<'_>], is_healing: bool) -> Result<Manifest> {
@@ -156,10 +157,9 @@ impl Ids {
             let package = node.str(if node.label == Label::CRATE { "name" } else { "crate" });
             let paths =
                 std::iter::once(node.get(key::QNAME)).chain(node.get(key::PATHS).iter().map(String::as_str));
-            // A TypeScript import does not say what kind of thing it names.
-            paths.map(move |path| {
-                (package, path, if node.get(key::LANGUAGE) == "rust" { node.get(key::KIND) } else { "" })
-            })
+            // Where dependencies are not read, an import does not say what kind of thing it names.
+            let is_read = languages::ALL.of_node(node).spec().reads_dependencies;
+            paths.map(move |path| (package, path, if is_read { node.get(key::KIND) } else { "" }))
         }
 
         let mut defined = BTreeMap::<_, Vec<(usize, Id)>>::new();

@@ -6,7 +6,7 @@ mod context;
 mod digest;
 mod exclude;
 pub(crate) mod extraction;
-mod hir;
+
 pub(crate) mod joined;
 pub(crate) mod outside;
 mod read;
@@ -199,11 +199,11 @@ impl<'a> Snapshot<'a> {
         })
     }
 
-    /// False only if it is known to have no TypeScript or JavaScript, without a look at any fact.
-    pub fn may_have_scripts(&self) -> bool {
+    /// False only if it is known, without a look at any fact, to have no language in which a member may be a function.
+    pub fn may_have_function_members(&self) -> bool {
         match &self.origin {
-            Origin::WorkingTree(scan) => scan.tree.has_scripts(),
-            Origin::Projects(members) => members.iter().any(Self::may_have_scripts),
+            Origin::WorkingTree(scan) => scan.tree.roots().any(|(it, _)| it.spec().has_function_members),
+            Origin::Projects(members) => members.iter().any(Self::may_have_function_members),
             Origin::Revision(..) => self.manifest.layers.contains_key(&Layer::References),
             Origin::Keyspace(_) => true,
         }

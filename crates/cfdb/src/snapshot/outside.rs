@@ -10,6 +10,7 @@ use cfdb_core::{
 };
 
 use crate::report::text;
+use crate::workspace::languages;
 
 /// An error shows the first fault in full, and lists this many more.
 const LISTED: usize = 10;
@@ -122,6 +123,7 @@ fn completed(given: Node) -> Result<Node, String> {
         node.props.insert(name, value);
     }
     if kind.layer.is_stored() {
+        languages::complete(&mut node, |name| given.props.get(name).is_some());
         Ok(node)
     } else {
         Err(format!("a {} is added when a query runs, and cannot be stored", given.label))

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Cfdb;
 use crate::ask::rule::BUNDLED_RULES;
 use crate::workspace::config;
+use crate::workspace::tree::Tree;
 
 const CONFIG: &str = r#"# Files that cfdb leaves out, as in .gitignore.
 exclude = []
@@ -29,8 +30,8 @@ impl Cfdb {
     /// Writes `.cfdb/config.toml`, and the ready rules with their examples. It overwrites nothing.
     pub fn init(&self) -> Result<InitReply> {
         let rules = BUNDLED_RULES.iter().map(|(name, text)| (format!(".cfdb/rules/{name}"), *text));
-        let mut reply = InitReply::default();
-        for (name, text) in std::iter::once((config::PATH.to_owned(), CONFIG)).chain(rules) {
+        let (mut reply, settings) = (InitReply::default(), self.languages_setting() + CONFIG);
+        for (name, text) in std::iter::once((config::PATH.to_owned(), settings.as_str())).chain(rules) {
             let path = self.workspace().join(&name);
             // Examples belong to the rule that cfdb wrote, not to a user's of the same name.
             let is_kept_rule = |(id, _): (&str, &str)| reply.kept.contains(&format!("{id}.cypher"));
@@ -44,5 +45,17 @@ impl Cfdb {
             }
         }
         Ok(reply)
+    }
+
+    /// The lines that list the languages of the source; none if there is no source, or it cannot be read.
+    fn languages_setting(&self) -> String {
+        let tree = Tree::scan(self.workspace(), &self.context.db.folder);
+        let found: Vec<&str> = tree.iter().flat_map(Tree::roots).map(|(it, _)| it.spec().family()).collect();
+        if found.is_empty() {
+            return String::new();
+        }
+        format!(
+            "# The languages that cfdb reads. It only counts the files of others.\nlanguages = {found:?}\n\n"
+        )
     }
 }

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8Path;
-use cfdb_core::{Error, ErrorKind, Place, Result};
+use cfdb_core::{Error, ErrorKind, Place, Result, suggest};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
 
 use crate::report::text;
+use crate::workspace::languages::{self, Language};
 
 pub(crate) const PATH: &str = ".cfdb/config.toml";
 
@@ -19,11 +20,13 @@ pub(crate) struct Config {
     pub text: String,
     pub settings: Settings,
     excluded: GlobSet,
+    has_file: bool,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
+    pub languages: Option<Spanned<Vec<Spanned<String>>>>,
     pub exclude: Vec<Spanned<String>>,
     /// A table holds the parameters of the rule that it is named for; any other value is for all rules.
     pub params: BTreeMap<Spanned<String>, Value>,
@@ -78,7 +81,44 @@ impl Config {
         }
         let excluded =
             globs.build().map_err(|error| Error::new(ErrorKind::Config, format!("{PATH}: {error}")))?;
-        Ok(Self { text, settings, excluded })
+        let config = Self { text, settings, excluded, has_file: true };
+        config.check_languages()?;
+        Ok(config)
+    }
+
+    /// The families that are read, in a workspace whose source files are in these languages.
+    pub fn families(&self, mut found: impl Iterator<Item = &'static dyn Language>) -> Vec<&'static str> {
+        let mut families: Vec<&str> = languages::specs().map(|spec| spec.family()).collect();
+        if let Some(listed) = &self.settings.languages {
+            families.retain(|family| {
+                listed.get_ref().iter().any(|name| languages::family(name.get_ref()) == *family)
+            });
+        } else if self.has_file
+            && found.any(|language| languages::IMPLIED.contains(&language.spec().family()))
+        {
+            families.retain(|family| languages::IMPLIED.contains(family));
+        }
+        families
+    }
+
+    /// A language that is listed and not read would let every rule pass on it.
+    fn check_languages(&self) -> Result<()> {
+        let Some(listed) = &self.settings.languages else { return Ok(()) };
+        let known: Vec<&str> = languages::specs().map(|spec| spec.family()).collect();
+        let hint = format!("cfdb reads {}", known.join(", "));
+        if listed.get_ref().is_empty() {
+            return Err(Error::new(ErrorKind::Config, "`languages` is empty, so that nothing would be read")
+                .at(self.place(listed))
+                .with_hint(hint));
+        }
+        match listed.get_ref().iter().find(|name| !languages::named(name.get_ref()).spec().is_read()) {
+            Some(name) => {
+                Err(Error::new(ErrorKind::Config, format!("cfdb does not read the language `{name}`"))
+                    .at(self.place(name))
+                    .with_hint(format!("{} {hint}", suggest::did_you_mean(name.get_ref(), known)).trim()))
+            }
+            None => Ok(()),
+        }
     }
 
     pub fn excludes(&self, path: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::schema::{GapKind, ItemKind};
 use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 use cfdb_store::outline::Step;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -156,7 +157,7 @@ impl<'a> Candidates<'a> {
         let (language, target) = (used.language(), candidate.node);
         let (sought, file) = (used.node.get(key::SOUGHT), used.node.get(key::FILE));
         let is_member = self.world.imports.is_of_value(&used.node, language);
-        if language.names().is_empty() {
+        if !language.spec().is_read() {
             return true;
         }
         // What a component's file exports by default is that component.
@@ -201,8 +202,8 @@ impl<'a> Candidates<'a> {
     /// The names of the type that a method is an inherent member of, if it is known to be one.
     fn types_of<'n>(&self, method: &'n Node) -> Option<Vec<&'n str>> {
         let paths = method.get(key::PATHS).iter().map(String::as_str).chain([method.get(key::QNAME)]);
-        let is_inherent =
-            method.get(key::KIND) == "Method" && self.types.contains(qualifier(method.get(key::QNAME)));
+        let is_inherent = method.get(key::KIND) == ItemKind::Method
+            && self.types.contains(qualifier(method.get(key::QNAME)));
         is_inherent.then(|| paths.map(|path| languages::last_segment(qualifier(path))).collect())
     }
 
@@ -210,11 +211,11 @@ impl<'a> Candidates<'a> {
     fn could_qualify(&self, region: &Region, target: &Node) -> bool {
         let Some(types) = self.types_of(target).filter(|_| !target.get(key::HAS_SELF)) else { return true };
         let is_its_alias = |item: &&Node| {
-            item.get(key::KIND) == "TypeAlias"
+            item.get(key::KIND) == ItemKind::TypeAlias
                 && types.iter().any(|ty| item.get(key::TYPE_NORMALIZED).contains(ty))
         };
         // A macro's gap lists only the words that are no facts, and the type may be one.
-        region.node.get(key::KIND) == "unexpanded_macro"
+        region.node.get(key::KIND) == GapKind::UnexpandedMacro
             || types.iter().any(|ty| region.spells(ty))
             || region.spells("Self") && !target.get(key::IS_EXTERN)
             || self
@@ -247,9 +248,9 @@ impl<'a> Candidates<'a> {
     }
 
     fn is_imported(&self, language: &dyn languages::Language, package: &str, file: &str) -> bool {
-        language.needs_declared_dependencies()
-            || language.names().is_empty()
-            || language.prelude() == Some(package)
+        language.spec().needs_declared_dependencies
+            || !language.spec().is_read()
+            || language.spec().prelude == Some(package)
             || self.importers.get(package).is_some_and(|files| files.contains(file))
     }
 }

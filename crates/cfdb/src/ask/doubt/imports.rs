@@ -34,10 +34,10 @@ impl Imports {
         for import in &imports.nodes {
             let (language, file) =
                 (languages::named(packages.family(import)), import.get(key::FILE).to_owned());
-            if language.needs_declared_dependencies() {
+            if language.spec().needs_declared_dependencies {
                 continue;
             }
-            let specifier = import.get(key::PATH).trim_start_matches("node:");
+            let specifier = import.get(key::PATH);
             if let Some(module) = sources.get(&import.id).and_then(|id| modules.get(id)) {
                 all.importers.entry(module.get(key::FILE).to_owned()).or_default().insert(file);
                 all.between_packages
@@ -46,7 +46,7 @@ impl Imports {
                 // One that starts as a relative path leads to no package.
                 let is_relative = specifier.trim_start_matches(['`', '"', '\'']).starts_with('.');
                 all.computed.extend((!is_relative).then_some(file));
-            } else if let Some(package) = language.root_of(specifier) {
+            } else if let Some(package) = language.package_of_import(specifier) {
                 all.supposed.extend((!import.get(key::UNBOUND).is_empty()).then(|| package.to_owned()));
                 all.package_importers.entry(package.to_owned()).or_default().insert(file);
             }

@@ -84,7 +84,7 @@ impl Library {
                 let is_known = all.iter().any(|it| it.family == family && it.root == root);
                 if !is_known && !is_own(world, &family, &package) {
                     // Nothing says which packages a language that cfdb does not read has.
-                    let is_present = language.names().is_empty();
+                    let is_present = !language.spec().is_read();
                     all.push(Self { family: family.clone(), package, root, is_present });
                 }
             }
@@ -110,16 +110,20 @@ impl Library {
             let crates = world.packages.crates.nodes.iter();
             let outside = crates.filter(|it| it.get(key::IS_EXTERN) && world.packages.family(it) == family);
             let mut packages = BTreeSet::from_iter(outside.map(|it| it.get(key::NAME)));
-            packages.insert(language.prelude().unwrap_or_default());
-            if language.reads_dependencies() {
+            packages.insert(language.spec().prelude.unwrap_or_default());
+            if language.spec().reads_dependencies {
                 packages.extend(world.packages.traced());
                 let mut roots: BTreeSet<&String> = world.snapshot.manifest.roots.iter().collect();
                 roots.retain(|root| !packages.iter().any(|it| language.root_of_package(it) == **root));
                 for root in roots.into_iter().filter(|root| !is_own(world, family, root)) {
-                    let is_primitive = languages::RUST_PRIMITIVES.contains(&root.as_str());
-                    add(family, if is_primitive { "std" } else { root }, root.clone());
+                    let is_primitive = language.spec().primitives.contains(&root.as_str());
+                    add(
+                        family,
+                        language.spec().prelude.filter(|_| is_primitive).unwrap_or(root),
+                        root.clone(),
+                    );
                 }
-            } else if !language.names().is_empty() {
+            } else if language.spec().is_read() {
                 packages.extend(world.imports.packages());
             }
             for package in packages.into_iter().filter(|package| !world.packages.is_own(family, package)) {
@@ -144,7 +148,7 @@ impl Library {
     /// `None` if its content is not known. `indexed` are the roots that were read for this query: the
     /// answer must not depend on which others happen to be at hand.
     pub fn listing(&self, world: &World<'_>, indexed: &BTreeSet<String>) -> Result<Option<Arc<Listing>>> {
-        if self.language().reads_dependencies() && !indexed.contains(&self.root) {
+        if self.language().spec().reads_dependencies && !indexed.contains(&self.root) {
             return Ok(None);
         }
         let key = format!("{} {}", self.family, self.root);
@@ -164,7 +168,7 @@ impl Library {
     }
 
     fn entries(&self, snapshot: &Snapshot<'_>) -> Result<Option<Vec<(String, Entry)>>> {
-        if !self.language().reads_dependencies() {
+        if !self.language().spec().reads_dependencies {
             let entry = |qname: String| {
                 (languages::last_segment(&qname).to_owned(), Entry { qname, ..Entry::default() })
             };

@@ -100,7 +100,7 @@ fn named_by(qname: &str, snapshot: &Snapshot<'_>) -> Result<Vec<Node>> {
     }
     let spelt =
         languages::all().find_map(|it| Some((it, it.root_of(qname).filter(|_| qname.contains(':'))?)));
-    let (family, root) = spelt.map_or(("", ""), |(language, root)| (language.names()[0], root));
+    let (family, root) = spelt.map_or(("", ""), |(language, root)| (language.spec().family(), root));
     let index = snapshot.path_index(root)?;
     let entries = match index.as_ref().map_or(Lookup::Unknown, |index| index.lookup(qname)) {
         Lookup::Found(entries) => entries.into_iter().cloned().collect(),

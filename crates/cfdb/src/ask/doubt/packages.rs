@@ -95,7 +95,7 @@ impl Packages {
 
     pub fn is_dependency(&self, family: &str, package: &str) -> bool {
         let is_named = |dependencies: &BTreeSet<String>| dependencies.contains(package);
-        languages::named(family).reads_dependencies()
+        languages::named(family).spec().reads_dependencies
             && !self.is_own(family, package)
             && self.dependencies.values().any(is_named)
     }

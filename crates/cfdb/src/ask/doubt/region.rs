@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use cfdb_core::schema::GapKind;
 use cfdb_core::{Id, Label, Node, Place, Result, key, schema};
 use cfdb_store::outline::Known;
 
@@ -37,16 +38,16 @@ impl Region {
         let gaps = snapshot.nodes(Label::GAP)?;
         let counted = gaps.nodes.iter().filter(|gap| !is_absent_plugin(gap, &gaps.nodes));
         let mut regions: Vec<Self> = counted.filter_map(|gap| Self::new(gap, packages)).collect();
-        let is_script =
-            |region: &&mut Self| region.language().has_function_members() && region.names.is_some();
-        let mut scripts = regions.iter_mut().filter(is_script).peekable();
-        if has_imports && scripts.peek().is_some() {
+        let is_loose =
+            |region: &&mut Self| region.language().spec().has_function_members && region.names.is_some();
+        let mut loose = regions.iter_mut().filter(is_loose).peekable();
+        if has_imports && loose.peek().is_some() {
             let imports = snapshot.nodes(Label::IMPORT)?;
             let renaming =
                 imports.nodes.iter().filter(|it| it.get(key::IS_REEXPORT) && !it.get(key::ALIAS).is_empty());
             let renames: Vec<(&str, &str)> =
                 renaming.map(|it| (it.get(key::ALIAS), it.get(key::NAME))).collect();
-            scripts.for_each(|region| region.add_originals(&renames));
+            loose.for_each(|region| region.add_originals(&renames));
         }
         Ok(regions)
     }
@@ -76,16 +77,16 @@ impl Region {
         };
         let prefix = match (gap.get(key::MODULE_QPATH), gap.get(key::CRATE)) {
             // A method is named after its type, wherever in the crate its impl stands.
-            (module, package) if language.needs_declared_dependencies() => {
+            (module, package) if language.spec().needs_declared_dependencies => {
                 let root = language.root_of(module).unwrap_or(module);
                 let named = [root, &language.root_of_package(package), file].map(str::to_owned);
                 named.into_iter().find(|name| !name.is_empty()).unwrap_or_default()
             }
             _ if ELSEWHERE.contains(&kind) => String::new(),
-            ("", _) if !language.names().is_empty() || family.is_empty() => file.to_owned(),
+            ("", _) if language.spec().is_read() || family.is_empty() => file.to_owned(),
             (module, _) => module.to_owned(),
         };
-        let kin = language.names().iter().copied().chain([gap.get(key::LANGUAGE), family.as_str()]);
+        let kin = language.spec().names.iter().copied().chain([gap.get(key::LANGUAGE), family.as_str()]);
         let languages = Vec::from_iter(BTreeSet::from_iter(kin.map(str::to_owned)));
         Some(Self {
             node: gap.clone(),
@@ -104,7 +105,7 @@ impl Region {
     }
 
     pub fn is_generated(&self) -> bool {
-        self.node.get(key::KIND) == "generated_file"
+        self.node.get(key::KIND) == GapKind::GeneratedFile
     }
 
     pub fn spells(&self, name: &str) -> bool {
@@ -120,7 +121,7 @@ impl Region {
     pub fn default_imports<'a>(&self, item: &'a Node) -> Vec<&'a str> {
         // An extractor lists `default` for a file that imports one, but cannot tell in code that does not parse.
         let is_judged =
-            self.node.get(key::KIND) == "skipped_file" && !self.node.get(key::MODULE_QPATH).is_empty();
+            self.node.get(key::KIND) == GapKind::SkippedFile && !self.node.get(key::MODULE_QPATH).is_empty();
         let paths = item.get(key::PATHS).iter().map(String::as_str).chain([item.get(key::QNAME)]);
         let modules = paths.filter_map(|path| path.strip_suffix(":default")).map(module_name);
         modules.filter(|name| (!is_judged || self.spells("default")) && self.spells_all(name)).collect()
@@ -128,8 +129,8 @@ impl Region {
 
     /// Whether it could bring in a package that the rest of the workspace does not have.
     pub fn could_import(&self, package: &str) -> bool {
-        let is_free = !self.language().needs_declared_dependencies() || self.is_outside_packages();
-        self.node.get(key::KIND) == "missing_dependency"
+        let is_free = !self.language().spec().needs_declared_dependencies || self.is_outside_packages();
+        self.node.get(key::KIND) == GapKind::MissingDependency
             || is_free && self.spells_all(&self.language().root_of_package(package))
     }
 
@@ -141,7 +142,7 @@ impl Region {
         languages::could_be_kin(&self.family, packages.family(target.node))
             && (!self.is_dependency || is_of_another)
             && language.is_visible(target, &from)
-            && (!language.needs_declared_dependencies()
+            && (!language.spec().needs_declared_dependencies
                 || self.is_outside_packages()
                 || packages.may_depend(&self.family, package, target.node.get(key::CRATE)))
     }
@@ -152,7 +153,7 @@ impl Region {
             Label::GAP => false,
             Label::CALL_SITE | Label::REFERENCE | Label::ARGUMENT | Label::LITERAL => true,
             Label::FILE => self.is_whole_file,
-            Label::MODULE => self.is_whole_file || self.may_declare && self.spells("mod"),
+            Label::MODULE => self.is_whole_file || self.may_declare && self.could_nest(),
             Label::CRATE => self.names.is_none() && self.node.get(key::CRATE).is_empty(),
             _ => self.may_declare && is_in_code(label),
         }
@@ -182,7 +183,7 @@ impl Region {
 
     /// Whether other code, of this family, could use what it declares.
     pub fn could_be_used_by(&self, family: &str) -> bool {
-        let is_orphan = self.language().needs_declared_dependencies() && self.is_outside_packages();
+        let is_orphan = self.language().spec().needs_declared_dependencies && self.is_outside_packages();
         languages::could_be_kin(&self.family, family) && !is_orphan
     }
 
@@ -222,7 +223,8 @@ impl Region {
             ("is_async", _) if !self.spells("async") => Known::Flag(false),
             ("language", _) if !self.family.is_empty() => Known::OneOf(&self.languages),
             ("module_qpath", _)
-                if !gap.get(key::MODULE_QPATH).is_empty() && gap.get(key::KIND) != "missing_dependency" =>
+                if !gap.get(key::MODULE_QPATH).is_empty()
+                    && gap.get(key::KIND) != GapKind::MissingDependency =>
             {
                 if self.could_nest() {
                     Known::Prefix(gap.get(key::MODULE_QPATH))
@@ -234,7 +236,7 @@ impl Region {
             ("qname", Some(names)) => Known::Path(&self.prefix, names),
             ("name" | "callee_name", Some(names)) => Known::OneOf(names),
             ("path" | "callee_path" | "type_text" | "text", Some(names))
-                if gap.get(key::KIND) != "unexpanded_macro" =>
+                if gap.get(key::KIND) != GapKind::UnexpandedMacro =>
             {
                 Known::Words(names)
             }
@@ -257,7 +259,7 @@ impl Region {
         let lines = (1..).zip(source.trim_start_matches('\u{feff}').lines());
         let lines: Vec<(i64, &str)> = lines.filter(|(line, _)| (first..=last).contains(line)).collect();
         let whole = self.whole_key(&lines);
-        let end = if self.node.get(key::KIND) == "parse_error" { last } else { first };
+        let end = if self.node.get(key::KIND) == GapKind::ParseError { last } else { first };
         let doubt = |place, key, target: &str| Doubt {
             place,
             cause: cause.clone(),
@@ -295,11 +297,12 @@ impl Region {
 
     /// No manifest that was read says what it depends on.
     fn is_outside_packages(&self) -> bool {
-        self.node.get(key::KIND) == "skipped_file" || self.node.get(key::CRATE).is_empty()
+        self.node.get(key::KIND) == GapKind::SkippedFile || self.node.get(key::CRATE).is_empty()
     }
 
     fn could_nest(&self) -> bool {
-        self.names.is_none() || self.spells("mod")
+        self.names.is_none()
+            || self.language().spec().module_keyword.is_some_and(|keyword| self.spells(keyword))
     }
 }
 
@@ -309,7 +312,7 @@ fn is_absent_plugin(gap: &Node, all: &[Node]) -> bool {
     let is_inside =
         |import: &&Node| camino::Utf8Path::new(import.get(key::SOUGHT)).starts_with(gap.get(key::FILE));
     let mut imports = all.iter().filter(is_inside).peekable();
-    gap.get(key::KIND) == "skipped_file"
+    gap.get(key::KIND) == GapKind::SkippedFile
         && gap.get(key::NAMES).is_empty()
         && imports.peek().is_some()
         && imports.all(|import| import.get(key::IS_OPTIONAL))

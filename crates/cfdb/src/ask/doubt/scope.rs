@@ -60,5 +60,5 @@ fn selective_step(pattern: &Pattern, variable: Variable) -> Option<&Step> {
 
 /// An outside item whose declaration was not read may be the same thing as one of another name.
 fn may_have_twin(item: &Node) -> bool {
-    item.get(key::IS_EXTERN) && !languages::named(item.get(key::LANGUAGE)).reads_dependencies()
+    item.get(key::IS_EXTERN) && !languages::named(item.get(key::LANGUAGE)).spec().reads_dependencies
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::paths::{Entry, Lookup};
+use cfdb_core::schema::ItemKind;
 use cfdb_core::{EdgeLabel, Facts, Id, Label, Node, Result, key};
 use cfdb_store::FilterOp;
 use cfdb_store::outline::{Known, Pattern, Variable};
@@ -21,6 +22,9 @@ const KINDS: [&str; 10] =
 
 /// What a declaration says, and neither an index nor a use does.
 const DECLARED_FLAGS: [&str; 3] = ["is_deprecated", "is_async", "is_unsafe"];
+
+/// What is not known of an item whose kind is not.
+const SET_BY_KIND: [&str; 3] = ["kind", "implicit_use", "is_constructor"];
 
 pub(super) struct StandIn {
     pub node: Node,
@@ -129,7 +133,12 @@ pub(super) fn outside(family: &str, package: &str, entry: &Entry) -> Node {
     let module = qname.split_once(':').filter(|(_, rest)| !rest.starts_with(':')).map_or(module, |it| it.0);
     let node = node.and(key::LANGUAGE, family).and(key::MODULE_QPATH, module).and(key::KIND, &entry.kind);
     let node = node.and(key::VISIBILITY, "pub").and(key::IS_EXPORTED, true);
-    node.and(key::HAS_SELF, entry.has_self).and(key::PARAM_COUNT, entry.param_count)
+    completed(node.and(key::HAS_SELF, entry.has_self).and(key::PARAM_COUNT, entry.param_count))
+}
+
+fn completed(mut node: Node) -> Node {
+    languages::complete(&mut node, |_| false);
+    node
 }
 
 impl Maker<'_> {
@@ -142,8 +151,11 @@ impl Maker<'_> {
             if root != library.root || self.existing.contains(path.as_str()) {
                 continue;
             }
-            let index =
-                self.world.snapshot.path_index(root)?.filter(|_| library.language().reads_dependencies());
+            let index = self
+                .world
+                .snapshot
+                .path_index(root)?
+                .filter(|_| library.language().spec().reads_dependencies);
             let entries = match index.as_ref().map_or(Lookup::Unknown, |index| index.lookup(path)) {
                 Lookup::Found(entries) => entries.into_iter().cloned().collect(),
                 Lookup::Missing { .. } => Vec::new(),
@@ -254,8 +266,10 @@ impl Maker<'_> {
     /// The outside items in the facts that the conditions would admit if their declarations said more.
     fn unread(&mut self) {
         for item in self.world.nodes(Label::ITEM).iter().filter(|item| item.get(key::IS_EXTERN)) {
-            let is_read = languages::named(item.get(key::LANGUAGE)).reads_dependencies();
-            if is_read || item.get(key::KIND) == "Primitive" || admits_node(self.pattern, self.variable, item)
+            let is_read = languages::named(item.get(key::LANGUAGE)).spec().reads_dependencies;
+            if is_read
+                || item.get(key::KIND) == ItemKind::Primitive
+                || admits_node(self.pattern, self.variable, item)
             {
                 continue;
             }
@@ -273,7 +287,8 @@ impl Maker<'_> {
     /// Adds an item if the conditions admit it with some values of what is not known of it.
     fn add(&mut self, shape: Node, is_present: bool, is_any: bool) -> bool {
         let is_open = |attribute: &str| {
-            DECLARED_FLAGS.contains(&attribute) || attribute == "kind" && shape.get(key::KIND).is_empty()
+            DECLARED_FLAGS.contains(&attribute)
+                || SET_BY_KIND.contains(&attribute) && shape.get(key::KIND).is_empty()
         };
         let know =
             |attribute: &str| if is_open(attribute) { Known::Nothing } else { of_node(&shape, attribute) };
@@ -290,11 +305,13 @@ impl Maker<'_> {
                 kinds.iter().flat_map(|kind| (0..1 << DECLARED_FLAGS.len()).map(move |bits| (kind, bits)));
             let mut variants = forms.map(|(kind, bits)| {
                 let flags = DECLARED_FLAGS.iter().enumerate();
-                flags.fold(shape.clone().and(key::KIND, *kind), |node, (at, flag)| {
+                flags.fold(completed(shape.clone().and(key::KIND, *kind)), |node, (at, flag)| {
                     node.with(flag, bits >> at & 1 == 1)
                 })
             });
-            node = variants.find(|node| admits_node(self.pattern, self.variable, node)).unwrap_or(node);
+            node = variants
+                .find(|node| admits_node(self.pattern, self.variable, node))
+                .unwrap_or_else(|| completed(node));
         }
         // Two queries may want different things of one name.
         node.id = node.id.child(&[&format!("{:?}", node.props)]);
@@ -308,7 +325,7 @@ impl Maker<'_> {
     fn is_own_namespace(&self, library: &Library, start: &str) -> bool {
         let first = |qname: &str| qname.split(['.', ':', '/']).next().unwrap_or_default().to_owned();
         let is_in_it = |item: &Node| !item.get(key::IS_EXTERN) && first(item.get(key::QNAME)) == first(start);
-        library.language().names().is_empty() && self.world.nodes(Label::ITEM).iter().any(is_in_it)
+        !library.language().spec().is_read() && self.world.nodes(Label::ITEM).iter().any(is_in_it)
     }
 }
 

@@ -102,6 +102,12 @@ fn recast(used: &Use, mut node: Node) -> Node {
     let name = used.written_name();
     if node.label == Label::CALL_SITE {
         node.and(key::KIND, "fn_ptr")
+            .and(
+                key::LANGUAGE,
+                languages::specs()
+                    .find_map(|it| it.language_of(used.node.get(key::FILE)))
+                    .unwrap_or(&used.family),
+            )
             .and(key::CALLEE_NAME, name)
             .and(key::CALLEE_PATH, name)
             .and(key::CALLEE_RESOLVED, true)
@@ -113,7 +119,7 @@ fn recast(used: &Use, mut node: Node) -> Node {
 /// The bound uses of outside items that may be the same thing as a candidate.
 fn twins<'a>(world: &'a World<'_>, step: &Step, candidates: &Candidates<'a>) -> Vec<Suspect<'a>> {
     let is_unread = |item: &Node| {
-        item.get(key::IS_EXTERN) && !languages::named(item.get(key::LANGUAGE)).reads_dependencies()
+        item.get(key::IS_EXTERN) && !languages::named(item.get(key::LANGUAGE)).spec().reads_dependencies
     };
     let mut used = BTreeMap::<&str, Vec<&Node>>::new();
     for item in world.nodes(Label::ITEM).iter().filter(|item| is_unread(item) && !candidates.has(item.id)) {

@@ -64,7 +64,7 @@ impl Use {
     pub fn roles(&self, target: &Target<'_>, shape: &Node, packages: &Packages) -> &'static [Label] {
         let language = self.language();
         let is_reachable = || {
-            !language.needs_declared_dependencies()
+            !language.spec().needs_declared_dependencies
                 || packages.may_depend(&self.family, self.node.get(key::CRATE), target.node.get(key::CRATE))
         };
         let is_possible = languages::could_be_kin(&self.family, packages.family(target.node))

@@ -239,7 +239,10 @@ impl<'a> World<'a> {
 
     fn find_escapes(&mut self) -> Result<()> {
         let families = self.uses.iter().map(|it| &it.family).chain(self.regions.iter().map(|it| &it.family));
-        if !BTreeSet::from_iter(families).into_iter().any(|it| languages::named(it).has_function_members()) {
+        if !BTreeSet::from_iter(families)
+            .into_iter()
+            .any(|it| languages::named(it).spec().has_function_members)
+        {
             return Ok(());
         }
         let exported = self.nodes(Label::ITEM).iter().filter(|item| item.get(key::IS_EXPORTED));

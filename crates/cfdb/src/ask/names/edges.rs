@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use cfdb_core::paths::Lookup;
+use cfdb_core::schema::ItemKind;
 use cfdb_core::store::FactSource;
 use cfdb_core::{EdgeLabel, Label, Layer, Result, key};
 use cfdb_store::outline::{Pattern, Step, Variable};
@@ -114,6 +115,7 @@ fn named(snapshot: &Snapshot<'_>, qname: &str) -> Result<Vec<Named>> {
     let index = snapshot.path_index(super::root(qname))?;
     if let Some(Lookup::Found(entries)) = index.as_ref().map(|index| index.lookup(qname)) {
         let is_extern = snapshot.named(Label::MODULE, super::root(qname))?.is_empty();
+        let family = super::indexed_languages().next().map_or("", |spec| spec.family());
         named.extend(entries.into_iter().map(|entry| {
             Named {
                 label: [Label::MODULE, Label::VARIANT]
@@ -121,7 +123,7 @@ fn named(snapshot: &Snapshot<'_>, qname: &str) -> Result<Vec<Named>> {
                     .find(|it| it.as_str() == entry.kind)
                     .unwrap_or(Label::ITEM),
                 kind: entry.kind.clone(),
-                language: "rust".to_owned(),
+                language: family.to_owned(),
                 is_extern,
             }
         }));
@@ -141,17 +143,21 @@ impl Named {
     fn never_ends(&self, step: &Step) -> Option<String> {
         let (language, kind) = (languages::named(&self.language), self.kind.as_str());
         // What an item is that is known only from its uses, another use may change.
-        if self.label != Label::ITEM || self.is_extern && !language.reads_dependencies() {
+        if self.label != Label::ITEM || self.is_extern && !language.spec().reads_dependencies {
             return None;
         }
+        let known = ItemKind::parse(kind);
         let is_reference = |pair: &(EdgeLabel, Label, Label)| {
             pair.0 == EdgeLabel::USES || (pair.0, pair.1) == (EdgeLabel::REFERS_TO, Label::REFERENCE)
         };
-        if step.pairs.iter().all(|pair| pair.0 == EdgeLabel::CALLS) && !language.is_callable(kind) {
+        if step.pairs.iter().all(|pair| pair.0 == EdgeLabel::CALLS)
+            && known.is_some_and(|it| !language.is_callable(it))
+        {
             Some(format!(
                 "it is of kind `{kind}`, which is never called; name its functions, or follow `USES` or `REFERS_TO`"
             ))
-        } else if step.pairs.iter().all(is_reference) && !language.is_referred_to(kind) {
+        } else if step.pairs.iter().all(is_reference) && known.is_some_and(|it| !language.is_referred_to(it))
+        {
             Some("each use of a function is a call site, also as a value; follow `CALLS`".to_owned())
         } else {
             None
@@ -160,8 +166,8 @@ impl Named {
 
     fn never_starts(&self, step: &Step, qname: &str) -> Option<String> {
         let is_member = |label| [EdgeLabel::HAS_METHOD, EdgeLabel::HAS_FIELD].contains(&label);
-        let separator = if self.language == "rust" { "::" } else { "." };
-        let is_read = !languages::named(&self.language).names().is_empty();
+        let separator = languages::named(&self.language).spec().notation.separator();
+        let is_read = languages::named(&self.language).spec().is_read();
         (self.is_extern && is_read && step.pairs.iter().all(|pair| is_member(pair.0))).then(|| {
             format!("a dependency's type has no edges to its members; write `qname STARTS WITH '{qname}{separator}'`")
         })

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cfdb_core::{Facts, Label, Node, Result, key};
 
 use crate::snapshot::Snapshot;
+use crate::workspace::languages;
 
 const LABELS: [Label; 4] = [Label::ITEM, Label::MODULE, Label::FIELD, Label::VARIANT];
 
@@ -37,13 +38,10 @@ impl Names {
     }
 }
 
-/// A node's qname and other paths, and `m::Type::name` for `m::<Type as Trait>::name`.
+/// A node's qname and other paths, and the shorter name that people know it by.
 pub(super) fn spellings(node: &Node) -> impl Iterator<Item = Cow<'_, str>> {
     let qname = node.get(key::QNAME);
-    let plain = qname.split_once('<').and_then(|(module, rest)| {
-        let (ty, name) = (rest.split_once(" as ")?.0.split('<').next()?, rest.rsplit_once(">::")?.1);
-        Some(format!("{module}{ty}::{name}").into())
-    });
+    let plain = languages::all().find_map(|language| language.short_name(qname)).map(Cow::from);
     std::iter::once(qname).chain(node.get(key::PATHS).iter().map(String::as_str)).map(Into::into).chain(plain)
 }
 

@@ -1,6 +1,7 @@
 //! Whether a qname in a query names something: proved, disproved, or neither.
 
 use cfdb_core::paths::{CratePaths, Lookup};
+use cfdb_core::schema::ItemKind;
 use cfdb_core::{Label, Node, Result, key, suggest};
 use cfdb_store::Symbol;
 
@@ -11,21 +12,6 @@ use crate::snapshot::Snapshot;
 use crate::workspace::languages::{self, last_segment, qualifier};
 
 pub(super) const UNVERIFIED: &str = "unverified_symbol";
-
-const SCRIPT_PRIMITIVES: [&str; 12] = [
-    "any",
-    "bigint",
-    "boolean",
-    "never",
-    "null",
-    "number",
-    "object",
-    "string",
-    "symbol",
-    "undefined",
-    "unknown",
-    "void",
-];
 
 pub(super) enum Status {
     Exists,
@@ -132,7 +118,7 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
 }
 
 pub(super) fn is_primitive(value: &str) -> bool {
-    languages::RUST_PRIMITIVES.contains(&value) || SCRIPT_PRIMITIVES.contains(&value)
+    languages::specs().any(|spec| spec.primitives.contains(&value))
 }
 
 /// A name without what people write around it in code.
@@ -152,17 +138,10 @@ pub(super) fn slip_in_facts(names: &Names, value: &str) -> Option<String> {
 
 /// A spelling that no qname has, as it would be without the decoration.
 fn plainer(snapshot: &Snapshot<'_>, value: &str) -> Option<String> {
-    let (roots, path) = (&snapshot.manifest.roots, value.replace('.', "::"));
-    let own_root = root(value);
-    let meant =
-        if matches!(own_root, "core" | "alloc") { "std".to_owned() } else { own_root.replace('-', "_") };
     if tidied(value) != value && !value.contains(" > ") {
-        Some(tidied(value).to_owned())
-    } else if meant != own_root && value.contains("::") && roots.contains(&meant) {
-        Some(format!("{meant}{}", &value[own_root.len()..]))
-    } else {
-        (path != value && !value.contains([':', '/']) && roots.contains(root(&path))).then_some(path)
+        return Some(tidied(value).to_owned());
     }
+    languages::all().find_map(|language| language.respelled(value, &snapshot.manifest.roots))
 }
 
 /// For a qname under one of the workspace's own modules.
@@ -207,7 +186,7 @@ fn stands_among_items(names: &Names, gap: &Node) -> bool {
         .items
         .nodes
         .iter()
-        .filter(|it| it.get(key::KIND) == "TopLevel" && it.get(key::FILE) == gap.get(key::FILE));
+        .filter(|it| it.get(key::KIND) == ItemKind::TopLevel && it.get(key::FILE) == gap.get(key::FILE));
     calls.any(|call| (call.get(key::START_LINE)..=call.get(key::END_LINE)).contains(&gap.get(key::LINE)))
 }
 

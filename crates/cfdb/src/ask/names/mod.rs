@@ -11,7 +11,9 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::language::Spec;
 use cfdb_core::paths::Lookup;
+use cfdb_core::schema::ItemKind;
 use cfdb_core::{Error, ErrorKind, Label, Node, Result, key, suggest};
 use cfdb_store::Vetted;
 
@@ -20,20 +22,26 @@ pub(crate) use self::values::unread_languages;
 use crate::ask::rule::Rule;
 use crate::report::{Diagnostic, Severity};
 use crate::snapshot::Snapshot;
-use crate::workspace::languages::last_segment;
+use crate::workspace::languages::{self, last_segment};
 
 /// An error lists at most this many candidates.
 const CANDIDATES: usize = 12;
 
-/// The first segment of a Rust path.
+/// The first segment of a path, by which its path index goes.
 fn root(qname: &str) -> &str {
     qname.split("::").next().unwrap_or_default()
 }
 
+/// The languages that give path indexes.
+fn indexed_languages() -> impl Iterator<Item = &'static Spec> {
+    languages::specs().filter(|spec| spec.reads_dependencies)
+}
+
 /// The roots whose path indexes the checks of a symbol read.
-pub(crate) fn roots(symbol: &str) -> [String; 2] {
+pub(crate) fn roots(symbol: &str) -> Vec<String> {
     let is_bare = !symbol.contains(':') && !lookup::is_primitive(symbol);
-    [root(&lookup::tidied(symbol).replace('.', "::")).to_owned(), if is_bare { "std" } else { "" }.to_owned()]
+    let preludes = indexed_languages().filter_map(|spec| spec.prelude).filter(|_| is_bare);
+    preludes.chain([root(&lookup::tidied(symbol).replace('.', "::"))]).map(str::to_owned).collect()
 }
 
 /// The qname that a symbol stands for: itself, the one it is another path of, or the one it ends.
@@ -69,7 +77,7 @@ pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
         if found.is_empty() {
             found = select(&|node| {
                 (node.label == Label::ITEM) == is_item
-                    && node.get(key::KIND) != "Impl"
+                    && node.get(key::KIND) != ItemKind::Impl
                     && spelled(node, &is_suffix)
             });
         }
@@ -116,8 +124,8 @@ pub(crate) fn require(snapshot: &Snapshot<'_>, label: Label, name: &str) -> Resu
     Err(Error::new(ErrorKind::NotFound, format!("no {what} is named `{name}`")).with_hint(hint))
 }
 
-/// The qnames, and the starts of qnames, in a query that are other names of something in Node, a package or
-/// the global object, each with the one name that the facts use.
+/// The qnames, and the starts of qnames, in a query that are other names of something outside the workspace,
+/// each with the one name that the facts use.
 pub(crate) fn other_names(snapshot: &Snapshot<'_>, vetted: &Vetted) -> Result<BTreeMap<String, String>> {
     let mut found = BTreeMap::new();
     // Facts of schema 1.0 have each spelling by itself.
@@ -125,8 +133,9 @@ pub(crate) fn other_names(snapshot: &Snapshot<'_>, vetted: &Vetted) -> Result<BT
         return Ok(found);
     }
     for symbol in vetted.symbols.iter().filter(|symbol| !symbol.via_paths) {
-        let qname = cfdb_typescript::canonical_qname(&symbol.value);
-        if qname != symbol.value && snapshot.named(Label::ITEM, &symbol.value)?.is_empty() {
+        if let Some(qname) = languages::all().find_map(|language| language.canonical(&symbol.value))
+            && snapshot.named(Label::ITEM, &symbol.value)?.is_empty()
+        {
             found.insert(symbol.value.clone(), qname);
         }
     }

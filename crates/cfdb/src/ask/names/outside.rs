@@ -1,9 +1,9 @@
-//! Qnames that are neither the workspace's nor in a crate that it uses: globals, npm packages, other languages.
+//! Qnames that are neither the workspace's nor in a crate that it uses: globals, unread packages, other languages.
 
+use cfdb_core::language::{Language, Notation, Standard};
 use cfdb_core::paths::Lookup;
 use cfdb_core::{Label, Node, Result, key, suggest};
 use cfdb_store::{Filter, FilterOp};
-use cfdb_typescript::{StandardName, canonical_qname, standard_name};
 
 use super::known::{Names, ends_with};
 use super::lookup::{Status, nearest, slip_in_facts};
@@ -11,19 +11,23 @@ use super::{root, slip};
 use crate::snapshot::Snapshot;
 use crate::workspace::languages::{self, last_segment, qualifier};
 
-/// The qname of a global or of something in Node, for any spelling of it.
+/// The qname of something that a standard defines, for any spelling of it.
 pub(super) fn canonical(symbol: &str) -> Option<String> {
-    Some(canonical_qname(symbol)).filter(|qname| standard_name(qname) == StandardName::Known)
+    languages::all().find_map(|language| {
+        Some(canonical_in(language, symbol)).filter(|qname| language.standard(qname) == Standard::Defined)
+    })
+}
+
+fn canonical_in(language: &dyn Language, qname: &str) -> String {
+    language.canonical(qname).unwrap_or_else(|| qname.to_owned())
 }
 
 /// A prefix or a regex that starts with another name of a module, with the one name in its place.
 pub(super) fn with_canonical_start(filter: &Filter) -> Option<String> {
-    let (module, rest) = filter.value.split_once(':').filter(|(_, rest)| !rest.starts_with(':'))?;
-    let (module, rest) = match rest.split_once(':').filter(|_| module == "node") {
-        Some(unprefixed) => unprefixed,
-        None => (module, rest),
-    };
-    let start = canonical_qname(&format!("{module}:_")).strip_suffix('_')?.to_owned();
+    let (language, (module, rest)) =
+        languages::all().find_map(|it| Some((it, it.split_module(&filter.value)?)))?;
+    let prefix = language.prefixes(module).into_iter().next()?;
+    let start = canonical_in(language, &format!("{prefix}_")).strip_suffix('_')?.to_owned();
     let respelled = match filter.op {
         FilterOp::StartsWith => format!("{start}{rest}"),
         FilterOp::Regex if module.chars().all(|c| c.is_alphanumeric() || "/_-@".contains(c)) => {
@@ -35,26 +39,29 @@ pub(super) fn with_canonical_start(filter: &Filter) -> Option<String> {
 }
 
 pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Result<Status> {
-    let is_unread = |item: &&Node| {
-        !item.get(key::QNAME).is_empty() && languages::named(item.get(key::LANGUAGE)).names().is_empty()
+    let is_dotted = |item: &&Node| {
+        !item.get(key::QNAME).is_empty()
+            && languages::named(item.get(key::LANGUAGE)).spec().notation == Notation::Dotted
     };
-    let foreign: Vec<&Node> = names.items.nodes.iter().filter(is_unread).collect();
-    let has_scripts =
-        names.modules.nodes.iter().any(|it| languages::family(it.get(key::LANGUAGE)) == "typescript");
+    let dotted: Vec<&Node> = names.items.nodes.iter().filter(is_dotted).collect();
+    let has_modules = |language: &&dyn Language| {
+        names.modules.nodes.iter().any(|it| language.spec().names.contains(&it.get(key::LANGUAGE)))
+    };
+    let by_specifier =
+        languages::all().filter(|it| it.spec().notation == Notation::Specifier).find(has_modules);
     let in_workspace = |nearest| Status::Missing { scope: "the workspace".to_owned(), nearest };
     let (first, rest) = value.split_once(':').unwrap_or((value, ""));
 
-    if !foreign.is_empty()
-        && (rest.is_empty() || foreign.iter().any(|item| item.get(key::QNAME).contains(':')))
+    if !dotted.is_empty() && (rest.is_empty() || dotted.iter().any(|item| item.get(key::QNAME).contains(':')))
     {
-        return in_other_language(snapshot, names, &foreign, value);
+        return among_dotted(snapshot, names, &dotted, value);
     }
-    if let Some(meant) = as_script_name(names, value).filter(|_| has_scripts) {
+    if let Some(meant) = by_specifier.and_then(|language| as_written_in_code(language, names, value)) {
         return Ok(meant);
     }
     if value.contains("::") {
-        let is_relative =
-            matches!(first, "crate" | "self" | "super") || first.starts_with(char::is_uppercase);
+        let is_relative = languages::specs().any(|spec| spec.relative_roots.contains(&first))
+            || first.starts_with(char::is_uppercase);
         return Ok(if is_relative {
             in_workspace(nearest(names, value))
         } else {
@@ -62,24 +69,23 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
         });
     }
     if !rest.is_empty() {
+        let Some(language) = by_specifier else { return Ok(Status::Foreign(None)) };
         let packages = snapshot.nodes(Label::CRATE)?;
         let packages: Vec<&str> = packages.nodes.iter().map(|package| package.get(key::NAME)).collect();
-        let package = languages::named("typescript").root_of(value).unwrap_or_default();
-        let is_file = languages::family_of_file(first).is_some() && !packages.contains(&package);
-        return Ok(match (has_scripts, is_file) {
-            (false, _) => Status::Foreign(None),
-            (true, true) if first.contains('/') || !first.ends_with(".js") => {
-                in_workspace(nearest(names, value))
-            }
-            (true, _) => in_package(names, value, package, &packages),
+        let package = language.root_of(value).unwrap_or_default();
+        let may_be_package = package == first && language.spec().language_of(first).is_some();
+        let is_file =
+            languages::family_of_file(first).is_some() && !packages.contains(&package) && !may_be_package;
+        return Ok(if is_file {
+            in_workspace(nearest(names, value))
+        } else {
+            in_package(language, names, value, package, &packages)
         });
     }
-    let in_std = format!("std::{value}");
-    let index = snapshot.path_index("std")?;
     Ok(if let Some(known) = names.qnames().find(|qname| ends_with(qname, value)) {
         Status::Respelled(known.to_owned())
-    } else if index.is_some_and(|index| matches!(index.lookup(&in_std), Lookup::Found(_))) {
-        Status::Respelled(in_std)
+    } else if let Some(qname) = in_prelude(snapshot, value)? {
+        Status::Respelled(qname)
     } else if value.starts_with(char::is_uppercase) && !value.contains(['/', '.']) {
         in_workspace(nearest(names, value))
     } else if snapshot.manifest.roots.contains(value) {
@@ -89,50 +95,74 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
     })
 }
 
-/// For a name of Node or of the web that is written as in code, or with another language's separators.
-fn as_script_name(names: &Names, value: &str) -> Option<Status> {
+/// The qname of what a bare name stands for in a prelude that has a path index.
+fn in_prelude(snapshot: &Snapshot<'_>, name: &str) -> Result<Option<String>> {
+    for prelude in super::indexed_languages().filter_map(|spec| spec.prelude) {
+        let qname = format!("{prelude}::{name}");
+        if snapshot.path_index(prelude)?.is_some_and(|index| matches!(index.lookup(&qname), Lookup::Found(_)))
+        {
+            return Ok(Some(qname));
+        }
+    }
+    Ok(None)
+}
+
+/// For a standard name that is written as in code, or with another language's separators, and so has no specifier.
+fn as_written_in_code(language: &dyn Language, names: &Names, value: &str) -> Option<Status> {
     if value.contains(':') && !value.contains("::") {
         return None;
     }
     let dotted = value.replace("::", ".");
     let readings =
-        [dotted.replacen('.', ":", 1), format!("globalThis:{dotted}")].map(|it| canonical_qname(&it));
+        [dotted.replacen('.', ":", 1), format!("{}:{dotted}", language.spec().prelude.unwrap_or_default())];
+    let readings = readings.map(|it| canonical_in(language, &it));
     let exists = |qname: &&String| {
-        standard_name(qname) == StandardName::Known || names.qnames().any(|it| it == *qname)
+        language.standard(qname) == Standard::Defined || names.qnames().any(|it| it == *qname)
     };
     if let Some(qname) = readings.iter().filter(|qname| qname.contains(':')).find(exists) {
         return Some(Status::Respelled(qname.clone()));
     }
-    let nearest =
-        readings.iter().find_map(|qname| standard_slip(qname).or_else(|| slip_in_facts(names, qname)))?;
+    let nearest = readings
+        .iter()
+        .find_map(|qname| standard_slip(language, qname).or_else(|| slip_in_facts(names, qname)))?;
     (!value.contains("::"))
         .then(|| Status::Missing { scope: "the workspace".to_owned(), nearest: Some(nearest) })
 }
 
-fn in_package(names: &Names, value: &str, package: &str, packages: &[&str]) -> Status {
+fn in_package(
+    language: &dyn Language,
+    names: &Names,
+    value: &str,
+    package: &str,
+    packages: &[&str],
+) -> Status {
     let missing = |nearest| Status::Missing { scope: format!("`{package}`"), nearest: Some(nearest) };
-    match standard_name(value) {
-        StandardName::Known => Status::Exists,
+    let spec = language.spec();
+    match language.standard(value) {
+        Standard::Defined => Status::Exists,
         // A program, or a newer runtime, may add to a standard scope.
-        StandardName::Missing { .. } => {
-            standard_slip(value).or_else(|| slip_in_facts(names, value)).map_or(Status::Unverified, missing)
-        }
-        _ if package == "globalThis" || packages.contains(&package) => {
+        Standard::Missing { .. } => standard_slip(language, value)
+            .or_else(|| slip_in_facts(names, value))
+            .map_or(Status::Unverified, missing),
+        _ if spec.prelude == Some(package) || packages.contains(&package) => {
             let in_qualifier =
                 slip_in_facts(names, qualifier(value)).map(|near| near + &value[qualifier(value).len()..]);
             let in_qualifier = in_qualifier.filter(|_| names.qnames().all(|it| it != qualifier(value)));
             slip_in_facts(names, value).or(in_qualifier).map_or(Status::Unverified, missing)
         }
         _ => {
-            let near = slip::meant(package, packages.iter().copied().chain(["globalThis", "child_process"]));
+            let near = slip::meant(
+                package,
+                packages.iter().chain(spec.common_packages).copied().chain(spec.prelude),
+            );
             Status::Foreign(near.map(|near| format!("{near}{}", &value[package.len()..])))
         }
     }
 }
 
 /// The standard name that a qname is a slip for.
-fn standard_slip(qname: &str) -> Option<String> {
-    let StandardName::Missing { nearest: Some(nearest) } = standard_name(qname) else { return None };
+fn standard_slip(language: &dyn Language, qname: &str) -> Option<String> {
+    let Standard::Missing { nearest: Some(nearest) } = language.standard(qname) else { return None };
     let mut segments = qname.split([':', '.']).zip(nearest.split([':', '.'])).filter(|(a, b)| a != b);
     segments.next().is_some_and(|(written, meant)| slip::meant(written, [meant]).is_some()).then_some(nearest)
 }
@@ -149,8 +179,8 @@ fn in_absent_crate(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Statu
     Status::Foreign(near.map(|near| format!("{near}{}", &value[written.len()..])))
 }
 
-/// `items` are those of the languages that cfdb does not read, whose facts another extractor gave.
-fn in_other_language(snapshot: &Snapshot<'_>, names: &Names, items: &[&Node], value: &str) -> Result<Status> {
+/// `items` are those whose qnames are dotted, as they are taken to be in a language that cfdb does not read.
+fn among_dotted(snapshot: &Snapshot<'_>, names: &Names, items: &[&Node], value: &str) -> Result<Status> {
     let scope = qualifier(value);
     let gaps = snapshot.nodes(Label::GAP)?;
     let is_spelt =

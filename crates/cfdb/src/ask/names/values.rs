@@ -12,18 +12,9 @@ use crate::snapshot::Snapshot;
 use crate::workspace::languages::{self, last_segment};
 
 const VISIBILITIES: [&str; 6] = ["pub", "pub(crate)", "pub(super)", "pub(self)", "protected", "private"];
-const RESOLVERS: [&str; 3] = ["syn", "hir", "tree-sitter"];
 
-/// Words that people write for a value, and the value.
-const SYNONYMS: [(&str, &str); 7] = [
-    ("rs", "rust"),
-    ("ts", "typescript"),
-    ("tsx", "typescript"),
-    ("js", "javascript"),
-    ("jsx", "javascript"),
-    ("public", "pub"),
-    ("export", "pub"),
-];
+/// Words that people write for a value, and the value. They also write a file's extension for its language.
+const SYNONYMS: [(&str, &str); 2] = [("public", "pub"), ("export", "pub")];
 
 pub(super) fn check(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Option<Diagnostic>> {
     match (filter.label, filter.attribute.as_str()) {
@@ -31,7 +22,10 @@ pub(super) fn check(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Option<D
         (_, "visibility") if !filter.value.starts_with("pub(in") => {
             vocabulary(snapshot, filter, Label::ITEM, &VISIBILITIES)
         }
-        (_, "resolver") => vocabulary(snapshot, filter, Label::CALL_SITE, &RESOLVERS),
+        (_, "resolver") => {
+            let resolvers = languages::specs().flat_map(|spec| spec.resolvers).copied();
+            vocabulary(snapshot, filter, Label::CALL_SITE, &Vec::from_iter(resolvers))
+        }
         (Some(label @ (Label::ITEM | Label::REFERENCE | Label::FIELD | Label::VARIANT)), "name")
         | (Some(label), "callee_name") => name(snapshot, filter, label),
         _ => selects_nothing(snapshot, filter),
@@ -87,7 +81,7 @@ fn language(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Option<Diagnosti
             return Ok(None);
         }
     }
-    let read = || languages::all().flat_map(|language| language.names()).copied();
+    let read = || languages::all().flat_map(|language| language.spec().names).copied();
     // A rule for several languages may name one that this workspace lacks.
     if read().any(|name| filter.matches(name)) {
         return Ok(None);
@@ -135,7 +129,10 @@ fn vocabulary(
 }
 
 fn meant<'a>(word: &str, values: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let synonym = SYNONYMS.iter().find(|(synonym, _)| synonym.eq_ignore_ascii_case(word));
+    let synonym = SYNONYMS
+        .iter()
+        .chain(languages::specs().flat_map(|spec| spec.extensions))
+        .find(|(synonym, _)| synonym.eq_ignore_ascii_case(word));
     synonym.map(|(_, value)| *value).or_else(|| suggest::closest(word, values))
 }
 

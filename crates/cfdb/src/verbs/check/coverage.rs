@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::report::text::count;
 use crate::snapshot::Snapshot;
+use crate::workspace::languages;
 
 /// The key for files and calls whose language is not known.
 const UNKNOWN: &str = "unknown";
@@ -82,7 +83,7 @@ pub(super) fn of(snapshot: &Snapshot<'_>) -> Result<BTreeMap<String, Coverage>> 
         coverage.calls_bound += bound;
     }
 
-    all.remove("json");
+    all.retain(|language, _| languages::specs().all(|spec| !spec.data_extensions.contains(language)));
     let named = |language: &str| if language.is_empty() { UNKNOWN } else { language }.to_owned();
     let mut all: BTreeMap<String, Coverage> =
         all.into_iter().map(|(language, it)| (named(language), it)).collect();

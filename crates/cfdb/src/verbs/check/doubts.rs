@@ -60,7 +60,7 @@ pub(super) fn describe(doubt: &Doubt, id: &str) -> Diagnostic {
     let Doubt { target, place, .. } = doubt;
     let accept = format!("accept it with `// cfdb:allow({id}) reason` or --allow-incomplete");
     let use_of = if target.is_empty() { String::new() } else { format!(", which could use `{target}`") };
-    let has_helper = languages::family_of_file(&place.file) == Some("rust");
+    let has_helper = languages::ALL.of_file(&place.file).is_some_and(|it| it.spec().has_helper);
     let (code, message, help) = match &doubt.cause {
         Cause::UnboundCall => {
             let help = format!(

@@ -1,8 +1,4 @@
-//! A folder of examples, made into a workspace.
-//!
-//! With a manifest, it is one already. Without, `lib.rs` roots a package `example`; or each
-//! `NAME.rs` is a package, which `NAME.toml` may add to the manifest of, and each `deps/NAME.rs`
-//! stands in for a dependency of them all.
+//! A folder of examples, made into a workspace unless it is one.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,6 +11,7 @@ use crate::Cfdb;
 use crate::report::{Diagnostic, Severity};
 use crate::snapshot::{Target, Wants};
 use crate::workspace::folders;
+use crate::workspace::{languages, root};
 
 pub(super) struct Examples {
     pub cfdb: Cfdb,
@@ -36,17 +33,13 @@ impl Examples {
     pub fn open(host: &Cfdb, folder: &Utf8Path) -> Result<Self> {
         let (guard, scratch) = folders::temporary_folder()?;
         let files = read_all(folder)?;
-        // In place, cargo would take a package for a member of whatever workspace lies around it.
-        let is_workspace = match files.get("Cargo.toml") {
-            Some(manifest) => manifest.contains("[workspace"),
-            None => files.contains_key("package.json") || files.contains_key("tsconfig.json"),
-        };
+        let scaffolds: Vec<_> = languages::all().filter_map(|language| language.scaffold(&files)).collect();
+        let is_workspace = scaffolds.is_empty() && root::root_markers().any(|name| files.contains_key(name));
         let (mut root, mut origins) = (folder.to_owned(), BTreeMap::new());
-        if !is_workspace || (!files.contains_key("Cargo.toml") && files.keys().any(|name| is_package(name))) {
+        if !is_workspace {
             root = scratch.join("examples");
-            let (layout, moved) = lay_out(&files);
-            origins = moved;
-            for (name, text) in layout {
+            origins.extend(scaffolds.iter().flat_map(|scaffold| scaffold.origins.clone()));
+            for (name, text) in files.iter().chain(scaffolds.iter().flat_map(|scaffold| &scaffold.files)) {
                 let path = root.join(name);
                 let written =
                     fs::create_dir_all(path.parent().unwrap_or(&root)).and_then(|()| fs::write(&path, text));
@@ -105,53 +98,11 @@ impl Examples {
     }
 }
 
-fn is_package(name: &str) -> bool {
-    name.ends_with(".rs") && !name.contains('/')
-}
-
-/// The workspace's files, and the example file behind each that has moved.
-fn lay_out(files: &BTreeMap<String, String>) -> (BTreeMap<String, String>, BTreeMap<String, String>) {
-    let (mut layout, mut origins) = (files.clone(), BTreeMap::new());
-    if files.contains_key("Cargo.toml") || !files.keys().any(|name| is_package(name)) {
-        return (layout, origins);
-    }
-    let stem = |name: &str| Utf8Path::new(name).file_stem().unwrap_or_default().to_owned();
-    let stand_ins: Vec<&String> =
-        files.keys().filter(|name| name.strip_prefix("deps/").is_some_and(is_package)).collect();
-    let mut packages: Vec<&String> = files.keys().filter(|name| is_package(name)).collect();
-    if files.contains_key("lib.rs") {
-        packages.retain(|name| *name == "lib.rs");
-    }
-    let mut members = Vec::new();
-    for source in packages.iter().chain(&stand_ins) {
-        let is_member = packages.contains(source);
-        let name = if *source == "lib.rs" { "example".to_owned() } else { stem(source) };
-        let folder = format!("{}/{name}", if is_member { "packages" } else { "stand-ins" });
-        // The example's own lines come first, so that their numbers hold.
-        let own = format!("{}.toml", source.trim_end_matches(".rs"));
-        let mut manifest = files.get(&own).cloned().unwrap_or_default();
-        if !manifest.contains("[package]") {
-            manifest += &format!("\n[package]\nname = {name:?}\nversion = \"0.0.0\"\nedition = \"2024\"\n");
-        }
-        manifest += &format!("\n[lib]\npath = \"../../{source}\"\n");
-        for stand_in in stand_ins.iter().filter(|_| is_member).map(|name| stem(name)) {
-            manifest += &format!("\n[dependencies.{stand_in}]\npath = \"../../stand-ins/{stand_in}\"\n");
-        }
-        layout.insert(format!("{folder}/Cargo.toml"), manifest);
-        origins.insert(format!("{folder}/Cargo.toml"), own);
-        members.extend(is_member.then_some(folder));
-    }
-    layout.insert(
-        "Cargo.toml".to_owned(),
-        format!("[workspace]\nresolver = \"3\"\nmembers = {members:?}\nexclude = [\"stand-ins\"]\n"),
-    );
-    (layout, origins)
-}
-
 fn read_all(folder: &Utf8Path) -> Result<BTreeMap<String, String>> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.standard_filters(false).filter_entry(|entry| {
-        ![".git", "target", "node_modules", ".cfdb/db"].iter().any(|name| entry.path().ends_with(name))
+        let outputs = languages::specs().flat_map(|spec| spec.output_folders).map(|(name, _)| name);
+        ![".git", ".cfdb/db"].iter().chain(outputs).any(|name| entry.path().ends_with(name))
     });
     let mut files = BTreeMap::new();
     for entry in walk.build() {

@@ -10,11 +10,11 @@ use camino::Utf8Path;
 use cfdb_core::{Error, Result};
 
 use crate::workspace::git::{self, Entry, EntryKind};
+use crate::workspace::languages;
 use crate::workspace::tree;
 
-/// Besides source, what extractors, cargo and passes read. Only these are fetched.
-const SETTINGS_AND_DOCUMENTS: [&str; 10] =
-    ["toml", "lock", "json", "jsonc", "yaml", "yml", "md", "cypher", "sql", "in"];
+/// How the paths end of what cfdb and its passes read, besides a language's files. Only those and these are fetched.
+const SETTINGS_AND_DOCUMENTS: [&str; 5] = [".toml", ".md", ".cypher", ".sql", ".gitignore"];
 
 pub(super) struct Export<'a> {
     offline: bool,
@@ -112,11 +112,11 @@ pub(super) fn link(target: &Path, path: &Path) -> Result<()> {
 }
 
 fn is_needed(entry: &Entry) -> bool {
+    let of_languages = languages::specs().flat_map(|spec| [spec.manifests, spec.settings_endings]).flatten();
+    let has_ending = |ending: &&str| entry.path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes());
     entry.kind == EntryKind::Link
         || tree::is_source(&entry.path)
-        || entry.path.ends_with(".cargo/config")
-        || entry.path.ends_with(".gitignore")
-        || entry.path.extension().is_some_and(|ending| SETTINGS_AND_DOCUMENTS.iter().any(|it| ending == *it))
+        || SETTINGS_AND_DOCUMENTS.iter().chain(of_languages).any(has_ending)
 }
 
 /// Whether the link at `path` climbs out of the repository.

@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use self::export::{Export, link};
+use crate::workspace::languages;
 use crate::workspace::tree::Tree;
 use crate::workspace::{folders, git};
 
@@ -28,7 +29,7 @@ pub(crate) struct Revision {
     prefix: String,
     /// A lock file that git ignores belongs to no commit. The working tree's stands in, so that
     /// both sides of a comparison see the same dependencies.
-    ignored_lock: Option<Vec<u8>>,
+    ignored_locks: Vec<(&'static str, Vec<u8>)>,
     /// The commits of those of its submodules that the checkout has.
     submodules: Vec<String>,
     offline: bool,
@@ -43,8 +44,10 @@ impl Revision {
         }
         let commit = git::resolve(root, spec)?;
         let prefix = git::output(git::command(root).args(["rev-parse", "--show-prefix"]))?;
-        let is_ignored = git::output(git::command(root).args(["check-ignore", "Cargo.lock"])).is_ok();
-        let ignored_lock = fs::read(root.join("Cargo.lock")).ok().filter(|_| is_ignored);
+        let locks = languages::specs().flat_map(|spec| spec.lock_files);
+        let ignored_locks = (locks.filter_map(|&name| Some((name, fs::read(root.join(name)).ok()?))))
+            .filter(|(name, _)| git::output(git::command(root).args(["check-ignore", name])).is_ok())
+            .collect();
         let prefix = prefix.trim_end_matches('\n').to_owned();
         let submodules = available_submodules(top(root, &prefix), &commit);
         Ok(Self {
@@ -52,23 +55,21 @@ impl Revision {
             remote_name: None,
             folder: root.to_owned(),
             prefix,
-            ignored_lock,
+            ignored_locks,
             submodules,
             offline,
         })
     }
 
     pub fn key(&self) -> Id {
-        Id::of(&[
-            &self.commit,
-            &self.prefix,
-            &self.submodules.join(" "),
-            &String::from_utf8_lossy(self.ignored_lock.as_deref().unwrap_or_default()),
-        ])
+        let key = Id::of(&[&self.commit, &self.prefix, &self.submodules.join(" ")]);
+        self.ignored_locks
+            .iter()
+            .fold(key, |key, (name, bytes)| key.child(&[name, &blake3::hash(bytes).to_hex()]))
     }
 
     /// Writes the commit's files to a temporary folder, and returns the workspace in it. The folder
-    /// lies outside the checkout, where cargo would take it for a part of that workspace.
+    /// lies outside the checkout, where a build tool would take it for a part of that workspace.
     pub fn export(&self) -> Result<(TempDir, Tree)> {
         let (guard, scratch) = folders::temporary_folder()?;
         let top = top(&self.folder, &self.prefix);
@@ -77,20 +78,26 @@ impl Revision {
         fs::create_dir_all(&root).map_err(|error| Error::io("create", &root, error))?;
         let entries = Export::write(top, &self.commit, &copy, self.offline)?;
         // Path dependencies may lie beside the repository; no commit holds those.
+        let manifests =
+            languages::specs().filter(|spec| spec.reads_dependencies).flat_map(|spec| spec.manifests);
         for sibling in
             top.parent().and_then(|parent| parent.read_dir_utf8().ok()).into_iter().flatten().flatten()
         {
-            if sibling.path() != top && sibling.path().join("Cargo.toml").is_file() {
+            if sibling.path() != top && manifests.clone().any(|name| sibling.path().join(name).is_file()) {
                 link(sibling.path().as_ref(), copy.with_file_name(sibling.file_name()).as_ref())?;
             }
         }
-        let lock = root.join("Cargo.lock");
-        if let Some(bytes) = self.ignored_lock.as_ref().filter(|_| lock.symlink_metadata().is_err()) {
-            fs::write(&lock, bytes).map_err(|error| Error::io("write", lock, error))?;
+        for (name, bytes) in &self.ignored_locks {
+            let lock = root.join(name);
+            if lock.symlink_metadata().is_err() {
+                fs::write(&lock, bytes).map_err(|error| Error::io("write", lock, error))?;
+            }
         }
         // Nor does it hold vendored packages that git ignores.
         for (there, here) in root.ancestors().zip(self.folder.ancestors()).take(depth(&self.prefix) + 1) {
-            for folder in vendor_folders(there).iter().filter(|folder| here.join(folder).is_dir()) {
+            let vendored: Vec<_> =
+                languages::all().flat_map(|language| language.vendor_folders(there)).collect();
+            for folder in vendored.iter().filter(|folder| here.join(folder).is_dir()) {
                 let parent = there.join(folder).parent().and_then(|parent| parent.canonicalize().ok());
                 if parent.is_some_and(|parent| parent.starts_with(&copy)) {
                     link(here.join(folder).as_ref(), there.join(folder).as_ref())?;
@@ -151,7 +158,7 @@ impl Revision {
             remote_name: name.map(str::to_owned),
             folder,
             prefix: String::new(),
-            ignored_lock: None,
+            ignored_locks: Vec::new(),
             submodules: Vec::new(),
             offline,
         })
@@ -197,14 +204,4 @@ fn available_submodules(top: &Utf8Path, commit: &str) -> Vec<String> {
         }
     }
     commits
-}
-
-/// The folders from which cargo's settings in `folder` take packages.
-fn vendor_folders(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let mut files = [".cargo/config", ".cargo/config.toml"].into_iter().map(|name| folder.join(name));
-    let text = files.find(|file| file.is_file()).and_then(|file| fs::read_to_string(file).ok());
-    let settings: toml::Table = text.and_then(|text| text.parse().ok()).unwrap_or_default();
-    let sources = settings.get("source").and_then(toml::Value::as_table).into_iter().flatten();
-    let folders = sources.filter_map(|(_, source)| source.get("directory")?.as_str());
-    folders.map(|folder| Utf8Path::new(folder).components().collect()).collect()
 }

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use camino::Utf8Path;
+use cfdb_core::schema::GapKind;
 use cfdb_core::{Facts, Id, Label, Node, Result, key};
 
 use super::Tree;
 use super::kinds::FileKind;
 use super::unread::{self, Cause, Content};
+use crate::workspace::languages::{self, Language};
 
 impl Tree {
     /// Adds a gap for all source that the extractors' facts do not account for. Says whether any of it
@@ -30,14 +32,17 @@ impl Tree {
                 }
             };
             let own = writer.gaps(path, unread.cause, files);
-            lacks_source |= !own.is_empty() && unread.cause != Cause::Installed;
+            lacks_source |= !own.is_empty() && !matches!(unread.cause, Cause::Installed(_));
             gaps.extend(own);
         }
 
         let noted: BTreeSet<&str> = facts.nodes_of(Label::GAP).map(|gap| gap.get(key::FILE)).collect();
-        let roots = self.cargo_roots();
-        for path in self.sources.found().iter().filter(|path| path.ends_with(".rs")) {
-            let has_manifest = roots.iter().any(|root| Utf8Path::new(path).starts_with(root));
+        let roots: BTreeMap<&str, Vec<String>> =
+            self.roots().map(|(language, roots)| (language.spec().family(), roots)).collect();
+        for path in self.sources.found() {
+            let Some(family) = languages::family_of_file(path) else { continue };
+            let has_manifest =
+                roots.get(family).into_iter().flatten().any(|root| Utf8Path::new(path).starts_with(root));
             if !has_manifest && !read.contains(path.as_str()) && !noted.contains(path.as_str()) {
                 let bytes = self.sources.read(path).ok();
                 let files = bytes.as_deref().map(|bytes| vec![(path.as_str(), bytes)]);
@@ -63,11 +68,13 @@ impl Writer<'_> {
         // UTF-16 has no words that `names_in` can find.
         let Some(files) = files.filter(|files| files.iter().all(|(_, bytes)| !bytes.contains(&0))) else {
             let language = match cause {
-                Cause::Installed => "javascript",
+                Cause::Installed(language) => language,
                 Cause::AbsentSubmodule | Cause::Link => "",
                 _ => language_of(path).unwrap_or_default(),
             };
-            return vec![self.gap(path, cause, language).and(key::IS_BLOCKING, cause != Cause::Installed)];
+            return vec![
+                self.gap(path, cause, language).and(key::IS_BLOCKING, !matches!(cause, Cause::Installed(_))),
+            ];
         };
         let mut texts = BTreeMap::<&str, Vec<_>>::new();
         for (file, bytes) in files {
@@ -87,20 +94,22 @@ impl Writer<'_> {
     }
 
     fn gap(&mut self, path: &str, cause: Cause, language: &str) -> Node {
+        let manifest = languages::named(language).spec().manifests.first().unwrap_or(&"manifest");
+        let no_manifest = format!("there is no {manifest} above the file");
         let (kind, message) = match cause {
             Cause::AbsentFile => {
-                ("skipped_file", "git tracks the file, but this sparse or partial clone lacks it")
+                (GapKind::SkippedFile, "git tracks the file, but this sparse or partial clone lacks it")
             }
             Cause::AbsentSubmodule => (
-                "skipped_file",
+                GapKind::SkippedFile,
                 "the checkout lacks this submodule's commit; `git submodule update --init` fetches it, unless the submodule is shallow",
             ),
-            Cause::OddName => ("unreadable_file", "the file's path is not UTF-8"),
-            Cause::Link => ("skipped_file", "a link to a folder is not followed"),
-            Cause::Installed => {
-                ("generated_file", "installed packages are not read, although git tracks them")
+            Cause::OddName => (GapKind::UnreadableFile, "the file's path is not UTF-8"),
+            Cause::Link => (GapKind::SkippedFile, "a link to a folder is not followed"),
+            Cause::Installed(_) => {
+                (GapKind::GeneratedFile, "installed packages are not read, although git tracks them")
             }
-            Cause::NoManifest => ("skipped_file", "there is no Cargo.toml above the file"),
+            Cause::NoManifest => (GapKind::SkippedFile, no_manifest.as_str()),
         };
         Node::new(Label::GAP, Id::of(&["tree", "gap", path, language]))
             .at(path, 1, 1)
@@ -113,32 +122,27 @@ impl Writer<'_> {
 
     /// The name in the nearest manifest above a path.
     fn package(&mut self, path: &str, cause: Cause, language: &str) -> Option<String> {
-        let manifests: &[&str] = match language {
-            "" => &["Cargo.toml", "package.json"],
-            "rust" => &["Cargo.toml"],
-            _ => &["package.json"],
-        };
+        let kin = languages::all()
+            .filter(|it| languages::could_be_kin(it.spec().family(), languages::family(language)));
         let path = Utf8Path::new(path);
         let (folder, name) = path.ancestors().skip(1).find_map(|folder| {
-            Some((folder, manifests.iter().find_map(|name| self.name_in(folder.join(name).as_str()))?))
+            Some((folder, kin.clone().find_map(|language| self.name_in(folder, language))?))
         })?;
         // A folder that is not read may hold packages of its own, unless it lies among one's source.
-        let is_folder = matches!(cause, Cause::AbsentSubmodule | Cause::Link | Cause::Installed);
+        let is_folder = matches!(cause, Cause::AbsentSubmodule | Cause::Link | Cause::Installed(_));
         (!is_folder || path.starts_with(folder.join("src"))).then_some(name)
     }
 
-    fn name_in(&mut self, manifest: &str) -> Option<String> {
+    fn name_in(&mut self, folder: &Utf8Path, language: &dyn Language) -> Option<String> {
+        let manifest = folder.join(language.spec().manifests.first()?);
+        let manifest = manifest.as_str();
         let read = || {
             let bytes = match self.blobs.get(manifest) {
                 Some(bytes) => bytes.clone(),
                 None if self.tree.unread.contains_key(manifest) => Vec::new(),
                 None => self.tree.sources.read(manifest).ok()?.to_vec(),
             };
-            let package: Option<serde_json::Value> = match manifest.ends_with(".toml") {
-                true => toml::from_slice::<serde_json::Value>(&bytes).ok().map(|all| all["package"].clone()),
-                false => serde_json::from_slice(&bytes).ok(),
-            };
-            Some(package.unwrap_or_default()["name"].as_str().unwrap_or_default().to_owned())
+            Some(language.package_name(&bytes).unwrap_or_default())
         };
         self.packages.entry(manifest.to_owned()).or_insert_with(read).clone()
     }

@@ -4,19 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use camino::Utf8Path;
+use cfdb_core::language::Spec;
 
-use super::kinds::{FileKind, is_script};
+use super::kinds::FileKind;
 use super::unread::{Cause, Content, Unread};
 use super::{spelled, walk};
 use crate::workspace::config::Config;
 use crate::workspace::git::{Entry, EntryKind};
+use crate::workspace::languages;
 
-/// JSON files larger than this are data, not fixtures or settings.
-const LARGEST_JSON: u64 = 4 << 20;
+/// A data file larger than this is no fixture and no setting.
+const LARGEST_DATA: u64 = 4 << 20;
 
 pub(super) struct Inventory<'a> {
     root: &'a Utf8Path,
     config: &'a Config,
+    /// The families that are read.
+    pub families: Vec<&'static str>,
     pub found: Vec<String>,
     /// By path.
     pub unread: BTreeMap<String, Unread>,
@@ -33,37 +37,50 @@ impl<'a> Inventory<'a> {
         tracked: &[Entry],
     ) -> Self {
         let (found, unread, other_languages, links) = Default::default();
-        let mut inventory = Self { root, config, found, unread, other_languages, links };
+        let paths = walked.iter().chain(tracked.iter().map(|entry| &entry.path));
+        let families = config.families(paths.filter_map(|path| languages::ALL.of_file(path)));
+        let mut inventory = Self { root, config, families, found, unread, other_languages, links };
         walked.iter().for_each(|path| inventory.add_present(path));
 
-        let manifests = tracked.iter().filter(|entry| entry.path.ends_with("package.json"));
-        let packages: BTreeSet<&Path> = manifests.filter_map(|entry| entry.path.parent()).collect();
+        let tracked_paths: BTreeSet<&Path> = tracked.iter().map(|entry| entry.path.as_path()).collect();
         for entry in tracked {
-            let is_of_interest = entry.kind != EntryKind::File || FileKind::of(&entry.path).is_some();
+            let is_of_interest = entry.kind != EntryKind::File || inventory.kind(&entry.path).is_some();
             // The examples of rules break them on purpose.
             if is_of_interest
                 && !walked.contains(&entry.path)
                 && !entry.path.iter().any(|part| part == ".cfdb")
             {
-                inventory.add_tracked(entry, &packages);
+                inventory.add_tracked(entry, &tracked_paths);
             }
         }
 
-        if inventory.found.iter().any(|path| is_script(path)) {
-            // The TypeScript extractor notes that it does not follow them.
-            inventory.found.append(&mut inventory.links);
-        } else {
-            inventory.found.retain(|path| !path.ends_with(".json"));
-        }
+        inventory.drop_what_no_extractor_takes();
         inventory
     }
 
-    fn add_tracked(&mut self, entry: &Entry, packages: &BTreeSet<&Path>) {
+    fn kind(&self, path: &Path) -> Option<FileKind> {
+        FileKind::among(path, &self.families)
+    }
+
+    /// Links and data files count only beside the source of a language that takes them.
+    fn drop_what_no_extractor_takes(&mut self) {
+        let has_source = |spec: &&Spec| self.found.iter().any(|path| spec.language_of(path).is_some());
+        let (present, absent): (Vec<_>, Vec<_>) = languages::specs().partition(has_source);
+        self.found.retain(|path| {
+            let extension = Utf8Path::new(path).extension().unwrap_or_default();
+            absent.iter().all(|spec| !spec.data_extensions.contains(&extension))
+        });
+        if present.iter().any(|spec| spec.notes_links) {
+            self.found.append(&mut self.links);
+        }
+    }
+
+    fn add_tracked(&mut self, entry: &Entry, tracked: &BTreeSet<&Path>) {
         let full = self.root.as_std_path().join(&entry.path);
-        let kind = FileKind::of(&entry.path);
-        if let Some(installed) = installed_at(&entry.path, packages) {
+        let kind = self.kind(&entry.path);
+        if let Some((installed, language)) = installed_at(&entry.path, tracked) {
             if matches!(kind, Some(FileKind::Source(_))) && !self.config.excludes(&spelled(&entry.path)) {
-                self.add_unread(installed, Cause::Installed, Content::Unknown);
+                self.add_unread(installed, Cause::Installed(language), Content::Unknown);
             }
         } else if entry.kind == EntryKind::Submodule {
             let is_empty = !full.read_dir().is_ok_and(|mut entries| entries.next().is_some());
@@ -82,7 +99,7 @@ impl<'a> Inventory<'a> {
                     let content = if entry.kind == EntryKind::File { blob } else { Content::Unknown };
                     self.add_unread(&entry.path, Cause::AbsentFile, content);
                 }
-                Some(FileKind::Json) | None => {}
+                Some(FileKind::Data(_)) | None => {}
             }
         }
     }
@@ -92,16 +109,16 @@ impl<'a> Inventory<'a> {
         if self.config.excludes(&name) {
             return;
         }
-        match FileKind::of(path) {
+        match self.kind(path) {
             Some(FileKind::OtherLanguage(language)) => {
                 *self.other_languages.entry(language.to_owned()).or_default() += 1;
             }
-            Some(FileKind::Json) if !full.metadata().is_ok_and(|file| file.len() <= LARGEST_JSON) => {}
+            Some(FileKind::Data(_)) if !full.metadata().is_ok_and(|file| file.len() <= LARGEST_DATA) => {}
             Some(FileKind::Source(_)) if full.is_dir() => self.add_link(path, &full),
             Some(_) if path.to_str().is_some() => self.found.push(name),
-            Some(FileKind::Json) => {}
+            Some(FileKind::Data(_)) => {}
             Some(_) => self.add_unread(path, Cause::OddName, self.content(&[full])),
-            None if full.is_file() || path.ends_with("node_modules") => {}
+            None if full.is_file() || languages::specs().any(|spec| spec.is_output(full.as_path())) => {}
             None => self.add_link(path, &full),
         }
     }
@@ -131,18 +148,16 @@ impl<'a> Inventory<'a> {
     fn content(&self, files: &[PathBuf]) -> Content {
         let named = files.iter().map(|file| (spelled(file.strip_prefix(self.root).unwrap_or(file)), file));
         let wanted = named.filter(|(name, file)| !self.config.excludes(name) && file.is_file());
+        let wanted = wanted.filter(|(_, file)| !matches!(self.kind(file), Some(FileKind::OtherLanguage(_))));
         let read: Option<_> = wanted.map(|(name, file)| Some((name, std::fs::read(file).ok()?))).collect();
         read.map_or(Content::Unknown, Content::Files)
     }
 }
 
-/// Where a package manager has put a file, if it is one of a dependency or of the manager itself.
-fn installed_at<'p>(path: &'p Path, packages: &BTreeSet<&Path>) -> Option<&'p Path> {
-    let is_store = |folder: &&Path| {
-        let in_package = || path.ancestors().take_while(|it| it != folder).any(|it| packages.contains(it));
-        folder.ends_with(".yarn")
-            || folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".pnp."))
-            || (folder.ends_with("node_modules") && in_package())
-    };
-    path.ancestors().filter(is_store).last()
+/// Where a package manager has put a file, and the language of what it put there.
+fn installed_at<'p>(path: &'p Path, tracked: &BTreeSet<&Path>) -> Option<(&'p Path, &'static str)> {
+    languages::all().find_map(|language| {
+        let manifest = language.spec().manifests.first()?;
+        language.installed_at(path, &|folder| tracked.contains(folder.join(manifest).as_path()))
+    })
 }

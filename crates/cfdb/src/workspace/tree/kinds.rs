@@ -2,74 +2,53 @@
 
 use std::path::Path;
 
-const TYPESCRIPT: [&str; 4] = ["ts", "tsx", "mts", "cts"];
-const JAVASCRIPT: [&str; 4] = ["js", "jsx", "mjs", "cjs"];
-/// Files that hold scripts among other things.
-const COMPONENTS: [&str; 4] = ["vue", "svelte", "astro", "mdx"];
+use cfdb_core::language::Spec;
 
-/// The programming languages that cfdb does not read, with their extensions.
-const OTHER_LANGUAGES: [(&str, &[&str]); 19] = [
-    ("c", &["c", "h"]),
-    ("clojure", &["clj", "cljs", "cljc"]),
-    ("cpp", &["cc", "cpp", "cxx", "hh", "hpp", "hxx"]),
-    ("csharp", &["cs"]),
-    ("dart", &["dart"]),
-    ("elixir", &["ex", "exs"]),
-    ("erlang", &["erl", "hrl"]),
-    ("go", &["go"]),
-    ("haskell", &["hs"]),
-    ("java", &["java"]),
-    ("kotlin", &["kt", "kts"]),
-    ("lua", &["lua"]),
-    ("ocaml", &["ml", "mli"]),
-    ("php", &["php"]),
-    ("python", &["py", "pyi"]),
-    ("ruby", &["rb"]),
-    ("scala", &["scala"]),
-    ("swift", &["swift"]),
-    ("zig", &["zig"]),
-];
+use crate::workspace::languages;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum FileKind {
-    /// Source in this language, as facts name it.
+    /// With its `language`.
     Source(&'static str),
+    /// With its family, as is a data file.
     Manifest(&'static str),
-    Json,
+    Data(&'static str),
+    /// Source in a language that is not read.
     OtherLanguage(&'static str),
 }
 
 impl FileKind {
     pub fn of(path: &Path) -> Option<Self> {
-        let is_named = |name: &str| path.file_name().is_some_and(|own| own == name);
-        Some(match path.extension()?.to_str()? {
-            "rs" => Self::Source("rust"),
-            "toml" if is_named("Cargo.toml") => Self::Manifest("rust"),
-            "yaml" if is_named("pnpm-workspace.yaml") => Self::Manifest("typescript"),
-            "json" if is_named("package.json") => Self::Manifest("typescript"),
-            "json" => Self::Json,
-            ending if JAVASCRIPT.contains(&ending) => Self::Source("javascript"),
-            ending if TYPESCRIPT.contains(&ending) || COMPONENTS.contains(&ending) => {
-                Self::Source("typescript")
+        let (name, extension) =
+            (path.file_name()?, path.extension().and_then(|it| it.to_str()).unwrap_or_default());
+        let family =
+            |has: &dyn Fn(&Spec) -> bool| languages::specs().find(|spec| has(spec)).map(Spec::family);
+        (family(&|spec| spec.manifests.iter().any(|manifest| name == *manifest)).map(Self::Manifest))
+            .or_else(|| languages::specs().find_map(|spec| spec.language_of(path)).map(Self::Source))
+            .or_else(|| family(&|spec| spec.data_extensions.contains(&extension)).map(Self::Data))
+            .or_else(|| languages::unread_of_extension(extension).map(Self::OtherLanguage))
+    }
+
+    /// As [`FileKind::of`], where only these families are read.
+    pub fn among(path: &Path, families: &[&str]) -> Option<Self> {
+        match Self::of(path)? {
+            Self::Source(language) if !families.contains(&languages::family(language)) => {
+                Some(Self::OtherLanguage(language))
             }
-            ending => Self::OtherLanguage(OTHER_LANGUAGES.iter().find(|(_, all)| all.contains(&ending))?.0),
-        })
+            Self::Manifest(family) | Self::Data(family) if !families.contains(&family) => None,
+            kind => Some(kind),
+        }
     }
 
     /// The language of a source file or a manifest.
     pub fn language(self) -> Option<&'static str> {
         match self {
             Self::Source(language) | Self::Manifest(language) => Some(language),
-            Self::Json | Self::OtherLanguage(_) => None,
+            Self::Data(_) | Self::OtherLanguage(_) => None,
         }
     }
 }
 
 pub(crate) fn is_source(path: &Path) -> bool {
-    matches!(FileKind::of(path), Some(FileKind::Source(_)))
-}
-
-/// Whether a file is the TypeScript extractor's to read.
-pub(crate) fn is_script(path: &str) -> bool {
-    matches!(FileKind::of(Path::new(path)), Some(FileKind::Source("typescript" | "javascript")))
+    languages::ALL.of_file(path).is_some()
 }

@@ -14,10 +14,11 @@ use cfdb_core::{Id, Result, Sources, Warning};
 use rayon::prelude::*;
 
 use self::inventory::Inventory;
-pub(crate) use self::kinds::{is_script, is_source};
+pub(crate) use self::kinds::is_source;
 use self::unread::{Cause, Unread};
 use crate::workspace::config::Config;
 use crate::workspace::git::{self, Entry};
+use crate::workspace::languages::{self, Language};
 
 pub(crate) struct Tree {
     pub sources: Sources,
@@ -33,6 +34,8 @@ pub(crate) struct Tree {
     /// How far the root lies below the top of its repository.
     pub depth: usize,
     pub warnings: Vec<Warning>,
+    /// The families that are read.
+    families: Vec<&'static str>,
     /// By path.
     unread: BTreeMap<String, Unread>,
 }
@@ -63,20 +66,10 @@ impl Tree {
         Ok(Self { depth, ..Self::new(root, Config::read(root)?, &BTreeSet::new(), entries)? })
     }
 
-    /// The folders of the outermost Cargo manifests; `""` is the root.
-    pub fn cargo_roots(&self) -> Vec<String> {
-        if self.sources.read("Cargo.toml").is_ok() || self.sources.root().join("Cargo.toml").exists() {
-            return vec![String::new()];
-        }
-        let folders = self.sources.found().iter().filter_map(|path| path.strip_suffix("/Cargo.toml"));
-        let folders: Vec<&Utf8Path> = folders.map(Utf8Path::new).collect();
-        let is_outermost =
-            |folder: &&&Utf8Path| !folder.ancestors().skip(1).any(|above| folders.contains(&above));
-        folders.iter().filter(is_outermost).map(ToString::to_string).collect()
-    }
-
-    pub fn has_scripts(&self) -> bool {
-        self.sources.found().iter().any(|path| is_script(path))
+    /// The languages that are read and present, each with the folders that its extractor is given.
+    pub fn roots(&self) -> impl Iterator<Item = (&'static dyn Language, Vec<String>)> {
+        let read = self.families.iter().map(|family| languages::named(family));
+        read.map(|language| (language, language.roots(&self.sources))).filter(|(_, roots)| !roots.is_empty())
     }
 
     /// The tracked files that are not on disk, although nobody deleted them.
@@ -86,7 +79,7 @@ impl Tree {
     }
 
     fn new(root: &Utf8Path, config: Config, walked: &BTreeSet<PathBuf>, tracked: &[Entry]) -> Result<Self> {
-        let Inventory { found, mut unread, other_languages, .. } =
+        let Inventory { families, found, mut unread, other_languages, .. } =
             Inventory::take(root, &config, walked, tracked);
         unread::forget_unfetched(&mut unread)?;
         let sources = Sources::new(root, found);
@@ -94,12 +87,23 @@ impl Tree {
         let excluded = config.settings.exclude.iter().map(|pattern| pattern.get_ref().as_str());
         let settings = Id::of(&excluded.collect::<Vec<_>>()).child(&[&config.settings.hir.features()]);
         let files = sources.found().iter().zip(&hashes).flat_map(|(path, hash)| [path.as_str(), hash]);
-        let key = settings.child(&files.collect::<Vec<_>>());
+        let key = settings.child(&families).child(&files.collect::<Vec<_>>());
         let key =
             unread.iter().fold(key, |key, (path, unread)| key.child(&[path, &unread.key().to_string()]));
         let submodules = tracked.iter().filter_map(|entry| entry.checkout(root)).collect();
         let (depth, warnings) = Default::default();
-        Ok(Self { sources, config, settings, key, other_languages, submodules, depth, warnings, unread })
+        Ok(Self {
+            sources,
+            config,
+            settings,
+            key,
+            other_languages,
+            submodules,
+            depth,
+            warnings,
+            families,
+            unread,
+        })
     }
 }
 
@@ -129,7 +133,7 @@ mod tests {
             std::fs::write(root.join(name), "").unwrap();
         }
         let tree = Tree::scan(&root, &root.join("db")).unwrap();
-        assert!(tree.has_scripts() && tree.sources.found() == ["f.vue"]);
+        assert!(tree.roots().count() == 1 && tree.sources.found() == ["f.vue"]);
         let counts: Vec<_> =
             tree.other_languages.iter().map(|(name, count)| (name.as_str(), *count)).collect();
         assert_eq!(counts, [("cpp", 1), ("go", 1), ("python", 2)]);

@@ -22,9 +22,9 @@ pub(super) enum Cause {
     OddName,
     /// A link to a folder outside the root.
     Link,
-    /// Packages that were installed, and then committed.
-    Installed,
-    /// A Rust file that no package can hold.
+    /// Packages that were installed, and then committed, with their language.
+    Installed(&'static str),
+    /// Source that no package holds, in a language that is read by its packages.
     NoManifest,
 }
 

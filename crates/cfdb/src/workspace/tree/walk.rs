@@ -11,12 +11,28 @@ use super::kinds::{FileKind, is_source};
 use super::spelled;
 use crate::workspace::config::Config;
 use crate::workspace::git;
+use crate::workspace::languages::{self, is_output};
 
-/// Hidden folders that tools fill. Other hidden ones, such as `.server` and `.storybook`, hold source.
-const TOOL_FOLDERS: &str = ".angular .astro .bun .cache .cargo .cfdb .deno .devenv .direnv .docusaurus .expo \
-    .git .gradle .hg .history .idea .jj .netlify .next .nitro .nox .npm .nuxt .nvm .nx .output .parcel-cache \
-    .pixi .pnpm-store .react-router .rustup .serverless .sl .svelte-kit .svn .terraform .tox .turbo .venv \
-    .vercel .vite .vscode-test .wrangler .yarn";
+/// Hidden folders that tools fill, besides a language's own. Others, such as `.server` and `.storybook`, hold source.
+const TOOL_FOLDERS: [&str; 17] = [
+    ".cache",
+    ".cfdb",
+    ".devenv",
+    ".direnv",
+    ".git",
+    ".gradle",
+    ".hg",
+    ".history",
+    ".idea",
+    ".jj",
+    ".nox",
+    ".pixi",
+    ".sl",
+    ".svn",
+    ".terraform",
+    ".tox",
+    ".venv",
+];
 
 /// A linked folder with more entries than this is not searched for names.
 const MOST_BEHIND_A_LINK: usize = 2000;
@@ -94,22 +110,17 @@ pub(super) fn behind(link: &Path, root: &Utf8Path) -> Option<Vec<PathBuf>> {
 fn is_authors(entry: &DirEntry, root: &Path) -> bool {
     let (path, name) = (entry.path(), entry.file_name().as_encoded_bytes());
     if !is_folder(entry) {
-        // An editor's lock, the metadata that macOS puts beside a file, and Yarn's loader.
-        return !(name.starts_with(b".#") || name.starts_with(b"._") || name.starts_with(b".pnp."));
+        // An editor's lock, and the metadata that macOS puts beside a file.
+        let mut starts = [".#", "._"].iter().chain(languages::specs().flat_map(|spec| spec.tool_files));
+        return !starts.any(|start| name.starts_with(start.as_bytes()));
     }
-    let is_tools = name.starts_with(b".") && TOOL_FOLDERS.split(' ').any(|folder| folder.as_bytes() == name);
+    let mut tool_folders = TOOL_FOLDERS.iter().chain(languages::specs().flat_map(|spec| spec.tool_folders));
+    let is_tools = tool_folders.any(|folder| folder.as_bytes() == name);
     // Tools keep further worktrees of the same repository in hidden folders.
     let is_hidden = path
         .strip_prefix(root)
         .is_ok_and(|path| path.iter().any(|part| part.as_encoded_bytes().starts_with(b".")));
     !(is_tools || is_output(path) || (is_hidden && path.join(".git").exists()))
-}
-
-/// Whether a build or a package manager fills the folder.
-fn is_output(folder: &Path) -> bool {
-    folder.ends_with("node_modules")
-        || folder.join("CACHEDIR.TAG").exists()
-        || (folder.ends_with("target") && folder.with_file_name("Cargo.toml").exists())
 }
 
 fn is_folder(entry: &DirEntry) -> bool {

@@ -1,4 +1,5 @@
 mod db;
 mod verbs;
+mod workspace;
 
 pub use verbs::Cfdb; // cfdb:no-match

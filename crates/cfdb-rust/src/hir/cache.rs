@@ -6,8 +6,6 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use cfdb_core::{Id, Inputs, Sources};
 
-use crate::workspace::folders::user_cache;
-
 /// Enough for a working tree and the revisions that it is compared with.
 const ANSWERS: usize = 3;
 const BUILD_DIRS: usize = 16;
@@ -41,12 +39,12 @@ pub(super) fn store(folder: &Utf8Path, key: Id, sources: &Sources, inputs: &[Str
 
 /// One for each workspace folder: cargo tells files apart by their times, and so would mistake one
 /// checkout for another.
-pub(super) fn build_dir(workspace: &Utf8Path) -> Utf8PathBuf {
-    let all = user_cache("hir-builds");
+pub(super) fn build_dir(all: &Utf8Path, workspace: &Utf8Path) -> Utf8PathBuf {
     let own = all.join(Id::of(&[workspace.as_str()]).to_string());
     let _ = fs::create_dir_all(&own);
-    crate::db::touch(&own);
-    for old in oldest(&all, BUILD_DIRS) {
+    // A new entry marks the folder as recently used.
+    drop(tempfile::NamedTempFile::new_in(&own));
+    for old in oldest(all, BUILD_DIRS) {
         let _ = fs::remove_dir_all(old);
     }
     own

@@ -19,7 +19,7 @@ pub(super) struct Helper {
     path: PathBuf,
 }
 
-pub(super) struct Request<'a> {
+pub(super) struct Run<'a> {
     pub root: &'a Utf8Path,
     /// The Cargo workspace, relative to the root.
     pub folder: &'a str,
@@ -75,13 +75,13 @@ impl Helper {
         )
     }
 
-    pub fn run(&self, request: &Request<'_>, progress: &dyn Fn(&str)) -> Result<String> {
+    pub fn run(&self, run: &Run<'_>, progress: &dyn Fn(&str)) -> Result<String> {
         self.check_version()?;
         let mut command = Command::new(&self.path);
-        command.arg("--root").arg(request.root).arg("--workspace").arg(request.root.join(request.folder));
-        command.arg("--build-dir").arg(request.build_dir).args(request.offline.then_some("--offline"));
-        if !request.features.is_empty() {
-            command.args(["--features", request.features]);
+        command.arg("--root").arg(run.root).arg("--workspace").arg(run.root.join(run.folder));
+        command.arg("--build-dir").arg(run.build_dir).args(run.offline.then_some("--offline"));
+        if !run.features.is_empty() {
+            command.args(["--features", run.features]);
         }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| self.cannot_start(&error))?;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use cfdb_core::schema::ItemKind;
 use cfdb_core::{EdgeLabel, Facts, Id, Label, Node, key};
 
 pub(super) type Place<'a> = (&'a str, i64, i64);
@@ -73,7 +74,7 @@ impl Matches {
         let both = |node: &'a Node| Some((place(node), node.get(key::KIND), node.get(key::QNAME)));
         let named = |node: &'a Node| Some((node.get(key::FILE), node.get(key::KIND), node.get(key::QNAME)));
         let placed = |node: &'a Node| {
-            let name = if node.get(key::KIND) == "Impl" { "" } else { node.get(key::NAME) };
+            let name = if node.get(key::KIND) == ItemKind::Impl { "" } else { node.get(key::NAME) };
             Some((place(node), node.get(key::KIND), name, target(node)))
         };
         matches.pair(syn.own(Label::ITEM), hir.own(Label::ITEM), both, both);

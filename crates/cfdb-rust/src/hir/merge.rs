@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::schema::CallKind;
 use cfdb_core::{Edge, EdgeLabel as E, Facts, Id, Label, Node, key};
 
 use super::matching::{Graph, Matches, place};
@@ -54,7 +55,7 @@ impl Merge<'_> {
         {
             let mut node = node.clone();
             if node.label == Label::ITEM {
-                node.id = cfdb_rust::extern_item_id(node.get(key::QNAME), node.get(key::KIND));
+                node.id = crate::extern_item_id(node.get(key::QNAME), node.get(key::KIND));
             }
             let package = self.hir.targets(hir, E::IN_CRATE).first().copied();
             if let Some(package) = package.and_then(|package| self.target(package)) {
@@ -109,7 +110,7 @@ impl Merge<'_> {
     fn replace_gaps(&mut self) {
         let line = |node| (place(node).0, place(node).1);
         let failed: BTreeSet<_> = self.hir.own(Label::GAP).map(line).collect();
-        let macros = self.hir.own(Label::CALL_SITE).filter(|site| site.get(key::KIND) == "macro");
+        let macros = self.hir.own(Label::CALL_SITE).filter(|site| site.get(key::KIND) == CallKind::Macro);
         let expanded: BTreeSet<_> = macros.map(line).filter(|line| !failed.contains(line)).collect();
         let mut open = BTreeSet::new();
         for gap in self.syn.own(Label::GAP) {

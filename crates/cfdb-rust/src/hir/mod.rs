@@ -7,23 +7,17 @@ mod matching;
 mod merge;
 mod references;
 
-use cfdb_core::extract::Extraction;
+use cfdb_core::extract::{Extraction, Request};
+use cfdb_core::language::{HelperSettings, Job};
 use cfdb_core::{Error, ErrorKind, Id, Result, Sources};
 
 use self::helper::{Answer, Helper};
-use crate::snapshot::Context;
-use crate::workspace::tree::Tree;
 
-/// Adds rust-analyzer's answers about the Cargo workspaces in `folders` to their extraction.
-pub(crate) fn add(
-    context: &Context,
-    tree: &Tree,
-    folders: &[String],
-    extraction: &mut Extraction,
-) -> Result<()> {
+/// Adds rust-analyzer's answers about the job's Cargo workspaces to their extraction.
+pub(crate) fn add(job: &Job<'_>, settings: HelperSettings<'_>, extraction: &mut Extraction) -> Result<()> {
     let helper = Helper::find()?;
-    for folder in folders {
-        let answer = answer(context, tree, &helper, folder)?;
+    for folder in job.roots {
+        let answer = answer(job.request, settings, &helper, folder)?;
         merge::merge(&mut extraction.facts, &answer.facts);
         extraction.warnings.extend(answer.warnings);
     }
@@ -31,26 +25,30 @@ pub(crate) fn add(
 }
 
 /// The helper's answer for this source, from the cache if it has been given before.
-fn answer(context: &Context, tree: &Tree, helper: &Helper, folder: &str) -> Result<Answer> {
-    let sources = &tree.sources;
-    let features = &tree.config.settings.hir.features();
+fn answer(
+    request: &Request<'_>,
+    settings: HelperSettings<'_>,
+    helper: &Helper,
+    folder: &str,
+) -> Result<Answer> {
+    let (sources, features) = (request.sources, settings.features);
     let mut inputs = sources.inputs();
     inputs.retain(|path, _| [".rs", ".toml", ".lock"].iter().any(|ending| path.ends_with(ending)));
     let files: Vec<&str> = inputs.iter().flat_map(|(path, hash)| [path.as_str(), hash]).collect();
     let key = Id::of(&[&helper.identity(sources.root()), folder, features]).child(&files);
 
-    let answers = context.db.cache("hir").join(&context.project.name).join(Id::of(&[folder]).to_string());
+    let answers = settings.answers.join(Id::of(&[folder]).to_string());
     if let Some(answer) = cache::load(&answers, key, sources).and_then(|text| Answer::parse(&text).ok()) {
         return Ok(answer);
     }
-    let request = helper::Request {
+    let run = helper::Run {
         root: sources.root(),
         folder,
-        build_dir: &cache::build_dir(&sources.root().join(folder)),
+        build_dir: &cache::build_dir(settings.builds, &sources.root().join(folder)),
         features,
-        offline: context.options.offline,
+        offline: request.offline,
     };
-    let text = helper.run(&request, &|step| context.progress(step))?;
+    let text = helper.run(&run, request.progress)?;
     let answer = Answer::parse(&text).map_err(|cause| helper.failed(&cause))?;
 
     // The helper reads the disk by itself, so its places may be those of a later edit.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::schema::CallKind;
 use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 
 use super::matching::{Place, place, target};
@@ -73,7 +74,7 @@ fn pair<'a>(merge: &mut Merge<'a>, calls: &[Call<'a>]) {
     let Merge { syn, hir, matches, .. } = merge;
     let by_id: BTreeMap<Id, &Call> = calls.iter().map(|call| (call.site.id, call)).collect();
     // The helper knows no implicit calls.
-    let is_written = |site: &&Node| site.get(key::KIND) != "implicit";
+    let is_written = |site: &&Node| site.get(key::KIND) != CallKind::Implicit;
     let (ours, theirs) =
         (|| syn.own(Label::CALL_SITE).filter(is_written), || calls.iter().map(|call| call.site));
     let owned = |site: &'a Node| Some((spot(site), syn.source(site.id, E::INVOKES_AT)?));
@@ -186,7 +187,7 @@ fn reroute_flows(merge: &mut Merge<'_>, site: &Node, callees: &BTreeSet<Id>) {
             other => other,
         };
         merge.changes.patches.push(Node::patch(Label::FLOW, hop).and(key::CONFIDENCE, confidence));
-        let position = flow.get(key::POSITION) + i64::from(site.get(key::KIND) == "method");
+        let position = flow.get(key::POSITION) + i64::from(site.get(key::KIND) == CallKind::Method);
         for &callee in callees.iter().filter(|_| flow.get(key::KIND) == "argument") {
             // A callee that only the helper knows has kept the id that the helper gave it.
             let graph = if merge.is_new(callee) { &merge.hir } else { &merge.syn };

@@ -1,62 +1,22 @@
+//! What an unbound use in Rust could be of.
+
+use cfdb_core::language::{Binding, Target, Viewpoint, last_segment, qualifier};
+use cfdb_core::schema::{CallKind, ItemKind};
 use cfdb_core::{Label, Node, key};
 
-use super::{Language, Target, Viewpoint, last_segment, qualifier};
-
-pub(super) struct Rust;
-
-/// Their methods are the standard library's, though their qnames start with the type.
-pub(crate) const PRIMITIVES: [&str; 22] = [
-    "array", "bool", "char", "f32", "f64", "i128", "i16", "i32", "i64", "i8", "isize", "never", "pointer",
-    "slice", "str", "tuple", "u128", "u16", "u32", "u64", "u8", "usize",
-];
+use super::Rust;
 
 /// The methods behind operators, conversions, formatting and loops.
 const UNNAMED: &str = "add sub mul div rem neg not bitand bitor bitxor shl shr eq ne lt le gt ge partial_cmp \
     index index_mut deref deref_mut from try_from from_str fmt into_iter next";
 
-impl Language for Rust {
-    fn names(&self) -> &'static [&'static str] {
-        &["rust"]
-    }
-
-    fn extensions(&self) -> &'static [&'static str] {
-        &["rs"]
-    }
-
-    fn root_of<'a>(&self, qname: &'a str) -> Option<&'a str> {
-        qname.split_once("::").map(|(root, _)| root)
-    }
-
-    fn root_of_package(&self, package: &str) -> String {
-        package.replace('-', "_")
-    }
-
-    fn prefixes(&self, root: &str) -> Vec<String> {
-        vec![format!("{root}::")]
-    }
-
-    fn prelude(&self) -> Option<&'static str> {
-        Some("std")
-    }
-
-    fn reads_dependencies(&self) -> bool {
-        true
-    }
-
-    fn needs_declared_dependencies(&self) -> bool {
-        true
-    }
-
-    fn has_function_members(&self) -> bool {
-        false
-    }
-
+impl Binding for Rust {
     fn is_visible(&self, target: &Target<'_>, from: &Viewpoint<'_>) -> bool {
         let item = target.node;
         let (visibility, home) = (item.get(key::VISIBILITY), item.get(key::MODULE_QPATH));
         // A macro is found by the order of the text, and a trait's method wherever the trait is.
         if matches!(visibility, "" | "pub")
-            || item.get(key::KIND) == "Macro"
+            || item.get(key::KIND) == ItemKind::Macro
             || trait_of(item.get(key::QNAME)).is_some()
         {
             return true;
@@ -69,18 +29,17 @@ impl Language for Rust {
 
     fn roles(&self, used: &Node, target: &Node) -> &'static [Label] {
         const NONE: &[Label] = &[];
-        let kind = if target.label == Label::ITEM { target.get(key::KIND) } else { target.label.as_str() };
+        use ItemKind::{Fn, Impl, Macro, Method, Struct};
         let is_member = used.get(key::UNBOUND) == "member";
-        match (used.label, kind) {
-            (Label::IMPORT, "Field" | "Impl") => NONE,
-            (Label::IMPORT, _) => &[Label::IMPORT],
-            (Label::REFERENCE, "Fn" | "Method" | "Macro" | "Impl" | "Module") => NONE,
+        match (used.label, target.label, ItemKind::of(target)) {
+            (Label::IMPORT, Label::FIELD, _) | (Label::IMPORT, _, Some(Impl)) => NONE,
+            (Label::IMPORT, ..) => &[Label::IMPORT],
+            (Label::REFERENCE, Label::MODULE, _)
+            | (Label::REFERENCE, _, Some(Fn | Method | Macro | Impl)) => NONE,
             // A field is also named in a literal or a pattern of a struct that is itself unbound.
-            (Label::REFERENCE, "Field") if !is_member => NONE,
-            (Label::REFERENCE, _) => &[Label::REFERENCE],
-            (_, "Struct" | "Variant") if matches!(used.get(key::KIND), "call" | "fn_ptr") => {
-                &[Label::REFERENCE]
-            }
+            (Label::REFERENCE, Label::FIELD, _) if !is_member => NONE,
+            (Label::REFERENCE, ..) => &[Label::REFERENCE],
+            (_, Label::VARIANT, _) | (_, _, Some(Struct)) if is_by_path(used) => &[Label::REFERENCE],
             _ if self.written_type(used).is_some_and(|ty| is_impl_for_other(target.get(key::QNAME), ty)) => {
                 NONE
             }
@@ -93,17 +52,15 @@ impl Language for Rust {
         let path =
             Some(used.get(key::SOUGHT)).filter(|it| !it.is_empty()).unwrap_or(used.get(key::CALLEE_PATH));
         let is_type = |name: &&str| name.starts_with(char::is_uppercase) && is_named(name) && *name != "Self";
-        Some(last_segment(qualifier(path)))
-            .filter(is_type)
-            .filter(|_| matches!(used.get(key::KIND), "call" | "fn_ptr"))
+        Some(last_segment(qualifier(path))).filter(is_type).filter(|_| is_by_path(used))
     }
 
-    fn is_callable(&self, kind: &str) -> bool {
-        ["Fn", "Method", "Macro"].contains(&kind)
+    fn is_callable(&self, kind: ItemKind) -> bool {
+        matches!(kind, ItemKind::Fn | ItemKind::Method | ItemKind::Macro)
     }
 
-    fn is_referred_to(&self, kind: &str) -> bool {
-        !["Fn", "Method"].contains(&kind)
+    fn is_referred_to(&self, kind: ItemKind) -> bool {
+        !matches!(kind, ItemKind::Fn | ItemKind::Method)
     }
 
     fn is_called_unnamed(&self, item: &Node) -> bool {
@@ -137,19 +94,23 @@ impl Language for Rust {
     }
 }
 
+fn is_by_path(site: &Node) -> bool {
+    matches!(CallKind::of(site), Some(CallKind::Call | CallKind::FnPtr))
+}
+
 /// Whether an item can be called the way that a site is written. One without a `kind` is known only by name.
 fn could_call(site: &Node, callee: &Node) -> bool {
     let takes = |count: i64| site.get(key::HAS_SPREAD) || site.get(key::ARG_COUNT) == count;
-    match (site.get(key::KIND), callee.get(key::KIND)) {
-        ("implicit", "Method") => implements_sought(site, callee.get(key::QNAME)),
-        ("implicit", _) => false,
-        (_, "") => callee.label == Label::ITEM,
-        ("macro", kind) => kind == "Macro",
-        ("method", "Method") => callee.get(key::HAS_SELF) && takes(callee.get(key::PARAM_COUNT)),
-        ("call", "Fn" | "Method") => {
-            takes(callee.get(key::PARAM_COUNT) + i64::from(callee.get(key::HAS_SELF)))
-        }
-        ("fn_ptr" | "serde_default", "Fn" | "Method") => true,
+    let is_function = |kind| matches!(kind, ItemKind::Fn | ItemKind::Method);
+    let (count, has_self) = (callee.get(key::PARAM_COUNT), callee.get(key::HAS_SELF));
+    match (CallKind::of(site), ItemKind::of(callee)) {
+        (Some(CallKind::Implicit), Some(ItemKind::Method)) => implements_sought(site, callee.get(key::QNAME)),
+        (Some(CallKind::Implicit), _) => false,
+        (_, None) => callee.label == Label::ITEM,
+        (Some(CallKind::Macro), Some(kind)) => kind == ItemKind::Macro,
+        (Some(CallKind::Method), Some(ItemKind::Method)) => has_self && takes(count),
+        (Some(CallKind::Call), Some(kind)) => is_function(kind) && takes(count + i64::from(has_self)),
+        (Some(CallKind::FnPtr | CallKind::SerdeDefault), Some(kind)) => is_function(kind),
         _ => false,
     }
 }

@@ -1,44 +1,16 @@
-//! TypeScript and JavaScript, and the kinds of file that hold them.
+//! What an unbound use in a script could be of.
 
+use cfdb_core::language::{Binding, Target, Viewpoint};
+use cfdb_core::schema::{CallKind, ItemKind};
 use cfdb_core::{Label, Node, key};
-use cfdb_typescript::{StandardName, standard_name};
 
-use super::{Language, Target, Viewpoint, family_of_file};
+use super::TypeScript;
+use crate::{StandardName, standard_name};
 
-pub(super) struct Script;
-
-impl Language for Script {
-    fn names(&self) -> &'static [&'static str] {
-        &["typescript", "javascript", "vue", "svelte", "astro", "mdx", "json"]
-    }
-
-    fn extensions(&self) -> &'static [&'static str] {
-        &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "vue", "svelte", "astro", "mdx"]
-    }
-
-    fn root_of<'a>(&self, qname: &'a str) -> Option<&'a str> {
-        let (specifier, rest) = qname.split_once(':').unwrap_or((qname, ""));
-        let slash = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
-        let package = slash.map_or(specifier, |(at, _)| &specifier[..at]);
-        let is_own_file = family_of_file(specifier).is_some() && !specifier.ends_with(".js");
-        (!rest.starts_with(':') && !is_own_file && !package.starts_with('.')).then_some(package)
-    }
-
-    fn prefixes(&self, root: &str) -> Vec<String> {
-        vec![format!("{root}:"), format!("{root}/")]
-    }
-
-    fn prelude(&self) -> Option<&'static str> {
-        Some("globalThis")
-    }
-
-    fn standard_qnames(&self, root: &str) -> Option<Vec<String>> {
-        Some(cfdb_typescript::standard_qnames(root)).filter(|qnames| !qnames.is_empty())
-    }
-
+impl Binding for TypeScript {
     fn is_visible(&self, target: &Target<'_>, from: &Viewpoint<'_>) -> bool {
         let item = target.node;
-        let is_member = item.label != Label::ITEM || item.get(key::KIND) == "Method";
+        let is_member = item.label != Label::ITEM || item.get(key::KIND) == ItemKind::Method;
         is_member
             || target.may_escape
             || item.get(key::IS_EXPORTED)
@@ -47,23 +19,28 @@ impl Language for Script {
     }
 
     fn roles(&self, used: &Node, target: &Node) -> &'static [Label] {
+        use ItemKind::{Fn, Method, Test, TopLevel};
         let is_type_use = matches!(used.get(key::KIND), "type" | "type_only");
-        let is_member = used.get(key::UNBOUND) == "member" || used.get(key::KIND) == "method";
+        let is_member = used.get(key::UNBOUND) == "member" || used.get(key::KIND) == CallKind::Method;
         // What an outside item is, is known only from its uses so far.
-        let kind = if target.get(key::IS_EXTERN) { "" } else { target.get(key::KIND) };
+        let kind = ItemKind::of(target).filter(|_| !target.get(key::IS_EXTERN));
         match (used.label, target.label, kind) {
-            (_, _, "Test" | "TopLevel") => &[],
-            (Label::IMPORT, Label::FIELD | Label::VARIANT, _) | (Label::IMPORT, _, "Method") => &[],
+            (_, _, Some(Test | TopLevel)) => &[],
+            (Label::IMPORT, Label::FIELD | Label::VARIANT, _) | (Label::IMPORT, _, Some(Method)) => &[],
             (Label::IMPORT, ..) => &[Label::IMPORT],
             (_, Label::MODULE, _) => &[],
-            (_, Label::FIELD | Label::VARIANT, _) | (_, _, "Method") if !is_member && !is_nested(used) => &[],
+            (_, Label::FIELD | Label::VARIANT, _) | (_, _, Some(Method))
+                if !is_member && !is_nested(used) =>
+            {
+                &[]
+            }
             (_, Label::FIELD | Label::VARIANT, _) => &[Label::REFERENCE],
-            (Label::REFERENCE, _, "Fn" | "Method") if !is_type_use => &[Label::CALL_SITE, Label::REFERENCE],
-            (Label::REFERENCE, _, "") if !is_type_use && used.get(key::KIND) != "write" => {
+            (Label::REFERENCE, _, Some(Fn | Method)) if !is_type_use => &[Label::CALL_SITE, Label::REFERENCE],
+            (Label::REFERENCE, _, None) if !is_type_use && used.get(key::KIND) != "write" => {
                 &[Label::CALL_SITE, Label::REFERENCE]
             }
             (Label::REFERENCE, ..) => &[Label::REFERENCE],
-            _ if !self.is_callable(kind) => &[],
+            (_, _, Some(kind)) if !self.is_callable(kind) => &[],
             _ => &[Label::CALL_SITE],
         }
     }
@@ -72,8 +49,8 @@ impl Language for Script {
         [".vue", ".svelte", ".astro", ".mdx"].iter().any(|extension| file.ends_with(extension))
     }
 
-    fn is_callable(&self, kind: &str) -> bool {
-        !["Interface", "TypeAlias", "Enum", "Namespace"].contains(&kind)
+    fn is_callable(&self, kind: ItemKind) -> bool {
+        !matches!(kind, ItemKind::Interface | ItemKind::TypeAlias | ItemKind::Enum | ItemKind::Namespace)
     }
 
     /// A package may export one thing from several of its modules, and on an object too.

@@ -1,0 +1,3 @@
+pub fn extension() -> &'static str {
+    "rs" // cfdb:no-match
+}

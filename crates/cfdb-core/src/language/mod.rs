@@ -1,0 +1,74 @@
+//! All that cfdb knows of a language. Each language's crate implements [`Language`] once.
+//!
+//! Each default is the cautious answer, and holds for a language that cfdb has never heard of.
+//! This module is internal to cfdb's own crates.
+
+mod binding;
+mod list;
+mod naming;
+mod packaging;
+mod runner;
+mod spec;
+
+use camino::Utf8Path;
+
+pub use self::binding::{Binding, Target, Viewpoint};
+pub use self::list::{Languages, Unknown};
+pub use self::naming::{Naming, Notation, Standard, last_segment, qualifier};
+pub use self::packaging::{Packaging, Scaffold};
+pub use self::runner::{Runner, SelectedTest};
+pub use self::spec::Spec;
+use crate::extract::{Request, Sharded};
+use crate::shard::ShardStore;
+use crate::{Node, Result, Sources};
+
+pub trait Language: Naming + Binding + Packaging + Sync {
+    fn spec(&self) -> &'static Spec;
+
+    fn extract(&self, job: &Job<'_>) -> Result<Sharded>;
+
+    /// The folders that the extractor reads, relative to the root. With none, it is not run.
+    fn roots(&self, sources: &Sources) -> Vec<String> {
+        let has_source = sources.found().iter().any(|path| self.spec().language_of(path).is_some());
+        Vec::from_iter(has_source.then(String::new))
+    }
+
+    /// Sets the attributes that follow from a node's others by the rules of the language, such as
+    /// `Item.implicit_use`. Facts that were stored without them get them in the same way.
+    fn complete(&self, node: &mut Node);
+
+    /// The tokens of a file without its comments, if libraries declare things in macros that no fact shows.
+    fn macro_tokens(&self, _source: &str) -> Option<Vec<Token>> {
+        None
+    }
+}
+
+/// One run of an extractor.
+pub struct Job<'a> {
+    pub request: &'a Request<'a>,
+    pub store: &'a ShardStore,
+    /// What [`Language::roots`] gave.
+    pub roots: &'a [String],
+    /// Given with `--hir`.
+    pub helper: Option<HelperSettings<'a>>,
+}
+
+/// For a program that adds a compiler's answers to the extractor's, and may build the workspace.
+#[derive(Clone, Copy)]
+pub struct HelperSettings<'a> {
+    /// The features to build with, separated by commas; `""` leaves the choice to the helper.
+    pub features: &'a str,
+    /// Where its answers about this project are kept.
+    pub answers: &'a Utf8Path,
+    /// Where it may build, for any workspace.
+    pub builds: &'a Utf8Path,
+}
+
+/// A name, a literal or one character of punctuation.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Token {
+    pub text: String,
+    pub is_name: bool,
+    pub line: u32,
+    pub col: u32,
+}

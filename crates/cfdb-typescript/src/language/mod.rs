@@ -1,0 +1,66 @@
+//! TypeScript and JavaScript, as the rest of cfdb knows them.
+
+mod attributes;
+mod binding;
+mod naming;
+mod packaging;
+mod runners;
+
+use cfdb_core::extract::Sharded;
+use cfdb_core::language::{Job, Language, Notation, Spec};
+use cfdb_core::{Facts, Node, Result};
+
+pub struct TypeScript;
+
+#[rustfmt::skip]
+const SPEC: Spec = Spec {
+    names: &["typescript", "javascript", "vue", "svelte", "astro", "mdx", "json"],
+    titles: &["TypeScript", "JavaScript"],
+    extensions: &[
+        ("ts", "typescript"), ("tsx", "typescript"), ("mts", "typescript"), ("cts", "typescript"),
+        ("js", "javascript"), ("jsx", "javascript"), ("mjs", "javascript"), ("cjs", "javascript"),
+        ("vue", "typescript"), ("svelte", "typescript"), ("astro", "typescript"), ("mdx", "typescript"),
+    ],
+    data_extensions: &["json"],
+    manifests: &["package.json", "pnpm-workspace.yaml"],
+    root_markers: &["package.json", "tsconfig.json"],
+    settings_endings: &[".json", ".jsonc", ".yaml", ".yml"],
+    output_folders: &[("node_modules", None)],
+    tool_folders: &[
+        ".angular", ".astro", ".bun", ".deno", ".docusaurus", ".expo", ".netlify", ".next", ".nitro", ".npm",
+        ".nuxt", ".nvm", ".nx", ".output", ".parcel-cache", ".pnpm-store", ".react-router", ".serverless",
+        ".svelte-kit", ".turbo", ".vercel", ".vite", ".vscode-test", ".wrangler", ".yarn",
+    ],
+    tool_files: &[".pnp."],
+    dependency_paths: &["node_modules/"],
+    notes_links: true,
+    notation: Notation::Specifier,
+    prelude: Some("globalThis"),
+    common_packages: &["child_process"],
+    primitives: &[
+        "any", "bigint", "boolean", "never", "null", "number", "object", "string", "symbol", "undefined",
+        "unknown", "void",
+    ],
+    resolvers: &["tree-sitter"],
+    runners: runners::ALL,
+    ..Spec::UNKNOWN
+};
+
+impl Language for TypeScript {
+    fn spec(&self) -> &'static Spec {
+        &SPEC
+    }
+
+    fn extract(&self, job: &Job<'_>) -> Result<Sharded> {
+        Ok(Sharded { files: Vec::new(), rest: crate::extract(job.request)? })
+    }
+
+    fn complete(&self, node: &mut Node) {
+        attributes::complete(node);
+    }
+}
+
+/// The last step for all facts that leave this crate.
+pub(crate) fn complete(facts: &mut Facts) {
+    facts.nodes.iter_mut().for_each(attributes::complete);
+}

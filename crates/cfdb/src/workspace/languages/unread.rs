@@ -1,0 +1,31 @@
+//! The programming languages whose files are counted, if no crate in the list reads them.
+
+const EXTENSIONS: [(&str, &[&str]); 19] = [
+    ("c", &["c", "h"]),
+    ("clojure", &["clj", "cljs", "cljc"]),
+    ("cpp", &["cc", "cpp", "cxx", "hh", "hpp", "hxx"]),
+    ("csharp", &["cs"]),
+    ("dart", &["dart"]),
+    ("elixir", &["ex", "exs"]),
+    ("erlang", &["erl", "hrl"]),
+    ("go", &["go"]),
+    ("haskell", &["hs"]),
+    ("java", &["java"]),
+    ("kotlin", &["kt", "kts"]),
+    ("lua", &["lua"]),
+    ("ocaml", &["ml", "mli"]),
+    ("php", &["php"]),
+    ("python", &["py", "pyi"]),
+    ("ruby", &["rb"]),
+    ("scala", &["scala"]),
+    ("swift", &["swift"]),
+    ("zig", &["zig"]),
+];
+
+pub(crate) fn of_extension(extension: &str) -> Option<&'static str> {
+    EXTENSIONS.iter().find(|(_, all)| all.contains(&extension)).map(|(language, _)| *language)
+}
+
+pub(super) fn family(language: &str) -> &str {
+    if matches!(language, "cpp" | "c++") { "c" } else { language }
+}
