@@ -100,15 +100,15 @@ fn edit_in_secret(workspace: &Workspace, name: &str, text: &str) {
 }
 
 /// Modules that import and call one another, so that an edit to one rebinds calls in the others.
-struct Editor {
-    shop: Workspace,
+pub struct Editor {
+    pub shop: Workspace,
     random: fastrand::Rng,
 }
 
 impl Editor {
     const MODULES: [&str; 4] = ["a", "b", "c", "d"];
 
-    fn new(seed: u64) -> Self {
+    pub fn new(seed: u64) -> Self {
         let shop = Workspace::shop("pub mod a;\npub mod b;\npub mod c;\npub mod d;\n");
         let mut editor = Self { shop, random: fastrand::Rng::with_seed(seed) };
         for name in Self::MODULES {
@@ -143,7 +143,7 @@ impl Editor {
         )
     }
 
-    fn edit(&mut self) {
+    pub fn edit(&mut self) {
         let name = self.pick(&Self::MODULES);
         let (flat, nested) = (format!("src/{name}.rs"), format!("src/{name}/mod.rs"));
         let (file, elsewhere) =
@@ -217,4 +217,35 @@ fn two_hundred_edits_leave_the_db_bounded() {
         late.0 * 4 <= early.0 * 5 && late.1 * 4 <= early.1 * 5,
         "files and bytes grew from {early:?} to {late:?}"
     );
+}
+
+#[test]
+fn an_edit_writes_only_the_shards_of_what_changed_also_beside_excluded_files() {
+    let modules: String = (0..20).map(|n| format!("pub mod m{n};\n")).collect();
+    let shop = Workspace::shop(&modules);
+    shop.write(".cfdb/config.toml", "exclude = ['src/m19.rs']");
+    for n in 0..20 {
+        shop.write(&format!("src/m{n}.rs"), format!("pub fn f() {{ crate::m{}::f(); }}\n", (n + 1) % 20));
+        shop.write(
+            &format!("web/m{n}.ts"),
+            format!("import {{ f as g }} from './m{}';\nexport function f() {{ g(); }}\n", (n + 1) % 20),
+        );
+    }
+    let calls = "MATCH (:CallSite)-[:CALLS]->(f:Item {name: 'f'}) RETURN count(*) AS n";
+    let shards = || files_below(&shop.root.join(".cfdb/db/cache/shards")).len();
+    assert_eq!(shop.rows(calls), json!([{ "n": 39 }]));
+    let all = shards();
+    for (file, text, count) in [
+        ("src/m3.rs", "pub fn f() { added(); }\nfn added() {}\n", 38),
+        ("web/m3.ts", "export function f() { added(); }\nfunction added() {}\n", 37),
+    ] {
+        let before = shards();
+        shop.write(file, text);
+        assert_eq!(shop.rows(calls), json!([{ "n": count }]));
+        assert!(
+            all >= 40 && shards() - before <= 10,
+            "{file}: {} new shards beside {all}",
+            shards() - before
+        );
+    }
 }

@@ -230,6 +230,35 @@ fn a_db_of_format_1_opens_whole() {
 }
 
 #[test]
+fn a_db_of_format_2_opens_whole() {
+    let stored = Workspace::copy_of("fixtures/format-2");
+    stored.shell("tar -xzf stored.tar.gz").exits(0);
+    let cfdb = |args: &[&str]| stored.cfdb(&[args, &["--db", "db", "--keyspace", "shop"]].concat());
+    assert_eq!(cfdb(&["dump"]).exits(0).stdout, stored.read("dump.jsonl"));
+    let reply = cfdb(&["check", "--format", "json"]).exits(1).json();
+    assert_eq!(column(&reply["rules"][0]["rows"], "caller"), json!(["shop::pay"]));
+    cfdb(&["query", "MATCH (i:Item {qname: 'std::process::exti'}) RETURN i.name"]).says("std::process::exit");
+    cfdb(&["query", "MATCH (i:Item {name: 'pay'}) RETURN i.bounded_context"]).exits(0).says(r#":"shop"}]"#);
+}
+
+#[test]
+fn a_keyspace_of_format_1_keeps_its_facts_and_digest_beside_newer_ones() {
+    let stored = format_1();
+    let cfdb = |args: &[&str]| stored.cfdb(&[args, &["--db", "db"]].concat()).exits(0);
+    let digest = || cfdb(&["query", "RETURN 1", "--keyspace", "shop"]).json()["snapshot"]["digest"].take();
+    let before = digest();
+    cfdb(&["extract", "--facts", "dump.jsonl", "--keyspace", "copy"]);
+    cfdb(&["drop", "copy"]);
+    assert_eq!(cfdb(&["dump", "--keyspace", "shop"]).stdout, stored.read("dump.jsonl"));
+    cfdb(&["enrich", "reachability", "--keyspace", "shop"]);
+    std::fs::remove_dir_all(stored.root.join("db/cache")).unwrap();
+    cfdb(&["query", "MATCH (i:Item {name: 'pay'}) RETURN i.reachable_from_entry", "--keyspace", "shop"])
+        .says("true");
+    assert_eq!(digest(), before);
+    assert!(stored.read("db/keyspaces/shop.json").starts_with(r#"{"format":2"#));
+}
+
+#[test]
 fn the_schema_of_format_1_still_holds() {
     fn promises(schema: &Value) -> Vec<String> {
         let each = |value: &Value, key: &str| value[key].as_array().cloned().unwrap_or_default();

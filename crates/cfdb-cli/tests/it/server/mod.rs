@@ -1,6 +1,7 @@
 //! `cfdb serve` and `cfdb mcp`, through real sockets and pipes.
 
 mod clients;
+mod freshness;
 mod guards;
 mod limits;
 mod mcp;
