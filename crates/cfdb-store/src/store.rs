@@ -12,7 +12,6 @@ use tempfile::TempDir;
 
 use crate::engine::{self, Place, STACK_BYTES, Session};
 use crate::load::Filled;
-use crate::plan::Plan;
 use crate::reach::Edges;
 use crate::update::{self, Ledger};
 use crate::{Level, Vetted, answer, cache, load, warm_up};
@@ -46,8 +45,7 @@ impl Store {
     /// Whether a query can run here. Its needs must be loaded, and a graph that [`Store::update`] made
     /// takes no query whose answer can depend on the order of the tables' rows.
     pub fn serves(&self, query: &Vetted) -> bool {
-        let is_order_right = |plan: &Arc<Plan>| !plan.needs_whole_tables || self.0.ledger.is_none();
-        self.needs().covers(&query.needs) && query.plan.iter().all(is_order_right)
+        self.needs().covers(&query.needs) && (self.0.ledger.is_none() || !query.shows_row_order())
     }
 
     /// The same tables, with the facts of `now`. Those differ from what is loaded at most in the nodes and

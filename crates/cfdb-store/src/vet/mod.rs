@@ -42,6 +42,11 @@ pub struct Vetted {
 }
 
 impl Vetted {
+    /// Whether its answer can depend on the order of the tables' rows.
+    pub fn shows_row_order(&self) -> bool {
+        self.plan.iter().any(|plan| plan.needs_whole_tables)
+    }
+
     /// Whether a [`slice`](crate::slice()) for it is likely to be small, as each of its patterns hangs on a name.
     pub fn is_anchored(&self) -> bool {
         self.plan.as_ref().is_some_and(|plan| {

@@ -194,6 +194,22 @@ impl Question {
         &self.written_roots() | &doubt::roots_to_index(&self.vetted.outline, snapshot)
     }
 
+    /// The qnames that it looks for, if it has some, and has them all from parameters of the type `symbol`.
+    pub fn only_given_symbols(&self) -> Option<BTreeSet<&str>> {
+        let declared = self.rule.parameters.iter().filter(|it| it.ty == ParamType::Symbol);
+        let given: BTreeSet<&str> = declared
+            .filter_map(|it| match self.params.get(&it.name)? {
+                Param::Value(Value::String(text)) if !text.is_empty() => Some(text.as_str()),
+                _ => None,
+            })
+            .collect();
+        let Vetted { symbols, filters, .. } = &self.vetted;
+        let is_all = symbols.iter().all(|it| it.value.is_empty() || given.contains(it.value.as_str()))
+            && symbols.iter().any(|it| !it.is_negated)
+            && filters.iter().all(|it| it.attribute != "qname");
+        (is_all && !given.is_empty()).then_some(given)
+    }
+
     fn written_roots(&self) -> BTreeSet<String> {
         let of_symbols = self.vetted.symbols.iter().flat_map(|symbol| names::roots(&symbol.value));
         of_symbols.chain(doubt::guess_roots(&self.vetted.outline)).collect()

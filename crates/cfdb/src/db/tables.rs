@@ -25,6 +25,12 @@ impl Tables {
         self.0.par_iter().with_min_len(SHARDS_PER_TASK).map(|(_, shard)| &**shard)
     }
 
+    /// Its shards that the other lacks.
+    pub fn unshared(&self, other: &Self) -> Vec<Arc<Shard>> {
+        let shared: BTreeSet<ShardId> = other.0.iter().map(|(id, _)| *id).collect();
+        self.0.iter().filter(|(id, _)| !shared.contains(id)).map(|(_, shard)| Arc::clone(shard)).collect()
+    }
+
     pub fn node_labels(&self) -> BTreeSet<Label> {
         self.shards().flat_map(Shard::node_counts).map(|(label, _)| label).collect()
     }

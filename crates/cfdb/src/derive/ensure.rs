@@ -1,6 +1,6 @@
 //! Brings a snapshot's layers up to date: first the extractors', then those of the passes.
 
-use cfdb_core::{Error, ErrorKind, Layer, Result};
+use cfdb_core::{Error, ErrorKind, Label, Layer, Result};
 
 use super::passes::{self, PassPlan};
 use crate::ask::question::Question;
@@ -50,12 +50,21 @@ impl Snapshot<'_> {
         }
     }
 
-    /// Builds what questions read, and what their doubts are found with.
-    pub fn ensure_for<'q>(&mut self, questions: impl Iterator<Item = &'q Question> + Clone) -> Result<()> {
-        let wants = Question::wants_in(questions.clone(), self);
+    /// Builds what a question reads, and what its doubts are found with.
+    pub fn ensure_for(&mut self, question: &Question) -> Result<()> {
+        let wants = Question::wants_in([question].into_iter(), self);
+        // A symbol that the facts hold needs no path index.
+        if let Some(symbols) = question.only_given_symbols() {
+            self.ensure_or_recent(&Wants::layers(wants.layers.iter().copied()))?;
+            let found =
+                symbols.iter().map(|qname| self.named(Label::ITEM, qname)).collect::<Result<Vec<_>>>()?;
+            if found.iter().all(|items| !items.is_empty()) {
+                return Ok(());
+            }
+        }
         self.ensure_or_recent(&wants)?;
         // Only facts say which dependencies a pattern singles out.
-        let more = Question::wants_in(questions, self);
+        let more = Question::wants_in([question].into_iter(), self);
         if more.roots == wants.roots { Ok(()) } else { self.ensure_or_recent(&more) }
     }
 }

@@ -74,6 +74,11 @@ impl Snapshot<'_> {
         self.save(&lock)
     }
 
+    /// Whether a question will first have to wait for an extraction, as far as can be told at once.
+    pub fn is_unextracted(&self) -> bool {
+        matches!(self.origin, Origin::WorkingTree(_)) && !self.tree_path().exists()
+    }
+
     /// Takes up the stored manifest of this tree if it still holds, and says whether it is enough.
     fn reuse(&mut self, wants: &Wants) -> bool {
         let path = self.tree_path();

@@ -1,13 +1,14 @@
 //! What every snapshot of one project shares.
 
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cfdb_core::store::Needs;
-use cfdb_core::{Error, Id, Result};
+use cfdb_core::{Error, Id, Layer, Result};
 use cfdb_store::Store;
 
-use crate::db::Db;
+use crate::db::{Db, StoredLayer};
 use crate::workspace::folders::user_cache;
 use crate::workspace::projects::{self, Project};
 use crate::workspace::scan::Scans;
@@ -33,7 +34,9 @@ pub(crate) struct Context {
 pub(crate) struct LoadedGraph {
     pub needs: Needs,
     pub fingerprint: Id,
-    pub store: Arc<Store>,
+    /// The layers that it was made from.
+    pub layers: BTreeMap<Layer, StoredLayer>,
+    pub store: Store,
 }
 
 impl Context {

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::digest;
 use super::exclude::exclude;
+use super::path_indexes::StandardIndexes;
 use crate::db::{FORMAT, Gap, Manifest, StoredLayer, WriteLock};
 use crate::snapshot::{Context, Wants};
 use crate::workspace::folders::user_cache;
@@ -22,16 +23,21 @@ pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Want
         wants.layers.iter().copied().filter(|layer| layer.is_extracted()).chain([Layer::Base]).collect();
     let (shared, own) =
         (user_cache("dependencies"), context.db.cache("extractors").join(&context.project.name));
+    let standard = StandardIndexes::read(&context.db, wants.roots.as_ref());
+    let path_roots = standard.others(wants.roots.as_ref());
     let request = Request {
         sources: &tree.sources,
         layers: &layers,
-        path_roots: wants.roots.as_ref(),
+        path_roots: path_roots.as_ref(),
         offline: context.options.offline,
         shared_cache: Some(&shared),
         workspace_cache: Some(&own),
         progress: &|step| context.progress(step),
     };
-    let Sharded { mut files, rest } = extract(context, tree, &request)?;
+    let Sharded { mut files, rest } = std::thread::scope(|scope| {
+        drop(std::thread::Builder::new().spawn_scoped(scope, || standard.preload()));
+        extract(context, tree, &request)
+    })?;
     let Extraction { mut facts, mut paths, warnings, lacks_dependencies } = rest;
 
     context.progress("writing the snapshot");
@@ -56,12 +62,7 @@ pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Want
     manifest.lacks_files = tree.absent_files().next().is_some();
     manifest.warnings = [tree.warnings.clone(), warnings].concat();
     manifest.inputs = tree.sources.inputs();
-    for root in
-        paths.roots.iter().filter(|root| wants.roots.as_ref().is_none_or(|wanted| wanted.contains(*root)))
-    {
-        let stored = paths.crates.remove(root).map(|index| context.db.put_path_index(lock, index));
-        manifest.paths.insert(root.clone(), stored.transpose()?.unwrap_or_default());
-    }
+    manifest.paths = standard.store(lock, &mut paths, wants.roots.as_ref())?;
     manifest.roots = paths.roots;
     Ok(manifest)
 }

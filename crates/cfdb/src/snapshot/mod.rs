@@ -9,6 +9,7 @@ pub(crate) mod extraction;
 
 pub(crate) mod joined;
 pub(crate) mod outside;
+mod path_indexes;
 mod read;
 mod recent;
 mod select;

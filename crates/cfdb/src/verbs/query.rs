@@ -120,7 +120,7 @@ impl Cfdb {
         let answer = |snapshot: &mut Snapshot<'_>| {
             let (mut question, mut warnings) = (question.clone(), warnings.clone());
             let then = ask.since.as_deref().map(|since| snapshot.open_since(since)).transpose()?;
-            snapshot.ensure_for([&question].into_iter())?;
+            snapshot.ensure_for(&question)?;
             if let Some(mut then) = then.filter(|_| question.layers().contains(&Layer::Change)) {
                 change::add(snapshot, &mut then, [&question.vetted.needs])?;
                 warnings.extend(then.baseline_warning());

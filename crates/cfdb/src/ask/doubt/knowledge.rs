@@ -1,7 +1,10 @@
 //! Judges a pattern's conditions on one of its nodes, of which not all may be known.
 
+use std::collections::BTreeSet;
+
 use cfdb_core::{EdgeLabel, Node, PropValue, key};
-use cfdb_store::outline::{Known, Outline, Pattern, Variable};
+use cfdb_store::FilterOp;
+use cfdb_store::outline::{Condition, Known, Outline, Pattern, Variable};
 
 use super::World;
 
@@ -42,6 +45,24 @@ pub(crate) fn has_empty_scope(outline: &Outline, world: &World<'_>) -> bool {
     };
     let mut required = outline.patterns.iter().filter(|pattern| !pattern.is_optional).peekable();
     required.peek().is_some() && required.all(|pattern| pattern.nodes.keys().any(|&it| is_empty(pattern, it)))
+}
+
+/// The only qnames that a variable can have, if the conditions list them.
+pub(super) fn listed_qnames(pattern: &Pattern, variable: Variable) -> Option<BTreeSet<&str>> {
+    fn of(condition: &Condition, variable: Variable) -> Option<Vec<&str>> {
+        match condition {
+            Condition::All(parts) => parts.iter().find_map(|part| of(part, variable)),
+            Condition::Any(parts) => {
+                Some(parts.iter().map(|part| of(part, variable)).collect::<Option<Vec<_>>>()?.concat())
+            }
+            Condition::Text(subject, attribute, test) => {
+                let is_listed = *subject == variable && attribute == "qname" && test.op == FilterOp::Equals;
+                is_listed.then(|| vec![test.value.as_str()])
+            }
+            _ => None,
+        }
+    }
+    pattern.conditions.iter().find_map(|condition| of(condition, variable)).map(BTreeSet::from_iter)
 }
 
 /// The strings that may be qnames, in conditions that the outline has only in part.

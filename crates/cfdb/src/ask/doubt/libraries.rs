@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use cfdb_core::paths::Entry;
 use cfdb_core::{Label, Node, Result, key};
 use cfdb_store::outline::{Known, Outline, Pattern, Variable};
+use rustc_hash::FxHashSet;
 
 use super::World;
 use super::knowledge::{admits, targets, unread_paths};
@@ -146,15 +147,20 @@ impl Library {
     }
 
     /// `None` if its content is not known. `indexed` are the roots that were read for this query: the
-    /// answer must not depend on which others happen to be at hand.
-    pub fn listing(&self, world: &World<'_>, indexed: &BTreeSet<String>) -> Result<Option<Arc<Listing>>> {
+    /// answer must not depend on which others happen to be at hand. With `qnames`, it may have only those and their types.
+    pub fn listing(
+        &self,
+        world: &World<'_>,
+        indexed: &BTreeSet<String>,
+        qnames: Option<&BTreeSet<&str>>,
+    ) -> Result<Option<Arc<Listing>>> {
         if self.language().spec().reads_dependencies && !indexed.contains(&self.root) {
             return Ok(None);
         }
-        let key = format!("{} {}", self.family, self.root);
+        let key = format!("{} {} {qnames:?}", self.family, self.root);
         let mut listings = world.listings.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !listings.contains_key(&key) {
-            let listing = self.entries(world.snapshot)?.map(|entries| {
+            let listing = self.entries(world.snapshot, qnames)?.map(|entries| {
                 let mut listing = Listing::new();
                 for (name, entry) in entries {
                     let same = listing.entry(name).or_default();
@@ -167,7 +173,11 @@ impl Library {
         Ok(listings[&key].clone())
     }
 
-    fn entries(&self, snapshot: &Snapshot<'_>) -> Result<Option<Vec<(String, Entry)>>> {
+    fn entries<'q>(
+        &self,
+        snapshot: &Snapshot<'_>,
+        qnames: Option<&BTreeSet<&'q str>>,
+    ) -> Result<Option<Vec<(String, Entry)>>> {
         if !self.language().spec().reads_dependencies {
             let entry = |qname: String| {
                 (languages::last_segment(&qname).to_owned(), Entry { qname, ..Entry::default() })
@@ -177,9 +187,19 @@ impl Library {
                 .standard_qnames(&self.root)
                 .map(|all| all.into_iter().map(entry).collect()));
         }
+        let with_types = |qnames: &BTreeSet<&'q str>| {
+            qnames.iter().flat_map(|&it| [it, languages::qualifier(it)]).collect()
+        };
+        let wanted: Option<FxHashSet<&str>> = qnames.map(with_types);
+        let is_wanted =
+            |entry: &&Entry| wanted.as_ref().is_none_or(|wanted| wanted.contains(entry.qname.as_str()));
         Ok(snapshot.path_index(&self.root)?.map(|index| {
             let names = index.scopes.values().flat_map(|scope| &scope.names);
-            names.flat_map(|(name, entries)| entries.iter().map(|it| (name.clone(), it.clone()))).collect()
+            names
+                .flat_map(|(name, entries)| {
+                    entries.iter().filter(is_wanted).map(|it| (name.clone(), it.clone()))
+                })
+                .collect()
         }))
     }
 }

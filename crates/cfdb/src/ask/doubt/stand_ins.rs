@@ -9,7 +9,7 @@ use cfdb_store::FilterOp;
 use cfdb_store::outline::{Known, Pattern, Variable};
 
 use super::World;
-use super::knowledge::{admits, admits_node, of_node, targets, truths};
+use super::knowledge::{admits, admits_node, listed_qnames, of_node, targets, truths};
 use super::libraries::Library;
 use crate::workspace::languages::{self, last_segment, qualifier};
 
@@ -71,13 +71,14 @@ pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<Stri
     for variable in targets(pattern) {
         let mut maker =
             Maker { world, pattern, variable, names: &names, existing: &existing, made: &mut made };
+        let qnames = listed_qnames(pattern, variable);
         for library in Library::all(world, pattern, variable) {
             maker.named(&library)?;
             let prefixes = library.admitted_prefixes(pattern, variable);
             if prefixes.is_empty() {
                 continue;
             }
-            match library.listing(world, indexed)? {
+            match library.listing(world, indexed, qnames.as_ref())? {
                 Some(listing) => {
                     types.extend(
                         listing.values().flatten().filter(|it| is_type(&it.kind)).map(|it| it.qname.clone()),

@@ -62,7 +62,13 @@ impl Cfdb {
         let files = rule::rule_files(&self.context, &request.rules)?;
         let config = Config::read(self.workspace())?;
         self.context.with_snapshot(Target::of(request.ask.keyspace.as_deref()), |snapshot| {
-            Check::new(request, &files, &config)?.run(snapshot)
+            let check = Check::new(request, &files, &config)?;
+            // Otherwise there may be stored verdicts, which need no engine.
+            if !snapshot.is_unextracted() {
+                return check.run(snapshot);
+            }
+            let queries: Vec<Vetted> = check.questions.iter().flatten().map(|it| it.vetted.clone()).collect();
+            Store::warm_up(&queries, || check.run(snapshot))
         })
     }
 }

@@ -1,7 +1,6 @@
 //! Which findings a revision did not have.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 use cfdb_core::{Id, Label, Layer, Node, Place, Result, key};
@@ -22,7 +21,7 @@ pub(super) struct Baseline<'a, 'b> {
     now: &'a Snapshot<'b>,
     queries: Vec<&'a Vetted>,
     /// Loaded when the first rule has rows or doubts.
-    store: Option<Arc<Store>>,
+    store: Option<Store>,
     suppressions: Suppressions,
     /// The present qname of each item that has moved unchanged.
     moved: BTreeMap<String, String>,
