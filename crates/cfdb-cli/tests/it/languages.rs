@@ -131,3 +131,27 @@ fn a_keyspace_of_schema_1_0_gets_them_when_it_is_asked() {
     let answer = rows(&stored, query, &["--db", "db", "--keyspace", "shop"]);
     assert_eq!(answer, json!([[true, "package", false, "shop", "rust"]]));
 }
+
+#[test]
+fn a_pass_reads_a_macro_through_the_languages_tokens() {
+    let shop = Workspace::shop(
+        r#"diesel::table! {
+    /// The orders.
+    orders (key) {
+        key -> Int4,
+        /// Its kind.
+        #[sql_name = "type"]
+        kind -> Text,
+        total -> Int4,
+    }
+}
+pub fn pay<'a>(db: &'a mut Db) {
+    diesel::update(orders::table.find(1)).set(orders::total.eq(2)).execute(db); // orders::kind
+    orders::table.select(orders::kind).load(db);
+}
+"#,
+    );
+    let query = "MATCH (a:DbAccess) RETURN a.kind, a.db_column, a.line, a.col ORDER BY a.line, a.col";
+    let expected = json!([["read", "key", 12, 28], ["write", "total", 12, 55], ["read", "type", 13, 34]]);
+    assert_eq!(rows(&shop, query, &[]), expected);
+}

@@ -89,7 +89,8 @@ impl Language for Rust {
 
     fn macro_tokens(&self, source: &str) -> Option<Vec<Token>> {
         let mut kept = Vec::<Token>::new();
-        let mut tokens = lexer::lex(source, 0, 2021).tokens.into_iter();
+        // The tokens of file 0 would have no places.
+        let mut tokens = lexer::lex(source, 1, 2021).tokens.into_iter();
         while let Some(token) = tokens.next() {
             if token.kind == Kind::Doc {
                 // The lexer has made an attribute of the comment.
