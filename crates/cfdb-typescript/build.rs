@@ -1,4 +1,4 @@
-//! Hashes the code that makes summaries, so that a cached summary is never read by other code.
+//! Hashes the code that makes cache entries, so that none is ever read by other code.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -6,11 +6,13 @@ use std::{fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for path in ["Cargo.toml", "src/lower", "src/summary", "src/syntax"] {
+    // A published crate has no neighbours, but their versions are its own.
+    let paths = ["Cargo.toml", "src", "../cfdb-core/src", "../cfdb-extract/src"];
+    for path in paths.into_iter().filter(|path| Path::new(path).exists()) {
         println!("cargo::rerun-if-changed={path}");
         add(Path::new(path), &mut hasher)?;
     }
-    println!("cargo::rustc-env=SUMMARY_VERSION={:016x}", hasher.finish());
+    println!("cargo::rustc-env=CFDB_TYPESCRIPT_STAMP={:016x}", hasher.finish());
     Ok(())
 }
 

@@ -4,10 +4,14 @@
 
 pub mod accounting;
 pub mod cache;
+pub mod conformance;
+pub mod driver;
 mod gap;
 mod ordinals;
+pub mod routes;
 mod threads;
 pub mod tools;
+pub mod writer;
 
 pub use gap::names_in;
 pub use ordinals::Ordinals;

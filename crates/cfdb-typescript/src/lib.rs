@@ -4,7 +4,7 @@
 //! project   which package each file is in, and what each specifier names
 //! syntax    source to a tree, repairing what the grammar cannot parse
 //! lower     a tree to a summary, one file at a time, cached by content
-//! program   all the summaries, linked
+//! program   the summaries, linked, and what the binding of one file reads of them
 //! standard  the names of what is outside: globals, Node and packages
 //! check     what a name or a member stands for, by a small type checker
 //! emit      facts, layer by layer
@@ -13,7 +13,6 @@
 //!
 //! This crate knows no store, and reads the workspace only through [`cfdb_core::Sources`].
 
-mod cache;
 mod check;
 mod emit;
 mod language;
@@ -24,8 +23,10 @@ mod standard;
 mod summary;
 mod syntax;
 
-use cfdb_core::extract::{Extraction, Request};
-use cfdb_core::{Error, ErrorKind, Result};
+use cfdb_core::extract::{Extraction, Request, Sharded};
+use cfdb_core::shard::ShardStore;
+use cfdb_core::{Layer, Result};
+use cfdb_extract::cache::Cache;
 
 pub use self::language::TypeScript;
 pub use self::standard::{StandardName, canonical_qname, standard_name, standard_qnames};
@@ -41,18 +42,26 @@ const MAX_THREADS: usize = 16;
 /// A `package.json` or a `tsconfig.json` that governs a script is broken. What is wrong with a
 /// script itself is a `Gap`.
 pub fn extract(request: &Request<'_>) -> Result<Extraction> {
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(rayon::current_num_threads().min(MAX_THREADS))
-        .stack_size(STACK_BYTES);
-    let pool =
-        pool.build().map_err(|e| Error::new(ErrorKind::Limit, format!("cannot start threads: {e}")))?;
-    pool.install(|| {
+    // The literals layer has edges from arguments.
+    let arguments = request.wants(Layer::Literals).then_some(Layer::Arguments);
+    let request = Request { layers: &request.layers.iter().copied().chain(arguments).collect(), ..*request };
+    Sharded::unpacked(&request, |store| extract_shards(&request, store))
+}
+
+/// As [`extract`], with each file's facts left in `store`. A file is bound again only if it has changed,
+/// or something that it looked up in another has.
+///
+/// # Errors
+/// Those of [`extract`], and those of a store that cannot be written.
+pub fn extract_shards(request: &Request<'_>, store: &ShardStore) -> Result<Sharded> {
+    cfdb_extract::on_large_stacks(MAX_THREADS, STACK_BYTES, || {
         (request.progress)("parsing TypeScript");
-        let mut project = project::load(request)?;
-        let warnings = std::mem::take(&mut project.warnings);
+        let cache = Cache::new(request.workspace_cache, "typescript", env!("CFDB_TYPESCRIPT_STAMP"));
+        let project::Project { packages, scripts, warnings } = project::load(request.sources, &cache)?;
         (request.progress)("binding TypeScript");
-        let mut facts = emit::facts(&program::Program::link(project), request);
-        language::complete(&mut facts);
-        Ok(Extraction { facts, warnings, ..Extraction::default() })
-    })
+        let linked = program::Linked::new(request.sources, &cache, packages, scripts);
+        let mut sharded = emit::shards(&linked, request, &cache, store)?;
+        sharded.rest.warnings = warnings;
+        Ok(sharded)
+    })?
 }

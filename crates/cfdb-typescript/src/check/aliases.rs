@@ -4,8 +4,8 @@ use super::Checker;
 use super::names::{Entity, Found, Reached};
 use super::ty::Type;
 use super::unbound::Unbound;
-use crate::program::At;
-use crate::summary::{DeclId, DeclKind, ExprId, ExprKind, ImportId, ImportKind, Meaning, Summary, Ty, TyId};
+use crate::program::{At, Opened, Program};
+use crate::summary::{DeclId, DeclKind, ExprId, ExprKind, ImportId, ImportKind, Meaning, Tables, Ty, TyId};
 
 /// How far constants that merely name one another are followed.
 const MAX_ALIASES: usize = 64;
@@ -46,7 +46,7 @@ impl Checker<'_> {
 
     /// The name that is all of a declaration's value, if it can hold nothing else.
     pub fn aliased(&self, decl: At<DeclId>) -> Option<At<ExprId>> {
-        let summary = &self.program[decl.file].summary;
+        let summary = self.program.summary(decl.file);
         let mut init = self.fixed_value(decl)?;
         // `f.bind(this)` takes the same arguments as `f`.
         if let Some((function, 1)) = bound_function(summary, init) {
@@ -71,7 +71,7 @@ impl Checker<'_> {
                         unbound.as_mut().filter(|it| it.sought.is_empty() && Some(name) != start)
                     {
                         unbound.sought =
-                            self.program[name.file].summary.last_name(name.id).unwrap_or_default().into();
+                            self.program.summary(name.file).last_name(name.id).unwrap_or_default().into();
                     }
                     (self.find(name), step, unbound)
                 }
@@ -93,7 +93,7 @@ impl Checker<'_> {
     }
 
     fn alias(&mut self, decl: At<DeclId>) -> Option<Alias> {
-        let (declared, summary) = (&self.program[decl], &self.program[decl.file].summary);
+        let (declared, summary) = (&self.program[decl], self.program.summary(decl.file));
         if let Some(name) = self.aliased(decl) {
             let step = match summary[name.id].kind {
                 ExprKind::Member { is_pattern: true, .. } => Reached::Destructured,
@@ -116,7 +116,7 @@ impl Checker<'_> {
         let declared = &self.program[decl];
         let is_fixed =
             matches!(declared.kind, DeclKind::Variable | DeclKind::Property) && !declared.is_reassigned;
-        Some(self.program[decl.file].summary.uncast(declared.init.filter(|_| is_fixed)?))
+        Some(self.program.summary(decl.file).uncast(declared.init.filter(|_| is_fixed)?))
     }
 
     /// The `f` of `typeof f` or of `typeof import("m")["f"]`, as auto-imports are declared.
@@ -134,7 +134,7 @@ impl Checker<'_> {
 
     /// The component that `lazy(() => import("m"))` or one of its likes stands for.
     fn lazily_loaded(&mut self, value: At<ExprId>) -> Option<Alias> {
-        let (summary, file) = (&self.program[value.file].summary, value.file);
+        let (summary, file) = (self.program.summary(value.file), value.file);
         let call = summary.call(value.id)?;
         let first = summary.uncast(call.args.first()?.expr);
         let loaded = match summary[first].kind {
@@ -144,7 +144,7 @@ impl Checker<'_> {
             ExprKind::Function(func) => func,
             _ => return None,
         };
-        let loaded = picked_export(summary, *summary[loaded].results.last()?)?;
+        let loaded = picked_export(self.program, file.at(*self.program.results(file.at(loaded)).last()?))?;
         let callee = self.find(file.at(call.callee));
         let names = callee.entities().map(|entity| match entity {
             Entity::Extern(path) => path.qname(),
@@ -161,27 +161,28 @@ impl Checker<'_> {
 }
 
 /// The `f` of `f.bind(…)`, and the number of arguments.
-fn bound_function(summary: &Summary, expr: ExprId) -> Option<(ExprId, usize)> {
+fn bound_function(summary: &Opened, expr: ExprId) -> Option<(ExprId, usize)> {
     let call = summary.call(expr)?;
     let ExprKind::Member { object, name, .. } = &summary[call.callee].kind else { return None };
     (name == "bind").then(|| (summary.uncast(*object), call.args.len()))
 }
 
 /// What a loader's result names: the `import()` itself, or the export that is taken from it.
-fn picked_export(summary: &Summary, result: ExprId) -> Option<ExprId> {
-    let result = summary.uncast(result);
+fn picked_export(program: &Program<'_>, result: At<ExprId>) -> Option<ExprId> {
+    let (summary, file) = (program.summary(result.file), result.file);
+    let result = summary.uncast(result.id);
     let inner = match &summary[result].kind {
         ExprKind::Module(_) | ExprKind::Name { .. } | ExprKind::Member { .. } => return Some(result),
         ExprKind::Await(inner) => *inner,
         ExprKind::Object(shape) => summary[summary.members(*shape, "default").next()?].init?,
         ExprKind::Call(call) => match (&summary[call.callee].kind, &summary[call.args.first()?.expr].kind) {
             (ExprKind::Member { name, .. }, ExprKind::Function(func)) if name == "then" => {
-                *summary[*func].results.last()?
+                *program.results(file.at(*func)).last()?
             }
             (ExprKind::Member { name, object, .. }, _) if name == "catch" || name == "finally" => *object,
             _ => return None,
         },
         _ => return None,
     };
-    picked_export(summary, inner)
+    picked_export(program, file.at(inner))
 }

@@ -2,9 +2,9 @@
 
 use super::Checker;
 use super::ty::{Env, Type};
-use crate::program::{At, FileId};
+use crate::program::{At, FileId, PRELUDE};
 use crate::summary::{
-    Call, CallKind, DeclId, DeclKind, ExprId, ExprKind, FuncId, LiteralKind, Receiver, ShapeId,
+    Call, CallKind, DeclId, DeclKind, ExprId, ExprKind, FuncId, LiteralKind, Receiver, ShapeId, Tables,
 };
 
 /// How deeply a parameter's type is matched against an argument's.
@@ -70,7 +70,7 @@ impl Checker<'_> {
 
     /// The type that a call expects of one argument, as far as the other arguments tell.
     pub(super) fn expected_argument(&mut self, expr: At<ExprId>, position: usize) -> Type {
-        let Some(call) = self.program[expr.file].summary.call(expr.id) else { return Type::Unknown };
+        let Some(call) = self.program.summary(expr.file).call(expr.id) else { return Type::Unknown };
         let callee = match self.program[expr.file.at(call.callee)].kind {
             ExprKind::Super(receiver) => self.base_of(expr.file, receiver),
             _ => Some(expr.file.at(call.callee)),
@@ -102,7 +102,7 @@ impl Checker<'_> {
                     vec![Signature { func: Some(*func), env: env.clone(), class: None }]
                 }
                 Type::Shape(shape, env) => of_shape(*shape, env),
-                Type::Instance(decl, args) if decl.file != FileId::PRELUDE => self.searching(*decl, |this| {
+                Type::Instance(decl, args) if decl.file != PRELUDE => self.searching(*decl, |this| {
                     let env = Env::of(this.bindings(*decl, args));
                     let mut own = program[*decl]
                         .shape
@@ -172,7 +172,7 @@ impl Checker<'_> {
     }
 
     fn constructors(&mut self, class: At<DeclId>) -> Vec<Signature> {
-        let summary = &self.program[class.file].summary;
+        let summary = self.program.summary(class.file);
         let own = summary[class.id].shape.and_then(|shape| summary.members(shape, "constructor").next());
         let signature = |func| Signature { func, env: Env::default(), class: Some(class) };
         if let Some(own) = own {
@@ -273,7 +273,7 @@ impl Checker<'_> {
 
     /// Whether an expression may hold a function whose parameters have no written types.
     fn takes_context(&self, expr: At<ExprId>) -> bool {
-        let summary = &self.program[expr.file].summary;
+        let summary = self.program.summary(expr.file);
         let is_untyped =
             |func: FuncId| summary[func].params.iter().any(|&param| summary[param].annotation.is_none());
         match &summary[expr.id].kind {
@@ -319,8 +319,8 @@ impl Checker<'_> {
                 }
             }
             Type::Instance(decl, params) if !params.is_empty() => {
-                let is_collection = decl.file == FileId::PRELUDE
-                    && matches!(this.program[*decl].name.as_str(), "Array" | "Iterable");
+                let is_collection =
+                    decl.file == PRELUDE && matches!(this.program[*decl].name.as_str(), "Array" | "Iterable");
                 let args =
                     if is_collection { vec![this.element(arg, None)] } else { this.arguments_as(arg, *decl) };
                 params

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::Checker;
 use super::names::{Entity, Found};
 use super::ty::{Env, Operator, Type};
-use crate::program::{At, FileId};
+use crate::program::{At, FileId, PRELUDE};
 use crate::standard::Extern;
 use crate::summary::{
     DeclId, DeclKind, ExprId, ExprKind, FuncId, ImportKind, LiteralKind, Meaning, Receiver, Role, Slot,
-    SpaceId, Ty, TyId,
+    SpaceId, Tables, Ty, TyId,
 };
 
 /// A longer array literal is taken as an array of its first elements.
@@ -59,7 +59,9 @@ impl Checker<'_> {
                 if let Some(returns) = &func.returns {
                     return this.written(at.file.at(returns.ty));
                 }
-                let result = Type::join(func.results.iter().map(|&result| this.type_of(at.file.at(result))));
+                let result = Type::join(
+                    this.program.results(at).iter().map(|&result| this.type_of(at.file.at(result))),
+                );
                 match (func.is_generator, func.is_async) {
                     (true, _) => Type::Unknown,
                     (_, true) => {
@@ -124,7 +126,7 @@ impl Checker<'_> {
             ExprKind::ImportMeta => Type::Extern(Extern::global("ImportMeta"), None),
             ExprKind::Cast { ty: Some(ty), is_check: false, inner } => {
                 let written = self.written(file.at(*ty));
-                let is_name = program[file].summary.last_name(*inner).is_some();
+                let is_name = program.summary(file).last_name(*inner).is_some();
                 let inner = if is_name { self.type_of(file.at(*inner)) } else { Type::Unknown };
                 // The global object and a module stay what they are, whatever they are cast to.
                 let wholes = inner.parts().iter().filter(|part| match part {
@@ -147,12 +149,11 @@ impl Checker<'_> {
 
     /// The type that a test around a mention has shown it to have.
     fn narrowed(&mut self, mention: At<ExprId>) -> Option<Type> {
-        let (summary, file) = (&self.program[mention.file].summary, mention.file);
+        let (summary, file) = (self.program.summary(mention.file), mention.file);
         let symbol =
             |expr: ExprId| if let ExprKind::Name { symbol, .. } = summary[expr].kind { symbol } else { None };
-        let first = summary.narrowed.partition_point(|(narrowed, _)| *narrowed < mention.id);
-        let tests = summary.narrowed[first..].iter().take_while(|(narrowed, _)| *narrowed == mention.id);
-        tests.filter(|(_, known)| symbol(known.subject) == symbol(mention.id)).find_map(|(_, known)| {
+        let tests = self.program.narrowings(mention);
+        tests.filter(|known| symbol(known.subject) == symbol(mention.id)).find_map(|known| {
             let shown = match summary.call(known.test) {
                 Some(call) => self.guarded_type(file, call),
                 None => {
@@ -161,8 +162,7 @@ impl Checker<'_> {
                 }
             };
             // A test for one of the platform's types says less than the declared type may.
-            let is_own =
-                |part: &Type| matches!(part, Type::Instance(decl, _) if decl.file != FileId::PRELUDE);
+            let is_own = |part: &Type| matches!(part, Type::Instance(decl, _) if decl.file != PRELUDE);
             shown.parts().iter().all(is_own).then_some(shown)
         })
     }
@@ -301,7 +301,7 @@ impl Checker<'_> {
             Entity::Extern(path) => return Type::Extern(path.clone(), Some(args.clone())),
         };
         let operator = match self.program[decl].name.as_str() {
-            _ if decl.file != FileId::PRELUDE => None,
+            _ if decl.file != PRELUDE => None,
             "Awaited" => Some(Operator::Awaited),
             "AwaitedEach" => Some(Operator::AwaitedEach),
             "ReturnType" => Some(Operator::ReturnType),

@@ -7,9 +7,9 @@ use smol_str::format_smolstr;
 use super::Checker;
 use super::names::{Entity, Found};
 use super::ty::{Env, Operator, THIS, Type};
-use crate::program::{At, FileId};
+use crate::program::{At, FileId, PRELUDE};
 use crate::standard::{Extern, GLOBAL};
-use crate::summary::{DeclId, DeclKind, Export, ExprId, Receiver, ShapeId, SpaceKind};
+use crate::summary::{DeclId, DeclKind, Export, ExprId, Receiver, ShapeId, SpaceKind, Tables};
 
 impl Checker<'_> {
     /// The declarations of a type's member.
@@ -46,7 +46,7 @@ impl Checker<'_> {
 
     /// The path by which a declaration of the prelude is known.
     pub fn extern_of(&self, decl: At<DeclId>) -> Extern {
-        let prelude = &self.program[decl.file].summary;
+        let prelude = self.program.prelude();
         let parents = std::iter::successors(Some(decl.id), |&decl| Some(prelude[decl].parent));
         let mut chain: Vec<DeclId> = parents.take_while(|&decl| decl != DeclId::TOP_LEVEL).collect();
         chain.reverse();
@@ -162,7 +162,7 @@ impl Checker<'_> {
                     elements.get(at as usize).or(elements.last()).cloned().unwrap_or_default()
                 }
                 (Type::Tuple(elements), None) => Type::join(elements.iter().cloned()),
-                (Type::Instance(decl, args), _) if decl.file == FileId::PRELUDE => {
+                (Type::Instance(decl, args), _) if decl.file == PRELUDE => {
                     match this.program[*decl].name.as_str() {
                         "Map" => Type::Tuple(args.clone()),
                         "Array" | "Set" | "Iterable" | "Iterator" => {
@@ -245,8 +245,8 @@ impl Checker<'_> {
     }
 
     fn builtin_decl(&self, name: &str) -> Option<At<DeclId>> {
-        let first = self.program.globals.get(name)?.first().filter(|first| first.file == FileId::PRELUDE)?;
-        if let Export::Decl(decl) = first.id { Some(first.file.at(decl)) } else { None }
+        let first = self.program.prelude().globals(name).next()?;
+        if let Export::Decl(decl) = first { Some(PRELUDE.at(decl)) } else { None }
     }
 
     /// The member of `ty`, for a value whose whole type is `receiver`.
@@ -306,7 +306,7 @@ impl Checker<'_> {
                     hits(shape.into_iter().flat_map(|shape| this.own_members(shape, name, true)), &none);
                 match this.base_of(decl.file, Receiver::Static(decl.id)) {
                     _ if !own.hits.is_empty() => own,
-                    _ if decl.file == FileId::PRELUDE => extern_hit(&this.extern_of(*decl), name),
+                    _ if decl.file == PRELUDE => extern_hit(&this.extern_of(*decl), name),
                     Some(base) => {
                         let base = this.type_of(base);
                         this.member_on(&base, name, receiver)
@@ -330,7 +330,7 @@ impl Checker<'_> {
 
     fn instance_member(&mut self, decl: At<DeclId>, args: &[Type], name: &str, receiver: &Type) -> Found {
         let program = self.program;
-        let additions = program.augmentations.get(&decl).into_iter().flatten().copied();
+        let additions = program.additions(decl);
         let mut inherited = Found::default();
         for part in std::iter::once(decl).chain(additions) {
             let shape = program[part].shape.map(|shape| part.file.at(shape));
@@ -349,11 +349,7 @@ impl Checker<'_> {
                 }
             }
         }
-        if decl.file == FileId::PRELUDE {
-            extern_hit(&self.extern_of(decl), name)
-        } else {
-            self.narrow(inherited)
-        }
+        if decl.file == PRELUDE { extern_hit(&self.extern_of(decl), name) } else { self.narrow(inherited) }
     }
 
     fn may_have(&mut self, ty: &Type, name: &str) -> bool {
@@ -366,7 +362,7 @@ impl Checker<'_> {
     /// A package's type may have any member, so it counts only where nothing else can be meant, or
     /// beside a method, which the classes of a union may well share.
     fn narrow(&self, mut found: Found) -> Found {
-        let is_method = |entity: &Entity| matches!(entity, Entity::Decl(decl) if decl.file != FileId::PRELUDE && self.program[*decl].kind == DeclKind::Method);
+        let is_method = |entity: &Entity| matches!(entity, Entity::Decl(decl) if decl.file != PRELUDE && self.program[*decl].kind == DeclKind::Method);
         if found.hits.len() > 1 {
             let has_method = found.entities().any(is_method);
             found.hits.retain(|(entity, _)| match entity {
@@ -383,7 +379,7 @@ impl Checker<'_> {
         name: &str,
         is_static: bool,
     ) -> impl Iterator<Item = At<DeclId>> {
-        let summary = &self.program[shape.file].summary;
+        let summary = self.program.summary(shape.file);
         let members =
             summary.members(shape.id, name).filter(move |&member| summary[member].is_static == is_static);
         members.map(move |member| shape.file.at(member))

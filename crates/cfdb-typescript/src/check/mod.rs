@@ -31,7 +31,7 @@ const LEAST_FUEL: u32 = 300;
 const MAX_DEPTH: u32 = 1000;
 
 pub(crate) struct Checker<'p> {
-    program: &'p Program,
+    program: &'p Program<'p>,
     found: FxHashMap<At<ExprId>, Rc<Found>>,
     expr_types: FxHashMap<At<ExprId>, Type>,
     expected_types: FxHashMap<At<ExprId>, Type>,
@@ -46,7 +46,7 @@ pub(crate) struct Checker<'p> {
 }
 
 impl<'p> Checker<'p> {
-    pub fn new(program: &'p Program) -> Self {
+    pub fn new(program: &'p Program<'p>) -> Self {
         Self {
             program,
             found: FxHashMap::default(),

@@ -6,14 +6,15 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::Checker;
 use super::ty::{Env, Type};
-use crate::program::{At, FileId};
+use crate::program::{At, FileId, PRELUDE};
 use crate::project::{Target, package_name};
 use crate::standard::Extern;
 use crate::summary::{
-    DeclId, DeclKind, Export, ExprId, ExprKind, ImportId, ImportKind, Meaning, Role, Slot, SpaceId, TypeRole,
+    DeclId, DeclKind, Export, ExprId, ExprKind, ImportId, ImportKind, Meaning, Role, Slot, SpaceId, Tables,
+    TypeRole,
 };
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Entity {
     Decl(At<DeclId>),
     Module(FileId),
@@ -105,7 +106,7 @@ impl Checker<'_> {
                             .for_each(|&decl| found.add(this.declared(file.at(decl))));
                         // `declare const process` only describes the global.
                         let is_described = |entity: &Entity| {
-                            matches!(entity, Entity::Decl(decl) if decl.file == file && file != FileId::PRELUDE
+                            matches!(entity, Entity::Decl(decl) if decl.file == file && file != PRELUDE
                                 && program[*decl].is_ambient && !program[*decl].is_exported
                                 && matches!(program[*decl].kind, DeclKind::Variable | DeclKind::Function))
                         };
@@ -168,8 +169,7 @@ impl Checker<'_> {
     /// What a module or a namespace exports under a name.
     pub fn exported(&mut self, space: At<SpaceId>, name: &str) -> Found {
         self.guarded(|this| {
-            let exports = this.program.exports(space);
-            if let Some(exported) = exports.names.get(name) {
+            if let Some(exported) = this.program.export(space, name) {
                 let found = this.entries(&exported.entries);
                 return found.via(
                     if exported.stars > 0 { Reached::ReExport } else { Reached::Direct },
@@ -185,8 +185,9 @@ impl Checker<'_> {
                 }
             }
             let (file, is_assigned) = (&this.program[space.file], this.program[space].assigned.is_some());
-            let is_unread = exports.names.is_empty() && !is_assigned && !file.summary.gaps.is_empty();
-            let mut packages = exports.packages.iter();
+            let others = this.program.other_exports(space);
+            let is_unread = !others.has_names && !is_assigned && this.program.has_gaps(space.file);
+            let mut packages = others.packages.iter();
             match (packages.next(), packages.next()) {
                 // A CommonJS module is its own default export.
                 _ if name == "default" && !is_unread => Found::of(Entity::Module(space.file)),
@@ -228,18 +229,17 @@ impl Checker<'_> {
     /// else by its path alone.
     pub(super) fn extern_member(&mut self, outer: &Extern, name: &str) -> Found {
         if outer.is_global_object() {
-            let mut found = self.global(FileId::PRELUDE, name);
+            let mut found = self.global(PRELUDE, name);
             found.add(self.added_to_window(name));
             return found;
         }
         let program = self.program;
-        let blocks = program.ambient.get(&outer.package).filter(|_| outer.path.is_empty());
+        let blocks = outer.path.is_empty().then(|| program.ambient(&outer.package));
         let mut found = Found::default();
-        for &block in blocks.into_iter().flatten() {
+        for block in blocks.into_iter().flatten() {
             // In a module, such a block only adds to the package's own types.
-            let is_described =
-                program.exports(block).names.contains_key(name) || program[block].assigned.is_some();
-            if is_described && !program[block.file].summary.is_module {
+            let is_described = program.export(block, name).is_some() || program[block].assigned.is_some();
+            if is_described && !program.is_module(block.file) {
                 found.add(self.exported(block, name));
             }
         }
@@ -252,23 +252,21 @@ impl Checker<'_> {
     /// A script's names are seen in its own package; a declaration file's are seen everywhere.
     pub(super) fn global(&mut self, from: FileId, name: &str) -> Found {
         let program = self.program;
-        let entries = program.globals.get(name).into_iter().flatten().copied().filter(|entry| {
+        let entries = program.globals(name).into_iter().filter(|entry| {
             let (file, from) = (&program[entry.file], &program[from]);
-            entry.file == FileId::PRELUDE
-                || file.summary.is_module
+            entry.file == PRELUDE
+                || program.is_module(entry.file)
                 || file.path.ends_with(".d.ts")
                 || (file.package == from.package && !file.is_test)
         });
         let mut found = self.entries(&entries.collect::<Vec<_>>());
         // An interface alone, such as `Window`, adds to a global that is declared elsewhere.
-        let is_addition = |entity: &Entity| matches!(entity, Entity::Decl(decl) if decl.file != FileId::PRELUDE && program[*decl].kind == DeclKind::Interface);
+        let is_addition = |entity: &Entity| matches!(entity, Entity::Decl(decl) if decl.file != PRELUDE && program[*decl].kind == DeclKind::Interface);
         if found.entities().all(is_addition) {
             found.hits.extend(
                 Extern::global("").member(name).map(|global| (Entity::Extern(global), Env::default())),
             );
-        } else if !found
-            .entities()
-            .any(|entity| matches!(entity, Entity::Decl(decl) if decl.file == FileId::PRELUDE))
+        } else if !found.entities().any(|entity| matches!(entity, Entity::Decl(decl) if decl.file == PRELUDE))
         {
             // Nothing says that a script which declares the name is loaded.
             found.add(standard_global(name));
@@ -280,7 +278,7 @@ impl Checker<'_> {
     fn member_of(&mut self, object: At<ExprId>, name: &str) -> Found {
         let (program, ty) = (self.program, self.type_of(object));
         let mut found = self.member(&ty, name);
-        let inner = object.file.at(program[object.file].summary.uncast(object.id));
+        let inner = object.file.at(program.summary(object.file).uncast(object.id));
         let is_anonymous =
             |entity: &Entity| matches!(entity, Entity::Decl(decl) if program[*decl].role == Role::None);
         if inner != object && found.entities().all(is_anonymous) {
@@ -293,7 +291,7 @@ impl Checker<'_> {
     /// What the workspace's own `interface Window` blocks declare.
     fn added_to_window(&mut self, name: &str) -> Found {
         let mut found = Found::default();
-        for entry in self.program.globals.get("Window").into_iter().flatten() {
+        for entry in self.program.globals("Window") {
             if let Export::Decl(decl) = entry.id {
                 found.add(self.member(&Type::Instance(entry.file.at(decl), Rc::default()), name));
             }
@@ -345,7 +343,7 @@ impl Checker<'_> {
 
     /// A module as one value. To `require`, that is what it assigns to its exports.
     fn whole_module(&mut self, file: FileId, is_required: bool) -> Found {
-        let assigned = self.program[file.at(SpaceId::MODULE)].assigned.filter(|_| is_required);
+        let assigned = is_required.then(|| self.program[file.at(SpaceId::MODULE)].assigned).flatten();
         let mut found =
             assigned.map(|assigned| Found::clone(&self.find(file.at(assigned)))).unwrap_or_default();
         found.add(Found::of(Entity::Module(file)));

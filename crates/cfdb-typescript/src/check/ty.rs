@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::Checker;
-use crate::program::{At, FileId};
+use crate::program::{At, PRELUDE};
 use crate::standard::Extern;
 use crate::summary::{DeclId, ExprId, FuncId, ShapeId, SpaceId};
 
@@ -65,7 +65,7 @@ enum Frame {
 }
 
 /// The key under which an [`Env`] binds the `this` type.
-pub(super) const THIS: At<DeclId> = At { file: FileId::PRELUDE, id: DeclId::TOP_LEVEL };
+pub(super) const THIS: At<DeclId> = At { file: PRELUDE, id: DeclId::TOP_LEVEL };
 
 impl Type {
     pub fn join(types: impl IntoIterator<Item = Self>) -> Self {
@@ -105,7 +105,7 @@ impl Type {
         match (self, other) {
             (Self::Primitive(a), Self::Primitive(b)) | (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Instance(a, a_args), Self::Instance(b, b_args)) => {
-                a == b && (a.file != FileId::PRELUDE || Rc::ptr_eq(a_args, b_args))
+                a == b && (a.file != PRELUDE || Rc::ptr_eq(a_args, b_args))
             }
             (Self::Static(a), Self::Static(b)) | (Self::Param(a), Self::Param(b)) => a == b,
             (Self::Shape(a, _), Self::Shape(b, _)) => a == b,

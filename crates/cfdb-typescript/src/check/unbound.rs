@@ -6,7 +6,7 @@ use super::Checker;
 use super::names::{Entity, Found};
 use super::ty::Type;
 use crate::program::At;
-use crate::summary::{ExprId, ExprKind, ImportId};
+use crate::summary::{ExprId, ExprKind, ImportId, Tables};
 
 /// The extensions of the assets that may export code.
 const CODE_EXTENSIONS: [&str; 3] = ["md", "node", "wasm"];
@@ -75,7 +75,7 @@ impl Checker<'_> {
             },
             ExprKind::Super(receiver) => {
                 let base = self.base_of(file, *receiver)?;
-                (self.unbound(base)?.cause, self.program[file].summary.last_name(base.id)?.into())
+                (self.unbound(base)?.cause, self.program.summary(file).last_name(base.id)?.into())
             }
             _ => return None,
         };

@@ -7,7 +7,7 @@ use cfdb_core::{EdgeLabel as E, Id, Label as L, key};
 use super::Emitter;
 use crate::check::Entity;
 use crate::program::At;
-use crate::summary::{Argument, Call, DeclKind, Expr, ExprId, ExprKind, Meaning, Role, Row};
+use crate::summary::{Argument, Call, DeclKind, Expr, ExprId, ExprKind, Meaning, Role, Row, Tables};
 
 /// How many constants, spreads and branches are followed for one argument.
 const MAX_STEPS: usize = 64;
@@ -51,12 +51,12 @@ impl<'p> Emitter<'p> {
         let decl = &self.program[*at];
         let is_held = matches!(decl.kind, DeclKind::Variable | DeclKind::Property)
             && (allows_reassigned || !decl.is_reassigned);
-        decl.init.filter(|_| is_held).map(|init| at.file.at(self.program[at.file].summary.uncast(init)))
+        decl.init.filter(|_| is_held).map(|init| at.file.at(self.program.summary(at.file).uncast(init)))
     }
 
     /// An expression, seen through casts and constants.
     pub(super) fn constant(&mut self, expr: At<ExprId>) -> At<ExprId> {
-        let mut expr = expr.file.at(self.program[expr.file].summary.uncast(expr.id));
+        let mut expr = expr.file.at(self.program.summary(expr.file).uncast(expr.id));
         for _ in 0..MAX_STEPS {
             let Some(value) = self.value_of(expr, false) else { break };
             expr = value;
@@ -95,7 +95,7 @@ impl<'p> Emitter<'p> {
         }
         self.attach(site, E::RECEIVES_ARG, node);
         let named = named.into_iter().filter(|&decl| self.program[decl].role != Role::Field);
-        let targets: Vec<Id> = named.map(|decl| self.ids.decl(decl)).chain(outside).collect();
+        let targets: Vec<Id> = named.map(|decl| self.program.decl_id(decl)).chain(outside).collect();
         targets.into_iter().for_each(|target| self.link(id, E::REFERS_TO, target));
     }
 
@@ -118,10 +118,10 @@ impl<'p> Emitter<'p> {
                 }
                 ExprKind::Array(elements) | ExprKind::Either(elements) => pending.extend(inner(elements)),
                 // `rows.map((row) => ({ … }))` gives what its callback does.
-                ExprKind::Call(call) if program[next.file].summary.last_name(call.callee) == Some("map") => {
+                ExprKind::Call(call) if program.summary(next.file).last_name(call.callee) == Some("map") => {
                     match call.args.first().map(|callback| &program[next.file.at(callback.expr)].kind) {
                         Some(ExprKind::Function(func)) => {
-                            pending.extend(inner(&program[next.file.at(*func)].results))
+                            pending.extend(inner(program.results(next.file.at(*func))))
                         }
                         _ => has_unknown = true,
                     }

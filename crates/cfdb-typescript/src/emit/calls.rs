@@ -4,10 +4,11 @@ use cfdb_core::{EdgeLabel as E, Id, Label as L, Node, key};
 
 use super::{Emitter, with_unbound};
 use crate::check::{Cause, Entity, Reached, Trace, Type, Unbound};
-use crate::program::{At, FileId};
+use crate::program::{At, PRELUDE};
 use crate::standard::Extern;
 use crate::summary::{
-    Call, CallKind, DeclId, DeclKind, Expr, ExprId, ExprKind, ImportId, ImportKind, ItemKind, Role, Row, Slot,
+    Call, CallKind, DeclId, DeclKind, Expr, ExprId, ExprKind, ImportId, ImportKind, ItemKind, Role, Row,
+    Slot, Tables,
 };
 
 /// What the later layers need to know of a call site.
@@ -42,12 +43,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// The id of the method that a property is, now that something calls it.
-    pub(super) fn called_member(&mut self, member: At<DeclId>) -> Id {
-        self.out.used.called_members.insert(member);
-        self.ids.called_member(member)
-    }
-
     fn call(&mut self, id: ExprId, call: &Call) {
         let summary = self.summary;
         let callee = summary.uncast(call.callee);
@@ -72,11 +67,12 @@ impl Emitter<'_> {
             receiver.filter(|_| kind == "method").map(|receiver| self.receiver_text(self.at(receiver)));
         let is_named =
             summary.last_name(callee).is_some() || matches!(summary[callee].kind, ExprKind::Index { .. });
-        let node = self.site(id, if is_named { callee } else { id }, kind, callees);
-        let node = node.and(key::HAS_SPREAD, call.args.iter().any(|argument| argument.is_spread));
-        self.out.facts.add(
-            node.and(key::ARG_COUNT, arg_count).and(key::RECEIVER_TYPE, receiver_type.unwrap_or_default()),
-        );
+        let site = self.site(id, if is_named { callee } else { id }, kind, &callees);
+        let site = site
+            .and(key::HAS_SPREAD, call.args.iter().any(|argument| argument.is_spread))
+            .and(key::ARG_COUNT, arg_count)
+            .and(key::RECEIVER_TYPE, receiver_type.unwrap_or_default());
+        self.add_site(id, site, callees);
     }
 
     /// Adds a site where a function is handed on without being called.
@@ -121,14 +117,11 @@ impl Emitter<'_> {
         let callees =
             Callees { reached: Reached::Indirect, is_own_function, ..self.callees(id, trace, kind) };
         if is_handed_on {
-            let node = self.site(id, id, "fn_ptr", callees);
-            self.out.facts.add(node);
+            let site = self.site(id, id, "fn_ptr", &callees);
+            self.add_site(id, site, callees);
         } else {
             // Calls of a second name are bound to the function itself, so this is no site.
-            callees
-                .ids
-                .iter()
-                .for_each(|&callee| self.link_once(self.id(summary[id].host), E::CALLS, callee));
+            callees.ids.iter().for_each(|&callee| self.link(self.id(summary[id].host), E::CALLS, callee));
         }
     }
 
@@ -146,8 +139,8 @@ impl Emitter<'_> {
         let trace = self.checker.trace_default(self.at(import));
         if trace.entities.iter().any(|entity| self.is_function(entity)) {
             let callees = Callees { is_indirect: false, ..self.callees(id, trace, ItemKind::Fn) };
-            let node = self.site(id, id, "fn_ptr", callees);
-            self.out.facts.add(node);
+            let site = self.site(id, id, "fn_ptr", &callees);
+            self.add_site(id, site, callees);
         }
     }
 
@@ -158,7 +151,7 @@ impl Emitter<'_> {
             && matches!(self.checker.type_of(self.at(name)), Type::Unknown | Type::Made(..))
     }
 
-    fn site(&mut self, id: ExprId, name: ExprId, kind: &str, callees: Callees) -> Node {
+    fn site(&mut self, id: ExprId, name: ExprId, kind: &str, callees: &Callees) -> Node {
         let (host, path) = (self.summary[id].host, self.summary.path(name));
         let is_resolved = !callees.ids.is_empty();
         let reached = match callees.is_indirect {
@@ -171,19 +164,16 @@ impl Emitter<'_> {
             .and(key::KIND, kind)
             .and(key::CALLEE_NAME, self.summary.last_name(name).unwrap_or_default())
             .and(key::CALLEE_PATH, path)
-            .and(key::CALLEE_RESOLVED, is_resolved)
             .and(key::IS_INDIRECT, callees.is_indirect)
             .and(key::REACHED, reached)
             .and(key::RESOLVER, if is_resolved { "tree-sitter" } else { "" });
-        let (host, node) = (self.id(host), with_unbound(node, callees.unbound.as_ref()));
-        self.link(host, E::INVOKES_AT, node.id);
-        for callee in callees.ids {
-            self.link(node.id, E::CALLS, callee);
-            self.link_once(host, E::CALLS, callee);
-        }
-        let Callees { items, is_own_function, .. } = callees;
-        self.sites.insert(id, Site { id: node.id, items, is_resolved, is_own_function });
-        node
+        with_unbound(node, callees.unbound.as_ref())
+    }
+
+    fn add_site(&mut self, expr: ExprId, site: Node, callees: Callees) {
+        let Callees { ids, items, is_own_function, .. } = callees;
+        let id = self.out.add_site(self.id(self.summary[expr].host), site, &ids);
+        self.sites.insert(expr, Site { id, items, is_resolved: !ids.is_empty(), is_own_function });
     }
 
     fn callees(&mut self, name: ExprId, trace: Trace, extern_kind: ItemKind) -> Callees {
@@ -203,7 +193,7 @@ impl Emitter<'_> {
                         && decl.funcs.iter().all(|&func| !program[at.file.at(func)].has_body));
                 is_declared |= !is_held && (decl.is_item() || decl.kind == DeclKind::Method);
                 if decl.is_item() {
-                    callees.ids.push(self.ids.decl(at));
+                    callees.ids.push(self.program.decl_id(at));
                     callees.items.push(at);
                 } else if decl.owner.is_some() {
                     properties.push(at);
@@ -248,7 +238,7 @@ impl Emitter<'_> {
         match decl.role {
             Role::Item(ItemKind::Fn) => true,
             Role::Item(ItemKind::Method) => decl.kind == DeclKind::Method || decl.init.is_some(),
-            Role::Item(ItemKind::Const) if at.file != FileId::PRELUDE => {
+            Role::Item(ItemKind::Const) if at.file != PRELUDE => {
                 let ty = self.checker.decl_type(at);
                 self.checker.is_callable(&ty)
             }

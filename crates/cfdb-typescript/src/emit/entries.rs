@@ -1,45 +1,48 @@
 //! Entry points: tests, commands, Next.js routes, and the routes of Express and servers like it.
 
-use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node, key};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, key};
+use cfdb_extract::Ordinals;
+use cfdb_extract::routes::{Mount, full_paths, url};
+use serde::{Deserialize, Serialize};
 
 use super::Emitter;
-use super::identity::{Identities, Ordinals, main_func};
+use super::identity::{main_func, param_id};
 use crate::check::Type;
-use crate::program::{At, Program};
+use crate::program::{At, Linked};
 use crate::project::package_name;
-use crate::summary::{Call, Decl, DeclId, ExprId, ExprKind, ItemKind, Role, Row, SpaceId};
+use crate::summary::{Call, Decl, DeclId, ExprId, ExprKind, ItemKind, Role, Row, SpaceId, Tables};
 use crate::syntax::Pos;
 
 const METHODS: [&str; 8] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ALL"];
 const SERVERS: [&str; 6] =
     ["express", "express-serve-static-core", "fastify", "hono", "koa-router", "@koa/router"];
-/// How many ways one router may be mounted, which ends a cycle of mounts.
-const MAX_PREFIXES: usize = 16;
 
 /// Routes and mounts, gathered from all files because a router is often mounted in another.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Routing {
     routes: Vec<Route>,
     mounts: Vec<Mount>,
 }
 
-/// The expression that made a router, if it is known.
-type Router = Option<At<ExprId>>;
+/// The id of the expression that made a router, if that is known.
+type Router = Option<Id>;
 
+#[derive(Serialize, Deserialize)]
 struct Route {
     router: Router,
     method: String,
     path: String,
-    /// The node, without its id and name.
-    node: Node,
-    host: At<DeclId>,
-    handlers: Vec<At<DeclId>>,
+    file: String,
+    pos: Pos,
+    is_test: bool,
+    host: Id,
+    handlers: Handlers,
 }
 
-struct Mount {
-    parent: Router,
-    prefix: String,
-    child: At<ExprId>,
+#[derive(Serialize, Deserialize)]
+struct Handlers {
+    items: Vec<Id>,
+    params: Vec<Id>,
 }
 
 impl Routing {
@@ -48,32 +51,30 @@ impl Routing {
         self.mounts.append(&mut other.mounts);
     }
 
-    pub fn add_routes(&self, program: &Program, ids: &Identities<'_>, facts: &mut Facts) {
-        let mut ordinals = Ordinals::default();
+    pub fn entry_points(&self, linked: &Linked<'_>) -> Facts {
+        let (mut facts, mut ordinals) = (Facts::default(), Ordinals::default());
         for route in &self.routes {
-            for path in self.full_paths(route) {
+            let package = &linked.packages.all[linked.packages.of(&route.file)];
+            for path in full_paths(&self.mounts, route.router, &route.path) {
                 let name = format!("{} {path}", route.method);
-                let id = ordinals.next(ids.decl(route.host), L::ENTRY_POINT, &[&name]);
-                let node = Node { id, ..route.node.clone() }.and(key::NAME, name);
-                add_entry(program, ids, facts, node, &route.handlers);
+                let node =
+                    Node::new(L::ENTRY_POINT, ordinals.next(route.host, &[L::ENTRY_POINT.as_str(), &name]))
+                        .at(&route.file, route.pos.line, route.pos.col)
+                        .and(key::CRATE, &package.name)
+                        .and(key::IS_TEST, route.is_test);
+                let id = facts.add(node.and(key::KIND, "http_route").and(key::NAME, name));
+                route.handlers.edges().for_each(|(label, end)| facts.link(id, label, end));
             }
         }
+        facts
     }
+}
 
-    fn full_paths(&self, route: &Route) -> Vec<String> {
-        let (mut paths, mut pending) = (Vec::new(), vec![(route.router, route.path.clone(), 0)]);
-        while let Some((router, path, depth)) = pending.pop().filter(|_| paths.len() < MAX_PREFIXES) {
-            let mounts =
-                self.mounts.iter().filter(|mount| Some(mount.child) == router && depth < MAX_PREFIXES);
-            let before = pending.len();
-            pending.extend(mounts.map(|mount| (mount.parent, format!("{}/{path}", mount.prefix), depth + 1)));
-            if pending.len() == before {
-                paths.push(url(path.split('/')));
-            }
-        }
-        paths.sort();
-        paths.dedup();
-        paths
+impl Handlers {
+    /// The edges from their entry point.
+    fn edges(&self) -> impl Iterator<Item = (E, Id)> {
+        let params = self.params.iter().map(|&param| (E::REGISTERS_PARAM, param));
+        self.items.iter().map(|&item| (E::EXPOSES, item)).chain(params)
     }
 }
 
@@ -108,7 +109,22 @@ impl Emitter<'_> {
             .occurrence(L::ENTRY_POINT, &[kind, name], pos, host)
             .and(key::KIND, kind)
             .and(key::NAME, name);
-        add_entry(self.program, self.ids, &mut self.out.facts, node, handlers);
+        let id = self.out.add(node);
+        self.handler_ids(handlers).edges().for_each(|(label, end)| self.link(id, label, end));
+    }
+
+    fn handler_ids(&self, handlers: &[At<DeclId>]) -> Handlers {
+        let program = self.program;
+        let params = handlers.iter().flat_map(|&handler| {
+            let params = main_func(program, handler)
+                .into_iter()
+                .flat_map(move |func| &program[handler.file.at(func)].params);
+            params.map(move |&param| param_id(program, handler, param))
+        });
+        Handlers {
+            items: handlers.iter().map(|&handler| program.decl_id(handler)).collect(),
+            params: params.collect(),
+        }
     }
 
     /// Next.js takes routes from the paths of files.
@@ -133,7 +149,7 @@ impl Emitter<'_> {
         let route = url(segments.iter().copied().filter(|segment| !segment.starts_with(['(', '@'])));
         let space = self.at(SpaceId::MODULE);
         for (export, method) in
-            exports.into_iter().filter(|(export, _)| self.program.exports(space).names.contains_key(*export))
+            exports.into_iter().filter(|(export, _)| self.program.export(space, export).is_some())
         {
             let found = self.checker.exported(space, export);
             let mut handlers: Vec<_> = found.entities().filter_map(|entity| self.node_of(entity)).collect();
@@ -163,7 +179,7 @@ impl Emitter<'_> {
         if is_mount {
             for argument in rest {
                 if let Some((Some(child), _)) = self.router(argument.expr) {
-                    self.out.routing.mounts.push(Mount {
+                    self.output.routing.mounts.push(Mount {
                         parent: router,
                         prefix: own_path.clone().unwrap_or_default(),
                         child,
@@ -188,10 +204,9 @@ impl Emitter<'_> {
             }
             handlers.extend(named);
         }
-        handlers.sort();
-        handlers.dedup();
-        let node = self.placed(L::ENTRY_POINT, self.id(host), callee.pos, host).and(key::KIND, "http_route");
-        self.out.routing.routes.push(Route { router, method, path, node, host: self.at(host), handlers });
+        let (file, pos, is_test) = (self.path.to_string(), callee.pos, self.is_test(host));
+        let (host, handlers) = (self.id(host), self.handler_ids(&handlers));
+        self.output.routing.routes.push(Route { router, method, path, file, pos, is_test, host, handlers });
     }
 
     /// The items that an argument names, also inside an array or a wrapper such as `guard(handler)`.
@@ -265,31 +280,11 @@ impl Emitter<'_> {
                     .then_some((None, None));
             }
         };
-        Some((Some(made), None))
+        Some((Some(self.program.expr_id(made)), None))
     }
 
     fn string(&mut self, expr: ExprId) -> Option<String> {
         let value = self.constant(self.at(expr));
-        super::literals::kind_and_text(&self.program[value]).map(|(_, text)| text.to_owned())
+        self.program[value].literal().map(|(_, text)| text.to_owned())
     }
-}
-
-fn add_entry(
-    program: &Program,
-    ids: &Identities<'_>,
-    facts: &mut Facts,
-    node: Node,
-    handlers: &[At<DeclId>],
-) {
-    let id = facts.add(node);
-    for &handler in handlers {
-        facts.link(id, E::EXPOSES, ids.decl(handler));
-        let params =
-            main_func(program, handler).into_iter().flat_map(|func| &program[handler.file.at(func)].params);
-        params.for_each(|&param| facts.link(id, E::REGISTERS_PARAM, ids.param(handler, param)));
-    }
-}
-
-fn url<'a>(segments: impl Iterator<Item = &'a str>) -> String {
-    format!("/{}", segments.filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join("/"))
 }

@@ -6,10 +6,10 @@ use cfdb_core::{EdgeLabel as E, Id, Label as L, Node, key};
 use smol_str::SmolStr;
 
 use super::Emitter;
-use super::identity::main_func;
+use super::identity::{main_func, param_id};
 use crate::check::Type;
 use crate::program::At;
-use crate::summary::{Call, Decl, DeclId, DeclKind, Expr, ExprId, ExprKind, Role, Row, Slot};
+use crate::summary::{Call, Decl, DeclId, DeclKind, Expr, ExprId, ExprKind, Role, Row, Slot, Tables};
 use crate::syntax::Pos;
 
 /// The bindings of one file, kept until it is known which are consumed.
@@ -61,7 +61,9 @@ impl<'p> Emitter<'p> {
                 _ => {}
             }
         }
-        self.out.facts.nodes.extend(bindings.variables.into_values().chain(bindings.fields.into_values()));
+        for binding in bindings.variables.into_values().chain(bindings.fields.into_values()) {
+            self.out.add(binding);
+        }
         self.results();
         self.fallbacks();
     }
@@ -93,7 +95,7 @@ impl<'p> Emitter<'p> {
             let own_params =
                 main_func(self.program, self.at(host)).map_or(&[][..], |func| &summary[func].params);
             if let Some(param) = param.filter(|param| own_params.contains(param)) {
-                self.link(self.ids.param(self.at(host), param), E::FLOWS_TO, node.id);
+                self.link(param_id(self.program, self.at(host), param), E::FLOWS_TO, node.id);
             }
             // A parameter that declares a property goes into it.
             let mut members =
@@ -111,7 +113,7 @@ impl<'p> Emitter<'p> {
         let node =
             self.occurrence(L::BINDING, &[kind, name], pos, host).and(key::KIND, kind).and(key::NAME, name);
         self.link(self.id(host), E::HAS_BINDING, node.id);
-        node.and(key::ENCLOSING, self.ids.qname(self.at(host)))
+        node.and(key::ENCLOSING, self.qname(host))
     }
 
     fn field_read(&mut self, id: ExprId, object: ExprId, name: &SmolStr, bindings: &mut Bindings) {
@@ -143,7 +145,7 @@ impl<'p> Emitter<'p> {
             .entities()
             .filter_map(|entity| self.node_of(entity))
             .filter(|&decl| self.program[decl].role == Role::Field);
-        fields.map(|field| self.ids.decl(field)).collect()
+        fields.map(|field| self.program.decl_id(field)).collect()
     }
 
     /// Adds the hops of one mention, and says whether it is consumed instead.
@@ -154,7 +156,7 @@ impl<'p> Emitter<'p> {
     }
 
     fn add_hop(&mut self, binding: Id, host: DeclId, hop: Hop, bindings: &Bindings) {
-        let id = self.ordinals.next(binding, L::FLOW, &[hop.kind, &hop.target]);
+        let id = self.out.next_id(binding, L::FLOW, &[hop.kind, &hop.target]);
         let position = hop.call.map_or(0, |(_, position)| position.map_or(-1, i64::from));
         let node = self
             .placed(L::FLOW, id, hop.pos, host)
@@ -162,7 +164,7 @@ impl<'p> Emitter<'p> {
             .and(key::CONFIDENCE, hop.confidence)
             .and(key::TARGET, hop.target)
             .and(key::POSITION, position)
-            .and(key::ENCLOSING, self.ids.qname(self.at(host)));
+            .and(key::ENCLOSING, self.qname(host));
         self.attach(binding, E::FLOWS_TO, node);
         let variable = hop.variable.and_then(|variable| bindings.variables.get(&variable));
         variable
@@ -174,7 +176,7 @@ impl<'p> Emitter<'p> {
         let (site, items) = (self.sites[&call].id, self.sites[&call].items.clone());
         self.link(id, E::AT_CALL, site);
         for item in items.into_iter().filter(|_| hop.kind == "argument") {
-            let summary = &self.program[item.file].summary;
+            let summary = self.program.summary(item.file);
             let constructor =
                 summary[item.id].shape.and_then(|shape| summary.members(shape, "constructor").next());
             let item = item
@@ -184,7 +186,7 @@ impl<'p> Emitter<'p> {
             if let Some(param) =
                 func.and_then(|(func, position)| self.checker.param_at(item.file.at(func), position as usize))
             {
-                self.link(id, E::PASSED_TO, self.ids.param(item, param.id));
+                self.link(id, E::PASSED_TO, param_id(self.program, item, param.id));
             }
         }
     }

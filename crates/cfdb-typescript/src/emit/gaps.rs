@@ -3,22 +3,47 @@
 use std::collections::BTreeSet;
 
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, Sources, key};
+use cfdb_extract::writer::{Position, SourceFile};
+use serde::{Deserialize, Serialize};
 
 use super::Emitter;
 use super::identity::data_file_id;
 use crate::check::Entity;
-use crate::program::Program;
-use crate::project::{Target, behind_links, is_component, is_test_path};
+use crate::project::{Packages, Target, behind_links, is_component, is_test_path};
 use crate::summary::{DeclId, Gap, Import, ImportKind, Row};
 use crate::syntax::Dialect;
 
+/// A gap in a file, which is kept beside the file's shards.
+#[derive(Serialize, Deserialize)]
+pub(super) struct FileGap {
+    id: Id,
+    gap: Gap,
+    is_optional: bool,
+    sought: String,
+}
+
+impl FileGap {
+    pub fn add_to(self, facts: &mut Facts, file: &SourceFile, is_test: bool) {
+        let Self { id, gap, is_optional, sought } = self;
+        let node = file
+            .node(L::GAP, id, Position { line: gap.pos.line, col: gap.pos.col, is_test })
+            .and(key::KIND, gap.kind.as_str())
+            .and(key::MESSAGE, gap.message)
+            .and(key::IS_BLOCKING, gap.is_blocking)
+            .and(key::NAMES, gap.names)
+            .and(key::END_LINE, gap.end_line)
+            .and(key::MODULE_QPATH, &file.path)
+            .and(key::LANGUAGE, &file.language);
+        facts.add(node.and(key::IS_OPTIONAL, is_optional).and(key::SOUGHT, sought));
+        facts.link(id, E::IN_FILE, file.file_id);
+    }
+}
+
 impl Emitter<'_> {
-    pub(super) fn gaps(&mut self, file: Id) {
+    pub(super) fn gaps(&mut self) {
         for mut gap in self.summary.gaps.clone() {
             self.add_imported_names(&mut gap.names);
-            let node = self.gap_node(gap);
-            let id = self.out.facts.add(node);
-            self.link(id, E::IN_FILE, file);
+            self.note_gap(gap, false, String::new());
         }
         let mut seen = BTreeSet::new();
         for (id, import) in Import::all(self.summary) {
@@ -34,23 +59,14 @@ impl Emitter<'_> {
                 let is_typescript = self.program[self.file].language() == "typescript";
                 let is_optional =
                     import.kind == ImportKind::Dynamic || import.kind == ImportKind::Require && is_typescript;
-                let node = self.gap_node(gap).and(key::IS_OPTIONAL, is_optional);
-                let id =
-                    self.out.facts.add(node.and(key::SOUGHT, relative_target(&self.path, &import.specifier)));
-                self.link(id, E::IN_FILE, file);
+                self.note_gap(gap, is_optional, relative_target(&self.path, &import.specifier));
             }
         }
     }
 
-    fn gap_node(&mut self, gap: Gap) -> Node {
-        self.occurrence(L::GAP, &[&gap.kind, &gap.message], gap.pos, DeclId::TOP_LEVEL)
-            .and(key::KIND, gap.kind.as_str())
-            .and(key::MESSAGE, gap.message)
-            .and(key::IS_BLOCKING, gap.is_blocking)
-            .and(key::NAMES, gap.names)
-            .and(key::END_LINE, gap.end_line)
-            .and(key::MODULE_QPATH, &self.path)
-            .and(key::LANGUAGE, self.program[self.file].language())
+    fn note_gap(&mut self, gap: Gap, is_optional: bool, sought: String) {
+        let id = self.out.next_id(self.id(DeclId::TOP_LEVEL), L::GAP, &[&gap.kind, &gap.message]);
+        self.output.gaps.push(FileGap { id, gap, is_optional, sought });
     }
 
     /// For each import that sorted `names` spell, adds its name at its source and at its declaration.
@@ -83,7 +99,7 @@ fn relative_target(importer: &str, specifier: &str) -> String {
 
 /// Adds a gap for each link to a folder that the walk did not follow. It blocks if the folder lies
 /// outside the workspace, since the files of one inside are found where they are.
-pub(super) fn add_folder_links(program: &Program, sources: &Sources, facts: &mut Facts) {
+pub(super) fn add_folder_links(packages: &Packages, sources: &Sources, facts: &mut Facts) {
     let is_other_file =
         |path: &str| [".json", ".rs", ".toml", ".yaml"].iter().any(|ending| path.ends_with(ending));
     let is_link = |path: &&String| {
@@ -101,7 +117,7 @@ pub(super) fn add_folder_links(program: &Program, sources: &Sources, facts: &mut
             .and(key::IS_BLOCKING, behind_links(sources, path).is_none() && !sources.list(path).is_empty())
             .and(key::LANGUAGE, "typescript")
             .and(key::IS_TEST, is_test_path(&format!("{path}/")))
-            .and(key::CRATE, &program.packages.all[program.packages.of(path)].name);
+            .and(key::CRATE, &packages.all[packages.of(path)].name);
         facts.add(node);
     }
 }

@@ -2,6 +2,7 @@
 
 use cfdb_core::{EdgeLabel as E, Id, Label as L, Node, key};
 
+use super::identity::module_id;
 use super::references::Mention;
 use super::{Emitter, with_unbound};
 use crate::check::{Cause, Entity, Found, Unbound, is_data};
@@ -15,7 +16,7 @@ impl Emitter<'_> {
             let is_code = !is_data(import.specifier.trim_end_matches(['`', '"', '\'']));
             let unbound = is_code.then(|| Unbound { cause: Cause::Name, sought: "*".into() });
             let node = with_unbound(self.import_node(import), unbound.as_ref());
-            self.attach(self.ids.module(self.file), E::HAS_IMPORT, node);
+            self.attach(self.module, E::HAS_IMPORT, node);
         }
         self.star_exports();
     }
@@ -33,7 +34,7 @@ impl Emitter<'_> {
     }
 
     fn import(&mut self, at: ImportId, import: &Import) {
-        let module = self.ids.module(self.file);
+        let module = self.module;
         let found = self.checker.imported(self.at(at));
         let unbound = match found.unbound() {
             Some(Unbound { cause: Cause::Supposed, .. }) if !import.takes_one_name() => {
@@ -47,17 +48,17 @@ impl Emitter<'_> {
         let node = with_unbound(self.import_node(import), unbound.as_ref());
         let id = self.attach(module, E::HAS_IMPORT, node.and(key::DISTANCE, found.distance));
         if let Target::Script(file) = self.program.target(self.at(at)) {
-            self.link(id, E::IMPORTED_FROM, self.ids.module(*file));
+            self.link(id, E::IMPORTED_FROM, module_id(&self.program[*file].path));
         }
         let outside = self.extern_imports.get(&at).copied();
         let modules = found.entities().filter_map(|entity| match entity {
-            Entity::Module(file) => Some(self.ids.module(*file)),
+            Entity::Module(file) => Some(module_id(&self.program[*file].path)),
             _ => None,
         });
         let targets: Vec<Id> = modules.chain(self.items_in(&found)).chain(outside).collect();
         for target in targets {
             self.link(id, E::REFERS_TO, target);
-            self.link_once(module, E::IMPORTS, target);
+            self.link(module, E::IMPORTS, target);
         }
         // `import { a }; export { a }` has a mention of its own at the export.
         let kind = match (import.is_passed_on, import.is_type_only) {
@@ -76,8 +77,8 @@ impl Emitter<'_> {
 
     fn star_exports(&mut self) {
         let space = self.at(SpaceId::MODULE);
-        for (name, exported) in &self.program.exports(space).names {
-            let Some(star) = exported.through.map(|star| &self.summary[star]) else { continue };
+        for (name, origin) in self.program.exported_names(self.file) {
+            let Some(star) = origin.through.map(|star| &self.summary[star]) else { continue };
             let found = self.checker.exported(space, name);
             let items = self.items_in(&found);
             if items.is_empty() {
@@ -88,7 +89,7 @@ impl Emitter<'_> {
                 .and(key::NAME, name.as_str())
                 .and(key::PATH, star.specifier.as_str())
                 .and(key::DISTANCE, found.distance.saturating_sub(1));
-            let id = self.out.facts.add(node);
+            let id = self.out.add(node);
             items.into_iter().for_each(|item| self.link(id, E::REFERS_TO, item));
         }
     }
@@ -98,7 +99,7 @@ impl Emitter<'_> {
             .entities()
             .filter_map(|entity| self.node_of(entity))
             .filter(|&decl| self.program[decl].is_item());
-        items.map(|item| self.ids.decl(item)).collect()
+        items.map(|item| self.program.decl_id(item)).collect()
     }
 }
 

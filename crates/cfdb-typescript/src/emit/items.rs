@@ -1,33 +1,25 @@
-//! A file, its module, its items and their parts, and its comments and gaps.
+//! A file's module, its items and their parts, and its comments and gaps.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use cfdb_core::{EdgeLabel as E, Id, Label as L, Node, key};
 
 use super::Emitter;
-use super::identity::main_func;
+use super::identity::{main_func, param_id};
 use crate::check::Entity;
-use crate::program::{At, FileId};
+use crate::program::{At, PRELUDE};
 use crate::summary::{
-    Annotation, Decl, DeclId, DeclKind, Details, ExprId, ExprKind, ItemKind, Meaning, Role, Row, Ty,
+    Annotation, Decl, DeclId, DeclKind, Details, ExprId, ExprKind, ItemKind, Meaning, Role, Row, Tables, Ty,
 };
 use crate::syntax::Pos;
 
-/// The nodes that every item of a file points to.
-struct Containers {
-    file: Id,
-    module: Id,
-    package: Id,
-    language: Arc<str>,
-}
-
 impl<'p> Emitter<'p> {
     pub(super) fn structure(&mut self) {
-        let containers = self.containers();
+        self.add_module();
         let mut params = Vec::new();
         for (id, decl) in Decl::all(self.summary) {
             match decl.role {
-                Role::Item(kind) => params.extend(self.item(id, kind, &containers)),
+                Role::Item(kind) => params.extend(self.item(id, kind)),
                 Role::Field | Role::Variant => self.field(id),
                 Role::None => {}
             }
@@ -38,7 +30,7 @@ impl<'p> Emitter<'p> {
         params.sort();
         self.attributes(&params);
         self.comments();
-        self.gaps(containers.file);
+        self.gaps();
     }
 
     pub(super) fn metrics(&mut self) {
@@ -50,44 +42,28 @@ impl<'p> Emitter<'p> {
                     .and(key::UNWRAP_COUNT, details.assertions)
                     .and(key::SHAPE_HASH, hex(details.shape_hash))
                     .and(key::TOKEN_COUNT, details.token_count);
-                self.out.facts.add(node);
+                self.out.add(node);
             }
         }
     }
 
-    fn containers(&mut self) -> Containers {
-        let file = &self.program[self.file];
-        let language: Arc<str> = file.language().into();
-        let package = self.ids.package(file.package);
-        let node = Node::new(L::FILE, self.ids.file(self.file))
-            .and(key::PATH, &self.path)
-            .and(key::CRATE, &self.package)
-            .and(key::IS_TEST, file.is_test)
-            .and(key::LOC, self.summary.lines)
-            .and(key::LANGUAGE, &language);
-        let file_id = self.out.facts.add(node);
+    fn add_module(&mut self) {
         let node = self
-            .placed(L::MODULE, self.ids.module(self.file), Pos { line: 1, col: 1 }, DeclId::TOP_LEVEL)
+            .placed(L::MODULE, self.module, Pos { line: 1, col: 1 }, DeclId::TOP_LEVEL)
             .and(key::QNAME, &self.path)
-            .and(key::NAME, file.path.rsplit('/').next().unwrap_or_default())
-            .and(key::PATHS, self.ids.aliases(self.file))
+            .and(key::NAME, self.path.rsplit('/').next().unwrap_or_default())
             .and(key::VISIBILITY, "pub")
-            .and(key::DOC_TEXT, &self.summary.doc)
-            .and(key::LANGUAGE, &language);
-        let module = self.out.facts.add(node);
-        self.link(file_id, E::IN_CRATE, package);
-        self.link(module, E::IN_CRATE, package);
-        self.link(module, E::IN_FILE, file_id);
-        Containers { file: file_id, module, package, language }
+            .and(key::DOC_TEXT, &self.summary.doc);
+        self.out.add_module(node);
     }
 
     /// Adds an item, and gives the ids of its parameters.
-    fn item(&mut self, at: DeclId, kind: ItemKind, containers: &Containers) -> Vec<(DeclId, Id)> {
+    fn item(&mut self, at: DeclId, kind: ItemKind) -> Vec<(DeclId, Id)> {
         let (summary, none) = (self.summary, Details::default());
         let decl = &summary[at];
         let details = decl.details.as_deref().unwrap_or(&none);
         let func = main_func(self.program, self.at(at)).map(|func| &summary[func]);
-        let (id, qname) = (self.id(at), self.ids.qname(self.at(at)));
+        let (id, qname) = (self.id(at), self.qname(at));
         let deprecation = details.doc.split_once("@deprecated").map(|(_, note)| note);
         let (min_args, max_args) = self.arity(decl);
         let end_line = details.end_line.max(decl.pos.line);
@@ -113,12 +89,7 @@ impl<'p> Emitter<'p> {
             .and(key::IS_ASYNC, func.is_some_and(|func| func.is_async))
             .and(key::DOC_TEXT, &details.doc)
             .and(key::IS_DEPRECATED, deprecation.is_some())
-            .and(key::DEPRECATION_SINCE, deprecation.and_then(version_in).unwrap_or_default())
-            .and(key::LANGUAGE, &containers.language);
-        let paths = self.ids.paths(self.at(at));
-        if !paths.is_empty() {
-            node.put(key::PATHS, paths);
-        }
+            .and(key::DEPRECATION_SINCE, deprecation.and_then(version_in).unwrap_or_default());
         if let Some(returns) = func.and_then(|func| func.returns.as_ref()) {
             node.put(key::RETURN_TYPE, self.normalized(returns));
             self.link_types(id, E::RETURNS, returns);
@@ -127,17 +98,18 @@ impl<'p> Emitter<'p> {
             node.put(key::TYPE_NORMALIZED, self.normalized(annotation));
             self.link_types(id, E::TYPE_OF, annotation);
         }
-        self.out.facts.add(node);
-        self.link(id, E::IN_FILE, containers.file);
-        self.link(id, E::IN_MODULE, containers.module);
-        self.link(id, E::IN_CRATE, containers.package);
+        self.out.add_item(self.module, node);
         self.relations(at, id, kind);
 
-        let params = func.into_iter().flat_map(|func| &func.params).map(|&param| {
-            let node = self.part(L::PARAM, self.ids.param(self.at(at), param), param, at, &qname);
-            (param, self.attach(id, E::HAS_PARAM, node))
-        });
-        params.collect()
+        // Of parameters that sloppy code gives one name, the last counts.
+        let (mut params, mut nodes) = (Vec::new(), BTreeMap::new());
+        for &param in func.into_iter().flat_map(|func| &func.params) {
+            let node = self.part(L::PARAM, param_id(self.program, self.at(at), param), param, at, &qname);
+            params.push((param, node.id));
+            nodes.insert(node.id, node);
+        }
+        nodes.into_values().for_each(|node| _ = self.attach(id, E::HAS_PARAM, node));
+        params
     }
 
     /// An item's edges to what holds it, what it extends, and what it merely names.
@@ -145,7 +117,7 @@ impl<'p> Emitter<'p> {
         let (summary, decl) = (self.summary, &self.summary[at]);
         let outer = summary.item_around(decl.parent);
         if decl.is_inline || (kind == ItemKind::Method && decl.name == "constructor") {
-            self.link_once(self.id(outer), E::CALLS, id);
+            self.link(self.id(outer), E::CALLS, id);
         }
         if kind == ItemKind::Method && !decl.is_inline && outer != DeclId::TOP_LEVEL {
             self.link(self.id(outer), E::HAS_METHOD, id);
@@ -158,9 +130,7 @@ impl<'p> Emitter<'p> {
                 supers.chain(shape.implements.iter().filter_map(name).map(|name| (E::IMPLEMENTS, name)))
             {
                 let kind = if label == E::SUPERTRAIT { kind } else { ItemKind::Interface };
-                self.items_named(self.at(name), kind)
-                    .into_iter()
-                    .for_each(|base| self.link_once(id, label, base));
+                self.items_named(self.at(name), kind).into_iter().for_each(|base| self.link(id, label, base));
             }
         }
         if let Some(name) = self.checker.aliased(self.at(at)) {
@@ -169,7 +139,7 @@ impl<'p> Emitter<'p> {
                 .iter()
                 .filter_map(|entity| self.node_of(entity))
                 .find(|&named| self.program[named].is_item());
-            named.into_iter().for_each(|named| self.link(id, E::ALIAS_OF, self.ids.decl(named)));
+            named.into_iter().for_each(|named| self.link(id, E::ALIAS_OF, self.program.decl_id(named)));
         }
     }
 
@@ -177,7 +147,7 @@ impl<'p> Emitter<'p> {
         let decl = &self.summary[at];
         let is_field = decl.role == Role::Field;
         let (label, edge) = if is_field { (L::FIELD, E::HAS_FIELD) } else { (L::VARIANT, E::HAS_VARIANT) };
-        let owner_qname = self.ids.qname(self.at(decl.parent));
+        let owner_qname = self.qname(decl.parent);
         let mut node = self.part(label, self.id(at), at, at, &owner_qname);
         node.put(key::DOC_TEXT, decl.details.as_ref().map_or("", |details| &details.doc));
         if is_field {
@@ -230,15 +200,14 @@ impl<'p> Emitter<'p> {
         } else {
             self.checker.overridden(self.at(decl.parent), &decl.name, decl.is_static)
         };
-        for method in
-            methods.into_iter().filter(|method| method.file != FileId::PRELUDE && *method != implementation)
+        for method in methods.into_iter().filter(|method| method.file != PRELUDE && *method != implementation)
         {
             let id = match program[method].role {
-                Role::Item(_) => self.ids.decl(method),
+                Role::Item(_) => self.program.decl_id(method),
                 Role::Field => self.called_member(method),
                 _ => continue,
             };
-            self.link_once(id, E::DISPATCHES_TO, self.ids.decl(implementation));
+            self.link(id, E::DISPATCHES_TO, self.program.decl_id(implementation));
         }
     }
 
@@ -251,9 +220,9 @@ impl<'p> Emitter<'p> {
         };
         let id = |entity: &Entity| match self.node_of(entity) {
             Some(decl) => {
-                Some(self.ids.decl(decl.file.at(self.program[decl.file].summary.item_around(decl.id))))
+                Some(self.program.decl_id(decl.file.at(self.program.summary(decl.file).item_around(decl.id))))
             }
-            None => self.extern_of(entity).map(|path| self.out.used.note_extern(path, kind)),
+            None => self.extern_of(entity).map(|path| self.output.outside.note_extern(path, kind)),
         };
         entities.iter().filter_map(id).collect()
     }
@@ -308,7 +277,7 @@ impl<'p> Emitter<'p> {
                 Err(_) if self.summary[decorator.target].role == Role::None => continue,
                 Err(_) => self.id(decorator.target),
             };
-            let id = self.ordinals.next(target, L::ATTRIBUTE, &[&decorator.name]);
+            let id = self.out.next_id(target, L::ATTRIBUTE, &[&decorator.name]);
             let node = self.placed(L::ATTRIBUTE, id, decorator.pos, decorator.target);
             let node = node.and(key::NAME, decorator.name.as_str()).and(key::TEXT, decorator.text.as_str());
             self.attach(target, E::HAS_ATTRIBUTE, node);

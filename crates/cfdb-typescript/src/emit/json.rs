@@ -3,27 +3,26 @@
 use std::sync::Arc;
 
 use cfdb_core::{Facts, Label as L, Node, Sources, key};
+use cfdb_extract::Ordinals;
 
-use super::identity::{Ordinals, data_file_id};
-use crate::program::Program;
-use crate::project::is_test_path;
+use super::identity::data_file_id;
+use crate::project::{Packages, is_test_path};
 use crate::syntax::{Pos, unescape};
 
-pub(super) fn add_fixtures(program: &Program, sources: &Sources, facts: &mut Facts) {
-    for path in sources.found().iter().filter(|path| is_fixture(path)) {
-        let Ok(bytes) = sources.read(path) else { continue };
-        let package: Arc<str> = program.packages.all[program.packages.of(path)].name.as_str().into();
-        let (file, owner): (Arc<str>, _) = (path.as_str().into(), data_file_id(path));
-        let mut ordinals = Ordinals::default();
-        scan(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'), |kind, text, context, pos| {
-            let node = Node::new(L::LITERAL, ordinals.next(owner, L::LITERAL, &[kind, context, text]));
-            let node = node.at(&file, pos.line, pos.col).and(key::CRATE, &package).and(key::IS_TEST, true);
-            facts.add(node.and(key::KIND, kind).and(key::TEXT, text).and(key::CONTEXT, context));
-        });
-    }
+pub(super) fn literals(packages: &Packages, sources: &Sources, path: &str) -> Facts {
+    let bytes = sources.read(path).unwrap_or_default();
+    let package: Arc<str> = packages.all[packages.of(path)].name.as_str().into();
+    let (file, owner): (Arc<str>, _) = (path.into(), data_file_id(path));
+    let (mut facts, mut ordinals) = (Facts::default(), Ordinals::default());
+    scan(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'), |kind, text, context, pos| {
+        let node = Node::new(L::LITERAL, ordinals.next(owner, &[L::LITERAL.as_str(), kind, context, text]));
+        let node = node.at(&file, pos.line, pos.col).and(key::CRATE, &package).and(key::IS_TEST, true);
+        facts.add(node.and(key::KIND, kind).and(key::TEXT, text).and(key::CONTEXT, context));
+    });
+    facts
 }
 
-fn is_fixture(path: &str) -> bool {
+pub(super) fn is_fixture(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     let is_setting = name.starts_with("tsconfig")
         || matches!(name, "package.json" | "package-lock.json" | "jsconfig.json");

@@ -2,28 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{EdgeLabel as E, Label as L, key};
+use cfdb_core::{EdgeLabel as E, Label as L, Node, key};
 
 use super::Emitter;
 use super::arguments::argument_id;
-use crate::summary::{CallKind, Decl, Expr, ExprId, ExprKind, LiteralKind, Row, Slot};
-
-/// The `kind` and `text` of the node that an expression has, if it is a string or a number.
-pub(super) fn kind_and_text(expr: &Expr) -> Option<(&'static str, &str)> {
-    let ExprKind::Literal { kind, text } = &expr.kind else { return None };
-    match kind {
-        LiteralKind::String => Some(("string", text)),
-        LiteralKind::Template => Some(("template", text)),
-        LiteralKind::Number => Some(("number", text)),
-        LiteralKind::Regex | LiteralKind::Keyword => None,
-    }
-}
+use crate::summary::{CallKind, Decl, Expr, ExprId, ExprKind, Row, Slot, Tables};
 
 impl Emitter<'_> {
     pub(super) fn literals(&mut self) {
         let mut quoted_keys = BTreeSet::new();
         for (at, expr) in Expr::all(self.summary) {
-            let (Some((kind, text)), Some(id)) = (kind_and_text(expr), self.ids.literal(self.at(at))) else {
+            let (Some((kind, text)), Some(id)) = (expr.literal(), self.program.literal_id(self.at(at)))
+            else {
                 continue;
             };
             let (context, tag) = self.context(at);
@@ -54,8 +44,13 @@ impl Emitter<'_> {
                     }
                     _ => vec![value],
                 };
-                for literal in values.into_iter().filter_map(|value| self.ids.literal(value)) {
-                    self.link_once(argument_id(site, position), E::REFERS_TO, literal);
+                for value in values {
+                    let Some(literal) = self.program.literal_id(value) else { continue };
+                    if value.file != self.file {
+                        // A shard takes an end that it lacks for a node of the base, which would put the edge in another layer.
+                        self.out.add(Node::patch(L::LITERAL, literal));
+                    }
+                    self.link(argument_id(site, position), E::REFERS_TO, literal);
                 }
             }
         }

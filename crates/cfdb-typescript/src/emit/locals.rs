@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cfdb_core::{Label as L, Node, key};
 
 use super::Emitter;
-use crate::summary::{DeclId, DeclKind, Role};
+use crate::summary::{DeclId, DeclKind, Role, Tables};
 
 impl Emitter<'_> {
     pub(super) fn locals(&mut self) {
@@ -23,7 +23,7 @@ impl Emitter<'_> {
         }
         for (item, names) in locals {
             let names: Vec<String> = names.into_iter().map(str::to_owned).collect();
-            self.out.facts.add(Node::patch(L::ITEM, self.id(item)).and(key::LOCALS, names));
+            self.out.add(Node::patch(L::ITEM, self.id(item)).and(key::LOCALS, names));
         }
     }
 }

@@ -7,6 +7,7 @@ mod flow;
 mod gaps;
 mod identity;
 mod imports;
+mod incoming;
 mod items;
 mod json;
 mod literals;
@@ -15,141 +16,92 @@ mod normalize;
 mod outcomes;
 mod references;
 mod shared;
+mod workspace;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cfdb_core::extract::Request;
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Layer, Node, key};
-use rayon::prelude::*;
+use cfdb_extract::writer::{Position, Writer};
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
+use serde::{Deserialize, Serialize};
 
 use self::calls::Site;
-use self::identity::{Identities, Ordinals};
+pub(crate) use self::workspace::shards;
 use crate::check::{Checker, Entity, Unbound};
-use crate::program::{At, FileId, Program};
+use crate::language::complete;
+use crate::program::{At, FileId, PRELUDE, Program};
 use crate::standard::Extern;
 use crate::summary::{DeclId, ExprId, ImportId, ItemKind, Role, Summary};
 use crate::syntax::Pos;
 
-pub(crate) fn facts(program: &Program, request: &Request<'_>) -> Facts {
-    let ids = Identities::of(program);
-    let mut files: Vec<FileId> = program.workspace_files().collect();
-    files.sort_by_key(|&file| std::cmp::Reverse(program[file].summary.exprs.len()));
-    let outputs =
-        files.into_iter().par_bridge().map(|file| (file, Emitter::new(program, &ids, file).run(request)));
-    let outputs: BTreeMap<FileId, Output> = outputs.collect();
-
-    let (mut facts, mut used, mut routing) = (Facts::default(), Used::default(), entries::Routing::default());
-    facts.nodes.reserve(outputs.values().map(|output| output.facts.nodes.len()).sum());
-    for output in outputs.into_values() {
-        facts.append(output.facts);
-        used.append(output.used);
-        routing.append(output.routing);
-    }
-    shared::add(program, &ids, used, &mut facts);
-    gaps::add_folder_links(program, request.sources, &mut facts);
-    if request.wants(Layer::Entries) {
-        routing.add_routes(program, &ids, &mut facts);
-    }
-    if request.wants(Layer::Literals) {
-        json::add_fixtures(program, request.sources, &mut facts);
-    }
-    facts
-}
-
-#[derive(Default)]
+/// What a file adds to the facts that are not in its own shards.
+#[derive(Default, Serialize, Deserialize)]
 struct Output {
-    facts: Facts,
-    used: Used,
+    outside: shared::Outside,
+    outgoing: incoming::Outgoing,
     routing: entries::Routing,
-}
-
-/// The items that exist only because something uses them. Only the base layer adds to these.
-#[derive(Default)]
-struct Used {
-    externs: BTreeMap<Extern, ItemKind>,
-    primitives: BTreeSet<SmolStr>,
-    /// Properties that turn out to be called, and so are methods.
-    called_members: BTreeSet<At<DeclId>>,
-}
-
-impl Used {
-    fn append(&mut self, mut other: Self) {
-        other.externs.into_iter().for_each(|(path, kind)| _ = self.note_extern(path, kind));
-        self.primitives.append(&mut other.primitives);
-        self.called_members.append(&mut other.called_members);
-    }
-
-    /// A package is not read, so the kind of its item is the most telling one among its uses.
-    fn note_extern(&mut self, path: Extern, kind: ItemKind) -> Id {
-        let (id, path) = (identity::extern_id(&path), Extern::new(&path.package, &path.path));
-        self.externs.entry(path).and_modify(|known| *known = kind.max(*known)).or_insert(kind);
-        id
-    }
+    gaps: Vec<gaps::FileGap>,
 }
 
 struct Emitter<'p> {
-    program: &'p Program,
-    ids: &'p Identities<'p>,
+    program: &'p Program<'p>,
     file: FileId,
     summary: &'p Summary,
     checker: Checker<'p>,
-    out: Output,
+    out: Writer,
+    output: Output,
     path: Arc<str>,
-    package: Arc<str>,
-    ordinals: Ordinals,
+    module: Id,
     /// By the call, or by the mention of a function as a value.
     sites: FxHashMap<ExprId, Site>,
     /// The items of packages that each mention or import names, as the base layer has found it.
     extern_mentions: FxHashMap<ExprId, Vec<Id>>,
     extern_imports: FxHashMap<ImportId, Id>,
-    /// The edges that are drawn once per pair.
-    pairs: BTreeSet<(Id, Id, E)>,
 }
 
 impl<'p> Emitter<'p> {
-    fn new(program: &'p Program, ids: &'p Identities<'p>, file: FileId) -> Self {
+    fn new(program: &'p Program<'p>) -> Self {
+        let (file, summary) = program.own();
+        let source = identity::source_file(program.packages, &program[file]);
         Self {
             program,
-            ids,
             file,
-            summary: &program[file].summary,
+            summary,
             checker: Checker::new(program),
-            out: Output::default(),
-            path: program[file].path.as_str().into(),
-            package: program.packages.all[program[file].package].name.as_str().into(),
-            ordinals: Ordinals::default(),
+            path: Arc::clone(&source.path),
+            module: identity::module_id(&source.path),
+            out: Writer::new(source),
+            output: Output::default(),
             sites: FxHashMap::default(),
             extern_mentions: FxHashMap::default(),
             extern_imports: FxHashMap::default(),
-            pairs: BTreeSet::new(),
         }
     }
 
-    fn run(mut self, request: &Request<'_>) -> Output {
+    fn run(mut self, layers: &BTreeSet<Layer>) -> (Facts, Output) {
         self.structure();
         self.call_sites();
         self.note_externs();
-        let layers = [
-            (request.wants(Layer::References), Self::references as fn(&mut Self)),
-            (request.wants(Layer::References), Self::imports),
-            (request.wants(Layer::References), Self::locals),
+        let wants = |layer| layers.contains(&layer);
+        let steps = [
+            (true, Self::note_exports as fn(&mut Self)),
+            (wants(Layer::References), Self::references),
+            (wants(Layer::References), Self::imports),
+            (wants(Layer::References), Self::locals),
             // Arguments point to literals, in the layer of the literals.
-            (request.wants(Layer::Arguments) || request.wants(Layer::Literals), Self::arguments),
-            (request.wants(Layer::Literals), Self::literals),
-            (request.wants(Layer::Entries), Self::entry_points),
-            (request.wants(Layer::Flow), Self::flow),
-            (request.wants(Layer::Metrics), Self::metrics),
+            (wants(Layer::Arguments) || wants(Layer::Literals), Self::arguments),
+            (wants(Layer::Literals), Self::literals),
+            (wants(Layer::Entries), Self::entry_points),
+            (wants(Layer::Flow), Self::flow),
+            (wants(Layer::Metrics), Self::metrics),
         ];
-        for (_, emit) in layers.into_iter().filter(|(is_wanted, _)| *is_wanted) {
+        for (_, emit) in steps.into_iter().filter(|(is_wanted, _)| *is_wanted) {
             // What one layer has worked out must not change another's answers.
             self.checker = Checker::new(self.program);
             emit(&mut self);
         }
-        self.pairs.iter().for_each(|&(src, dst, label)| self.out.facts.link(src, label, dst));
-        self.out
+        (complete(self.out.finish()), self.output)
     }
 
     fn at<T>(&self, id: T) -> At<T> {
@@ -157,40 +109,33 @@ impl<'p> Emitter<'p> {
     }
 
     fn id(&self, decl: DeclId) -> Id {
-        self.ids.decl(self.at(decl))
+        self.program.decl_id(self.at(decl))
     }
 
     /// A node in this file's code, inside `host`.
     fn placed(&self, label: Label, id: Id, pos: Pos, host: DeclId) -> Node {
-        let node = Node::new(label, id).at(&self.path, pos.line, pos.col);
-        node.and(key::CRATE, &self.package).and(key::IS_TEST, self.ids.is_test(self.at(host)))
+        self.out.node(label, id, Position { line: pos.line, col: pos.col, is_test: self.is_test(host) })
     }
 
     /// A node that `host` may have several like. Its id counts those before it.
     fn occurrence(&mut self, label: Label, key: &[&str], pos: Pos, host: DeclId) -> Node {
-        let id = self.ordinals.next(self.id(host), label, key);
+        let id = self.out.next_id(self.id(host), label, key);
         self.placed(label, id, pos, host)
     }
 
     /// Adds a node with the edge that leads to it.
     fn attach(&mut self, src: Id, label: E, node: Node) -> Id {
-        let id = self.out.facts.add(node);
-        self.out.facts.link(src, label, id);
-        id
+        self.out.attach(src, label, node)
     }
 
     fn link(&mut self, src: Id, label: E, dst: Id) {
-        self.out.facts.link(src, label, dst);
-    }
-
-    fn link_once(&mut self, src: Id, label: E, dst: Id) {
-        self.pairs.insert((src, dst, label));
+        self.out.link(src, label, dst);
     }
 
     /// The declaration of the workspace that an entity is, if that has a node.
     fn node_of(&self, entity: &Entity) -> Option<At<DeclId>> {
         match entity {
-            Entity::Decl(decl) if decl.file != FileId::PRELUDE && self.program[*decl].role != Role::None => {
+            Entity::Decl(decl) if decl.file != PRELUDE && self.program[*decl].role != Role::None => {
                 Some(*decl)
             }
             _ => None,
@@ -200,14 +145,18 @@ impl<'p> Emitter<'p> {
     /// Enters an item of a package, and the member of a standard class that it is, and gives their ids.
     fn note_use(&mut self, path: Extern, kind: ItemKind) -> Vec<Id> {
         let declaration = path.declaration();
-        [path].into_iter().chain(declaration).map(|path| self.out.used.note_extern(path, kind)).collect()
+        [path]
+            .into_iter()
+            .chain(declaration)
+            .map(|path| self.output.outside.note_extern(path, kind))
+            .collect()
     }
 
     /// The path of an entity that is not the workspace's.
     fn extern_of(&self, entity: &Entity) -> Option<Extern> {
         match entity {
             Entity::Extern(path) => Some(path.clone()),
-            Entity::Decl(decl) if decl.file == FileId::PRELUDE => Some(self.checker.extern_of(*decl)),
+            Entity::Decl(decl) if decl.file == PRELUDE => Some(self.checker.extern_of(*decl)),
             _ => None,
         }
     }

@@ -6,9 +6,9 @@ use cfdb_core::Id;
 use super::Emitter;
 use super::identity::primitive_id;
 use crate::check::{Entity, Type};
-use crate::program::{At, FileId};
+use crate::program::{At, PRELUDE};
 use crate::summary::{
-    Annotation, DeclId, DeclKind, ExprId, ExprKind, ItemKind, LiteralKind, Meaning, Ty, TyId,
+    Annotation, DeclId, DeclKind, ExprId, ExprKind, ItemKind, LiteralKind, Meaning, Tables, Ty, TyId,
 };
 
 /// An alias is left as its name below this many others, or if it stands for a longer text.
@@ -34,17 +34,17 @@ impl<'p> Emitter<'p> {
             for ty in parts.map(|ty| &program[file.at(TyId(ty))]) {
                 match ty {
                     Ty::Primitive(name) => {
-                        self.out.used.primitives.insert(name.clone());
+                        self.output.outside.primitives.insert(name.clone());
                         ids.push(primitive_id(name));
                     }
                     Ty::Named { name, .. } => {
                         ids.extend(self.items_named(file.at(*name), ItemKind::Interface));
                         let alias = self.expandable_alias(file.at(*name));
-                        if let Some((alias, value)) = alias.filter(|(alias, _)| !aliases.contains(alias))
+                        if let Some((alias, _)) = alias.filter(|(alias, _)| !aliases.contains(alias))
                             && aliases.len() < MAX_ALIASES
                         {
                             aliases.push(alias);
-                            pending.push((alias.file, value.parts.clone()));
+                            pending.push((alias.file, program.types_inside(alias)));
                         }
                     }
                     _ => {}
@@ -93,7 +93,7 @@ impl<'p> Emitter<'p> {
             Type::Extern(path, Some(_)) => path.name().to_owned(),
             Type::Made(function, call) => {
                 let args =
-                    program[call.file].summary.call(call.id).into_iter().flat_map(|call| &call.type_args);
+                    program.summary(call.file).call(call.id).into_iter().flat_map(|call| &call.type_args);
                 let args: Vec<String> =
                     args.map(|&arg| self.text(call.file.at(arg), &Vec::new(), MAX_ALIAS_DEPTH)).collect();
                 format!("{}()", generic(function.name(), &args))
@@ -117,7 +117,7 @@ impl<'p> Emitter<'p> {
                 _ => String::new(),
             },
             Ty::This(_) => "this".to_owned(),
-            Ty::Query(value) => format!("typeof {}", program[file].summary.last_name(*value).unwrap_or("_")),
+            Ty::Query(value) => format!("typeof {}", program.summary(file).last_name(*value).unwrap_or("_")),
             Ty::Array(element) => generic("Array", &each(&[*element])),
             Ty::Tuple(elements) => format!("[{}]", each(elements).join(", ")),
             Ty::Union(types) => each(types).join(" | "),
@@ -141,7 +141,7 @@ impl<'p> Emitter<'p> {
         if let Some((alias, value)) = self.expandable_alias(name).filter(|_| depth < MAX_ALIAS_DEPTH) {
             let params = program[alias].type_params.iter().map(|&param| alias.file.at(param));
             // A longer union cannot fit, and is not worth the time.
-            if value.parts.len() < MAX_EXPANSION / 4 {
+            if program.types_inside(alias).len() < MAX_EXPANSION / 4 {
                 let text = self.text(
                     alias.file.at(value.ty),
                     &params.zip(args.iter().cloned()).collect(),
@@ -159,7 +159,7 @@ impl<'p> Emitter<'p> {
                 None => generic(&program[*decl].name, &args),
             },
             Some(Entity::Extern(path)) if !path.path.is_empty() => generic(path.name(), &args),
-            _ => generic(program[name.file].summary.last_name(name.id).unwrap_or_default(), &args),
+            _ => generic(program.summary(name.file).last_name(name.id).unwrap_or_default(), &args),
         }
     }
 
@@ -168,13 +168,13 @@ impl<'p> Emitter<'p> {
         let program = self.program;
         self.checker.find(name).entities().find_map(|entity| {
             let Entity::Decl(alias) = *entity else { return None };
-            let is_alias = alias.file != FileId::PRELUDE && program[alias].kind == DeclKind::Alias;
+            let is_alias = alias.file != PRELUDE && program[alias].kind == DeclKind::Alias;
             let value = program[alias].annotation.as_ref().filter(|_| is_alias)?;
             let declares = |ty| match &program[alias.file.at(TyId(ty))] {
                 Ty::Shape { shape, .. } => !program[alias.file.at(*shape)].members.is_empty(),
                 ty => matches!(ty, Ty::Like { .. }),
             };
-            (!value.parts.clone().any(declares)).then_some((alias, value))
+            (!program.types_inside(alias).any(declares)).then_some((alias, value))
         })
     }
 }

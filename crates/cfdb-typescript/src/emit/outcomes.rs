@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use cfdb_core::{EdgeLabel as E, Label as L, Node, key};
 
 use super::Emitter;
-use super::literals::kind_and_text;
-use crate::summary::{DeclId, DeclKind, Expr, ExprId, ExprKind, Fallback, Guard, Role, Row, Slot};
+use crate::summary::{DeclId, DeclKind, Expr, ExprId, ExprKind, Fallback, Guard, Role, Row, Slot, Tables};
 
 impl<'p> Emitter<'p> {
     pub(super) fn results(&mut self) {
@@ -38,7 +37,7 @@ impl<'p> Emitter<'p> {
                         .unwrap_or("used")
                 }
             };
-            self.out.facts.add(Node::patch(L::CALL_SITE, site).and(key::RESULT, result));
+            self.out.add(Node::patch(L::CALL_SITE, site).and(key::RESULT, result));
         }
     }
 
@@ -61,7 +60,7 @@ impl<'p> Emitter<'p> {
                 fields.extend(
                     expected
                         .filter(|&field| self.program[field].role == Role::Field)
-                        .map(|field| self.ids.decl(field)),
+                        .map(|field| self.program.decl_id(field)),
                 );
             }
             fields.into_iter().for_each(|field| self.link(id, E::REFERS_TO, field));
@@ -107,8 +106,8 @@ impl<'p> Emitter<'p> {
             ExprKind::Await(inner) => self.key_of(*inner),
             ExprKind::Either(operands) => self.key_of(*operands.last()?),
             ExprKind::Call(call) => match (&call.args[..], &summary[call.callee].kind) {
-                ([only], _) if matches!(kind_and_text(&summary[only.expr]), Some(("string", _))) => {
-                    kind_and_text(&summary[only.expr]).map(|(_, text)| text)
+                ([only], _) if matches!(summary[only.expr].literal(), Some(("string", _))) => {
+                    summary[only.expr].literal().map(|(_, text)| text)
                 }
                 // A conversion, such as `Number(env.PORT)`.
                 ([first, ..], ExprKind::Name { symbol: None, .. }) => self.key_of(first.expr),

@@ -1,13 +1,14 @@
 //! Mentions of items, fields and variants other than calls.
 
 use cfdb_core::{EdgeLabel as E, Id, Label as L, key};
+use cfdb_extract::writer::Target;
 
 use super::{Emitter, with_unbound};
 use crate::check::{Entity, Found, Type, Unbound};
 use crate::program::At;
 use crate::summary::{
     CallKind, Decl, DeclId, DeclKind, Expr, ExprId, ExprKind, Import, ItemKind, Meaning, Role, Row, Slot,
-    SpaceId, TypeRole,
+    SpaceId, Tables, TypeRole,
 };
 use crate::syntax::Pos;
 
@@ -53,7 +54,7 @@ impl Emitter<'_> {
             if let Some(path) =
                 self.checker.imported(self.at(id)).entities().find_map(|entity| self.extern_of(entity))
             {
-                self.extern_imports.insert(id, self.out.used.note_extern(path, ItemKind::Const));
+                self.extern_imports.insert(id, self.output.outside.note_extern(path, ItemKind::Const));
             }
         }
     }
@@ -92,20 +93,13 @@ impl Emitter<'_> {
         let Mention { kind, context, name, pos, host } = *mention;
         let node = with_unbound(self.occurrence(L::REFERENCE, &[kind, name], pos, host), unbound);
         let node = node.and(key::KIND, kind).and(key::NAME, name).and(key::CONTEXT, context);
-        let (host, is_use) = (self.id(host), !matches!(kind, "re_export" | "type_only"));
-        let id = self.attach(host, E::REFERENCES_AT, node);
-        let with_item = |&decl: &At<DeclId>| {
-            let item = decl.file.at(self.program[decl.file].summary.item_around(decl.id));
-            (self.ids.decl(decl), self.ids.decl(item))
-        };
-        let targets: Vec<(Id, Id)> =
-            decls.iter().map(with_item).chain(outside.iter().map(|&item| (item, item))).collect();
-        for (target, item) in targets {
-            self.link(id, E::REFERS_TO, target);
-            if is_use && item != host {
-                self.link_once(host, E::USES, item);
-            }
-        }
+        let program = self.program;
+        let own = decls.iter().map(|&decl| {
+            let item = decl.file.at(program.summary(decl.file).item_around(decl.id));
+            Target { id: program.decl_id(decl), item: program.decl_id(item) }
+        });
+        let targets: Vec<Target> = own.chain(outside.iter().map(|&id| Target { id, item: id })).collect();
+        self.out.add_reference(self.id(host), node, &targets, !matches!(kind, "re_export" | "type_only"));
     }
 
     /// The nodes of the workspace that a mention names.
@@ -222,12 +216,12 @@ impl Emitter<'_> {
     fn use_all_exports(&mut self, found: &Found, host: DeclId) {
         for entity in found.entities() {
             let Entity::Module(file) = entity else { continue };
-            for name in self.program.exports(file.at(SpaceId::MODULE)).names.keys() {
+            for name in self.program.exported_names(*file).into_keys() {
                 let found = self.checker.exported(file.at(SpaceId::MODULE), name);
                 let values = self.checker.with_meaning(&found, Meaning::Value);
                 let items: Vec<_> = values.into_iter().filter_map(|entity| self.node_of(entity)).collect();
                 for item in items.into_iter().filter(|&item| self.program[item].is_item()) {
-                    self.link_once(self.id(host), E::USES, self.ids.decl(item));
+                    self.link(self.id(host), E::USES, self.program.decl_id(item));
                 }
             }
         }

@@ -1,60 +1,72 @@
-//! What belongs to no one file: packages, and the items that exist because they are used.
+//! What belongs to no one file: packages, and the outside items that exist because they are used.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Facts, Label as L, Node, key};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, key};
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
-use super::Used;
-use super::identity::{Identities, extern_id, extern_package_id, primitive_id};
-use crate::program::Program;
+use super::identity::{extern_id, extern_package_id, package_id, primitive_id};
+use crate::program::Linked;
 use crate::project::package_name;
-use crate::standard::GLOBAL;
+use crate::standard::{Extern, GLOBAL};
 use crate::summary::ItemKind;
 use crate::syntax::Dialect;
 
-pub(super) fn add(program: &Program, ids: &Identities<'_>, used: Used, facts: &mut Facts) {
-    let mut dependencies = packages(program, ids, facts);
-    let item = |id, qname: &str, name: &str, kind: ItemKind| {
-        let node =
-            Node::new(L::ITEM, id).and(key::QNAME, qname).and(key::NAME, name).and(key::KIND, kind.name());
-        node.and(key::LANGUAGE, "typescript").and(key::VISIBILITY, "pub")
-    };
-    for (path, &kind) in &used.externs {
-        let package = package_name(&path.package);
-        let node =
-            item(extern_id(path), &path.qname(), path.name(), kind).and(key::PATHS, path.other_qnames());
-        let node = node.and(key::CRATE, package).and(key::MODULE_QPATH, path.package.as_str());
-        let id = facts.add(node.and(key::IS_EXTERN, true).and(key::IS_EXPORTED, true));
-        facts.link(id, E::IN_CRATE, extern_package_id(package));
-        dependencies.insert(package);
+/// What is used of packages and of the language. Only the base layer adds to it.
+#[derive(Default, Hash, Serialize, Deserialize)]
+pub(super) struct Outside {
+    /// By package and path.
+    externs: BTreeMap<(SmolStr, SmolStr), ItemKind>,
+    pub primitives: BTreeSet<SmolStr>,
+}
+
+impl Outside {
+    pub fn note_extern(&mut self, path: Extern, kind: ItemKind) -> Id {
+        let id = extern_id(&path);
+        self.note_kind((path.package, path.path), kind);
+        id
     }
-    for name in &used.primitives {
-        let node = item(primitive_id(name), name, name, ItemKind::Primitive);
-        let id = facts.add(node.and(key::CRATE, GLOBAL).and(key::IS_EXTERN, true));
-        facts.link(id, E::IN_CRATE, extern_package_id(GLOBAL));
-        dependencies.insert(GLOBAL);
+
+    pub fn append(&mut self, other: Self) {
+        other.externs.into_iter().for_each(|(path, kind)| self.note_kind(path, kind));
+        self.primitives.extend(other.primitives);
     }
-    for &member in &used.called_members {
-        let (file, decl) = (&program[member.file], &program[member]);
-        let node = item(ids.called_member(member), &ids.qname(member), &decl.name, ItemKind::Method)
-            .at(&file.path, decl.pos.line, decl.pos.col)
-            .and(key::START_LINE, decl.pos.line)
-            .and(key::END_LINE, decl.pos.line)
-            .and(key::LOC, 1u32)
-            .and(key::SIGNATURE, decl.annotation.as_ref().map_or("", |annotation| &annotation.text))
-            .and(key::MODULE_QPATH, &file.path)
-            .and(key::LANGUAGE, file.language())
-            .and(key::CRATE, &program.packages.all[file.package].name)
-            .and(key::IS_TEST, ids.is_test(member));
-        let id = facts.add(node);
-        facts.link(id, E::IN_FILE, ids.file(member.file));
-        facts.link(id, E::IN_MODULE, ids.module(member.file));
-        facts.link(id, E::IN_CRATE, ids.package(file.package));
-        let owner = member.file.at(decl.parent);
-        if program[owner].is_item() && program[owner].funcs.is_empty() {
-            facts.link(ids.decl(owner), E::HAS_METHOD, id);
+
+    pub fn items(&self) -> Facts {
+        let mut facts = Facts::default();
+        let mut add = |node: Node, package: &str, kind: ItemKind| {
+            let node = node.and(key::KIND, kind.name()).and(key::CRATE, package).and(key::IS_EXTERN, true);
+            let id = facts.add(node.and(key::LANGUAGE, "typescript").and(key::VISIBILITY, "pub"));
+            facts.link(id, E::IN_CRATE, extern_package_id(package));
+        };
+        for ((package, path), &kind) in &self.externs {
+            let path = Extern::new(package, path);
+            let node = Node::new(L::ITEM, extern_id(&path))
+                .and(key::QNAME, path.qname())
+                .and(key::NAME, path.name())
+                .and(key::PATHS, path.other_qnames())
+                .and(key::MODULE_QPATH, package.as_str())
+                .and(key::IS_EXPORTED, true);
+            add(node, package_name(package), kind);
         }
+        for name in self.primitives.iter().map(SmolStr::as_str) {
+            let node = Node::new(L::ITEM, primitive_id(name)).and(key::QNAME, name).and(key::NAME, name);
+            add(node, GLOBAL, ItemKind::Primitive);
+        }
+        facts
     }
+
+    /// A package is not read, so the kind of its item is the most telling one among its uses.
+    fn note_kind(&mut self, path: (SmolStr, SmolStr), kind: ItemKind) {
+        self.externs.entry(path).and_modify(|known| *known = kind.max(*known)).or_insert(kind);
+    }
+}
+
+pub(super) fn add_packages(linked: &Linked<'_>, outside: &Outside, facts: &mut Facts) {
+    let mut dependencies = add_own_packages(linked, facts);
+    dependencies.extend(outside.externs.keys().map(|(package, _)| package_name(package)));
+    dependencies.extend((!outside.primitives.is_empty()).then_some(GLOBAL));
     for name in dependencies {
         let node = Node::new(L::CRATE, extern_package_id(name)).and(key::NAME, name);
         facts.add(node.and(key::IS_EXTERN, true).and(key::LANGUAGE, "typescript"));
@@ -62,18 +74,18 @@ pub(super) fn add(program: &Program, ids: &Identities<'_>, used: Used, facts: &m
 }
 
 /// Adds the packages that hold scripts, and gives the names of the others that they depend on.
-fn packages<'p>(program: &'p Program, ids: &Identities<'_>, facts: &mut Facts) -> BTreeSet<&'p str> {
-    let all = &program.packages.all;
+fn add_own_packages<'l>(linked: &'l Linked<'_>, facts: &mut Facts) -> BTreeSet<&'l str> {
+    let (packages, all) = (&linked.packages, &linked.packages.all);
     let mut sizes = vec![None::<(u32, bool)>; all.len()];
-    for file in program.workspace_files().map(|file| &program[file]) {
+    for file in linked.workspace_files().map(|file| &linked[file]) {
         let (lines, has_typescript) = sizes[file.package].get_or_insert_default();
-        *lines += file.summary.lines;
+        *lines += file.outline().lines;
         *has_typescript |= matches!(Dialect::of(&file.path), Some(Dialect::TypeScript | Dialect::Tsx));
     }
     let mut externs = BTreeSet::new();
     for (at, package) in all.iter().enumerate() {
         let Some((lines, has_typescript)) = sizes[at] else { continue };
-        let mut node = Node::new(L::CRATE, ids.package(at))
+        let mut node = Node::new(L::CRATE, package_id(packages, at))
             .and(key::NAME, &package.name)
             .and(key::VERSION, &package.version)
             .and(key::IS_PUBLISHED, package.is_published)
@@ -84,8 +96,8 @@ fn packages<'p>(program: &'p Program, ids: &Identities<'_>, facts: &mut Facts) -
         }
         let id = facts.add(node);
         for (name, (_, is_dev)) in &package.dependencies {
-            let dependency = match program.packages.member(package, name) {
-                Some(linked) if sizes[linked].is_some() => ids.package(linked),
+            let dependency = match packages.member(package, name) {
+                Some(member) if sizes[member].is_some() => package_id(packages, member),
                 Some(_) => continue,
                 None => {
                     externs.insert(name.as_str());

@@ -52,7 +52,7 @@ impl Language for TypeScript {
     }
 
     fn extract(&self, job: &Job<'_>) -> Result<Sharded> {
-        Ok(Sharded { files: Vec::new(), rest: crate::extract(job.request)? })
+        crate::extract_shards(job.request, job.store)
     }
 
     fn complete(&self, node: &mut Node) {
@@ -61,6 +61,7 @@ impl Language for TypeScript {
 }
 
 /// The last step for all facts that leave this crate.
-pub(crate) fn complete(facts: &mut Facts) {
+pub(crate) fn complete(mut facts: Facts) -> Facts {
     facts.nodes.iter_mut().for_each(attributes::complete);
+    facts
 }

@@ -1,7 +1,7 @@
 //! A declaration's span, documentation, signature and hashes, and its decorators.
 
 use super::{Lowering, TEXT_LIMIT, peel};
-use crate::summary::{Call, CallKind, DeclId, Decorator, Details, ExprKind, ItemKind, Role, Slot};
+use crate::summary::{Call, CallKind, DeclId, Decorator, Details, ExprKind, ItemKind, Role, Slot, Tables};
 use crate::syntax::{Fingerprint, Node};
 
 const SIGNATURE_LIMIT: usize = 1000;

@@ -131,6 +131,7 @@ impl<'t> Lowering<'t> {
         lowering.program(tree.root());
         lowering.sort_members();
         lowering.bind_names();
+        lowering.out.spaces.iter_mut().for_each(|space| space.exports.sort_by(|a, b| a.0.cmp(&b.0)));
         lowering.comments();
         lowering.out.gaps = gaps::in_tree(tree);
         lowering.out

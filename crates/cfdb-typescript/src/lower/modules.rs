@@ -7,7 +7,7 @@ use super::statements::Exported;
 use super::{Context, Lowering, is_function, key_name, peel};
 use crate::summary::{
     DeclId, DeclKind, Export, ExprId, ExprKind, Import, ImportKind, ItemKind, Meaning, Receiver, Role, Slot,
-    Space, SpaceId, SpaceKind,
+    Space, SpaceId, SpaceKind, Tables,
 };
 use crate::syntax::{Node, Pos};
 

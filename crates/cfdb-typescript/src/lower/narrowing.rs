@@ -1,7 +1,7 @@
 //! Notes which mentions stand where `x instanceof C` or `isC(x)` is known to hold.
 
 use super::{Lowering, peel};
-use crate::summary::{ExprId, ExprKind, Narrowing};
+use crate::summary::{ExprId, ExprKind, Narrowing, Tables};
 use crate::syntax::Node;
 
 /// Only the innermost conditions are kept in mind.

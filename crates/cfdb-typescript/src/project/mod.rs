@@ -9,17 +9,17 @@ mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::extract::Request;
-use cfdb_core::{Result, Sources, Warning};
-use rayon::prelude::*;
+use cfdb_core::{Id, Result, Sources, Warning};
+use cfdb_extract::cache::Cache;
+use cfdb_extract::driver::Summarised;
+use cfdb_extract::map_largest_first;
 use smol_str::SmolStr;
 
 pub(crate) use self::misses::{behind_links, is_asset};
 pub(crate) use self::packages::{Packages, package_name};
 use self::resolver::Resolver;
-use crate::cache::Cache;
 use crate::lower::{self, Flavor};
-use crate::summary::{Gap, ImportKind, Summary};
+use crate::summary::{Gap, Summary};
 use crate::syntax::Dialect;
 
 pub(crate) struct Project {
@@ -30,7 +30,7 @@ pub(crate) struct Project {
 }
 
 pub(crate) struct Script {
-    pub summary: Summary,
+    pub summarised: Summarised<Summary>,
     /// What each of the summary's imports names.
     pub imports: Vec<Target<String>>,
     /// The scripts that it adds to with `declare module`, by specifier.
@@ -40,7 +40,7 @@ pub(crate) struct Script {
 }
 
 /// What a specifier names.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Hash)]
 pub(crate) enum Target<F> {
     /// A script, or a component that holds one.
     Script(F),
@@ -52,34 +52,39 @@ pub(crate) enum Target<F> {
     Missing,
 }
 
-pub(crate) fn load(request: &Request<'_>) -> Result<Project> {
-    let sources = request.sources;
+impl<F> Target<F> {
+    pub fn script(&self) -> Option<&F> {
+        if let Self::Script(script) = self { Some(script) } else { None }
+    }
+
+    pub fn map<G>(&self, rename: impl FnOnce(&F) -> G) -> Target<G> {
+        match self {
+            Self::Script(script) => Target::Script(rename(script)),
+            Self::Package => Target::Package,
+            Self::Asset => Target::Asset,
+            Self::Unbuilt => Target::Unbuilt,
+            Self::Missing => Target::Missing,
+        }
+    }
+}
+
+pub(crate) fn load(sources: &Sources, cache: &Cache) -> Result<Project> {
     let found: Vec<&str> =
         sources.found().iter().map(String::as_str).filter(|path| Dialect::of(path).is_some()).collect();
     let mut packages = Packages::read(sources, &found)?;
     let (resolver, warnings) = Resolver::new(sources, &packages, &found)?;
-    let cache = Cache::open(request.workspace_cache);
 
     let mut scripts = BTreeMap::<String, Script>::new();
     let components = sources.found().iter().filter(|path| is_component(path)).cloned();
     let mut pending: BTreeSet<String> = found.iter().map(|&path| path.to_owned()).chain(components).collect();
     while !pending.is_empty() {
-        // The largest first, so that no thread is left with one at the end.
-        let mut paths: Vec<String> = pending.into_iter().collect();
-        paths.sort_by_cached_key(|path| std::cmp::Reverse(sources.read(path).map_or(0, |bytes| bytes.len())));
-        let read = paths.into_iter().par_bridge().map(|path| {
-            let script = read_script(sources, &cache, &resolver, &path);
-            (path, script)
-        });
-        scripts.extend(read.collect::<Vec<_>>());
-        let imported =
-            scripts.values().flat_map(|script| &script.imports).filter_map(|target| match target {
-                Target::Script(path) if !scripts.contains_key(path) => Some(path.clone()),
-                _ => None,
-            });
-        pending = imported.collect();
+        let paths: Vec<String> = pending.into_iter().collect();
+        let size = |path: &String| sources.read(path).map_or(0, |bytes| bytes.len());
+        let read = map_largest_first(&paths, size, |path| read_script(sources, cache, &resolver, path));
+        scripts.extend(paths.into_iter().zip(read));
+        let imported = scripts.values().flat_map(|script| &script.imports).filter_map(Target::script);
+        pending = imported.filter(|path| !scripts.contains_key(*path)).cloned().collect();
     }
-    cache.trim();
 
     mark_compiled(&mut scripts, found.into_iter().filter(|path| resolver.is_listed(path)));
     let located: Vec<_> = packages.all.iter().map(|package| resolver.locate(package)).collect();
@@ -87,6 +92,27 @@ pub(crate) fn load(request: &Request<'_>) -> Result<Project> {
         (package.entries, package.commands) = (entries, commands);
     }
     Ok(Project { packages, scripts, warnings })
+}
+
+/// A file's summary, or the gap that it leaves.
+pub(crate) fn summarize(sources: &Sources, path: &str) -> Summary {
+    match sources.read(path) {
+        Ok(bytes) if is_component(path) => {
+            let message = format!("the scripts in .{} files are not read", extension(path));
+            lower::skipped(lower::unread(&bytes, "skipped_file", message, false))
+        }
+        Ok(bytes) => lower::summarize(&bytes, flavor(path)),
+        Err(error) => {
+            // A link that loops, or leads nowhere, hides no source.
+            let is_blocking = error.kind() == std::io::ErrorKind::PermissionDenied
+                || !sources.root().join(path).is_symlink();
+            lower::skipped(Gap::whole(
+                "unreadable_file",
+                format!("cannot read the file: {error}"),
+                is_blocking,
+            ))
+        }
+    }
 }
 
 /// Whether a file is markup with scripts inside it, which are not read.
@@ -116,49 +142,37 @@ fn mark_compiled<'a>(scripts: &mut BTreeMap<String, Script>, listed: impl Iterat
     while let Some(path) = pending.pop() {
         let Some(script) = scripts.get_mut(&path).filter(|script| !script.is_compiled) else { continue };
         script.is_compiled = true;
-        pending.extend(script.imports.iter().filter_map(|target| match target {
-            Target::Script(path) => Some(path.clone()),
-            _ => None,
-        }));
+        pending.extend(script.imports.iter().filter_map(Target::script).cloned());
     }
 }
 
 fn read_script(sources: &Sources, cache: &Cache, resolver: &Resolver<'_>, path: &str) -> Script {
-    let flavor = Flavor {
+    let content = match sources.hash(path) {
+        hash if hash.is_empty() => format!("{:?}", summarize(sources, path).gaps),
+        hash => hash,
+    };
+    let key = Id::of(&[&content, extension(path), &format!("{:?}", flavor(path))]);
+    let summarised = Summarised::<Summary>::new(cache, key, || summarize(sources, path));
+    let outline = &summarised.outline;
+    let mut resolved = BTreeMap::new();
+    let imports = outline.imports.iter().map(|import @ (specifier, is_required)| {
+        resolved.entry(import).or_insert_with(|| resolver.resolve(path, specifier, *is_required)).clone()
+    });
+    let imports = imports.collect();
+    let augmented = outline.blocks.iter().filter(|_| outline.is_module).filter_map(|(specifier, _)| {
+        Some((specifier.clone(), resolver.resolve(path, specifier, false).script()?.clone()))
+    });
+    Script { imports, augmented: augmented.collect(), is_compiled: false, summarised }
+}
+
+fn flavor(path: &str) -> Flavor {
+    Flavor {
         dialect: Dialect::of(path).unwrap_or(Dialect::TypeScript),
         is_declaration: [".d.ts", ".d.mts", ".d.cts"].iter().any(|ending| path.ends_with(ending)),
         is_test: is_test_path(path),
-    };
-    let summary = match sources.read(path) {
-        Ok(bytes) if is_component(path) => {
-            let message =
-                format!("the scripts in .{} files are not read", path.rsplit('.').next().unwrap_or_default());
-            lower::skipped(lower::unread(&bytes, "skipped_file", message, false))
-        }
-        Ok(bytes) => cache.summary(&sources.hash(path), flavor, || lower::summarize(&bytes, flavor)),
-        Err(error) => {
-            // A link that loops, or leads nowhere, hides no source.
-            let is_blocking = error.kind() == std::io::ErrorKind::PermissionDenied
-                || !sources.root().join(path).is_symlink();
-            lower::skipped(Gap::whole(
-                "unreadable_file",
-                format!("cannot read the file: {error}"),
-                is_blocking,
-            ))
-        }
-    };
-    let mut resolved = BTreeMap::new();
-    let imports = summary.imports.iter().map(|import| {
-        let is_required = import.kind == ImportKind::Require;
-        let resolve = || resolver.resolve(path, &import.specifier, is_required);
-        resolved.entry((&import.specifier, is_required)).or_insert_with(resolve).clone()
-    });
-    let imports = imports.collect();
-    let ambient =
-        summary.spaces.iter().filter_map(|space| space.kind.specifier()).filter(|_| summary.is_module);
-    let augmented = ambient.filter_map(|specifier| match resolver.resolve(path, specifier, false) {
-        Target::Script(script) => Some((specifier.clone(), script)),
-        _ => None,
-    });
-    Script { imports, augmented: augmented.collect(), is_compiled: false, summary }
+    }
+}
+
+fn extension(path: &str) -> &str {
+    path.rsplit('.').next().unwrap_or_default()
 }

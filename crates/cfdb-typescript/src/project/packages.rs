@@ -11,6 +11,7 @@ use crate::syntax::{Lines, Pos};
 /// The name of the package that holds scripts with no named `package.json` above them.
 const UNNAMED: &str = "workspace";
 
+#[derive(Hash)]
 pub(crate) struct Packages {
     /// The first is the root's, and is there even if the root has no manifest.
     pub all: Vec<Package>,
@@ -19,7 +20,7 @@ pub(crate) struct Packages {
     by_folder: BTreeMap<String, usize>,
 }
 
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub(crate) struct Package {
     pub name: String,
     pub version: String,

@@ -9,12 +9,12 @@ use super::{DeclId, ExprId, FuncId, ImportId, Receiver, ShapeId, SpaceId, TyId};
 use crate::syntax::Pos;
 
 /// The declarations that one scope has under one name.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Hash, Serialize, Deserialize)]
 pub(crate) struct Symbol {
     pub decls: Vec<DeclId>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Hash, Serialize, Deserialize)]
 pub(crate) struct Decl {
     pub name: SmolStr,
     pub pos: Pos,
@@ -46,7 +46,7 @@ pub(crate) struct Decl {
     pub details: Option<Box<Details>>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum DeclKind {
     /// A file's top-level code, a test, or the name of an export.
     #[default]
@@ -75,7 +75,7 @@ pub(crate) enum DeclKind {
 }
 
 /// The node that a declaration becomes.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Role {
     #[default]
     None,
@@ -84,7 +84,7 @@ pub(crate) enum Role {
     Variant,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum ItemKind {
     Const,
     Static,
@@ -194,7 +194,7 @@ pub(crate) struct Func {
 }
 
 /// The members of a class, an interface, an enum, a type literal or an object literal.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Hash, Serialize, Deserialize)]
 pub(crate) struct Shape {
     /// Sorted by name.
     pub members: Vec<DeclId>,
@@ -213,7 +213,7 @@ pub(crate) struct Shape {
     pub expr: Option<ExprId>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Hash, Serialize, Deserialize)]
 pub(crate) enum Ty {
     /// A type that says nothing about members, as it is written.
     Opaque(SmolStr),

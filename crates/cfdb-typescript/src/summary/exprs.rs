@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 use super::{DeclId, ExprId, FuncId, ImportId, PatternId, ShapeId, SymbolId, TyId};
 use crate::syntax::Pos;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Hash, Serialize, Deserialize)]
 pub(crate) struct Expr {
     pub kind: ExprKind,
     /// The place of its name, else of its start.
@@ -17,8 +17,21 @@ pub(crate) struct Expr {
     pub is_asserted: bool,
 }
 
+impl Expr {
+    /// The `kind` and `text` of its node, if it is a string or a number.
+    pub fn literal(&self) -> Option<(&'static str, &str)> {
+        let ExprKind::Literal { kind, text } = &self.kind else { return None };
+        match kind {
+            LiteralKind::String => Some(("string", text)),
+            LiteralKind::Template => Some(("template", text)),
+            LiteralKind::Number => Some(("number", text)),
+            LiteralKind::Regex | LiteralKind::Keyword => None,
+        }
+    }
+}
+
 /// The names of types are expressions too, so that every mention of a name has one form.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Hash, Serialize, Deserialize)]
 pub(crate) enum ExprKind {
     /// With no symbol, it is global.
     Name {
@@ -70,7 +83,7 @@ pub(crate) enum ExprKind {
     Other,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum LiteralKind {
     String,
     Template,
@@ -80,7 +93,7 @@ pub(crate) enum LiteralKind {
     Keyword,
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Hash, Serialize, Deserialize)]
 pub(crate) enum Receiver {
     #[default]
     None,
@@ -91,7 +104,7 @@ pub(crate) enum Receiver {
 }
 
 /// Where an expression stands in the code around it.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) enum Slot {
     /// Tested, formatted or otherwise used up.
     Consumed,
@@ -118,7 +131,7 @@ pub(crate) enum Slot {
     ClosingTag,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum TypeRole {
     #[default]
     Annotation,
@@ -134,7 +147,7 @@ pub(crate) enum TypeRole {
     Query,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Hash, Serialize, Deserialize)]
 pub(crate) struct Call {
     pub kind: CallKind,
     pub callee: ExprId,
@@ -144,7 +157,7 @@ pub(crate) struct Call {
     pub guard: Guard,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum CallKind {
     Call,
     New,
@@ -163,7 +176,7 @@ pub(crate) struct Argument {
 }
 
 /// What the nearest `catch` around a call does with its failure.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Guard {
     #[default]
     None,
@@ -172,7 +185,7 @@ pub(crate) enum Guard {
 }
 
 /// A test of a name that is known to have passed.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Hash, Serialize, Deserialize)]
 pub(crate) struct Narrowing {
     pub subject: ExprId,
     /// The class after `instanceof`, or the call of what may be a type guard.
@@ -180,7 +193,7 @@ pub(crate) struct Narrowing {
 }
 
 /// The variables that one destructuring binds.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Hash, Serialize, Deserialize)]
 pub(crate) struct Pattern {
     pub decls: Vec<DeclId>,
     pub source: ExprId,

@@ -3,14 +3,19 @@
 
 mod decls;
 mod exprs;
+mod hashes;
+mod outline;
 
+use std::hash::{Hash, Hasher};
 use std::ops::{Index, IndexMut, Range};
 
+use cfdb_extract::driver::RowId;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 pub(crate) use self::decls::*;
 pub(crate) use self::exprs::*;
+pub(crate) use self::outline::Outline;
 use crate::syntax::Pos;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -42,9 +47,55 @@ pub(crate) struct Summary {
 }
 
 macro_rules! ids {
-    ($($id:ident => $table:ident: $row:ty,)*) => {$(
-        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+    ($($number:literal: $id:ident => $table:ident: $row:ty,)*) => {
+        /// The id of a row of any table.
+        #[derive(Clone, Copy)]
+        pub(crate) enum AnyId {
+            $($id($id),)*
+            None,
+        }
+
+        impl AnyId {
+            pub fn of(row: RowId) -> Self {
+                match row.table {
+                    $($number => Self::$id($id(row.index)),)*
+                    _ => Self::None,
+                }
+            }
+        }
+
+        impl Summary {
+            pub fn hash_row(&self, id: AnyId, state: &mut impl Hasher) {
+                match id {
+                    $(AnyId::$id(id) => self[id].hash(state),)*
+                    AnyId::None => {}
+                }
+            }
+        }
+
+        $(ids!($number, $id, $table, $row);)*
+    };
+    ($number:literal, $id:ident, $table:ident, $row:ty) => {
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         pub(crate) struct $id(pub u32);
+
+        impl $id {
+            pub const fn row(self) -> RowId {
+                RowId { table: $number, index: self.0 }
+            }
+        }
+
+        impl From<$id> for RowId {
+            fn from(id: $id) -> Self {
+                id.row()
+            }
+        }
+
+        impl Hash for $id {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.row().hash(state);
+            }
+        }
 
         impl Index<$id> for Summary {
             type Output = $row;
@@ -72,19 +123,19 @@ macro_rules! ids {
                 (0..).map($id).zip(&summary.$table)
             }
         }
-    )*};
+    };
 }
 
 ids! {
-    DeclId => decls: Decl,
-    ExprId => exprs: Expr,
-    TyId => types: Ty,
-    FuncId => funcs: Func,
-    ShapeId => shapes: Shape,
-    SpaceId => spaces: Space,
-    SymbolId => symbols: Symbol,
-    PatternId => patterns: Pattern,
-    ImportId => imports: Import,
+    0: DeclId => decls: Decl,
+    1: ExprId => exprs: Expr,
+    2: TyId => types: Ty,
+    3: FuncId => funcs: Func,
+    4: ShapeId => shapes: Shape,
+    5: SpaceId => spaces: Space,
+    6: SymbolId => symbols: Symbol,
+    7: PatternId => patterns: Pattern,
+    8: ImportId => imports: Import,
 }
 
 /// A row of one of a summary's tables.
@@ -109,8 +160,39 @@ impl Summary {
         row.add_to(self)
     }
 
+    /// What the file declares under a name as a script or in `declare global`.
+    pub fn globals(&self, name: &str) -> impl Iterator<Item = Export> {
+        self.spaces.iter().filter(|space| space.kind == SpaceKind::Global).flat_map(|space| space.named(name))
+    }
+
+    /// The `declare module` blocks of a specifier.
+    pub fn blocks(&self, specifier: &SmolStr) -> impl Iterator<Item = SpaceId> {
+        Space::all(self).filter(move |(_, space)| space.kind.specifier() == Some(specifier)).map(|(id, _)| id)
+    }
+
+    /// The numbers of the types in a declaration's annotation.
+    pub fn types_inside(&self, decl: DeclId) -> Range<u32> {
+        self[decl].annotation.as_ref().map_or(0..0, |annotation| annotation.parts.clone())
+    }
+
+    /// The tests that are known to have passed at a mention, the innermost first.
+    pub fn narrowings(&self, mention: ExprId) -> impl Iterator<Item = Narrowing> {
+        let first = self.narrowed.partition_point(|(narrowed, _)| *narrowed < mention);
+        self.narrowed[first..]
+            .iter()
+            .take_while(move |(narrowed, _)| *narrowed == mention)
+            .map(|(_, test)| *test)
+    }
+}
+
+impl Tables for Summary {}
+
+/// What follows from a summary's rows alone, whether or not their reads are recorded.
+pub(crate) trait Tables:
+    Index<DeclId, Output = Decl> + Index<ExprId, Output = Expr> + Index<ShapeId, Output = Shape>
+{
     /// The nearest item at or around a declaration.
-    pub fn item_around(&self, mut decl: DeclId) -> DeclId {
+    fn item_around(&self, mut decl: DeclId) -> DeclId {
         while !self[decl].is_item() {
             decl = self[decl].parent;
         }
@@ -118,7 +200,7 @@ impl Summary {
     }
 
     /// An expression, seen through casts and `satisfies`.
-    pub fn uncast(&self, mut expr: ExprId) -> ExprId {
+    fn uncast(&self, mut expr: ExprId) -> ExprId {
         while let ExprKind::Cast { inner, .. } = self[expr].kind {
             expr = inner;
         }
@@ -126,7 +208,7 @@ impl Summary {
     }
 
     /// Where an expression stands, seen through casts and `satisfies`.
-    pub fn slot(&self, mut expr: ExprId) -> Slot {
+    fn slot(&self, mut expr: ExprId) -> Slot {
         loop {
             match self[expr].slot {
                 Slot::Inner(outer) if matches!(self[outer].kind, ExprKind::Cast { .. }) => expr = outer,
@@ -136,7 +218,7 @@ impl Summary {
     }
 
     /// The last name of `a`, `a.b`, `this` or `super`.
-    pub fn last_name(&self, expr: ExprId) -> Option<&str> {
+    fn last_name(&self, expr: ExprId) -> Option<&str> {
         match &self[self.uncast(expr)].kind {
             ExprKind::Name { name, .. } | ExprKind::Member { name, .. } => Some(name),
             ExprKind::This(_) => Some("this"),
@@ -146,7 +228,7 @@ impl Summary {
     }
 
     /// A chain of names with dots, back to where it starts or meets another kind of expression.
-    pub fn path(&self, mut expr: ExprId) -> String {
+    fn path(&self, mut expr: ExprId) -> String {
         let mut names = Vec::new();
         while let Some(name) = self.last_name(expr) {
             names.push(name);
@@ -157,7 +239,7 @@ impl Summary {
         names.join(".")
     }
 
-    pub fn call(&self, expr: ExprId) -> Option<&Call> {
+    fn call(&self, expr: ExprId) -> Option<&Call> {
         match &self[expr].kind {
             ExprKind::Call(call) => Some(call),
             _ => None,
@@ -165,7 +247,7 @@ impl Summary {
     }
 
     /// The members of a shape that have this name.
-    pub fn members(&self, shape: ShapeId, name: &str) -> impl Iterator<Item = DeclId> {
+    fn members(&self, shape: ShapeId, name: &str) -> impl Iterator<Item = DeclId> {
         let members = &self[shape].members;
         let first = members.partition_point(|&member| self[member].name.as_str() < name);
         members[first..].iter().copied().take_while(move |&member| self[member].name == name)
@@ -176,13 +258,14 @@ impl Summary {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Space {
     pub kind: SpaceKind,
+    /// Sorted by name.
     pub exports: Vec<(SmolStr, Export)>,
     pub stars: Vec<ImportId>,
     /// The value of `export =` or `module.exports =`.
     pub assigned: Option<ExprId>,
 }
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) enum SpaceKind {
     #[default]
     Plain,
@@ -190,6 +273,13 @@ pub(crate) enum SpaceKind {
     Global,
     /// `declare module "…"`.
     Ambient(SmolStr),
+}
+
+impl Space {
+    pub fn named(&self, name: &str) -> impl Iterator<Item = Export> {
+        let first = self.exports.partition_point(|(other, _)| other.as_str() < name);
+        self.exports[first..].iter().take_while(move |(other, _)| other == name).map(|(_, export)| *export)
+    }
 }
 
 impl SpaceKind {
@@ -201,13 +291,13 @@ impl SpaceKind {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) enum Export {
     Decl(DeclId),
     Name(ExprId),
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Hash, Serialize, Deserialize)]
 pub(crate) struct Import {
     pub kind: ImportKind,
     pub specifier: SmolStr,
@@ -228,7 +318,7 @@ impl Import {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum ImportKind {
     #[default]
     Named,

@@ -1,5 +1,6 @@
 mod accounting;
 mod calls;
+mod conformance;
 mod determinism;
 mod flow;
 mod gaps;

@@ -131,7 +131,8 @@ fn every_script_is_read_whatever_a_tsconfig_includes() {
         "#,
     );
     let extraction = workspace.extract(&[], None).unwrap();
-    let files: Vec<_> = extraction.facts.nodes_of(L::FILE).map(|file| file.str("path")).collect();
+    let mut files: Vec<_> = extraction.facts.nodes_of(L::FILE).map(|file| file.str("path")).collect();
+    files.sort();
     let scripts: Vec<_> = workspace.files().into_iter().filter(|path| !path.ends_with(".json")).collect();
     assert_eq!(files, scripts);
     assert_eq!(extraction.warnings.len(), 0);

@@ -64,7 +64,16 @@ impl Workspace {
     }
 
     pub fn extract(&self, layers: &[Layer], cache: Option<&Utf8Path>) -> Result<Extraction> {
-        cfdb_typescript::extract(&Request {
+        self.with_request(layers, cache, cfdb_typescript::extract)
+    }
+
+    pub fn with_request<T>(
+        &self,
+        layers: &[Layer],
+        cache: Option<&Utf8Path>,
+        extract: impl FnOnce(&Request<'_>) -> T,
+    ) -> T {
+        extract(&Request {
             sources: &Sources::new(self.root.clone(), self.files()),
             layers: &layers.iter().copied().collect(),
             path_roots: None,
