@@ -5,35 +5,45 @@
 //! | `cargo` | The package graph |
 //! | `syntax` | Text to tokens and declarations |
 //! | `macros` | `macro_rules!` expansion |
-//! | `model` | Each target's definitions, read when first needed |
+//! | `model` | Each target's definitions, and the look-ups that kept work depends on |
 //! | `resolve` | Names to definitions |
+//! | `collect` | Files to a target's definitions |
+//! | `units` | Those definitions, kept between runs and read when first needed |
 //! | `types`, `infer` | Signatures to types; traits and methods |
+//! | `names` | Qnames, ids and public paths |
 //! | `body` | One walk of an item, which resolves and infers together |
-//! | `emit` | Names, ids and facts |
+//! | `emit` | Facts |
 //! | `entries`, `flow`, `metrics` | The layers of those names, from what the walk keeps |
+//! | `jobs` | One file's facts to shards, redone only if what they depend on has changed |
+//! | `workspace` | The facts that only the whole workspace decides |
 //! | `language` | What the rest of cfdb knows of Rust |
 //! | `hir` | Merges the answers of the `cfdb-hir` helper |
 
 mod body;
 mod cache;
 mod cargo;
+mod collect;
 mod emit;
 mod entries;
 mod flow;
 mod hir;
 mod infer;
+mod jobs;
 mod language;
 mod macros;
 mod metrics;
 mod model;
+mod names;
 mod resolve;
 mod syntax;
 mod types;
+mod units;
+mod workspace;
 
 use camino::Utf8Path;
 use cfdb_core::extract::{Extraction, Request, Sharded};
 use cfdb_core::shard::ShardStore;
-use cfdb_core::{Error, ErrorKind, Id, Layer, Result};
+use cfdb_core::{Id, Layer, Result};
 
 pub use self::language::Rust;
 
@@ -71,16 +81,17 @@ pub fn extract_shards_at(
     let request = &Request { layers: &layers, ..*request };
     (request.progress)("asking cargo for the packages");
     on_large_stacks(|| {
-        let (workspace, ()) =
-            rayon::join(|| cargo::Workspace::load(request, manifest_dirs), model::std_index::preload);
-        let workspace = workspace?;
+        let (own, shared) = (cache::open(request.workspace_cache), cache::open(request.shared_cache));
+        rayon::spawn(model::std_index::preload);
+        let workspace = cargo::Workspace::load(request, manifest_dirs, &own)?;
         (request.progress)("reading Rust declarations");
-        let world = model::World::new(&workspace.packages, request.sources, request.shared_cache, None);
-        world.load_members();
-        (request.progress)("binding Rust calls");
-        let mut sharded = emit::extraction(&world, request, store)?;
-        language::complete(&mut sharded.rest.facts);
-        world.release();
+        let units = units::Units::new(&workspace, own, shared);
+        let world = model::World::new(&workspace, request.sources, &units, None);
+        units.refresh(&world);
+        let mut sharded = workspace::extraction(&names::Names::new(&world, &units), request, store)?;
+        emit::complete(&mut sharded.rest.facts);
+        let definitions = world.release();
+        rayon::spawn(move || drop((definitions, units)));
         sharded.rest.lacks_dependencies = workspace.lacks_dependencies();
         sharded.rest.warnings.splice(0..0, workspace.warnings);
         Ok(sharded)
@@ -89,19 +100,15 @@ pub fn extract_shards_at(
 
 /// The id of the `Item` of a dependency or of the standard library that has this `qname` and `kind`.
 pub fn extern_item_id(qname: &str, kind: &str) -> Id {
-    Id::of(&["rust", "extern", qname, kind])
+    names::extern_item_id(qname, kind)
 }
 
 /// Makes the embedded index of the standard library from the `library` folder of `rust-src`.
 pub fn build_std_index(library: &Utf8Path) -> Result<Vec<u8>> {
-    on_large_stacks(|| model::std_index::build(library))?
+    on_large_stacks(|| units::build_std_index(library))?
 }
 
 /// syn keeps the text behind its spans for as long as a thread lives, so these threads end with the work.
 fn on_large_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    let threads = rayon::current_num_threads().min(MAX_THREADS);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build();
-    Ok(pool
-        .map_err(|cause| Error::new(ErrorKind::Limit, format!("cannot start threads: {cause}")))?
-        .install(work))
+    cfdb_extract::on_large_stacks(MAX_THREADS, STACK_SIZE, work)
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Walker, position};
+use crate::collect;
 use crate::model::DefKind;
 use crate::syntax::{Kind, Name, Token, Tokens, decl};
 use crate::types::Ty;
@@ -107,7 +108,9 @@ impl Walker<'_, '_> {
         let tokens: Arc<[Token]> = self.body.tokens[range.clone()].into();
         let decls = decl::among_statements(&tokens, 0..tokens.len());
         let env = self.infer.env;
-        let block = self.world.add_block(env.module, env.owner, &tokens, &decls);
+        let block = collect::block(self.world, env.module, env.owner, &tokens, &decls);
+        self.infer.types.resolver.note_all(&self.world.unit(block.unit).lookups);
+        self.body.inputs.extend_from_slice(&self.world.unit(block.unit).inputs);
         self.infer.env.module = block;
         if !self.is_scanning {
             let extents = decls.decls.iter().map(|decl| &decl.extent);

@@ -292,23 +292,20 @@ impl Walker<'_, '_> {
             return Ty::Unknown;
         };
         let shown = files.sources.relative(&path);
+        self.body.inputs.push(shown.clone());
         let (kind, message) = match files.load(&path, info) {
             Err(cause) => ("missing_file", format!("cannot include {shown}: {cause}")),
             Ok(_) if self.macro_depth > 16 => ("limit", format!("{shown} includes itself")),
             Ok(file) => {
-                self.body.included.push(file.clone());
+                let (text, is_test) = (file.text(), self.world.def(self.infer.env.owner).cfg.is_test);
+                self.body.included.push(files.used(&file, &text, is_test));
                 let ty =
-                    file.fault.is_none().then(|| self.output(call, file.tokens.to_vec(), false, expected));
+                    text.fault.is_none().then(|| self.output(call, text.tokens.to_vec(), false, expected));
                 match ty.flatten() {
                     Some(ty) => return ty,
                     None => {
                         let message = format!("{shown} does not hold an expression");
-                        let gap = Gap::new(
-                            "parse_error",
-                            message,
-                            self.place(call.at),
-                            self.world.def(self.infer.env.owner).cfg.is_test,
-                        );
+                        let gap = Gap::new("parse_error", message, self.place(call.at), is_test);
                         let names = Region::of_file(&files.sources.read(&path).unwrap_or_default()).names;
                         self.body.gaps.push(Gap { region: Region { names, ..Region::default() }, ..gap });
                         return Ty::Unknown;

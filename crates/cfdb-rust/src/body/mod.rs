@@ -22,7 +22,6 @@ mod unbound;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -30,7 +29,7 @@ pub(crate) use self::call::call_position;
 use self::implicit::ImplicitCall;
 use self::unbound::UnboundReference;
 use crate::infer::Infer;
-use crate::model::files::SourceFile;
+use crate::model::files::UsedFile;
 use crate::model::{DefId, DefKind, Gap, UnitId, World};
 use crate::resolve::Sought;
 pub(crate) use crate::syntax::bridge::position;
@@ -59,7 +58,9 @@ pub(crate) struct Body {
     /// The rules of workspace macros that were expanded.
     pub used_rules: Vec<(DefId, usize)>,
     /// The files that `include!` made part of it.
-    pub included: Vec<Arc<SourceFile>>,
+    pub included: Vec<UsedFile>,
+    /// The files that were read for it, or looked for.
+    pub inputs: Vec<String>,
     pub syntax: Syntax,
 }
 
@@ -202,7 +203,7 @@ impl<'a, 'w> Walker<'a, 'w> {
             // The items of an impl or a trait are walked by themselves.
             let is_container = matches!(def.kind, DefKind::Impl | DefKind::Trait | DefKind::Module);
             let end = source.extent.body.filter(|_| is_container).unwrap_or(source.extent.end);
-            walker.append(source.tokens[source.extent.start..end].to_vec());
+            walker.append(source.tokens()[source.extent.start..end].to_vec());
         }
         walker
     }
@@ -316,7 +317,7 @@ impl<'a, 'w> Walker<'a, 'w> {
             let gap = Gap::new(kind, message, place, is_test);
             // What a limit cuts off can be anywhere in the item, or in the macros that it names.
             let own = self.world.def(self.infer.env.owner).source.as_ref().filter(|_| kind == "limit");
-            let names = own.map(|source| Region::of_tokens(source.own(), place).names).unwrap_or_default();
+            let names = own.map(|source| Region::of_tokens(&source.own(), place).names).unwrap_or_default();
             let end_line = self.place(self.body.tokens.after(at + 2) - 1).line;
             let is_call = self.body.tokens.word(at + 1) == "!";
             let region = Region { line: 0, end_line: if is_call { end_line } else { 0 }, names };

@@ -15,7 +15,7 @@ impl Walker<'_, '_> {
         let id = self.infer.env.owner;
         let def = self.world.def(id);
         let Some(source) = def.source.as_ref().filter(|_| def.derive.is_none()) else { return };
-        let (origin, extent) = (source.extent.start, &source.extent);
+        let (origin, extent, tokens) = (source.extent.start, &source.extent, source.tokens());
         self.ledger.understand(extent.head - origin..extent.name.max(extent.keyword) + 1 - origin);
         match def.kind {
             DefKind::Invocation => {
@@ -32,7 +32,7 @@ impl Walker<'_, '_> {
             self.ledger.items.extend(value.map(|start| start..self.body.tokens.len()));
         }
         if matches!(def.kind, DefKind::Fn | DefKind::Struct | DefKind::Union) {
-            self.parts(id, &source.tokens, extent, origin);
+            self.parts(id, &tokens, extent, origin);
         }
         self.attributes(0..extent.head - origin, Some(id).filter(|_| def.kind == DefKind::Struct));
         for (variant, def) in self.world.children(id).filter(|(_, child)| child.kind == DefKind::Variant) {
@@ -40,8 +40,8 @@ impl Walker<'_, '_> {
             self.note_signature(&def.signature);
             self.attributes(extent.start - origin..extent.head - origin, Some(variant));
             self.ledger.understand(extent.name - origin..extent.name + 1 - origin);
-            self.parts(variant, &source.tokens, extent, origin);
-            let equals = extent.body.map_or(extent.name + 1, |open| source.tokens.after(open));
+            self.parts(variant, &tokens, extent, origin);
+            let equals = extent.body.map_or(extent.name + 1, |open| tokens.after(open));
             if equals < extent.end {
                 self.expression_in(equals + 1 - origin..extent.end - origin);
             }

@@ -60,6 +60,11 @@ impl<'a> Watcher<'a> {
         }
     }
 
+    /// The manifests that were looked for in vain, or that cargo could not use.
+    pub fn absent_manifests(&mut self) {
+        self.keys.extend(self.sources.inputs().into_keys().filter(|key| key.ends_with("Cargo.toml")));
+    }
+
     /// What has been read; `None` if cargo, which reads the disk by itself, may have found other targets.
     ///
     /// # Errors

@@ -2,30 +2,34 @@
 
 mod command;
 mod inputs;
+mod kept;
 mod salvage;
 mod settings;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, NodeDep};
 use cfdb_core::extract::Request;
-use cfdb_core::{Error, ErrorKind, Inputs, Result, Warning};
+use cfdb_core::{Error, ErrorKind, Result, Warning};
 use serde::{Deserialize, Serialize};
 
 use self::command::Cargo;
 use self::settings::Settings;
-use crate::cache;
+use cfdb_extract::cache::Cache;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Workspace {
     pub packages: Vec<Package>,
     pub warnings: Vec<Warning>,
+    /// A digest of the packages, which does not depend on where the workspace lies.
+    pub digest: u64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Package {
-    /// Cargo's id for a registry or git package; the manifest's path for a local one.
+    /// Cargo's id for a registry or git package; for a local one, the path of its manifest.
     pub key: String,
     pub name: String,
     pub version: String,
@@ -76,18 +80,12 @@ pub(crate) enum Role {
 
 impl Workspace {
     /// Loads the workspaces whose manifests are in these folders, as one graph.
-    pub fn load(request: &Request<'_>, folders: &[String]) -> Result<Self> {
-        type Entry = (Utf8PathBuf, Vec<String>, Inputs, Workspace);
+    pub fn load(request: &Request<'_>, folders: &[String], cache: &Arc<Cache>) -> Result<Self> {
         let sources = request.sources;
-        let cached = request.workspace_cache.and_then(|cache| cache::load::<Entry>(cache, "packages"));
-        if let Some((root, cached_folders, inputs, workspace)) = cached
-            && root == sources.root()
-            && cached_folders == folders
-            && sources.matches(&inputs)
-            && workspace.packages.iter().all(|package| package.manifest.exists())
-        {
-            return Ok(workspace);
-        }
+        let version = match kept::find(request, folders, cache) {
+            (_, Some(workspace)) => return Ok(workspace.located(sources)),
+            (version, None) => version,
+        };
 
         let mut workspace = Self::default();
         let (mut watcher, earlier) = (inputs::Watcher::new(sources), inputs::targets_now(sources));
@@ -99,11 +97,12 @@ impl Workspace {
             workspace.absorb(Self::load_one(request, &cargo, folder.join("Cargo.toml"))?);
         }
         workspace.packages.iter().filter(|package| package.is_local).for_each(|p| watcher.package(p));
-        let inputs = watcher.finish(&earlier)?.filter(|_| !workspace.lacks_dependencies());
-        if let Some((cache, inputs)) = request.workspace_cache.zip(inputs) {
-            cache::store(cache, "packages", &(sources.root(), folders, inputs, &workspace));
+        if workspace.lacks_dependencies() {
+            watcher.absent_manifests();
         }
-        Ok(workspace)
+        let (inputs, workspace) = (watcher.finish(&earlier)?, workspace.portable(sources));
+        inputs.into_iter().for_each(|inputs| kept::store(&version, request, folders, inputs, &workspace));
+        Ok(workspace.located(sources))
     }
 
     pub fn lacks_dependencies(&self) -> bool {
@@ -164,7 +163,7 @@ impl Workspace {
             let is_member = is_member(metadata, package, root);
             Package { dependencies: dependencies.collect(), ..Package::new(package, is_member) }
         });
-        Self { packages: packages.collect(), warnings: Vec::new() }
+        Self { packages: packages.collect(), ..Self::default() }
     }
 
     /// Adds another workspace's packages; one that both have is kept once.

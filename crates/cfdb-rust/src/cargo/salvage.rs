@@ -12,6 +12,9 @@ use super::command::Cargo;
 use super::settings::cargo_home;
 use super::{Dependency, Package, Role, Target, TargetKind, Workspace};
 
+/// What the cause starts with for a path dependency that is unavailable.
+pub(super) const NO_PACKAGE: &str = "there is no readable package in";
+
 pub(super) fn workspace(cargo: &Cargo, members: &Metadata, sources: &Sources, cause: &str) -> Workspace {
     let lock = sources.read(members.workspace_root.join("Cargo.lock")).unwrap_or_default();
     let mut salvage = Salvage {
@@ -31,7 +34,11 @@ pub(super) fn workspace(cargo: &Cargo, members: &Metadata, sources: &Sources, ca
     }
     let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
     let message = format!("cargo cannot resolve the dependencies, so only those on disk were read: {cause}");
-    Workspace { packages: salvage.packages, warnings: vec![Warning::new("unresolved_dependencies", message)] }
+    Workspace {
+        packages: salvage.packages,
+        warnings: vec![Warning::new("unresolved_dependencies", message)],
+        digest: 0,
+    }
 }
 
 struct Salvage<'a> {
@@ -59,9 +66,9 @@ impl Salvage<'_> {
         self.packages.push(Package::new(&package, false));
         for wanted in &package.dependencies {
             let found = match (&wanted.path, &wanted.source) {
-                (Some(path), _) => self.local(path).ok_or_else(|| {
-                    format!("there is no readable package in {}", self.sources.relative(path))
-                }),
+                (Some(path), _) => {
+                    self.local(path).ok_or_else(|| format!("{NO_PACKAGE} {}", self.sources.relative(path)))
+                }
                 (None, Some(source)) if source.repr.starts_with("git+") => {
                     Err("cargo could not provide its git checkout".to_owned())
                 }
@@ -145,14 +152,26 @@ fn locked_versions(lock: &str) -> BTreeMap<String, Vec<Version>> {
     versions
 }
 
+/// The registry packages and git checkouts that cargo has on disk.
+pub(super) fn downloads() -> Vec<Utf8PathBuf> {
+    ["registry/cache", "registry/src", "git/checkouts"].into_iter().flat_map(stored_in).collect()
+}
+
 fn unpacked() -> BTreeMap<String, Utf8PathBuf> {
+    stored_in("registry/src")
+        .into_iter()
+        .filter_map(|folder| Some((folder.file_name()?.to_owned(), folder)))
+        .collect()
+}
+
+/// What lies two levels below a folder of cargo's home.
+fn stored_in(folder: &str) -> Vec<Utf8PathBuf> {
     let list = |folder: &Utf8Path| {
         let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
         let mut paths: Vec<Utf8PathBuf> = entries.map(camino::Utf8DirEntry::into_path).collect();
         paths.sort();
         paths
     };
-    let store = cargo_home().map(|home| home.join("registry/src"));
-    let packages = store.iter().flat_map(|store| list(store)).flat_map(|registry| list(&registry));
-    packages.filter_map(|folder| Some((folder.file_name()?.to_owned(), folder))).collect()
+    let store = cargo_home().map(|home| home.join(folder));
+    store.iter().flat_map(|store| list(store)).flat_map(|source| list(&source)).collect()
 }

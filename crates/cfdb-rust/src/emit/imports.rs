@@ -1,21 +1,21 @@
 //! `use` and `extern crate`.
 
-use cfdb_core::{EdgeLabel as E, Id, Label, Layer, Node, key};
+use cfdb_core::{EdgeLabel as E, Id, Label, Layer, key};
 
 use super::Emitter;
 use crate::model::{DefId, DefKind, Source};
+use crate::names::spelling;
 use crate::resolve::Namespace;
-use crate::syntax::signature::{Anchor, Path};
 
 impl Emitter<'_> {
     pub(super) fn import(&mut self, id: DefId, node: Id, source: &Source) {
         let def = self.world.def(id);
         let namespaces = if def.kind == DefKind::Import { &Namespace::ALL[..] } else { &[Namespace::Type] };
         let (mut targets, mut is_bound): (Vec<(DefId, Id)>, bool) = (Vec::new(), false);
-        self.note_unread_attributes(id, &source.tokens, source.extent.start..source.extent.head);
+        self.note_unread_attributes(id, &source.tokens(), source.extent.start..source.extent.head);
         for &namespace in namespaces {
             let hits = self.types.resolver.import(id, namespace);
-            self.out.used_imports.extend(hits.via.iter().filter(|&&other| other != id));
+            self.types.resolver.used_imports.extend(hits.via.iter().filter(|&&other| other != id));
             is_bound |= !hits.found.is_empty();
             // A dependency's root is no node, and asking what it is would read the dependency.
             for found in
@@ -28,7 +28,7 @@ impl Emitter<'_> {
         // Tracing an import counts as using those on its way, which must not depend on the layers.
         let sought = (!is_bound).then(|| self.types.resolver.sought_by_import(id));
         let module = self.types.resolver.named_module(self.world.module(id));
-        let Some(module) = self.id_of(module).filter(|_| self.request.wants(Layer::References)) else {
+        let Some(module) = self.id_of(module).filter(|_| self.wants(Layer::References)) else {
             return;
         };
 
@@ -38,13 +38,11 @@ impl Emitter<'_> {
             DefKind::ExternCrate => ("extern_crate", path.name(), spelling(path)),
             _ => ("named", path.name(), spelling(path)),
         };
-        let is_reexport =
-            super::items::visibility_text(&source.tokens[source.extent.head..source.extent.qualifiers])
-                != "private";
+        let is_reexport = source.header.visibility != "private";
         // Nothing can be told of an import that leads nowhere, such as one of generated code.
         let is_beyond_telling = def.kind == DefKind::Import && self.types.resolver.is_dangling(id, None);
         let import = self
-            .in_code(Label::IMPORT, node, id.unit, source.place(), def.cfg.is_test)
+            .in_code(Label::IMPORT, node, id.unit, source.place, def.cfg.is_test)
             .and(key::KIND, kind)
             .and(key::PATH, text);
         let import = match sought {
@@ -69,22 +67,4 @@ impl Emitter<'_> {
             item.into_iter().for_each(|item| self.out.facts.link(module, E::IMPORTS, item));
         }
     }
-
-    /// Marks the unused among the imports of which every possible user has been walked.
-    pub(super) fn mark_unused(&mut self, is_settled: impl Fn(DefId) -> bool) {
-        let used = &mut self.out.used_imports;
-        used.append(&mut self.types.resolver.used_imports);
-        used.sort();
-        used.dedup();
-        for (id, import) in self.out.imports.extract_if(.., |(id, _)| is_settled(*id)) {
-            if used.binary_search(&id).is_err() {
-                self.out.facts.add(Node::patch(Label::IMPORT, import).and(key::IS_USED, false));
-            }
-        }
-    }
-}
-
-pub(super) fn spelling(path: &Path) -> String {
-    let names: Vec<&str> = path.segments.iter().map(|segment| segment.name.as_str()).collect();
-    format!("{}{}", if matches!(path.anchor, Anchor::Global) { "::" } else { "" }, names.join("::"))
 }

@@ -5,17 +5,28 @@ use std::ops::Range;
 
 use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 
-use super::containers::{crate_id, file_id};
-use super::names::{holder, impl_name, implementor, item_kind};
-use super::uses::Owner;
-use super::{Emitter, Span};
+use serde::{Deserialize, Serialize};
+
+use super::{Emitter, Owner, Span, Visit, crate_id, file_id};
 use crate::body;
-use crate::model::{Def, DefId, DefKind, Source, Visibility};
-use crate::syntax::{Token, Tokens, attrs, print};
+use crate::model::{Def, DefId, DefKind, Source, Visibility, World};
+use crate::names::{holder, impl_name, implementor, item_kind};
+use crate::syntax::split::Extent;
+use crate::syntax::{Name, Place, Token, Tokens, attrs, print};
+
+/// The attributes that workspace and external items have in common.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Callable {
+    deprecation: Option<Name>,
+    is_async: bool,
+    is_unsafe: bool,
+    /// For a function: whether it has `self`, and how many other parameters.
+    params: Option<(bool, usize)>,
+}
 
 impl Emitter<'_> {
     /// Emits a definition and all that is in it. If it is no node itself, its calls go to `outer`.
-    pub(super) fn definition(&mut self, id: DefId, outer: Option<&mut Owner>) {
+    pub fn definition(&mut self, id: DefId, outer: Option<&mut Owner>, visit: &mut Visit<'_>) {
         let (def, node) = (self.world.def(id), self.id_of(id));
         let Some(source) = &def.source else { return };
         let mut own = None;
@@ -41,14 +52,14 @@ impl Emitter<'_> {
         for &block in &body.blocks {
             self.names.add_block(&mut self.types, block, owner.id, &mut owner.ordinals);
         }
-        self.uses(id, &body, owner);
+        self.uses(id, &body, owner, visit);
         // A macro's own names are known once its unused rules have been searched.
         let lists_locals = node.is_some() && def.kind != DefKind::Macro;
         let blocks = body.blocks.clone();
         drop(body);
         for block in blocks {
-            self.note_unit(block);
-            self.world.defs(block).for_each(|(inner, _)| self.definition(inner, Some(owner)));
+            self.note_block(block);
+            self.world.defs(block).for_each(|(inner, _)| self.definition(inner, Some(owner), visit));
         }
         if lists_locals {
             self.locals(owner);
@@ -57,10 +68,14 @@ impl Emitter<'_> {
 
     fn module(&mut self, id: DefId, node: Id, source: &Source) {
         let (def, info) = (self.world.def(id), self.world.info(id.unit));
-        let place =
-            source.file.as_ref().filter(|_| id.index == 0).map_or(source.place(), |file| file.start());
-        let in_file = source.file.as_ref().map(|file| (&*file.tokens, 0..attrs::inner_end(&file.tokens, 0)));
-        let attributes: Vec<_> = attribute_runs(source).chain(in_file).collect();
+        let place = source
+            .file
+            .as_ref()
+            .filter(|_| id.index == 0)
+            .map_or(source.place, |file| Place::start_of(file.number));
+        let in_file = source.file.as_ref().map(|file| (&*file.attributes, 0..file.attributes.len()));
+        let tokens = source.tokens();
+        let attributes: Vec<_> = attribute_runs(&tokens, &source.extent).chain(in_file).collect();
         let module = self
             .in_code(Label::MODULE, node, id.unit, place, def.cfg.is_test)
             .and(key::QNAME, self.qname(id));
@@ -78,9 +93,9 @@ impl Emitter<'_> {
 
     /// Returns the ids of its parameters.
     fn item(&mut self, id: DefId, node: Id, source: &Source) -> Vec<Id> {
-        let (def, place) = (self.world.def(id), source.place());
+        let (def, place) = (self.world.def(id), source.place);
         let (signature, module) = (&def.signature, self.types.resolver.named_module(self.world.module(id)));
-        let qname = self.qname(id);
+        let (qname, tokens) = (self.qname(id), source.tokens());
         let mut item =
             self.in_code(Label::ITEM, node, id.unit, place, def.cfg.is_test).and(key::LANGUAGE, &self.rust);
         item.put(
@@ -97,15 +112,15 @@ impl Emitter<'_> {
         item.put(key::IS_EXPORTED, self.is_exported(id));
         item.put(key::PATHS, self.other_paths(id, &qname));
         item.put(key::CFG, def.cfg.text());
-        item.put(key::DOC_TEXT, attrs::doc_text(attribute_runs(source)));
+        item.put(key::DOC_TEXT, attrs::doc_text(attribute_runs(&tokens, &source.extent)));
         item.put(
             key::EXPANDED_FROM,
             def.derive.as_deref().map_or_else(|| self.expanded_from(source.expansion), Into::into),
         );
         item.put(key::QNAME, qname);
-        describe_callable(&mut item, self.world, id);
-        describe_text(&mut item, def, source);
-        let (first, last) = describe_lines(&mut item, source);
+        Callable::of(self.world, id).describe(&mut item);
+        describe_text(&mut item, def, &tokens, &source.extent);
+        let (first, last) = describe_lines(&mut item, &tokens, source);
         let is_generated = def.derive.is_some() || place.expansion != 0;
         self.out.spans.push(Span {
             file: self.world.files.path(place.file).clone(),
@@ -132,7 +147,7 @@ impl Emitter<'_> {
         if def.derive.is_some() {
             return Vec::new();
         }
-        self.attributes(node, id.unit, def.cfg.is_test, attribute_runs(source));
+        self.attributes(node, id.unit, def.cfg.is_test, attribute_runs(&tokens, &source.extent));
         self.parts(id, node, source)
     }
 
@@ -206,7 +221,7 @@ impl Emitter<'_> {
         match of_trait.and_then(|of| Some((of, self.world.def(of).source.as_ref()?))) {
             Some((of, source)) => self.visibility(of, source),
             None if def.visibility == Visibility::Public => "pub".to_owned(),
-            None => visibility_text(&source.tokens[source.extent.head..source.extent.qualifiers]),
+            None => source.header.visibility.to_string(),
         }
     }
 
@@ -220,13 +235,13 @@ impl Emitter<'_> {
             Some(holder) => vec![Some(holder)],
             None => vec![Some(id)],
         };
-        let host = self.world.info(id.unit).host;
+        let (world, host) = (self.world, self.world.info(id.unit).host);
         let has_path = |def: DefId| {
-            self.world.info(def.unit).host != host || self.names.exports(host).paths(def).next().is_some()
+            world.info(def.unit).host != host || self.exported(def).iter().any(|(unit, _)| *unit == host)
         };
-        let is_proc_macro = def.kind == DefKind::Fn && self.world.info(host).is_proc_macro;
+        let is_proc_macro = def.kind == DefKind::Fn && world.info(host).is_proc_macro;
         (def.visibility == Visibility::Public || def.kind == DefKind::Impl)
-            && self.world.info(host).kind == crate::cargo::TargetKind::Lib
+            && world.info(host).kind == crate::cargo::TargetKind::Lib
             && (is_proc_macro || named_by.into_iter().flatten().all(has_path))
     }
 
@@ -240,39 +255,39 @@ impl Emitter<'_> {
         }
         let mut paths = BTreeSet::from([format!("{}{suffix}", self.qname(named))]);
         if self.world.def(named).visibility == Visibility::Public {
-            let exported =
-                self.names.libraries().flat_map(|library| self.names.exports(library).paths(named));
-            paths.extend(exported.map(|path| format!("{path}{suffix}")));
+            paths.extend(self.exported(named).iter().map(|(_, path)| format!("{path}{suffix}")));
         }
         paths.remove(qname);
         paths.into_iter().collect()
     }
 }
 
-pub(super) fn visibility_text(written: &[Token]) -> String {
-    match (written.len(), written.word(2)) {
-        (0, _) | (_, "self") => "private".to_owned(),
-        _ => print::declaration(written),
+impl Callable {
+    pub fn of(world: &World<'_>, id: DefId) -> Self {
+        let (def, signature) = (world.def(id), &world.def(id).signature);
+        let mut around = std::iter::successors(Some(id), |&at| (at.index > 0).then(|| world.parent(at)));
+        let params = || (signature.has_self, signature.inputs.len() - usize::from(signature.has_self));
+        Self {
+            deprecation: around.find_map(|at| world.def(at).deprecation.clone()),
+            is_async: signature.is_async,
+            is_unsafe: signature.is_unsafe,
+            params: (def.kind == DefKind::Fn).then(params),
+        }
+    }
+
+    pub fn describe(&self, item: &mut Node) {
+        item.put(key::IS_DEPRECATED, self.deprecation.is_some());
+        item.put(key::DEPRECATION_SINCE, self.deprecation.as_deref().unwrap_or_default());
+        item.put(key::IS_ASYNC, self.is_async);
+        item.put(key::IS_UNSAFE, self.is_unsafe);
+        if let Some((has_self, count)) = self.params {
+            item.put(key::HAS_SELF, has_self);
+            item.put(key::PARAM_COUNT, count);
+        }
     }
 }
 
-/// The attributes that workspace and external items have in common.
-pub(super) fn describe_callable(item: &mut Node, world: &crate::model::World<'_>, id: DefId) {
-    let def = world.def(id);
-    let mut around = std::iter::successors(Some(id), |&at| (at.index > 0).then(|| world.parent(at)));
-    let deprecation = around.find_map(|at| world.def(at).deprecation.as_deref());
-    item.put(key::IS_DEPRECATED, deprecation.is_some());
-    item.put(key::DEPRECATION_SINCE, deprecation.unwrap_or_default());
-    item.put(key::IS_ASYNC, def.signature.is_async);
-    item.put(key::IS_UNSAFE, def.signature.is_unsafe);
-    if def.kind == DefKind::Fn {
-        item.put(key::HAS_SELF, def.signature.has_self);
-        item.put(key::PARAM_COUNT, def.signature.inputs.len() - usize::from(def.signature.has_self));
-    }
-}
-
-fn describe_text(item: &mut Node, def: &Def, source: &Source) {
-    let (tokens, extent) = (&*source.tokens, &source.extent);
+fn describe_text(item: &mut Node, def: &Def, tokens: &[Token], extent: &Extent) {
     if def.derive.is_some() {
         let text = if def.kind == DefKind::Impl {
             format!("impl {}", impl_name(def))
@@ -298,10 +313,10 @@ fn describe_text(item: &mut Node, def: &Def, source: &Source) {
 }
 
 /// Returns its first and last line. Of a macro's output, only what stands around the name counts.
-fn describe_lines(item: &mut Node, source: &Source) -> (u32, u32) {
-    let name = source.place();
+fn describe_lines(item: &mut Node, tokens: &[Token], source: &Source) -> (u32, u32) {
+    let name = source.place;
     let line_of = |at: usize| {
-        Some(source.tokens.get(at)?.place).filter(|it| (it.file, it.expansion) == (name.file, name.expansion))
+        Some(tokens.get(at)?.place).filter(|it| (it.file, it.expansion) == (name.file, name.expansion))
     };
     let first = line_of(source.extent.start).map_or(name.line, |place| place.line.min(name.line));
     let last = line_of(source.extent.end - 1).map_or(name.line, |place| place.line.max(name.line));
@@ -314,8 +329,10 @@ fn describe_lines(item: &mut Node, source: &Source) -> (u32, u32) {
 }
 
 /// Its outer attributes, and the inner ones at the start of its braces.
-fn attribute_runs(source: &Source) -> impl Iterator<Item = (&[Token], Range<usize>)> {
-    let (tokens, extent) = (&*source.tokens, &source.extent);
+fn attribute_runs<'t>(
+    tokens: &'t [Token],
+    extent: &Extent,
+) -> impl Iterator<Item = (&'t [Token], Range<usize>)> {
     let braces = extent.body.filter(|&open| tokens.word(open) == "{" && tokens.word(extent.name + 1) != "!");
     let inner = braces.map(|open| open + 1..attrs::inner_end(tokens, open + 1));
     std::iter::once(extent.start..extent.head).chain(inner).map(move |range| (tokens, range))

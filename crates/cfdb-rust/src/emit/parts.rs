@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use cfdb_core::{EdgeLabel as E, Id, Label, Node, key};
 
-use super::items::visibility_text;
-use super::{Emitter, Ordinals};
+use cfdb_extract::Ordinals;
+
+use super::Emitter;
 use crate::model::{DefId, DefKind, Gap, Source, UnitId};
 use crate::syntax::attrs::{self, Attrs};
+use crate::syntax::header::{param_name, visibility_text};
 use crate::syntax::signature::{Shape, Type};
-use crate::syntax::split::{self, Part};
-use crate::syntax::{Place, Region, Token, Tokens, decl, print};
+
+use crate::syntax::{Place, Region, Token, Tokens, decl, print, split};
 
 impl Emitter<'_> {
     /// Emits an item's variants, fields or parameters, and returns the ids of the last two.
@@ -37,11 +39,8 @@ impl Emitter<'_> {
         let Some((source, owner)) = source.and_then(|source| Some((source, self.id_of(function)?))) else {
             return Vec::new();
         };
-        let (tokens, mut ordinals) = (&*source.tokens, Ordinals::default());
-        let parts =
-            decl::parts_group(tokens, &source.extent).into_iter().flat_map(|open| split::parts(tokens, open));
-        let parts = parts.take(def.signature.inputs.len());
-        parts.map(|part| ordinals.next(owner, &["param", &param_name(tokens, &part).0])).collect()
+        let (names, mut ordinals) = (source.header.params.iter(), Ordinals::default());
+        names.take(def.signature.inputs.len()).map(|name| ordinals.next(owner, &["param", name])).collect()
     }
 
     /// Links a node to every type named in `ty`, and gives the type's normalized text.
@@ -56,7 +55,7 @@ impl Emitter<'_> {
             let def = self.world.def(owner);
             let mut gap = Gap::new("limit", message, place, def.cfg.is_test);
             gap.region.names =
-                def.source.iter().flat_map(|it| Region::of_tokens(it.own(), place).names).collect();
+                def.source.iter().flat_map(|it| Region::of_tokens(&it.own(), place).names).collect();
             self.note_gap(self.world.module(owner), gap);
         }
         description.text
@@ -95,7 +94,7 @@ impl Emitter<'_> {
     fn variant(&mut self, id: DefId, position: usize, owner: Id) {
         let def = self.world.def(id);
         let (Some(source), Some(node)) = (&def.source, self.id_of(id)) else { return };
-        let (tokens, extent) = (&*source.tokens, &source.extent);
+        let (tokens, extent) = (&*source.tokens(), &source.extent);
         let fields = self.inputs(id, node, source);
         let written = extent
             .body
@@ -112,10 +111,10 @@ impl Emitter<'_> {
             _ => types.concat(),
         };
         for field in &def.signature.inputs {
-            self.typed(id, node, E::TYPE_OF, &field.ty, source.place());
+            self.typed(id, node, E::TYPE_OF, &field.ty, source.place);
         }
         let variant = self
-            .in_code(Label::VARIANT, node, id.unit, source.place(), def.cfg.is_test)
+            .in_code(Label::VARIANT, node, id.unit, source.place, def.cfg.is_test)
             .and(key::QNAME, self.qname(id));
         let variant = variant
             .and(key::NAME, &*def.name)
@@ -132,7 +131,7 @@ impl Emitter<'_> {
 
     /// Emits fields or parameters, and returns each one's id and normalized type.
     fn inputs(&mut self, id: DefId, owner: Id, source: &Source) -> Vec<(Id, String)> {
-        let (def, tokens) = (self.world.def(id), &*source.tokens);
+        let (def, tokens) = (self.world.def(id), &*source.tokens());
         let parts = decl::parts_group(tokens, &source.extent)
             .map(|open| split::parts(tokens, open))
             .unwrap_or_default();
@@ -173,11 +172,12 @@ impl Emitter<'_> {
                     .source
                     .as_ref()
                     .filter(|_| def.kind == DefKind::Variant);
-                let written = holder.map_or(&tokens[part.visibility.clone()], |it| {
-                    &it.tokens[it.extent.head..it.extent.qualifiers]
-                });
+                let written = holder.map_or_else(
+                    || visibility_text(&tokens[part.visibility.clone()]),
+                    |it| it.header.visibility.to_string(),
+                );
                 node = node
-                    .and(key::VISIBILITY, visibility_text(written))
+                    .and(key::VISIBILITY, written)
                     .and(key::DOC_TEXT, attrs::doc_text([(tokens, part.attrs.clone())]));
             }
             self.out.facts.add(node);
@@ -186,19 +186,5 @@ impl Emitter<'_> {
             emitted.push((node_id, normalized));
         }
         emitted
-    }
-}
-
-/// The name that a parameter binds, or else its whole pattern; and where that stands.
-fn param_name(tokens: &[Token], part: &Part) -> (String, usize) {
-    match &tokens[part.name.clone()] {
-        [] => ("_".to_owned(), part.name.start),
-        [before @ .., last]
-            if last.is("self")
-                || before.iter().all(|token| token.is("mut") || token.is("ref")) && last.is_ident() =>
-        {
-            (last.text.to_string(), part.name.end - 1)
-        }
-        pattern => (print::code(pattern), part.name.start),
     }
 }

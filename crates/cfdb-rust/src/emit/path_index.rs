@@ -1,71 +1,27 @@
-//! Every public path of the crates that are asked for, whether the workspace uses it or not.
+//! Every public path of a crate, whether the workspace uses it or not.
 
-use std::collections::BTreeMap;
-
-use cfdb_core::paths::{CratePaths, Entry, PathIndex, Scope};
+use cfdb_core::paths::{CratePaths, Entry, Scope};
 use rustc_hash::FxHashSet;
 
 use super::Emitter;
-use super::names::item_kind;
-use super::reuse::Reuse;
-use crate::cache;
 use crate::model::{DefId, DefKind, UnitId, World, builtin};
-use crate::resolve::Namespace;
+use crate::names::item_kind;
+use crate::resolve::{Exports, Namespace, Resolver};
 
 impl Emitter<'_> {
-    pub(super) fn path_index(&mut self, reuse: &Reuse<'_>) -> PathIndex {
-        let world = self.world;
-        let mut roots = BTreeMap::<&str, Vec<UnitId>>::new();
-        let direct =
-            world.members().flat_map(|unit| world.info(unit).externs.iter().map(|it| it.unit).chain([unit]));
-        // A crate further down can be a root too, as items are named after the crate that defines them.
-        let indirect = world.targets().map(|info| info.host).filter(|&unit| unit != builtin::UNIT);
-        let direct: FxHashSet<UnitId> = direct.collect();
-        indirect.for_each(|unit| roots.entry(&world.info(unit).name).or_default().push(unit));
-        // A primitive's methods go by its name, as in `str::len`.
-        for name in builtin::all().map(|id| &world.def(id).name) {
-            roots.entry(name).or_default();
+    /// The paths below a root, which is the name of these units or of a primitive type.
+    pub fn crate_paths(&mut self, root: &str, units: &[UnitId]) -> CratePaths {
+        let (world, mut paths) = (self.world, CratePaths::default());
+        units.iter().for_each(|&unit| self.index_unit(unit, &mut paths));
+        for primitive in builtin::all().filter(|&id| world.def(id).name == root) {
+            self.members(primitive).into_iter().for_each(|scope| merge(&mut paths, root.to_owned(), scope));
         }
-        let mut index =
-            PathIndex { roots: roots.keys().map(|&name| name.to_owned()).collect(), ..PathIndex::default() };
-        for (name, units) in roots {
-            let is_wanted = self.request.path_roots.map_or_else(
-                || units.is_empty() || units.iter().any(|unit| direct.contains(unit)),
-                |wanted| wanted.contains(name),
-            );
-            if is_wanted {
-                // The standard library's paths are the same for every workspace.
-                let shared = self
-                    .request
-                    .shared_cache
-                    .filter(|_| units.iter().all(|&unit| world.is_std(DefId::root(unit))));
-                let entry = format!("paths-{name}");
-                let json: Option<String> =
-                    shared.map_or_else(|| reuse.load(&entry, &[]), |shared| cache::load(shared, &entry));
-                let paths = json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_else(|| {
-                    let mut paths = CratePaths::default();
-                    units.into_iter().for_each(|unit| self.index_unit(unit, &mut paths));
-                    for primitive in builtin::all().filter(|&id| world.def(id).name == name) {
-                        self.members(primitive)
-                            .into_iter()
-                            .for_each(|scope| merge(&mut paths, name.to_owned(), scope));
-                    }
-                    let json = serde_json::to_string(&paths).unwrap_or_default();
-                    shared.map_or_else(
-                        || reuse.store(&entry, &[], &json),
-                        |shared| cache::store(shared, &entry, &json),
-                    );
-                    paths
-                });
-                index.crates.insert(name.to_owned(), paths);
-            }
-        }
-        index
+        paths
     }
 
     fn index_unit(&mut self, unit: UnitId, paths: &mut CratePaths) {
         let mut seen = FxHashSet::default();
-        for module in &self.names.exports(unit).modules {
+        for module in &Exports::of(&mut Resolver::new(self.world), unit).modules {
             let mut scope = Scope { is_open: module.is_open, ..Scope::default() };
             let mut holders = Vec::new();
             for (name, def) in &module.names {

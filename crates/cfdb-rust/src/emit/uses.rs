@@ -1,17 +1,19 @@
 //! What a walk has found: calls, arguments, references and literals.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cfdb_core::{EdgeLabel as E, Id, Label, Layer, Node, key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Emitter, Ordinals};
+use cfdb_extract::Ordinals;
+
+use super::{Emitter, Visit};
 use crate::body::{self, Access, Body, Site};
 use crate::model::{DefId, DefKind, UnitId};
-use crate::syntax::{Name, Place, Tokens, attrs, decl, print, split};
+use crate::syntax::{Name, Place, print};
 use crate::types::Ty;
-use crate::{entries, flow, metrics};
+use crate::{metrics, names};
 
 const MAX_ARGUMENT_TEXT: usize = 200;
 
@@ -69,79 +71,62 @@ impl Owner {
 }
 
 impl Emitter<'_> {
-    pub(super) fn uses(&mut self, def: DefId, body: &Body, owner: &mut Owner) {
+    pub(super) fn uses(&mut self, def: DefId, body: &Body, owner: &mut Owner, visit: &mut Visit<'_>) {
         let (sites, targets, literals) = Default::default();
         let mut walked = Walked { def, body, sites, targets, literals };
         let new_sites = self.sites(&mut walked, owner);
         self.implicit_sites(&walked, owner);
         self.references(&mut walked, owner);
-        if self.request.wants(Layer::References) {
+        if self.wants(Layer::References) {
             self.unbound_references(&walked, owner);
             owner.locals.extend(body.own_names.iter().cloned());
         }
-        if self.request.wants(Layer::Literals) {
+        if self.wants(Layer::Literals) {
             self.literals(&mut walked, owner);
         }
-        if self.request.wants(Layer::Arguments) || self.request.wants(Layer::Literals) {
+        if self.wants(Layer::Arguments) || self.wants(Layer::Literals) {
             new_sites.into_iter().for_each(|(id, site)| self.arguments(&walked, id, site));
         }
-        if self.request.wants(Layer::Entries) {
-            entries::collect(self, &walked, owner.id);
-        }
-        if self.request.wants(Layer::Flow) {
-            flow::emit(self, &walked, owner);
-        }
-        if self.request.wants(Layer::Metrics) && self.id_of(def) == Some(owner.id) {
+        visit(self, &walked, owner);
+        if self.wants(Layer::Metrics) && self.id_of(def) == Some(owner.id) {
             self.out.facts.nodes.extend(metrics::measure(self.world.def(def), owner.id));
         }
         self.out.used_rules.extend(&body.used_rules);
         body.gaps.iter().for_each(|gap| self.note_gap(self.world.module(def), gap.clone()));
-        let is_test = self.world.def(def).cfg.is_test;
-        self.out.included.extend(body.included.iter().map(|file| (def.unit, Arc::clone(file), is_test)));
+        self.out.files.extend_from_slice(&body.included);
+        self.out.inputs.extend(body.inputs.iter().cloned());
     }
 
-    /// Takes over what building a unit has left to report.
-    pub(super) fn note_unit(&mut self, id: UnitId) {
+    /// Takes over what collecting a block has left to report.
+    pub(super) fn note_block(&mut self, id: UnitId) {
         let unit = self.world.unit(id);
         self.out.used_rules.extend(&unit.used_rules);
         unit.gaps.iter().for_each(|gap| self.note_gap(DefId::root(id), gap.clone()));
-        self.out.included.extend(unit.files.iter().map(|(file, is_test)| (id, Arc::clone(file), *is_test)));
+        self.out.files.extend_from_slice(&unit.files);
     }
 
-    /// Gives each macro the calls in those of its rules that were never expanded, and those of macros in
-    /// an item's place, which no other item holds.
-    pub(super) fn unused_rules(&mut self) {
-        self.world.members().for_each(|unit| self.note_unit(unit));
-        let used: FxHashSet<(DefId, usize)> = self.out.used_rules.iter().copied().collect();
-        let (world, mut nested) = (self.world, BTreeMap::new());
-        for (id, def) in world.members().flat_map(|unit| world.defs(unit)) {
-            let call = def.source.as_ref().filter(|it| def.kind == DefKind::Invocation && !it.is_opaque);
-            let place = call.map(|source| source.place()).filter(|place| !place.is_foreign);
-            if let Some((holder, place)) =
-                place.and_then(|it| Some((world.expanded_macro(it.expansion)?, it)))
-            {
-                // A call that is made outside tests stands for the others.
-                let first = nested.entry((holder, place.line, place.col)).or_insert(id);
-                if world.def(*first).cfg.is_test {
-                    *first = id;
-                }
-            }
+    /// Gives a macro the calls in those of its rules that were never expanded, and those of `calls`, the
+    /// macro calls that its rules have put in an item's place.
+    pub fn unused_rules(
+        &mut self,
+        id: DefId,
+        is_used: impl Fn(usize) -> bool,
+        calls: &[DefId],
+        visit: &mut Visit<'_>,
+    ) {
+        let Some(node) = self.id_of(id) else { return };
+        let body = body::walk_unused_rules(&mut self.types, id, is_used);
+        let mut owner = Owner::new(node, Vec::new());
+        self.uses(id, &body, &mut owner, visit);
+        for &call in calls {
+            let body = body::walk(&mut self.types, call);
+            self.uses(call, &body, &mut owner, visit);
         }
-        for id in std::mem::take(&mut self.out.macros) {
-            let Some(node) = self.id_of(id) else { continue };
-            let body = body::walk_unused_rules(&mut self.types, id, |rule| used.contains(&(id, rule)));
-            let mut owner = Owner::new(node, Vec::new());
-            self.uses(id, &body, &mut owner);
-            for (_, &call) in nested.range((id, 0, 0)..=(id, u32::MAX, u32::MAX)) {
-                let body = body::walk(&mut self.types, call);
-                self.uses(call, &body, &mut owner);
-            }
-            self.locals(&mut owner);
-        }
+        self.locals(&mut owner);
     }
 
     pub(super) fn locals(&mut self, owner: &mut Owner) {
-        if self.request.wants(Layer::References) && !owner.locals.is_empty() {
+        if self.wants(Layer::References) && !owner.locals.is_empty() {
             let names = Vec::from_iter(owner.locals.iter().map(Name::to_string));
             self.out.facts.add(Node::patch(Label::ITEM, owner.id).and(key::LOCALS, names));
         }
@@ -178,8 +163,8 @@ impl Emitter<'_> {
             walked.sites.insert(site.at, (id, site));
             let mut callees: Vec<Id> = site.callees.iter().filter_map(|&callee| self.id_of(callee)).collect();
             if let Some(path) = &site.unindexed {
-                callees.push(crate::extern_item_id(path, "Fn"));
-                self.out.unindexed.push(path.clone());
+                callees.push(names::extern_item_id(path, "Fn"));
+                self.out.unindexed.insert(path.clone());
             }
             walked.targets.insert(site.at, callees.clone());
             callees.iter().for_each(|&callee| self.link_call(owner, id, callee));
@@ -242,7 +227,7 @@ impl Emitter<'_> {
                 targets.extend(reference.targets.iter().filter_map(|&def| self.extern_variant_id(def)));
                 walked.targets.insert(reference.at, targets.clone());
             }
-            if !self.request.wants(Layer::References) || targets.is_empty() {
+            if !self.wants(Layer::References) || targets.is_empty() {
                 continue;
             }
             let Some(node) = self.reference(walked, owner, reference.at, reference.access) else { continue };
@@ -298,11 +283,7 @@ impl Emitter<'_> {
             let def = self.world.def(callee);
             let source = def.source.as_ref().filter(|_| def.kind == DefKind::Fn && def.derive.is_none());
             let Some(source) = source else { return least < most };
-            let group = decl::parts_group(&source.tokens, &source.extent);
-            let group = group.filter(|&open| source.tokens.inside(open).iter().any(|token| token.is("cfg")));
-            let parts = group.into_iter().flat_map(|open| split::parts(&source.tokens, open));
-            let conditional =
-                parts.filter(|it| attrs::is_conditional(&source.tokens, it.attrs.start)).count();
+            let conditional = source.header.conditional_params;
             let takes = def.signature.inputs.len();
             (least < most || conditional > 0) && least <= takes && takes.saturating_sub(conditional) <= most
         };

@@ -1,16 +1,18 @@
 //! The branches that pick a handler: by a subcommand's variant, or by its name or a tool's.
 
+use serde::{Deserialize, Serialize};
 use syn::visit::{self, Visit};
 use syn::{Expr, Pat};
 
 use super::frameworks::Framework;
-use super::{Entry, Found, Spot, commands};
+use super::{Found, Spot, Tool, commands};
 use crate::body::tree::{bare, is_named, name_position, string};
 use crate::body::{Access, position};
 use crate::emit::Walked;
 use crate::model::{DefId, DefKind, World};
 use crate::syntax::signature::Type;
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Arm {
     pub key: Key,
     pub spot: Spot,
@@ -18,7 +20,7 @@ pub(super) struct Arm {
     pub calls: Vec<DefId>,
 }
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub(super) enum Key {
     Variant(DefId),
     /// The names that the arms around it match, and then its own.
@@ -67,9 +69,11 @@ pub(super) fn collect(world: &World<'_>, walked: &Walked<'_>, spot: Spot, found:
         match &arm.key {
             Key::Names(names) if picks_tool => {
                 let [name] = &**names else { continue };
-                found.entries.push(Entry {
+                found.tools.push(Tool {
+                    name: name.clone(),
+                    spot: arm.spot,
                     handlers: arm.calls,
-                    ..Entry::new("mcp_tool", name, Some(Framework::Rmcp), arm.spot)
+                    takers: Vec::new(),
                 });
             }
             Key::Names(_) if !picks_command => {}

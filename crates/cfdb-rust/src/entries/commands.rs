@@ -9,7 +9,7 @@ use super::frameworks::{self, Framework};
 use super::marked::{attributes, first_string, settings};
 use super::{Entry, Found, Spot, grouped};
 use crate::emit::Emitter;
-use crate::model::{DefId, DefKind, World};
+use crate::model::{Def, DefId, DefKind, World};
 use crate::syntax::attrs::{self, Meta};
 use crate::syntax::signature::{Path, Shape};
 use crate::syntax::{Token, decl, split};
@@ -87,7 +87,9 @@ impl Tree<'_, '_> {
         if def.kind == DefKind::Enum {
             world.children(id).for_each(|(variant, _)| self.subcommand(variant, command));
         }
-        for (position, marks) in field_attributes(world, id).iter().enumerate() {
+        let source = def.source.as_ref().filter(|_| def.kind != DefKind::Enum);
+        let tokens = source.map(|source| source.tokens()).unwrap_or_default();
+        for (position, marks) in field_attributes(def, &tokens).iter().enumerate() {
             let has = |key| setting(marks, key).is_some();
             if has("flatten") || has("subcommand") || def.signature.shape == Shape::Tuple {
                 inputs.extend(
@@ -127,13 +129,7 @@ impl Tree<'_, '_> {
     }
 
     fn entry(&mut self, id: DefId, name: String, handlers: Vec<DefId>) -> Option<Entry> {
-        let def = self.emitter.world.def(id);
-        let spot = Spot {
-            def: id,
-            owner: self.emitter.id_of(id)?,
-            place: def.source.as_ref()?.place(),
-            is_test: def.cfg.is_test,
-        };
+        let spot = Spot::of(self.emitter.world, id, self.emitter.id_of(id)?)?;
         Some(Entry { handlers, ..Entry::new("cli_command", name, Some(Framework::Clap), spot) })
     }
 
@@ -166,16 +162,15 @@ fn derives(world: &World<'_>, id: DefId) -> Vec<Path> {
         .collect()
 }
 
-fn field_attributes<'w>(world: &'w World<'w>, id: DefId) -> Vec<Vec<Meta<'w>>> {
-    let def = world.def(id);
+/// `tokens` are those of the definition's source.
+fn field_attributes<'t>(def: &Def, tokens: &'t [Token]) -> Vec<Vec<Meta<'t>>> {
     let Some(source) = def.source.as_ref().filter(|_| def.kind != DefKind::Enum) else { return Vec::new() };
-    let parts =
-        decl::parts_group(&source.tokens, &source.extent).map(|open| split::parts(&source.tokens, open));
+    let parts = decl::parts_group(tokens, &source.extent).map(|open| split::parts(tokens, open));
     parts
         .into_iter()
         .flatten()
         .take(def.signature.inputs.len())
-        .map(|part| attrs::flattened(&source.tokens, part.attrs))
+        .map(|part| attrs::flattened(tokens, part.attrs))
         .collect()
 }
 

@@ -1,5 +1,7 @@
 //! Tells which framework a name belongs to: by the package that defines it, never by its spelling alone.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{DefId, DefKind, World};
 use crate::resolve::Namespace;
 use crate::syntax::Name;
@@ -7,7 +9,7 @@ use crate::syntax::attrs::Meta;
 use crate::syntax::signature::Path;
 use crate::types::Types;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Framework {
     Axum,
     Actix,
@@ -60,7 +62,8 @@ impl Framework {
     }
 }
 
-pub(super) fn any_in(world: &World<'_>) -> bool {
+/// Whether any package is a framework, or depends on one.
+pub(crate) fn any_in(world: &World<'_>) -> bool {
     let mut needed = world
         .packages
         .iter()

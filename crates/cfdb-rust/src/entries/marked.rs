@@ -2,10 +2,10 @@
 
 use super::frameworks::{self, Framework};
 use super::plan::{HTTP_METHODS, MarkedRoute};
-use super::{Entry, Spot};
+use super::{Entry, Spot, Tool};
 use crate::cargo::TargetKind;
 use crate::emit::Emitter;
-use crate::model::{DefId, World};
+use crate::model::{DefId, UnitId, World};
 use crate::resolve::Namespace;
 use crate::syntax::attrs::{self, Meta};
 use crate::syntax::signature::{Anchor, Path};
@@ -36,38 +36,20 @@ pub(super) fn test(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Entry> {
     Some(Entry::new("test", qname.split_once("::").map_or(&*qname, |(_, path)| path), None, spot))
 }
 
-/// The `main` of each program, be it defined at the root or imported there.
-pub(super) fn mains(emitter: &mut Emitter<'_>) -> Vec<Entry> {
-    let world = emitter.world;
-    let mut entries = Vec::new();
-    for unit in world.members().filter(|&unit| world.info(unit).kind != TargetKind::Lib) {
-        let named = emitter.types.resolver.path(
-            DefId::root(unit),
-            &Path::of(Anchor::Relative, &["self", "main"]),
-            Namespace::Value,
-        );
-        let functions = named
-            .hits
-            .found
-            .iter()
-            .map(|it| it.def)
-            .filter(|&def| named.consumed == 2 && world.is_member(def));
-        for def in functions {
-            let Some((source, owner)) = world.def(def).source.as_ref().zip(emitter.id_of(def)) else {
-                continue;
-            };
-            entries.push(Entry::new(
-                "main",
-                "main",
-                None,
-                Spot { def, owner, place: source.place(), is_test: world.def(def).cfg.is_test },
-            ));
-        }
+/// The `cfg` alternatives of a program's `main`, be it defined at the root or imported there.
+pub(super) fn mains(emitter: &mut Emitter<'_>, unit: UnitId) -> Vec<Entry> {
+    let (world, path) = (emitter.world, Path::of(Anchor::Relative, &["self", "main"]));
+    if world.info(unit).kind == TargetKind::Lib {
+        return Vec::new();
     }
-    entries
+    let named = emitter.types.resolver.path(DefId::root(unit), &path, Namespace::Value);
+    let functions =
+        named.hits.found.iter().map(|it| it.def).filter(|&def| named.consumed == 2 && world.is_member(def));
+    let spots = functions.filter_map(|def| Spot::of(world, def, emitter.id_of(def)?));
+    spots.map(|spot| Entry::new("main", "main", None, spot)).collect()
 }
 
-pub(super) fn tool(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Entry> {
+pub(super) fn tool(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Tool> {
     let (world, id) = (emitter.world, spot.def);
     let mut is_tool = |meta: &Meta<'_>| {
         frameworks::of_attribute(&mut emitter.types, id, meta)
@@ -75,7 +57,7 @@ pub(super) fn tool(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Entry> {
     };
     let mark = attributes(world, id).into_iter().find(|meta| meta.name() != "doc" && is_tool(meta))?;
     let name = mark.argument("name").unwrap_or_else(|| world.def(id).name.to_string());
-    Some(Entry { takers: vec![id], ..Entry::new("mcp_tool", name, Some(Framework::Rmcp), spot) })
+    Some(Tool { name, spot, handlers: Vec::new(), takers: vec![id] })
 }
 
 /// The routes that a handler's attributes give it.
@@ -131,7 +113,9 @@ pub(super) fn typed_path(emitter: &mut Emitter<'_>, handler: DefId) -> Option<St
 
 pub(super) fn attributes<'w>(world: &'w World<'w>, id: DefId) -> Vec<Meta<'w>> {
     let source = world.def(id).source.as_ref();
-    source.map(|it| attrs::flattened(&it.tokens, it.extent.start..it.extent.head)).unwrap_or_default()
+    source
+        .map(|it| attrs::flattened(&it.header.attributes, 0..it.header.attributes.len()))
+        .unwrap_or_default()
 }
 
 /// What follows each `key` in a list such as `key = value, key(value), key`.

@@ -16,72 +16,97 @@ mod plan;
 mod registry;
 mod routes;
 mod run;
+mod stored;
 mod tools;
 
 use std::collections::BTreeMap;
 
 use cfdb_core::{EdgeLabel as E, Id, Label, Warning, key};
+use cfdb_extract::Ordinals;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use self::frameworks::Framework;
+pub(crate) use self::frameworks::any_in as uses_frameworks;
 use self::plan::Plan;
-use crate::emit::{Emitter, Ordinals, Walked};
-use crate::model::{DefId, DefKind};
+pub(crate) use self::stored::{Stored, Writer};
+use crate::emit::{Emitter, Walked};
+use crate::model::{DefId, DefKind, UnitId, World};
 use crate::syntax::Place;
 
 /// What the walks have found so far.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Found {
-    entries: Vec<Entry>,
+    tools: Vec<Tool>,
     plans: Vec<Plan>,
     arms: Vec<arms::Arm>,
     /// The types that derive a command-line parser.
     parsers: Vec<DefId>,
     /// Each such type with a function that parses the command line into it.
     parsed_in: Vec<(DefId, Spot)>,
-    uses_frameworks: Option<bool>,
 }
 
-/// Notes what one walked definition says about entry points.
-pub(crate) fn collect(emitter: &mut Emitter<'_>, walked: &Walked<'_>, owner: Id) {
+/// An MCP tool that an attribute declares, or an arm that matches its name.
+#[derive(Serialize, Deserialize)]
+struct Tool {
+    name: String,
+    spot: Spot,
+    handlers: Vec<DefId>,
+    takers: Vec<DefId>,
+}
+
+/// Emits a walked definition's entry point, if it is a test.
+pub(crate) fn emit_test(emitter: &mut Emitter<'_>, walked: &Walked<'_>, owner: Id) {
+    let is_function =
+        emitter.world.def(walked.def).kind == DefKind::Fn && emitter.id_of(walked.def) == Some(owner);
+    let spot = Spot::of(emitter.world, walked.def, owner).filter(|_| is_function);
+    if let Some(test) = spot.and_then(|spot| marked::test(emitter, spot)) {
+        emit_entry(emitter, &test, &mut Ordinals::default());
+    }
+}
+
+/// Emits the `main` of a target that is a program.
+pub(crate) fn emit_main(emitter: &mut Emitter<'_>, unit: UnitId) {
+    for main in marked::mains(emitter, unit) {
+        // Its place is in a file whose text the caller does not depend on otherwise.
+        emitter.out.inputs.insert(emitter.world.files.path(main.spot.place.file).to_string());
+        emit_entry(emitter, &main, &mut Ordinals::default());
+    }
+}
+
+/// Notes what one walked definition says about the entry points of frameworks.
+pub(crate) fn collect(emitter: &mut Emitter<'_>, walked: &Walked<'_>, owner: Id, found: &mut Found) {
     let (world, id) = (emitter.world, walked.def);
-    let def = world.def(id);
-    let Some(source) = &def.source else { return };
-    let spot = Spot { def: id, owner, place: source.place(), is_test: def.cfg.is_test };
-    let is_node = emitter.id_of(id) == Some(owner);
-    if def.kind == DefKind::Fn && is_node {
-        let test = marked::test(emitter, spot);
-        emitter.out.entries.entries.extend(test);
-    }
-    if !*emitter.out.entries.uses_frameworks.get_or_insert_with(|| frameworks::any_in(world)) {
-        return;
-    }
+    let Some(spot) = Spot::of(world, id, owner) else { return };
+    let (def, is_node) = (world.def(id), emitter.id_of(id) == Some(owner));
     match def.kind {
         DefKind::Struct | DefKind::Enum if is_node && commands::is_derived(world, id) => {
-            emitter.out.entries.parsers.push(id)
+            found.parsers.push(id)
         }
         DefKind::Fn | DefKind::Const | DefKind::Static => {
             let tool = marked::tool(emitter, spot);
             let plan = lower::plan(emitter, walked, spot);
-            let found = &mut emitter.out.entries;
+
             arms::collect(world, walked, spot, found);
-            found.entries.extend(tool);
+            found.tools.extend(tool);
             found.plans.extend(plan);
         }
         _ => {}
     }
 }
 
-/// Emits the entry points, once every body has been walked.
-pub(crate) fn emit(emitter: &mut Emitter<'_>) -> Vec<Warning> {
-    let mut found = std::mem::take(&mut emitter.out.entries);
+/// Emits the entry points of frameworks, once every body has been walked.
+pub(crate) fn emit(emitter: &mut Emitter<'_>, mut found: Found) -> Vec<Warning> {
     found.plans.sort_by_key(|plan| plan.spot.order());
     found.arms.sort_by_key(|arm| arm.spot.order());
     let (mut entries, unfinished) = run::all(emitter.world, &found.plans, &found.arms);
     entries.extend(commands::derived(emitter, &found));
     entries.extend(tools::typed(emitter, &found.plans));
-    entries.extend(marked::mains(emitter));
-    entries.append(&mut found.entries);
+    entries.extend(found.tools.into_iter().map(|Tool { name, spot, handlers, takers }| Entry {
+        handlers,
+        takers,
+        ..Entry::new("mcp_tool", name, Some(Framework::Rmcp), spot)
+    }));
     jobs::name_sockets(&mut entries);
 
     let mut distinct = BTreeMap::<_, Entry>::new();
@@ -103,7 +128,7 @@ pub(crate) fn emit(emitter: &mut Emitter<'_>) -> Vec<Warning> {
 }
 
 /// A place in the code of a definition.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Spot {
     def: DefId,
     /// The nearest item around it.
@@ -129,7 +154,7 @@ struct Entry {
 
 impl Found {
     pub fn append(&mut self, other: Self) {
-        self.entries.extend(other.entries);
+        self.tools.extend(other.tools);
         self.plans.extend(other.plans);
         self.arms.extend(other.arms);
         self.parsers.extend(other.parsers);
@@ -138,6 +163,12 @@ impl Found {
 }
 
 impl Spot {
+    /// The place of a definition's name.
+    fn of(world: &World<'_>, id: DefId, owner: Id) -> Option<Self> {
+        let def = world.def(id);
+        Some(Self { def: id, owner, place: def.source.as_ref()?.place, is_test: def.cfg.is_test })
+    }
+
     /// An order that does not depend on which thread got where first.
     fn order(&self) -> (Id, u32, u32) {
         (self.owner, self.place.line, self.place.col)

@@ -1,5 +1,7 @@
 //! A body, reduced to what can build an entry point.
 
+use serde::{Deserialize, Serialize};
+
 use super::Spot;
 use super::frameworks::Framework;
 use crate::model::DefId;
@@ -8,6 +10,7 @@ use crate::syntax::Name;
 pub(super) const HTTP_METHODS: &[&str] =
     &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT"];
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Plan {
     pub spot: Spot,
     /// With `self`.
@@ -23,13 +26,14 @@ pub(super) struct Plan {
 }
 
 /// A route that an attribute declares.
+#[derive(Serialize, Deserialize)]
 pub(super) struct MarkedRoute {
     pub framework: Framework,
     pub method: String,
     pub path: String,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) enum Term {
     #[default]
     Unknown,
@@ -56,7 +60,7 @@ pub(super) enum Term {
     Return(Box<Term>),
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) enum Pattern {
     #[default]
     Other,
@@ -64,6 +68,7 @@ pub(super) enum Pattern {
     List(Vec<(Name, Pattern)>),
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Closure {
     pub spot: Spot,
     pub params: Vec<Pattern>,
@@ -72,6 +77,7 @@ pub(super) struct Closure {
     pub calls: Vec<DefId>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Call {
     pub spot: Spot,
     pub name: Name,

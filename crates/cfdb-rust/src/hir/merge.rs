@@ -55,7 +55,7 @@ impl Merge<'_> {
         {
             let mut node = node.clone();
             if node.label == Label::ITEM {
-                node.id = crate::extern_item_id(node.get(key::QNAME), node.get(key::KIND));
+                node.id = crate::names::extern_item_id(node.get(key::QNAME), node.get(key::KIND));
             }
             let package = self.hir.targets(hir, E::IN_CRATE).first().copied();
             if let Some(package) = package.and_then(|package| self.target(package)) {

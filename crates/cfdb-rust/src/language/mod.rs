@@ -1,19 +1,17 @@
 //! Rust, as the rest of cfdb knows it.
 
-mod attributes;
 mod binding;
 mod naming;
 mod packaging;
 mod runners;
 
-use std::collections::BTreeSet;
-
 use camino::Utf8Path;
 use cfdb_core::extract::{Extraction, Sharded};
 use cfdb_core::language::{Job, Language, Notation, Spec, Token};
-use cfdb_core::shard::{FileShards, ShardStore};
-use cfdb_core::{Facts, Layer, Node, Result, Sources};
 
+use cfdb_core::{Node, Result, Sources};
+
+use crate::emit;
 use crate::syntax::{Kind, lexer};
 
 pub struct Rust;
@@ -67,7 +65,7 @@ impl Language for Rust {
         all.append(rest);
         all.facts.merge_patches();
         crate::hir::add(job, settings, &mut all)?;
-        complete(&mut all.facts);
+        emit::complete(&mut all.facts);
         Ok(Sharded { files: Vec::new(), rest: all })
     }
 
@@ -84,7 +82,7 @@ impl Language for Rust {
     }
 
     fn complete(&self, node: &mut Node) {
-        attributes::complete(node);
+        emit::complete_node(node);
     }
 
     fn macro_tokens(&self, source: &str) -> Option<Vec<Token>> {
@@ -103,17 +101,6 @@ impl Language for Rust {
         }
         Some(kept)
     }
-}
-
-/// The last step for all facts that leave this crate.
-pub(crate) fn complete(facts: &mut Facts) {
-    facts.nodes.iter_mut().for_each(attributes::complete);
-}
-
-/// Completes facts and stores them.
-pub(crate) fn put(store: &ShardStore, mut facts: Facts, layers: &BTreeSet<Layer>) -> Result<FileShards> {
-    complete(&mut facts);
-    store.put(facts, layers)
 }
 
 #[cfg(test)]

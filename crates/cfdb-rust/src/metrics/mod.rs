@@ -8,7 +8,7 @@ use crate::syntax::{Kind, Token, Tokens, attrs, print, split};
 /// The metrics of a function with a body, as a patch to its item.
 pub(crate) fn measure(def: &Def, item: Id) -> Option<Node> {
     let source = def.source.as_ref().filter(|_| def.kind == DefKind::Fn)?;
-    let body = &source.tokens[source.extent.body?..source.extent.end];
+    let body = &source.tokens()[source.extent.body?..source.extent.end];
     let mut tally = Tally::default();
     let mut at = 0;
     while at < body.len() {

@@ -79,7 +79,7 @@ pub(crate) fn is_float(def: DefId) -> bool {
     def.unit == UNIT && (16..=19).contains(&def.index)
 }
 
-pub(super) fn unit() -> Unit {
+pub(crate) fn unit() -> Unit {
     let mut defs: Vec<Def> = NAMES.iter().map(|name| Def::new(DefKind::Primitive, (*name).into())).collect();
     defs[0] = Def { scope: Some(Box::<Scope>::default()), ..Def::new(DefKind::Module, "".into()) };
     Unit { defs, ..Unit::default() }

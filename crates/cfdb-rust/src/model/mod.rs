@@ -4,26 +4,30 @@
 //! resolved. So it can be built, stored and loaded by itself, and only when a name leads into it.
 
 pub(crate) mod builtin;
-mod collect;
-mod derive;
 pub(crate) mod files;
-mod modules;
+mod gap;
+mod lazy;
+pub(crate) mod lookups;
 pub(crate) mod std_index;
 mod world;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::world::{Origin, UnitInfo, World};
-use crate::syntax::attrs::Meta;
+use self::files::{ModuleFile, SourceFile, UsedFile};
+pub(crate) use self::gap::{Gap, PlacedGap};
+pub(crate) use self::lazy::LazySignature;
+use self::lookups::Lookup;
+pub(crate) use self::world::{Loader, Origin, UnitInfo, World};
 use crate::syntax::cfg::Cfg;
 pub(crate) use crate::syntax::decl::DefKind;
-use crate::syntax::lexer::SyntaxError;
-use crate::syntax::signature::Signature;
+pub(crate) use crate::syntax::header::Header;
+
 use crate::syntax::split::Extent;
-use crate::syntax::{Name, Place, Region, Token};
+use crate::syntax::{Name, Place, Token};
 
 /// Blocks are numbered as threads reach them, so nothing that is emitted may depend on this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,6 +39,14 @@ pub(crate) struct DefId {
     pub index: u32,
 }
 
+/// Names a definition in a way that outlasts edits to others. None is of a block.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct DefRef {
+    pub unit: UnitId,
+    /// One of [`Unit::keys`], or the index in a unit that never changes.
+    pub key: u64,
+}
+
 /// The definitions of one target, or of one block that has items. The first is its root.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Unit {
@@ -43,9 +55,23 @@ pub(crate) struct Unit {
     pub macro_crates: Vec<u32>,
     #[serde(skip)]
     pub gaps: Vec<Gap>,
-    /// The files that it is made of, and whether only tests compile them.
+    /// The files that a member or a block is made of.
     #[serde(skip)]
-    pub files: Vec<(Arc<files::SourceFile>, bool)>,
+    pub files: Vec<UsedFile>,
+    /// The workspace's files that were read for it, or looked for.
+    #[serde(skip)]
+    pub inputs: Vec<String>,
+    /// What the search for its macros looked up.
+    #[serde(skip)]
+    pub lookups: Vec<Lookup>,
+    /// For each definition of a target that can change: a number made from its name and those around it.
+    #[serde(skip)]
+    pub keys: Vec<u64>,
+    /// For each of those: a digest of all that other files can see of it.
+    #[serde(skip)]
+    pub digests: Vec<u64>,
+    #[serde(skip)]
+    pub by_key: OnceLock<FxHashMap<u64, u32>>,
     /// The rules of workspace macros that were expanded in it.
     #[serde(skip)]
     pub used_rules: Vec<(DefId, usize)>,
@@ -64,7 +90,7 @@ pub(crate) struct Def {
     pub cfg: Cfg,
     pub is_hidden: bool,
     pub deprecation: Option<Name>,
-    pub signature: Arc<Signature>,
+    pub signature: LazySignature,
     /// An impl's or a trait's items; an enum's variants.
     pub children: Vec<u32>,
     /// The names in a module, a block or an enum.
@@ -97,27 +123,33 @@ pub(crate) enum Visibility {
 /// Where a workspace definition is written.
 #[derive(Debug, Clone)]
 pub(crate) struct Source {
-    pub tokens: Arc<[Token]>,
+    pub code: Code,
     pub extent: Extent,
+    /// That of its name.
+    pub place: Place,
+    pub header: Header,
     /// The expansion that it came out of; 0 for none.
     pub expansion: u32,
     /// The file that holds an out-of-line module's items.
-    pub file: Option<Arc<files::SourceFile>>,
+    pub file: Option<ModuleFile>,
     /// It is a macro call that could not be expanded.
     pub is_opaque: bool,
 }
 
+/// The tokens among which a definition stands.
 #[derive(Debug, Clone)]
-pub(crate) struct Gap {
-    pub kind: &'static str,
-    pub message: String,
-    pub place: Place,
-    pub is_test: bool,
-    pub region: Region,
-    /// The module or block that it stands in, if that is not the one of the item that was walked.
-    pub module: Option<DefId>,
-    /// It only holds the words that a walk left over, so that another gap at its place says more.
-    pub is_remainder: bool,
+pub(crate) enum Code {
+    /// Those of a whole file, which are kept only while they are in use.
+    File(Arc<SourceFile>),
+    /// A macro's output, or a block.
+    Tokens(Arc<[Token]>),
+}
+
+impl Unit {
+    /// The index of the definition that has this among [`Unit::keys`].
+    pub fn find(&self, key: u64) -> Option<u32> {
+        self.by_key.get_or_init(|| self.keys.iter().copied().zip(0..).collect()).get(&key).copied()
+    }
 }
 
 impl DefId {
@@ -143,7 +175,7 @@ impl Def {
             cfg: Cfg::default(),
             is_hidden: false,
             deprecation: None,
-            signature: Arc::default(),
+            signature: LazySignature::default(),
             children: Vec::new(),
             scope: has_scope.then(Box::default),
             macros: 0,
@@ -158,42 +190,16 @@ impl Def {
 }
 
 impl Source {
-    /// Its tokens, from its first attribute on; positions in its signature count from there.
-    pub fn own(&self) -> &[Token] {
-        &self.tokens[self.extent.start..self.extent.end]
-    }
-
-    pub fn place(&self) -> Place {
-        self.tokens.get(self.extent.name).map(|name| name.place).unwrap_or_default()
-    }
-}
-
-impl Gap {
-    pub fn new(kind: &'static str, message: impl Into<String>, place: Place, is_test: bool) -> Self {
-        Self {
-            kind,
-            message: message.into(),
-            place,
-            is_test,
-            region: Region::default(),
-            module: None,
-            is_remainder: false,
+    /// All those that its extent counts in. This lexes its file, unless that is in use.
+    pub fn tokens(&self) -> Arc<[Token]> {
+        match &self.code {
+            Code::File(file) => Arc::clone(&file.text().tokens),
+            Code::Tokens(tokens) => Arc::clone(tokens),
         }
     }
 
-    pub fn syntax(error: &SyntaxError, is_test: bool) -> Self {
-        let kind = if error.is_limit { "limit" } else { "parse_error" };
-        Self { region: error.region.clone(), ..Self::new(kind, &error.message, error.place, is_test) }
-    }
-
-    /// Only an item can have sites, so an attribute macro on anything else is a gap.
-    pub fn attribute(meta: &Meta<'_>, is_test: bool) -> Self {
-        let place = meta.tokens.first().map(|first| first.place).unwrap_or_default();
-        Self::new("unexpanded_macro", "this attribute is not understood", place, is_test).over(meta.tokens)
-    }
-
-    /// Itself, as standing for all these tokens.
-    pub fn over(self, tokens: &[Token]) -> Self {
-        Self { region: Region::of_tokens(tokens, self.place), ..self }
+    /// Its tokens, from its first attribute on; positions in its signature count from there.
+    pub fn own(&self) -> Vec<Token> {
+        self.tokens()[self.extent.start..self.extent.end].to_vec()
     }
 }

@@ -4,30 +4,21 @@
 
 use std::sync::{Arc, OnceLock};
 
-use camino::Utf8Path;
-use cfdb_core::{Error, ErrorKind, Result, Sources};
+use cfdb_core::{Error, ErrorKind, Result};
 use rayon::prelude::*;
 
 use super::{Unit, UnitId, World};
 
-pub(super) const CRATES: [&str; 4] = ["core", "alloc", "std", "proc_macro"];
+pub(crate) const CRATES: [&str; 4] = ["core", "alloc", "std", "proc_macro"];
 
 /// Modules that are large and of no use to inference: intrinsics, and each platform's internals.
-pub(super) const LEFT_OUT: [&str; 7] =
+pub(crate) const LEFT_OUT: [&str; 7] =
     ["core_arch", "core_simd", "std_detect", "backtrace_rs", "sys", "unicode_data", "bridge"];
 
 static INDEX: &[u8] = include_bytes!("std_index.bin");
 
-/// Reads the standard library in `library` into the bytes of an index.
-pub(crate) fn build(library: &Utf8Path) -> Result<Vec<u8>> {
-    if let Some(missing) = CRATES.iter().find(|name| !library.join(name).join("src/lib.rs").is_file()) {
-        return Err(Error::new(
-            ErrorKind::NotFound,
-            format!("{library} does not hold the source of `{missing}`"),
-        ));
-    }
-    let sources = Sources::new(library, Vec::new());
-    let world = World::new(&[], &sources, None, Some(library));
+/// The bytes of an index, from a world that reads the standard library from its source.
+pub(crate) fn pack(world: &World<'_>) -> Result<Vec<u8>> {
     let pack =
         |unit| Ok(miniz_oxide::deflate::compress_to_vec(&postcard::to_stdvec(world.unit(UnitId(unit)))?, 9));
     let parts: postcard::Result<Vec<Vec<u8>>> = (1..=CRATES.len() as u32).map(pack).collect();
@@ -42,7 +33,7 @@ pub(crate) fn preload() {
 }
 
 /// A crate's unit, which stays in memory for later extractions.
-pub(super) fn load(name: &str) -> Option<Arc<Unit>> {
+pub(crate) fn load(name: &str) -> Option<Arc<Unit>> {
     static UNITS: [OnceLock<Option<Arc<Unit>>>; CRATES.len()] = [const { OnceLock::new() }; CRATES.len()];
 
     let at = CRATES.iter().position(|known| *known == name)?;

@@ -1,23 +1,29 @@
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cfdb_core::Sources;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::files::Files;
-use super::{Def, DefId, DefKind, Unit, UnitId, builtin, collect, std_index};
-use crate::cache;
-use crate::cargo::{Package, Role, Target, TargetKind};
+use super::lookups::{Lookup, Question};
+use super::{Def, DefId, DefRef, Unit, UnitId, builtin, std_index};
+use crate::cargo::{Package, Role, Target, TargetKind, Workspace};
 use crate::macros::Stamp;
-use crate::syntax::decl::Decls;
-use crate::syntax::{Name, Place, Token};
+use crate::syntax::{Name, Place};
+
+/// Provides the unit of a target.
+pub(crate) trait Loader: Sync {
+    fn load(&self, world: &World<'_>, info: &UnitInfo) -> Arc<Unit>;
+}
 
 /// Every unit, shared by all threads. A unit is built when it is first asked for.
 pub(crate) struct World<'a> {
     pub packages: &'a [Package],
     pub files: Files<'a>,
-    shared_cache: Option<&'a Utf8Path>,
+    /// The digest of the package graph.
+    pub graph: u64,
+    loader: &'a dyn Loader,
     /// Targets; their numbers depend only on the package graph.
     targets: Vec<Slot>,
     blocks: boxcar::Vec<Slot>,
@@ -38,6 +44,8 @@ pub(crate) struct UnitInfo {
     pub root: Utf8PathBuf,
     pub edition: u16,
     pub is_proc_macro: bool,
+    /// It is local, or it depends on a unit that is, and so may use that one's macros.
+    pub can_change: bool,
     pub externs: Vec<Extern>,
     /// For a block: the module or block around it, and the item whose body holds it.
     pub within: Option<(DefId, DefId)>,
@@ -76,11 +84,12 @@ impl<'a> World<'a> {
 
     /// With `std_source`, the standard library is read from there instead of from the index.
     pub fn new(
-        packages: &'a [Package],
+        workspace: &'a Workspace,
         sources: &'a Sources,
-        shared_cache: Option<&'a Utf8Path>,
+        loader: &'a dyn Loader,
         std_source: Option<&Utf8Path>,
     ) -> Self {
+        let packages = &*workspace.packages;
         let mut infos = vec![UnitInfo::std("", 0, None)];
         infos.extend(std_index::CRATES.iter().zip(1..).map(|(name, at)| UnitInfo::std(name, at, std_source)));
         let mut libs = vec![None; packages.len()];
@@ -95,15 +104,27 @@ impl<'a> World<'a> {
             let externs = externs(&infos[at], &infos, packages, &libs);
             infos[at].externs.splice(0..0, externs);
         }
+        let leads_to_change = |infos: &[UnitInfo], at: usize| {
+            !infos[at].can_change && infos[at].externs.iter().any(|it| infos[it.unit.0 as usize].can_change)
+        };
+        while let Some(at) = (0..infos.len()).find(|&at| leads_to_change(&infos, at)) {
+            infos[at].can_change = true;
+        }
         Self {
             packages,
             files: Files::new(sources),
-            shared_cache,
+            graph: workspace.digest,
+            loader,
             by_key: infos.iter().map(|info| (info.key.clone(), info.host)).collect(),
             targets: infos.into_iter().map(|info| Slot { info, unit: OnceLock::new() }).collect(),
             blocks: boxcar::Vec::new(),
             expansions: boxcar::vec![builtin::OUTSIDE],
         }
+    }
+
+    pub fn target_count(workspace: &Workspace) -> usize {
+        1 + std_index::CRATES.len()
+            + workspace.packages.iter().map(|package| package.targets.len()).sum::<usize>()
     }
 
     pub fn targets(&self) -> impl Iterator<Item = &UnitInfo> {
@@ -120,7 +141,7 @@ impl<'a> World<'a> {
 
     pub fn unit(&self, id: UnitId) -> &Unit {
         let slot = self.slot(id);
-        slot.unit.get_or_init(|| self.build(&slot.info))
+        slot.unit.get_or_init(|| self.loader.load(self, &slot.info))
     }
 
     pub fn def(&self, id: DefId) -> &Def {
@@ -164,7 +185,11 @@ impl<'a> World<'a> {
     /// Starts an expansion of a macro at a place.
     pub fn stamp(&self, of: DefId, site: Place) -> Stamp {
         let unit = self.info(self.info(of.unit).host).key.clone();
-        Stamp { expansion: self.expansions.push(of) as u32, unit, site }
+        Stamp { expansion: self.add_expansion(of), unit, site }
+    }
+
+    pub fn add_expansion(&self, of: DefId) -> u32 {
+        self.expansions.push(of) as u32
     }
 
     pub fn expanded_macro(&self, expansion: u32) -> Option<DefId> {
@@ -172,74 +197,72 @@ impl<'a> World<'a> {
     }
 
     /// Makes a unit of the items in a block, which stands in `scope` within the body of `owner`.
-    pub fn add_block(&self, scope: DefId, owner: DefId, tokens: &Arc<[Token]>, decls: &Decls) -> DefId {
+    pub fn add_block(&self, scope: DefId, owner: DefId, collect: impl FnOnce(UnitId) -> Unit) -> DefId {
         let host = self.info(self.info(scope.unit).host);
         let info = UnitInfo { within: Some((scope, owner)), externs: Vec::new(), ..host.clone() };
         let number = self.blocks.push(Slot { info, unit: OnceLock::new() });
         let id = UnitId((self.targets.len() + number) as u32);
-        self.slot(id).unit.get_or_init(|| collect::block(self, id, self.def(owner), tokens, decls).into());
+        self.slot(id).unit.get_or_init(|| collect(id).into());
         DefId::root(id)
     }
 
-    /// Reads the workspace's targets, using every thread of the current pool.
-    pub fn load_members(&self) {
-        let members: Vec<UnitId> = self.members().collect();
-        rayon::scope(|scope| {
-            members.iter().for_each(|&unit| super::modules::prefetch(self, self.info(unit), scope));
-        });
-        // Path dependencies are read too, so that the recorded inputs do not depend on what is reused.
-        let local = self.targets().filter(|info| info.origin == Origin::Local).map(|info| info.host);
-        let units: Vec<&Unit> = Vec::from_iter(members.into_iter().chain(local))
-            .par_iter()
-            .map(|&unit| self.unit(unit))
-            .collect();
-        units.par_iter().flat_map(|unit| &unit.files).for_each(|(file, _)| file.forget_decls());
+    /// The path of the file in which a definition's name stands; `""` if there is none.
+    pub fn file_of(&self, def: &Def) -> &str {
+        self.files.path(def.source.as_ref().map_or(0, |source| source.place.file))
     }
 
-    /// Frees the units on every thread of the current pool.
-    pub fn release(self) {
-        let Self { files, targets, blocks, .. } = self;
-        rayon::join(|| drop((blocks, files)), || targets.into_par_iter().for_each(drop));
+    /// None for a definition in a block.
+    pub fn stable(&self, id: DefId) -> Option<DefRef> {
+        let info = self.info(id.unit);
+        let key = || match info.can_change && id.index > 0 {
+            true => self.unit(id.unit).keys[id.index as usize],
+            false => id.index.into(),
+        };
+        info.within.is_none().then(|| DefRef { unit: id.unit, key: key() })
+    }
+
+    pub fn find(&self, def: DefRef) -> Option<DefId> {
+        let index =
+            if self.info(def.unit).can_change { self.unit(def.unit).find(def.key)? } else { def.key as u32 };
+        Some(DefId { unit: def.unit, index })
+    }
+
+    /// None if the answer cannot change, or changes only with the body that asks.
+    pub fn lookup(&self, unit: UnitId, question: Question<'_>) -> Option<Lookup> {
+        let info = self.info(unit);
+        let question = if info.origin == Origin::Member { question } else { Question::Whole };
+        (info.can_change && info.within.is_none()).then(|| Lookup { unit, key: question.key() })
+    }
+
+    /// A target, and all that it depends on.
+    pub fn below(&self, target: UnitId) -> BTreeSet<UnitId> {
+        let (mut below, mut pending) = (BTreeSet::from([target]), vec![target]);
+        while let Some(next) = pending.pop() {
+            pending
+                .extend(self.info(next).externs.iter().map(|it| it.unit).filter(|&unit| below.insert(unit)));
+        }
+        below
+    }
+
+    /// Names, in every workspace, a unit that never changes. It depends on the macros of all below it.
+    pub fn shared_name(&self, target: UnitId) -> String {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(self.info(target).key.as_bytes());
+        for key in BTreeSet::from_iter(self.below(target).into_iter().map(|unit| &self.info(unit).key)) {
+            hasher.update(&[0xff]).update(key.as_bytes());
+        }
+        format!("{}-{}", self.info(target).name, &hasher.finalize().to_hex()[..24])
+    }
+
+    /// Its units, to be freed where that holds up nobody.
+    pub fn release(self) -> impl Send + 'static + use<> {
+        let Self { targets, blocks, .. } = self;
+        (blocks, targets)
     }
 
     fn slot(&self, unit: UnitId) -> &Slot {
         let at = unit.0 as usize;
         self.targets.get(at).unwrap_or_else(|| &self.blocks[at - self.targets.len()])
-    }
-
-    fn build(&self, info: &UnitInfo) -> Arc<Unit> {
-        let cache = self.shared_cache.filter(|_| info.origin == Origin::Published);
-        match (info.origin, cache.and_then(|cache| Some((cache, self.cache_entry(info)?)))) {
-            _ if info.host == builtin::UNIT => builtin::unit().into(),
-            (Origin::Std, _) if info.root == "" => std_index::load(&info.name).unwrap_or_else(|| {
-                Unit { defs: vec![Def::new(DefKind::Module, info.name.clone())], ..Unit::default() }.into()
-            }),
-            (_, Some((cache, entry))) => cache::load(cache, &entry).unwrap_or_else(|| {
-                let unit = collect::target(self, info);
-                cache::store(cache, &entry, &unit);
-                unit.into()
-            }),
-            _ => collect::target(self, info).into(),
-        }
-    }
-
-    /// A unit depends on the macros of all below it, so it has no entry if any of those can change.
-    fn cache_entry(&self, info: &UnitInfo) -> Option<String> {
-        let (mut below, mut hasher) = (vec![info.host], blake3::Hasher::new());
-        let mut next = 0;
-        while let Some(info) = below.get(next).map(|&unit| self.info(unit)) {
-            if matches!(info.origin, Origin::Member | Origin::Local) {
-                return None;
-            }
-            hasher.update(info.key.as_bytes()).update(&[0xff]);
-            for dependency in &info.externs {
-                if !below.contains(&dependency.unit) {
-                    below.push(dependency.unit);
-                }
-            }
-            next += 1;
-        }
-        Some(format!("{}-{}", info.name, &hasher.finalize().to_hex()[..24]))
     }
 }
 
@@ -260,6 +283,7 @@ impl UnitInfo {
             root: target.root.clone(),
             edition: target.edition,
             is_proc_macro: target.is_proc_macro,
+            can_change: origin != Origin::Published,
             externs: std_externs(std_index::CRATES.len() as u32 + 1),
             within: None,
             host: id,
@@ -276,6 +300,7 @@ impl UnitInfo {
             root: source.map(|library| library.join(name).join("src/lib.rs")).unwrap_or_default(),
             edition: 2024,
             is_proc_macro: false,
+            can_change: false,
             externs: std_externs(at),
             within: None,
             host: UnitId(at),

@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use rustc_hash::FxHashSet;
 
+use super::hub::Wanted;
 use super::scope::Globbed;
 use super::{Found, Namespace, Resolver};
-use crate::model::{DefId, DefKind, UnitId, World, builtin};
+use crate::model::lookups::Question;
+use crate::model::{DefId, DefKind, UnitId, builtin};
 use crate::syntax::Name;
 
 #[derive(Default)]
@@ -30,8 +32,8 @@ pub(crate) struct ExportedModule {
 type Rank = (bool, usize, String);
 
 impl Exports {
-    pub fn of(world: &World<'_>, unit: UnitId) -> Self {
-        let (mut exports, mut resolver) = (Self::default(), Resolver::new(world));
+    pub fn of(resolver: &mut Resolver<'_>, unit: UnitId) -> Self {
+        let (mut exports, world) = (Self::default(), resolver.world);
         let root = DefId::root(unit);
         let is_std = world.is_std(root);
         let rank = (false, 1, world.info(unit).name.to_string());
@@ -67,18 +69,11 @@ impl Exports {
         exports
     }
 
-    pub fn paths(&self, def: DefId) -> impl Iterator<Item = &str> {
-        self.paths.get(&def).into_iter().flatten().map(|(_, _, path)| path.as_str())
-    }
-
-    /// Those that the documentation shows.
-    pub fn visible_paths(&self, def: DefId) -> impl Iterator<Item = &str> {
-        self.paths
-            .get(&def)
-            .into_iter()
-            .flatten()
-            .filter(|(is_hidden, ..)| !is_hidden)
-            .map(|(_, _, path)| path.as_str())
+    /// Each definition with each of its paths, the best first, and whether that is hidden.
+    pub fn into_paths(self) -> impl Iterator<Item = (DefId, bool, String)> {
+        self.paths.into_iter().flat_map(|(def, paths)| {
+            paths.into_iter().map(move |(is_hidden, _, path)| (def, is_hidden, path))
+        })
     }
 }
 
@@ -87,42 +82,51 @@ impl Resolver<'_> {
     fn public_names(&mut self, module: DefId) -> (Vec<(Name, Found)>, Vec<Name>, bool) {
         let (mut exported, mut dangling, mut is_open) = (Vec::new(), Vec::new(), false);
         let (mut seen, mut shadowed) = (FxHashSet::default(), FxHashSet::default());
-        self.each_scope(Globbed::start(module, Some(builtin::OUTSIDE)), |resolver, from| {
-            let Some(scope) = &resolver.def(from.module).scope else { return false };
-            let bindings =
-                scope.names.iter().flat_map(|(name, twins)| twins.iter().map(move |&index| (name, index)));
-            for (name, index) in bindings.filter(|(name, _)| *name != "_") {
-                let id = from.module.sibling(index);
-                if !resolver.can_import(id, from) {
-                    continue;
-                }
-                let mut is_found = false;
-                for namespace in Namespace::ALL {
-                    resolver.search.steps = 0;
-                    for found in resolver.binding(id, namespace).found {
-                        is_found = true;
-                        if from.module == module {
-                            shadowed.extend(resolver.def(id).cfg.is_always().then_some((name, namespace)));
-                        } else if shadowed.contains(&(name, namespace)) {
-                            continue;
-                        }
-                        if seen.insert((name, found.def)) {
-                            exported.push((
-                                name.clone(),
-                                Found { is_hidden: found.is_hidden || from.is_hidden, ..found },
-                            ));
+        self.each_scope(
+            Globbed::start(module, Some(builtin::OUTSIDE)),
+            Wanted::Everything,
+            |resolver, from| {
+                resolver.note_in(from.module, Question::Public);
+                let Some(scope) = &resolver.def(from.module).scope else { return false };
+                let bindings = scope
+                    .names
+                    .iter()
+                    .flat_map(|(name, twins)| twins.iter().map(move |&index| (name, index)));
+                for (name, index) in bindings.filter(|(name, _)| *name != "_") {
+                    let id = from.module.sibling(index);
+                    if !resolver.can_import(id, from) {
+                        continue;
+                    }
+                    let mut is_found = false;
+                    for namespace in Namespace::ALL {
+                        resolver.search.steps = 0;
+                        for found in resolver.binding(id, namespace).found {
+                            is_found = true;
+                            if from.module == module {
+                                shadowed
+                                    .extend(resolver.def(id).cfg.is_always().then_some((name, namespace)));
+                            } else if shadowed.contains(&(name, namespace)) {
+                                continue;
+                            }
+                            if seen.insert((name, found.def)) {
+                                exported.push((
+                                    name.clone(),
+                                    Found { is_hidden: found.is_hidden || from.is_hidden, ..found },
+                                ));
+                            }
                         }
                     }
+                    dangling.extend((!is_found).then_some(id));
                 }
-                dangling.extend((!is_found).then_some(id));
-            }
-            is_open |= scope.is_open;
-            for glob in scope.globs.iter().map(|&index| from.module.sibling(index)) {
-                resolver.search.steps = 0;
-                is_open |= resolver.can_import(glob, from) && resolver.glob_targets(glob).found.is_empty();
-            }
-            true
-        });
+                is_open |= scope.is_open;
+                for glob in scope.globs.iter().map(|&index| from.module.sibling(index)) {
+                    resolver.search.steps = 0;
+                    is_open |=
+                        resolver.can_import(glob, from) && resolver.glob_targets(glob).found.is_empty();
+                }
+                true
+            },
+        );
         let (unread, absent): (Vec<DefId>, Vec<DefId>) =
             dangling.into_iter().partition(|&import| self.sought_by_import(import).start.is_some());
         let absent = absent.into_iter().map(|import| self.def(import).name.clone()).collect();

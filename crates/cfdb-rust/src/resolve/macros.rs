@@ -1,6 +1,7 @@
 //! Which macro a call means. A `macro_rules!` is in scope by where it stands in the text.
 
 use super::{Namespace, Reach, Resolver};
+use crate::model::lookups::Question;
 use crate::model::{DefId, DefKind};
 use crate::syntax::signature::Path;
 use crate::syntax::{Name, Place};
@@ -28,6 +29,7 @@ impl Resolver<'_> {
         }
         // A macro that a late expansion defined has no place in the textual order.
         let host = self.host(module);
+        self.note(host, Question::Macro(name));
         let defs = self.unit(host).defs.iter().zip(0..);
         let named = defs.filter(|(def, _)| {
             def.kind == DefKind::Macro && def.name == *name && !def.signature.rules.is_empty()
@@ -37,11 +39,11 @@ impl Resolver<'_> {
     }
 
     /// The macros of this name above a definition: the latest, and its `cfg` twins.
-    pub(super) fn textual_macros(&self, at: DefId, name: &Name) -> Vec<DefId> {
+    pub(super) fn textual_macros(&mut self, at: DefId, name: &Name) -> Vec<DefId> {
         self.textual_from(at.sibling(self.def(at).macros), at, name)
     }
 
-    fn textual_in(&self, module: DefId, at: DefId, name: &Name) -> Vec<DefId> {
+    fn textual_in(&mut self, module: DefId, at: DefId, name: &Name) -> Vec<DefId> {
         let (mut scope, mut at) = (module, at);
         loop {
             let found = if scope.unit == at.unit {
@@ -57,7 +59,8 @@ impl Resolver<'_> {
         }
     }
 
-    fn textual_from(&self, latest: DefId, at: DefId, name: &Name) -> Vec<DefId> {
+    fn textual_from(&mut self, latest: DefId, at: DefId, name: &Name) -> Vec<DefId> {
+        self.note(latest.unit, Question::Macro(name));
         let chain = std::iter::successors(Some(latest), |&id| Some(id.sibling(self.def(id).macros)));
         let mut found = Vec::new();
         for id in chain.take_while(|id| id.index > 0).filter(|&id| self.def(id).name == *name) {

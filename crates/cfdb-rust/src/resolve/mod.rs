@@ -1,9 +1,11 @@
 //! Name resolution, on demand: a name is followed through imports and globs when somebody asks.
 
 mod exports;
+mod hub;
 mod macros;
 mod scope;
 mod sought;
+mod trace;
 
 use std::rc::Rc;
 
@@ -11,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::exports::Exports;
 pub(crate) use self::sought::Sought;
+pub(crate) use self::trace::Memo;
 use crate::model::{Def, DefId, DefKind, Unit, UnitId, Visibility, World, builtin};
 use crate::syntax::Name;
 use crate::syntax::cfg::Cfg;
@@ -57,12 +60,17 @@ pub(crate) struct Resolver<'w> {
     building: Option<(UnitId, &'w Unit)>,
     /// An answer found in the middle of another question is kept only if no cycle cut it short, or
     /// results would depend on the order of the questions. The flag tells the two sorts apart.
-    memo: FxHashMap<(DefId, Name, Namespace, Reach, bool), Rc<Hits>>,
-    imports: FxHashMap<(DefId, Namespace), Rc<Hits>>,
+    memo: FxHashMap<(DefId, Name, Namespace, Reach, bool), Answer>,
+    imports: FxHashMap<(DefId, Namespace), Answer>,
+    hubs: FxHashMap<DefId, Option<Rc<hub::Hub>>>,
+    trace: trace::Trace,
     search: scope::Search,
-    /// The imports that paths have gone through since this was last emptied.
+    /// The imports that paths have gone through since the trace was last taken.
     pub used_imports: Vec<DefId>,
 }
+
+/// Hits that are remembered, with the look-ups behind them.
+type Answer = (Rc<Hits>, Memo);
 
 /// Where a name is looked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -123,6 +131,8 @@ impl<'w> Resolver<'w> {
             building: None,
             memo: FxHashMap::default(),
             imports: FxHashMap::default(),
+            hubs: FxHashMap::default(),
+            trace: trace::Trace::default(),
             search: scope::Search::default(),
             used_imports: Vec::new(),
         }
@@ -274,17 +284,22 @@ impl<'w> Resolver<'w> {
     fn step(&mut self, module: DefId, name: &Name, namespace: Namespace, reach: Reach) -> Rc<Hits> {
         let is_nested = self.search.is_running();
         let key = (module, name.clone(), namespace, reach, is_nested);
-        if let Some(hits) = self.memo.get(&key) {
-            return Rc::clone(hits);
+        if let Some(known) = self.memo.get(&key) {
+            return self.recall(known.clone());
         }
         if !is_nested {
             self.search = scope::Search::default();
         }
-        let cuts = self.search.cuts;
-        let hits = Rc::new(self.find(module, name, namespace, reach));
+        let (cuts, mark) = (self.search.cuts, self.mark());
+        let (hits, memo) = (Rc::new(self.find(module, name, namespace, reach)), self.close(mark));
         if !is_nested || self.search.cuts == cuts {
-            self.memo.insert(key, Rc::clone(&hits));
+            self.memo.insert(key, (Rc::clone(&hits), memo));
         }
+        hits
+    }
+
+    fn recall(&mut self, (hits, memo): Answer) -> Rc<Hits> {
+        self.replay(memo);
         hits
     }
 

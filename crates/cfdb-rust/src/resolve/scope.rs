@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Found, Hits, Namespace, Reach, Resolver};
+use super::hub::Wanted;
+use super::{Answer, Found, Hits, Namespace, Reach, Resolver};
+use crate::model::lookups::Question;
 use crate::model::{DefId, DefKind, UnitId, World, builtin};
 use crate::syntax::Name;
 use crate::syntax::cfg::Cfg;
@@ -18,7 +20,7 @@ const MAX_CHAIN: usize = 500;
 pub(super) struct Search {
     /// The imports being followed. One never takes part in its own resolution.
     chain: Vec<DefId>,
-    globs: FxHashMap<DefId, Rc<Hits>>,
+    globs: FxHashMap<DefId, Answer>,
     /// Globs that led nowhere in the middle of another import, perhaps only because they need it.
     tentative: Vec<DefId>,
     pub steps: usize,
@@ -60,7 +62,8 @@ impl Resolver<'_> {
     pub fn traits_in(&mut self, module: DefId) -> Vec<(DefId, Vec<DefId>)> {
         let mut traits: Vec<(DefId, Vec<DefId>)> = Vec::new();
         self.search = Search::default();
-        self.each_scope(Globbed::start(module, None), |resolver, from| {
+        self.each_scope(Globbed::start(module, None), Wanted::Traits, |resolver, from| {
+            resolver.note_in(from.module, Question::Traits);
             let names = resolver.def(from.module).scope.iter().flat_map(|scope| scope.names.values());
             for id in names.flatten().map(|&index| from.module.sibling(index)) {
                 resolver.search.steps = 0;
@@ -132,6 +135,7 @@ impl Resolver<'_> {
 
     pub(super) fn extern_prelude(&mut self, host: UnitId, name: &str) -> Hits {
         let root = DefId::root(host);
+        self.note_in(root, |scope| Question::Name(scope, name));
         let declared =
             self.def(root).scope.as_ref().and_then(|scope| scope.names.get(name)).into_iter().flatten();
         let mut declared = declared.map(|&index| root.sibling(index));
@@ -148,13 +152,13 @@ impl Resolver<'_> {
             return Rc::default();
         }
         if let Some(known) = self.imports.get(&(id, namespace)) {
-            return Rc::clone(known);
+            return self.recall(known.clone());
         }
         search.steps += 1;
-        let cuts = search.cuts;
-        let hits = Rc::new(self.follow_import(id, namespace));
+        let (cuts, mark) = (search.cuts, self.mark());
+        let (hits, memo) = (Rc::new(self.follow_import(id, namespace)), self.close(mark));
         if self.search.cuts == cuts {
-            self.imports.insert((id, namespace), Rc::clone(&hits));
+            self.imports.insert((id, namespace), (Rc::clone(&hits), memo));
         }
         hits
     }
@@ -189,19 +193,28 @@ impl Resolver<'_> {
     }
 
     /// Visits a module and then, breadth first, those that it glob-imports wherever `visit` says to go on.
-    pub(super) fn each_scope(&mut self, start: Globbed, mut visit: impl FnMut(&mut Self, &Globbed) -> bool) {
+    pub(super) fn each_scope(
+        &mut self,
+        start: Globbed,
+        wanted: Wanted<'_>,
+        mut visit: impl FnMut(&mut Self, &Globbed) -> bool,
+    ) {
         if self.def(start.module).scope.as_ref().is_none_or(|scope| scope.globs.is_empty()) {
-            visit(self, &start);
+            if visit(self, &start) {
+                self.note_in(start.module, Question::Globs);
+            }
             return;
         }
         let mut seen = FxHashSet::default();
         let mut queue = std::collections::VecDeque::from([start]);
         while let Some(from) = queue.pop_front() {
-            let globs = self.def(from.module).scope.as_ref().map_or(&[][..], |scope| &scope.globs);
             if !visit(self, &from) {
                 continue;
             }
-            for glob in globs.iter().map(|&index| from.module.sibling(index)) {
+            self.note_in(from.module, Question::Globs);
+            for glob in
+                self.globs_towards(from.module, wanted).into_iter().map(|index| from.module.sibling(index))
+            {
                 if !self.can_import(glob, &from) {
                     continue;
                 }
@@ -239,7 +252,8 @@ impl Resolver<'_> {
         with_globs: bool,
     ) -> Hits {
         let mut all = Hits::default();
-        self.each_scope(start, |resolver, from| {
+        self.each_scope(start, Wanted::Name(name), |resolver, from| {
+            resolver.note_in(from.module, |scope| Question::Name(scope, name));
             let twins = resolver.def(from.module).scope.as_ref().and_then(|scope| scope.names.get(name));
             let mut is_shadowed = false;
             for id in twins.into_iter().flatten().map(|&index| from.module.sibling(index)) {
@@ -299,24 +313,25 @@ impl Resolver<'_> {
 
     pub(super) fn glob_targets(&mut self, glob: DefId) -> Rc<Hits> {
         if let Some(known) = self.imports.get(&(glob, Namespace::Type)) {
-            return Rc::clone(known);
+            return self.recall(known.clone());
         }
         // What follows is for globs that need each other, whose answers hold for this question only.
         let is_outermost = !self.search.is_running();
         if is_outermost {
             self.search.forget_tentative();
         }
-        if let Some(targets) = self.search.globs.get(&glob) {
+        if let Some(known) = self.search.globs.get(&glob).cloned() {
             self.search.cuts += 1;
-            return Rc::clone(targets);
+            return self.recall(known);
         }
-        let targets = self.through_import(glob, Namespace::Type);
+        let mark = self.mark();
+        let (targets, memo) = (self.through_import(glob, Namespace::Type), self.close(mark));
         if is_outermost {
             self.search.forget_tentative();
         } else if targets.found.is_empty() {
             self.search.tentative.push(glob);
         }
-        self.search.globs.insert(glob, Rc::clone(&targets));
+        self.search.globs.insert(glob, (Rc::clone(&targets), memo));
         targets
     }
 
@@ -328,6 +343,7 @@ impl Resolver<'_> {
             hits = self.extern_prelude(host, name);
         }
         if namespace == Namespace::Macro {
+            self.note(host, Question::MacroCrates);
             let declared = self.unit(host).macro_crates.iter().map(|&index| DefId { unit: host, index });
             let mut roots: Vec<DefId> =
                 declared.filter_map(|id| self.through_import(id, Namespace::Type).first()).collect();

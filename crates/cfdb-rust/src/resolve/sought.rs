@@ -1,7 +1,9 @@
 //! What a path that leads nowhere would stand for, as far as the imports on its way tell.
 
+use super::hub::Wanted;
 use super::scope::Globbed;
 use super::{Namespace, Reach, Resolver};
+use crate::model::lookups::Question;
 use crate::model::{DefId, DefKind};
 use crate::syntax::Name;
 use crate::syntax::signature::{Anchor, Path};
@@ -101,7 +103,8 @@ impl Resolver<'_> {
         let mut found = Suppliers::default();
         for &scope in scopes {
             self.search = super::scope::Search::default();
-            self.each_scope(Globbed::start(scope, None), |resolver, from| {
+            self.each_scope(Globbed::start(scope, None), Wanted::Supplier(name), |resolver, from| {
+                resolver.note_in(from.module, |scope| Question::Name(scope, name));
                 let Some(scope) = &resolver.def(from.module).scope else { return false };
                 let mut named =
                     scope.names.get(name).into_iter().flatten().map(|&at| from.module.sibling(at));
@@ -111,7 +114,8 @@ impl Resolver<'_> {
                 };
                 found.import = found.import.or_else(|| named.find(is_import));
                 found.open.extend(scope.is_open.then(|| resolver.named_module(from.module)));
-                for glob in scope.globs.iter().map(|&index| from.module.sibling(index)) {
+                let all = || scope.globs.iter().map(|&index| from.module.sibling(index)).collect();
+                for glob in resolver.hub(from.module).map_or_else(all, |hub| hub.dangling.clone()) {
                     if resolver.can_import(glob, from) && resolver.glob_targets(glob).found.is_empty() {
                         found.globs.push(glob);
                     }

@@ -18,6 +18,7 @@ const PLATFORMS: [[&str; 4]; 3] = [
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Cfg {
     /// All of these hold.
+    #[serde(deserialize_with = "shared_if_empty")]
     terms: Arc<[Name]>,
     /// It cannot hold outside tests.
     pub is_test: bool,
@@ -147,6 +148,12 @@ pub(crate) fn branches(input: &[Token]) -> Option<Vec<(Cfg, std::ops::Range<usiz
         at = end + usize::from(input.word(end) == ",");
     }
     Some(branches)
+}
+
+/// Most definitions have no condition, and so need no allocation for one.
+fn shared_if_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Arc<[Name]>, D::Error> {
+    Vec::<Name>::deserialize(deserializer)
+        .map(|terms| if terms.is_empty() { Arc::default() } else { terms.into() })
 }
 
 fn opposite(term: &str) -> Option<&str> {

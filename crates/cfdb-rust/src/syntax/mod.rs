@@ -9,6 +9,7 @@ pub(crate) mod bridge;
 pub(crate) mod cfg;
 pub(crate) mod decl;
 pub(crate) mod format;
+pub(crate) mod header;
 pub(crate) mod lexer;
 pub(crate) mod print;
 mod region;

@@ -118,6 +118,21 @@ pub(crate) struct Segment {
     pub at: u32,
 }
 
+impl Signature {
+    /// Visits the positions in it, which serde leaves out.
+    pub fn visit_positions(&mut self, visit: &mut dyn FnMut(&mut u32)) {
+        let generics =
+            self.generics.iter_mut().flat_map(|param| param.default.iter_mut().chain(&mut param.const_type));
+        let inputs = self.inputs.iter_mut().map(|input| &mut input.ty);
+        generics.chain(inputs).chain(&mut self.output).for_each(|ty| ty.visit_positions(visit));
+        for (subject, bounds) in &mut self.predicates {
+            subject.visit_positions(visit);
+            bounds.iter_mut().for_each(|path| path.visit_positions(visit));
+        }
+        self.paths.iter_mut().for_each(|path| path.visit_positions(visit));
+    }
+}
+
 impl Path {
     /// A path that stands nowhere in the source.
     pub fn of(anchor: Anchor, names: &[&str]) -> Self {
@@ -149,6 +164,18 @@ impl Path {
             _ => None,
         }
     }
+
+    fn visit_positions(&mut self, visit: &mut dyn FnMut(&mut u32)) {
+        if let Anchor::Type(parts) = &mut self.anchor {
+            parts.0.visit_positions(visit);
+            parts.1.iter_mut().for_each(|path| path.visit_positions(visit));
+        }
+        for segment in &mut self.segments {
+            visit(&mut segment.at);
+            let values = segment.bindings.iter_mut().map(|(_, value)| value);
+            segment.arguments.iter_mut().chain(values).for_each(|ty| ty.visit_positions(visit));
+        }
+    }
 }
 
 impl Segment {
@@ -164,6 +191,28 @@ impl Segment {
 impl Type {
     pub fn named(name: &str) -> Self {
         Self::Path(Path::of(Anchor::Relative, &[name]))
+    }
+
+    fn visit_positions(&mut self, visit: &mut dyn FnMut(&mut u32)) {
+        match self {
+            Self::Infer | Self::Never => {}
+            Self::Path(path) => path.visit_positions(visit),
+            Self::Ref { to, .. } | Self::Pointer { to, .. } | Self::Slice(to) => to.visit_positions(visit),
+            Self::Array(parts) => {
+                [&mut parts.0, &mut parts.1].into_iter().for_each(|ty| ty.visit_positions(visit))
+            }
+            Self::Tuple(types) | Self::Function(types) => {
+                types.iter_mut().for_each(|ty| ty.visit_positions(visit))
+            }
+            Self::Dyn(paths) | Self::Impl(paths) => {
+                paths.iter_mut().for_each(|path| path.visit_positions(visit))
+            }
+            Self::Const { span, .. } => [&mut span.0, &mut span.1].into_iter().for_each(visit),
+            Self::Macro { path, input } => {
+                path.visit_positions(visit);
+                visit(input);
+            }
+        }
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Kind, Token, Tokens, attrs};
 
 /// The landmarks of one item, as positions among its file's tokens.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Extent {
     /// Its first attribute.
     pub start: usize,

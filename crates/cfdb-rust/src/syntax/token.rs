@@ -12,7 +12,7 @@ pub(crate) struct Token {
     pub place: Place,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Kind {
     Ident,
     /// `r#name`, without its prefix.
@@ -33,7 +33,7 @@ pub(crate) enum Kind {
 }
 
 /// Where a token stands in the workspace.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Place {
     /// 0 outside the workspace.
     pub file: u32,
@@ -47,6 +47,12 @@ pub(crate) struct Place {
     pub is_foreign: bool,
     /// It is in a statement that only tests compile.
     pub is_test: bool,
+}
+
+impl Place {
+    pub fn start_of(file: u32) -> Self {
+        Self { file, line: 1, col: 1, ..Self::default() }
+    }
 }
 
 impl Token {

@@ -14,8 +14,7 @@ impl Types<'_> {
     pub(super) fn expand_type(&mut self, env: Env, path: &Path, open: u32) -> Option<Type> {
         let is_variant = self.world.def(env.owner).kind == DefKind::Variant;
         let written_in = if is_variant { self.world.parent(env.owner) } else { env.owner };
-        let (mut tokens, mut open) =
-            (self.world.def(written_in).source.as_ref()?.own().to_vec(), open as usize);
+        let (mut tokens, mut open) = (self.world.def(written_in).source.as_ref()?.own(), open as usize);
         let (mut path, mut budget) = (path.clone(), BUDGET);
         while budget > 0 {
             let name = tokens

@@ -4,14 +4,24 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Ty, Types};
+use super::{Remembered, Ty, Types};
+use crate::model::lookups::{Lookup, Question};
 use crate::model::{DefId, DefKind, Origin, UnitId, World, builtin};
+use crate::resolve::Memo;
 use crate::syntax::Name;
 
 /// An impl, with `Self` and then its trait's arguments.
 pub(crate) struct Header {
     pub def: DefId,
     pub args: Rc<[Ty]>,
+    /// The look-ups behind those.
+    memo: Memo,
+}
+
+/// Knows what impls a member has, without its definitions being read.
+pub(crate) trait Catalog {
+    /// False only if no impl answers the look-up.
+    fn may_answer(&self, lookup: Lookup) -> bool;
 }
 
 /// Impls by the head of their type; under `None` those that fit many.
@@ -28,10 +38,10 @@ pub(super) struct Index {
     /// Resolving the trait of every impl would read crates that nothing else needs, so impls are
     /// first sorted by the name that their trait is written with; `""` for none.
     by_name: FxHashMap<UnitId, FxHashMap<Name, Vec<DefId>>>,
-    by_trait: FxHashMap<(UnitId, Option<DefId>), Rc<ByHead>>,
-    inherent: FxHashMap<(UnitId, DefId), Items>,
+    by_trait: FxHashMap<(UnitId, Option<DefId>), (Rc<ByHead>, Memo)>,
+    inherent: FxHashMap<(UnitId, DefId), (Items, Memo)>,
     by_type: FxHashMap<UnitId, FxHashMap<Option<DefId>, Vec<DefId>>>,
-    in_scope: FxHashMap<DefId, Rc<InScope>>,
+    in_scope: Remembered<Rc<InScope>>,
     /// For a target: itself, and the workspace's libraries that it depends on, however indirectly.
     seen_from: FxHashMap<UnitId, Rc<[UnitId]>>,
 }
@@ -44,18 +54,21 @@ impl Types<'_> {
         self.add_blocks(module, &mut units);
         for unit in units {
             if !self.impls.inherent.contains_key(&(unit, head)) {
-                let mut items = Items::default();
+                let (mut items, mark) = (Items::default(), self.resolver.mark());
                 for header in self.impls_in(unit, None).get(&Some(head)).into_iter().flatten() {
                     for (id, def) in world.children(header.def).filter(|(_, def)| def.kind != DefKind::Alias)
                     {
                         items.entry(def.name.clone()).or_default().push((id, Rc::clone(header)));
                     }
                 }
-                self.impls.inherent.insert((unit, head), items);
+                self.impls.inherent.insert((unit, head), (items, self.resolver.close(mark)));
             }
-            // cfdb:allow(no-random-order) it is an `Option`
-            found.extend(self.impls.inherent[&(unit, head)].get(name).into_iter().flatten().cloned());
+            let (items, memo) = &self.impls.inherent[&(unit, head)];
+            self.resolver.replay(*memo);
+            self.resolver.note(unit, Question::Inherent(&world.def(head).name, name));
+            found.extend_from_slice(items.get(name).map_or(&[], Vec::as_slice));
         }
+        found.iter().for_each(|(_, header)| self.resolver.replay(header.memo));
         found
     }
 
@@ -82,29 +95,25 @@ impl Types<'_> {
             }
         }
         self.add_blocks(module, &mut units);
-        let mut found = Vec::new();
-        for unit in units {
-            let impls = self.impls_in(unit, Some(of));
-            found.extend(heads.iter().filter_map(|head| impls.get(head)).flatten().cloned());
-        }
-        found
+        self.impls_for_heads(&units, of, heads)
     }
 
     /// The workspace's impls of a trait that code in `module` can use; with `head`, those that could be for that type.
     pub fn workspace_impls(&mut self, of: DefId, head: Option<DefId>, module: DefId) -> Vec<Rc<Header>> {
         let (world, host) = (self.world, self.world.info(module.unit).host);
         let seen = self.impls.seen_from.entry(host).or_insert_with(|| members_below(world, host));
-        let (mut units, mut found) = (seen.to_vec(), Vec::new());
+        let mut units = seen.to_vec();
         self.add_blocks(module, &mut units);
+        if head.is_some() {
+            return self.impls_for_heads(&units, of, &[head, None]);
+        }
+        let mut found = Vec::new();
         for unit in units {
-            let impls = self.impls_in(unit, Some(of));
-            match head {
-                Some(_) => {
-                    found.extend([head, None].iter().filter_map(|it| impls.get(it)).flatten().cloned())
-                }
-                None => found.extend(impls.values().flatten().cloned()),
+            if self.ask(unit, Question::AllImpls(&world.def(of).name)) {
+                found.extend(self.impls_in(unit, Some(of)).values().flatten().cloned());
             }
         }
+        found.iter().for_each(|header| self.resolver.replay(header.memo));
         found
     }
 
@@ -136,7 +145,7 @@ impl Types<'_> {
                 let mut by_type = FxHashMap::<Option<DefId>, Vec<DefId>>::default();
                 for (id, _) in world
                     .defs(unit)
-                    .filter(|(_, def)| def.kind == DefKind::Impl && !def.signature.is_negative)
+                    .filter(|(_, def)| def.kind == DefKind::Impl && !def.signature.is_negative())
                 {
                     by_type.entry(self.type_of(id).head()).or_default().push(id);
                 }
@@ -148,16 +157,53 @@ impl Types<'_> {
         found
     }
 
-    /// A unit's impls of a trait, or its inherent ones.
+    /// Each impl of a unit that a search can find, with its trait and the head of its type.
+    pub fn filed_impls(&mut self, unit: UnitId) -> Vec<(DefId, Option<DefId>, Option<DefId>)> {
+        let (world, by_name) = (self.world, impls_by_name(self.world, unit));
+        let impls = world.defs(unit).filter(|(_, def)| def.kind == DefKind::Impl).filter_map(|(id, _)| {
+            let (of, ty) = (self.implemented_trait(id), self.type_of(id));
+            let is_filed = by_name.get(of.map_or("", |of| &world.def(of).name))?.binary_search(&id).is_ok();
+            (is_filed && ty != Ty::Unknown).then(|| (id, of, ty.head()))
+        });
+        impls.collect()
+    }
+
+    /// Notes a question about impls, and says whether the unit may have any that answer it.
+    fn ask(&mut self, unit: UnitId, question: Question<'_>) -> bool {
+        let lookup = self.world.lookup(unit, question);
+        self.resolver.note_all(lookup.as_slice());
+        lookup.zip(self.catalog).is_none_or(|(lookup, catalog)| catalog.may_answer(lookup))
+    }
+
+    fn impls_for_heads(&mut self, units: &[UnitId], of: DefId, heads: &[Option<DefId>]) -> Vec<Rc<Header>> {
+        let (world, mut found) = (self.world, Vec::<Rc<Header>>::new());
+        let name = |def: DefId| world.def(def).name.as_str();
+        for &unit in units {
+            let answers =
+                heads.iter().filter(|head| self.ask(unit, Question::Impls(name(of), head.map(name))));
+            if answers.count() == 0 {
+                continue;
+            }
+            let impls = self.impls_in(unit, Some(of));
+            found.extend(heads.iter().filter_map(|head| impls.get(head)).flatten().cloned());
+        }
+        found.iter().for_each(|header| self.resolver.replay(header.memo));
+        found
+    }
+
+    /// A unit's impls of a trait, or its inherent ones. For a member, the look-ups that file them are not
+    /// traced: its fingerprints say where each is filed, so that a job depends only on those that it asks for.
     fn impls_in(&mut self, unit: UnitId, of: Option<DefId>) -> Rc<ByHead> {
-        if let Some(known) = self.impls.by_trait.get(&(unit, of)) {
+        if let Some((known, memo)) = self.impls.by_trait.get(&(unit, of)) {
+            self.resolver.replay(*memo);
             return Rc::clone(known);
         }
         let world = self.world;
         let by_name = self.impls.by_name.entry(unit).or_insert_with(|| impls_by_name(world, unit));
         let named = by_name.get(of.map_or("", |of| &world.def(of).name)).cloned().unwrap_or_default();
-        let mut by_head = ByHead::default();
+        let (mut by_head, all) = (ByHead::default(), self.resolver.mark());
         for def in named {
+            let mark = self.resolver.mark();
             if self.implemented_trait(def) != of {
                 continue;
             }
@@ -167,25 +213,38 @@ impl Types<'_> {
                     (Some(of), Some(last)) => self.arguments(env, of, vec![self_type.clone()], last, false),
                     _ => [self_type.clone()].into(),
                 };
+            let memo = self.resolver.close(mark);
             if self_type != Ty::Unknown {
-                by_head.entry(self_type.head()).or_default().push(Rc::new(Header { def, args }));
+                by_head.entry(self_type.head()).or_default().push(Rc::new(Header { def, args, memo }));
             }
         }
-        Rc::clone(self.impls.by_trait.entry((unit, of)).or_insert(by_head.into()))
+        let info = world.info(unit);
+        let memo = if info.origin == Origin::Member && info.within.is_none() {
+            self.resolver.discard(all);
+            Memo::default()
+        } else {
+            self.resolver.close(all)
+        };
+        Rc::clone(&self.impls.by_trait.entry((unit, of)).or_insert((by_head.into(), memo)).0)
     }
 
     fn in_scope(&mut self, scope: DefId) -> Rc<InScope> {
-        if let Some(known) = self.impls.in_scope.get(&scope) {
-            return Rc::clone(known);
-        }
-        let mut items = InScope::default();
-        for (def, via) in self.resolver.traits_in(scope) {
-            let via: Rc<[DefId]> = via.into();
-            for (id, item) in self.world.children(def).filter(|(_, item)| item.kind != DefKind::Alias) {
-                items.entry(item.name.clone()).or_default().push((id, Rc::clone(&via)));
-            }
-        }
-        Rc::clone(self.impls.in_scope.entry(scope).or_insert(items.into()))
+        self.remembered(
+            |types| &mut types.impls.in_scope,
+            scope,
+            |types| {
+                let mut items = InScope::default();
+                for (def, via) in types.resolver.traits_in(scope) {
+                    let via: Rc<[DefId]> = via.into();
+                    for (id, item) in
+                        types.world.children(def).filter(|(_, item)| item.kind != DefKind::Alias)
+                    {
+                        items.entry(item.name.clone()).or_default().push((id, Rc::clone(&via)));
+                    }
+                }
+                items.into()
+            },
+        )
     }
 
     fn add_home(&self, def: DefId, units: &mut Vec<UnitId>) {
@@ -227,16 +286,16 @@ fn members_below(world: &World<'_>, target: UnitId) -> Rc<[UnitId]> {
 fn impls_by_name(world: &World<'_>, unit: UnitId) -> FxHashMap<Name, Vec<DefId>> {
     let renames = world
         .defs(unit)
-        .filter(|(_, def)| def.kind == DefKind::Import && def.name != def.signature.paths[0].name());
+        .filter(|(_, def)| def.kind == DefKind::Import && def.name != def.signature.path_name());
     let mut originals = FxHashMap::<&str, Vec<&str>>::default();
     for (_, import) in renames {
-        originals.entry(&import.name).or_default().push(import.signature.paths[0].name());
+        originals.entry(&import.name).or_default().push(import.signature.path_name());
     }
     let mut by_name = FxHashMap::<Name, Vec<DefId>>::default();
     for (id, def) in
-        world.defs(unit).filter(|(_, def)| def.kind == DefKind::Impl && !def.signature.is_negative)
+        world.defs(unit).filter(|(_, def)| def.kind == DefKind::Impl && !def.signature.is_negative())
     {
-        let written = def.signature.paths.first().map_or("", |path| path.name());
+        let written = def.signature.path_name();
         for name in originals.get(written).into_iter().flatten().chain([&written]) {
             let impls = by_name.entry(Name::new(name)).or_default();
             if impls.last() != Some(&id) {

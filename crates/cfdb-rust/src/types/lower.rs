@@ -270,19 +270,22 @@ impl Types<'_> {
     }
 
     /// A trait and all its supertraits, without their arguments.
-    fn family(&mut self, of: DefId) -> Rc<[DefId]> {
-        if let Some(known) = self.supertraits.get(&of) {
-            return Rc::clone(known);
-        }
-        let (mut family, mut next) = (vec![of], 0);
-        while let Some(&def) = family.get(next).filter(|_| next < MAX_SUPERTRAITS) {
-            next += 1;
-            for path in &self.world.def(def).signature.paths {
-                let parent = self.trait_named(self.world.module(def), path, path.segments.len());
-                family.extend(parent.filter(|parent| !family.contains(parent)));
-            }
-        }
-        Rc::clone(self.supertraits.entry(of).or_insert(family.into()))
+    fn family(&mut self, id: DefId) -> Rc<[DefId]> {
+        self.remembered(
+            |types| &mut types.supertraits,
+            id,
+            |types| {
+                let (mut family, mut next) = (vec![id], 0);
+                while let Some(&def) = family.get(next).filter(|_| next < MAX_SUPERTRAITS) {
+                    next += 1;
+                    for path in &types.world.def(def).signature.paths {
+                        let parent = types.trait_named(types.world.module(def), path, path.segments.len());
+                        family.extend(parent.filter(|parent| !family.contains(parent)));
+                    }
+                }
+                family.into()
+            },
+        )
     }
 
     /// Runs `work`, unless the same question is already being answered further up.

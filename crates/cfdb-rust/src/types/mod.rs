@@ -12,10 +12,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::impls::Header;
+pub(crate) use self::impls::{Catalog, Header};
 pub(crate) use self::ty::{Bound, Ty};
 use crate::model::{DefId, DefKind, World, builtin};
-use crate::resolve::Resolver;
+use crate::resolve::{Memo, Resolver};
 use crate::syntax::Name;
 use crate::syntax::signature::Type;
 
@@ -25,17 +25,22 @@ pub(crate) struct Types<'w> {
     pub world: &'w World<'w>,
     pub resolver: Resolver<'w>,
     pub lang: Lang,
-    declared: FxHashMap<DefId, Declared>,
+    /// With one, a search for impls passes over the members that have none.
+    pub catalog: Option<&'w dyn Catalog>,
+    declared: Remembered<Declared>,
     /// A type being worked out has turned out to contain itself.
     is_in_cycle: bool,
-    fields: FxHashMap<DefId, Rc<[Ty]>>,
-    predicates: FxHashMap<DefId, Rc<[Bound]>>,
-    implied: FxHashMap<DefId, Rc<[Bound]>>,
-    supertraits: FxHashMap<DefId, Rc<[DefId]>>,
+    fields: Remembered<Rc<[Ty]>>,
+    predicates: Remembered<Rc<[Bound]>>,
+    implied: Remembered<Rc<[Bound]>>,
+    supertraits: Remembered<Rc<[DefId]>>,
     /// The associated types being looked for among bounds, which may mention them again.
     seeking: Vec<(DefId, Name, Name)>,
     impls: impls::Index,
 }
+
+/// Answers, each with the look-ups behind it.
+type Remembered<T> = FxHashMap<DefId, (T, Memo)>;
 
 /// Where a type is written.
 #[derive(Debug, Clone, Copy)]
@@ -89,6 +94,7 @@ impl<'w> Types<'w> {
             world,
             resolver,
             lang,
+            catalog: None,
             declared: FxHashMap::default(),
             is_in_cycle: false,
             fields: FxHashMap::default(),
@@ -143,14 +149,15 @@ impl<'w> Types<'w> {
 
     /// The type of a function or a constant, what an alias stands for, or an impl's `Self`.
     pub fn type_of(&mut self, id: DefId) -> Ty {
-        match self.declared.get(&id) {
-            Some(Declared::Known(ty)) => return ty.clone(),
-            Some(Declared::Cyclic) => {
-                self.is_in_cycle = true;
-                return Ty::Unknown;
-            }
-            None => self.declared.insert(id, Declared::Cyclic),
-        };
+        if let Some((declared, memo)) = self.declared.get(&id) {
+            self.resolver.replay(*memo);
+            self.is_in_cycle |= matches!(declared, Declared::Cyclic);
+            return if let Declared::Known(ty) = declared { ty.clone() } else { Ty::Unknown };
+        }
+        let memo =
+            if self.world.info(id.unit).can_change { self.resolver.reserve() } else { Memo::default() };
+        let mark = self.resolver.mark();
+        self.declared.insert(id, (Declared::Cyclic, memo));
         let (def, env) = (self.world.def(id), self.env(id));
         let was_in_cycle = std::mem::take(&mut self.is_in_cycle);
         let seeking = std::mem::take(&mut self.seeking);
@@ -160,36 +167,38 @@ impl<'w> Types<'w> {
             ty = Ty::app(builtin::FUNCTION, self.inputs(id).iter().cloned().chain([result]));
         }
         let ty = if self.is_in_cycle && def.kind != DefKind::Fn { None } else { Some(ty.bounded_in_size()) };
-        self.declared.insert(id, ty.clone().map_or(Declared::Cyclic, Declared::Known));
+        self.resolver.close_into(memo, mark);
+        self.declared.insert(id, (ty.clone().map_or(Declared::Cyclic, Declared::Known), memo));
         (self.is_in_cycle, self.seeking) = (self.is_in_cycle || was_in_cycle, seeking);
         ty.unwrap_or_default()
     }
 
     /// The types of its fields or parameters.
     pub fn inputs(&mut self, id: DefId) -> Rc<[Ty]> {
-        if let Some(known) = self.fields.get(&id) {
-            return Rc::clone(known);
-        }
-        let env = self.env(id);
-        let types: Rc<[Ty]> =
-            self.world.def(id).signature.inputs.iter().map(|input| self.lower(env, &input.ty)).collect();
-        self.fields.insert(id, Rc::clone(&types));
-        types
+        self.remembered(
+            |types| &mut types.fields,
+            id,
+            |types| {
+                let env = types.env(id);
+                types.world.def(id).signature.inputs.iter().map(|input| types.lower(env, &input.ty)).collect()
+            },
+        )
     }
 
     /// What a definition's own generics and `where` clause demand.
     pub fn predicates(&mut self, id: DefId) -> Rc<[Bound]> {
-        if let Some(known) = self.predicates.get(&id) {
-            return Rc::clone(known);
-        }
-        let (env, mut bounds) = (self.env(id), Vec::new());
-        for (subject, paths) in &self.world.def(id).signature.predicates {
-            let subject = self.lower(env, subject);
-            paths.iter().for_each(|path| self.lower_bound(env, &subject, path, &mut bounds));
-        }
-        let bounds: Rc<[Bound]> = bounds.into();
-        self.predicates.insert(id, Rc::clone(&bounds));
-        bounds
+        self.remembered(
+            |types| &mut types.predicates,
+            id,
+            |types| {
+                let (env, mut bounds) = (types.env(id), Vec::new());
+                for (subject, paths) in &types.world.def(id).signature.predicates {
+                    let subject = types.lower(env, subject);
+                    paths.iter().for_each(|path| types.lower_bound(env, &subject, path, &mut bounds));
+                }
+                bounds.into()
+            },
+        )
     }
 
     /// All that code in a definition may take for granted.
@@ -221,12 +230,10 @@ impl<'w> Types<'w> {
 
     /// A trait's supertraits, or an associated type's bounds, in terms of the trait's parameters.
     pub fn implied_by(&mut self, id: DefId) -> Rc<[Bound]> {
-        if let Some(known) = self.implied.get(&id) {
-            return Rc::clone(known);
-        }
-        let (def, env, mut bounds) = (self.world.def(id), self.env(id), Vec::new());
-        let subject = match self.generic_parent(id) {
-            Some(parent) => Ty::Assoc(id, self.identity(parent)),
+        self.remembered(|types| &mut types.implied, id, |types| {
+        let (def, env, mut bounds) = (types.world.def(id), types.env(id), Vec::new());
+        let subject = match types.generic_parent(id) {
+            Some(parent) => Ty::Assoc(id, types.identity(parent)),
             None => Ty::Param(0),
         };
         let is_self =
@@ -234,11 +241,9 @@ impl<'w> Types<'w> {
         let on_self =
             def.signature.predicates.iter().filter(|(ty, _)| def.kind == DefKind::Trait && is_self(ty));
         for path in def.signature.paths.iter().chain(on_self.flat_map(|(_, paths)| paths)) {
-            self.lower_bound(env, &subject, path, &mut bounds);
+            types.lower_bound(env, &subject, path, &mut bounds);
         }
-        let bounds: Rc<[Bound]> = bounds.into();
-        self.implied.insert(id, Rc::clone(&bounds));
-        bounds
+         bounds.into() })
     }
 
     /// The item of this name in an impl or a trait.
@@ -247,5 +252,22 @@ impl<'w> Types<'w> {
         children
             .find(|(_, def)| def.name == name && (def.kind == DefKind::Alias) == is_type)
             .map(|(id, _)| id)
+    }
+
+    /// The answer in `table`, which `work` gives if it is not there yet.
+    fn remembered<T: Clone>(
+        &mut self,
+        table: fn(&mut Self) -> &mut Remembered<T>,
+        id: DefId,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        if let Some((known, memo)) = table(self).get(&id).cloned() {
+            self.resolver.replay(memo);
+            return known;
+        }
+        let mark = self.resolver.mark();
+        let (answer, memo) = (work(self), self.resolver.close(mark));
+        table(self).insert(id, (answer.clone(), memo));
+        answer
     }
 }

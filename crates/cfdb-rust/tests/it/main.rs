@@ -5,6 +5,7 @@ mod attributes;
 mod faults;
 mod gaps;
 mod implicit;
+mod incremental;
 mod inference;
 mod layers;
 mod macros;

@@ -51,8 +51,7 @@ fn a_layer_is_the_same_whatever_else_is_asked_for() {
 #[test]
 fn neither_caches_nor_threads_change_the_facts() {
     let workspace = Workspace::new(FIXTURE);
-    // No file's facts are reused when entry points are asked for.
-    let layers: Vec<Layer> = Layer::EXTRACTED.into_iter().filter(|&layer| layer != Layer::Entries).collect();
+    let layers = Layer::EXTRACTED;
     let cached = || extract(&workspace.root, &layers, &[], Some(&workspace.cache())).unwrap().facts;
     let fresh = || extract(&workspace.root, &layers, &[], None).unwrap().facts;
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();

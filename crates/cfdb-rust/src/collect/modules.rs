@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::files::SourceFile;
-use super::{DefKind, UnitInfo, World};
+use crate::model::files::Text;
+use crate::model::{DefKind, Origin, UnitInfo, World};
 use crate::syntax::cfg::Cfg;
 use crate::syntax::decl::Decl;
 
@@ -59,17 +59,21 @@ impl Folders {
     }
 }
 
-/// Lexes and parses a target's files side by side, so that building its unit finds them ready.
-pub(super) fn prefetch<'s>(world: &'s World<'_>, info: &'s UnitInfo, scope: &rayon::Scope<'s>) {
-    let files = vec![(info.root.clone(), Folders::beside(&info.root))];
-    prefetch_file(world, info, files, Vec::new(), scope);
+/// Lexes and parses a member's files side by side. Collecting it finds them ready while the result is held.
+pub(crate) fn prefetch(world: &World<'_>, info: &UnitInfo) -> boxcar::Vec<Arc<Text>> {
+    let (texts, files) = (boxcar::Vec::new(), vec![(info.root.clone(), Folders::beside(&info.root))]);
+    if info.origin == Origin::Member {
+        rayon::scope(|scope| prefetch_file(world, info, files, 0, &texts, scope));
+    }
+    texts
 }
 
 fn prefetch_file<'s>(
     world: &'s World<'_>,
     info: &'s UnitInfo,
     files: Vec<(Utf8PathBuf, Folders)>,
-    mut above: Vec<Arc<SourceFile>>,
+    depth: usize,
+    texts: &'s boxcar::Vec<Arc<Text>>,
     scope: &rayon::Scope<'s>,
 ) {
     scope.spawn(move |scope| {
@@ -77,14 +81,13 @@ fn prefetch_file<'s>(
             .into_iter()
             .find_map(|(path, folders)| Some((world.files.load(&path, info).ok()?, folders)));
         // Files that name each other are left to the unit's own check for cycles.
-        let Some((file, folders)) = found.filter(|_| above.len() < 8) else { return };
-        above.push(Arc::clone(&file));
-        let decls = file.decls();
+        let Some((file, folders)) = found.filter(|_| depth < 8) else { return };
+        let decls = texts[texts.push(file.text())].decls();
         let declared =
             decls.decls.iter().filter(|decl| decl.kind == DefKind::Module && decl.extent.body.is_none());
-        for module in declared.filter(|module| above.len() == 1 || module.attrs.paths.is_empty()) {
+        for module in declared.filter(|module| depth == 0 || module.attrs.paths.is_empty()) {
             for candidate in folders.candidates(module) {
-                prefetch_file(world, info, candidate.files, above.clone(), scope);
+                prefetch_file(world, info, candidate.files, depth + 1, texts, scope);
             }
         }
     });

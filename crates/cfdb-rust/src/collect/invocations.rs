@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::modules::Folders;
 use super::{Collector, Context};
 use crate::macros::{self, Failure};
-use crate::model::modules::Folders;
 use crate::model::{DefId, Gap, Origin, Unit, files};
 use crate::resolve::Resolver;
 use crate::syntax::decl::{self, Decl};
@@ -59,14 +59,16 @@ impl Collector<'_> {
     /// False if its macro is not known yet.
     fn try_call(&mut self, call: &Call) -> bool {
         let def = &self.unit.defs[call.def as usize];
-        let (signature, input) = (Arc::clone(&def.signature), &call.tokens[call.input.clone()]);
+        let (signature, input) = (Arc::clone(def.signature.shared()), &call.tokens[call.input.clone()]);
         let (id, path) = (DefId { unit: self.id, index: call.def }, &signature.paths[0]);
         let mut resolver = Resolver::while_building(self.world, self.id, &self.unit);
         let found = resolver.macro_call(id.sibling(def.module), id, path, call.place).first().copied();
-        let rules = found.map(|found| (found, Arc::clone(&resolver.def(found).signature)));
+        let rules = found.map(|found| (found, Arc::clone(resolver.def(found).signature.shared())));
+        let lookups = resolver.take().lookups;
+        self.unit.lookups.extend(lookups);
         let is_own = found.is_some_and(|found| self.world.is_member(found));
         let home = found.map_or("", |found| &self.world.info(found.unit).name);
-        let inner = |expansion| Context { expansion, ..call.at.clone() };
+        let inner = |expansion| Context { expansion, written_in: None, ..call.at.clone() };
 
         if call.at.depth > macros::MAX_DEPTH || self.budget == 0 {
             self.runaway(call);
@@ -127,10 +129,12 @@ impl Collector<'_> {
         let Some(path) = files::included(&call.tokens[call.input.clone()], &call.at.file, folder) else {
             return self.give_up(call, "generated_file", "its file is made by the build");
         };
-        match self.world.files.load(&path, self.info) {
-            Ok(file) => {
-                self.file(&file, Context { folders: Folders::beside(&path), depth: 0, ..call.at.clone() })
-            }
+        match self.load(&path) {
+            Ok(file) => self.file(
+                &file,
+                &file.text(),
+                Context { folders: Folders::beside(&path), depth: 0, ..call.at.clone() },
+            ),
             Err(cause) => {
                 let message = format!("cannot include {}: {cause}", self.world.files.sources.relative(&path));
                 self.gap(Gap::new("missing_file", message, call.place, false), &call.at);
@@ -152,7 +156,7 @@ impl Collector<'_> {
         let def = &mut self.unit.defs[call.def as usize];
         def.source.iter_mut().for_each(|source| source.is_opaque = true);
         let message = format!("`{}!` is not expanded: {reason}", def.name);
-        let written = def.source.as_ref().map_or(&[][..], |it| &it.tokens[it.extent.name..it.extent.end]);
+        let written = def.source.as_ref().map_or(&[][..], |it| &call.tokens[it.extent.name..it.extent.end]);
         let mut gap = Gap::new(kind, message, call.place, false).over(written);
         // The walk of the call adds the words that it makes no facts of.
         if kind != "limit" {

@@ -3,13 +3,18 @@
 use std::sync::{Arc, LazyLock};
 
 use cfdb_core::schema::{CallKind, ExportScope, ImplicitUse, ItemKind};
-use cfdb_core::{Label, Node, key};
+use cfdb_core::{Facts, Label, Node, key};
 
 /// Shared by all call sites.
 static LANGUAGE: LazyLock<Arc<str>> = LazyLock::new(|| "rust".into());
 
+/// The last step for all facts that leave this crate.
+pub(crate) fn complete(facts: &mut Facts) {
+    facts.nodes.iter_mut().for_each(complete_node);
+}
+
 /// A patch, which lacks the attributes that the rest follow from, stays as it is.
-pub(super) fn complete(node: &mut Node) {
+pub(crate) fn complete_node(node: &mut Node) {
     match node.label {
         Label::ITEM if !node.get(key::QNAME).is_empty() => item(node),
         Label::PARAM if !node.get(key::QNAME).is_empty() => {

@@ -1,18 +1,23 @@
 //! Builds a unit: follows the module tree, and expands the macros that stand where items do.
 
+mod derive;
 mod invocations;
+mod modules;
 
+use std::io;
 use std::sync::Arc;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use self::invocations::Call;
-use super::files::SourceFile;
-use super::modules::Folders;
-use super::{
-    Def, DefKind, Gap, Origin, Source, Unit, UnitId, UnitInfo, Visibility, World, derive, std_index,
-};
+use self::modules::Folders;
+pub(crate) use self::modules::prefetch;
 use crate::cargo::TargetKind;
+use crate::model::files::{ModuleFile, SourceFile, Text};
+use crate::model::{
+    Code, Def, DefId, DefKind, Gap, Header, LazySignature, Origin, Source, Unit, UnitId, UnitInfo,
+    Visibility, World, std_index,
+};
 use crate::syntax::attrs::{self, Attrs};
 use crate::syntax::cfg::Cfg;
 use crate::syntax::decl::{self, Decl, Decls, Detail};
@@ -24,7 +29,7 @@ const MAX_FILE_DEPTH: usize = 64;
 /// Files that name each other twice over would otherwise make a tree of any size.
 const MAX_FILES: usize = 50_000;
 
-pub(super) fn target(world: &World<'_>, info: &UnitInfo) -> Unit {
+pub(crate) fn target(world: &World<'_>, info: &UnitInfo) -> Unit {
     let is_test = matches!(info.kind, TargetKind::Test | TargetKind::Bench);
     let cfg = if is_test { Cfg::test_only() } else { Cfg::default() };
     let mut collector = Collector::new(
@@ -33,9 +38,9 @@ pub(super) fn target(world: &World<'_>, info: &UnitInfo) -> Unit {
         Def { cfg: cfg.clone(), ..Def::new(DefKind::Module, info.name.clone()) },
     );
     let at = Context { cfg, folders: Folders::beside(&info.root), ..Context::default() };
-    match world.files.load(&info.root, info) {
+    match collector.load(&info.root) {
         Ok(file) => {
-            collector.unit.defs[0].source = collector.source(&Arc::default(), &Extent::default(), &at);
+            collector.unit.defs[0].source = collector.source(&Arc::default(), &Extent::default(), None, &at);
             collector.module_file(&file, at);
         }
         Err(cause) => {
@@ -46,13 +51,18 @@ pub(super) fn target(world: &World<'_>, info: &UnitInfo) -> Unit {
     collector.finish()
 }
 
-pub(super) fn block(
+/// Makes a unit of the items in a block, which stands in `scope` within the body of `owner`.
+pub(crate) fn block(
     world: &World<'_>,
-    id: UnitId,
-    owner: &Def,
+    scope: DefId,
+    owner: DefId,
     tokens: &Arc<[Token]>,
     decls: &Decls,
-) -> Unit {
+) -> DefId {
+    world.add_block(scope, owner, |id| block_unit(world, id, world.def(owner), tokens, decls))
+}
+
+fn block_unit(world: &World<'_>, id: UnitId, owner: &Def, tokens: &Arc<[Token]>, decls: &Decls) -> Unit {
     let root = Def { cfg: owner.cfg.clone(), ..Def::new(DefKind::Block, owner.name.clone()) };
     let mut collector = Collector::new(world, id, root);
     let file = world
@@ -94,6 +104,8 @@ struct Context {
     cfg: Cfg,
     folders: Folders,
     file: Utf8PathBuf,
+    /// That file, if the items stand in its own text.
+    written_in: Option<Arc<SourceFile>>,
     /// The files that lead here.
     above: Vec<String>,
     expansion: u32,
@@ -115,37 +127,54 @@ impl<'w> Collector<'w> {
         }
     }
 
+    fn load(&mut self, path: &Utf8Path) -> io::Result<Arc<SourceFile>> {
+        let (files, is_local) =
+            (&self.world.files, matches!(self.info.origin, Origin::Member | Origin::Local));
+        self.unit.inputs.extend(is_local.then(|| files.sources.relative(path)));
+        files.load(path, self.info)
+    }
+
     /// Returns whether the file starts with `#![macro_use]`.
     fn module_file(&mut self, file: &Arc<SourceFile>, mut at: Context) -> bool {
-        let mut inner = Attrs::default();
-        inner.read(&file.tokens, 0..attrs::inner_end(&file.tokens, 0));
+        let (mut inner, text) = (Attrs::default(), file.text());
+        let attributes = 0..attrs::inner_end(&text.tokens, 0);
+        inner.read(&text.tokens, attributes.clone());
         at.cfg = self.both(&at.cfg, &inner.cfg);
         let module = &mut self.unit.defs[at.module as usize];
         module.cfg = at.cfg.clone();
         module.is_hidden |= inner.is_hidden;
         module.deprecation = module.deprecation.take().or(inner.deprecation.map(Into::into));
-        module.source.iter_mut().for_each(|source| source.file = Some(Arc::clone(file)));
-        self.file(file, at);
+        if let Some(source) = &mut module.source {
+            source.file =
+                Some(ModuleFile { number: file.number, attributes: text.tokens[attributes].into() });
+        }
+        self.file(file, &text, at);
         inner.is_macro_use
     }
 
-    fn file(&mut self, file: &Arc<SourceFile>, mut at: Context) {
+    fn file(&mut self, file: &Arc<SourceFile>, text: &Text, mut at: Context) {
         let key = self.world.files.sources.relative(&file.path);
         self.file_count += 1;
         if at.above.contains(&key) || at.above.len() > MAX_FILE_DEPTH || self.file_count > MAX_FILES {
-            let gap = Gap::new("limit", format!("{key} includes itself as a module"), file.start(), false);
+            let gap = Gap::new(
+                "limit",
+                format!("{key} includes itself as a module"),
+                Place::start_of(file.number),
+                false,
+            );
             // The modules that it declares are unread too, unless they were reached before.
-            return self.gap(if at.above.contains(&key) { gap.over(&file.tokens) } else { gap }, &at);
+            return self.gap(if at.above.contains(&key) { gap.over(&text.tokens) } else { gap }, &at);
         }
         at.above.push(key);
         at.file.clone_from(&file.path);
+        at.written_in = Some(Arc::clone(file));
         if self.info.origin == Origin::Member {
-            self.unit.files.push((Arc::clone(file), at.cfg.is_test));
+            self.unit.files.push(self.world.files.used(file, text, at.cfg.is_test));
         }
-        if let Some((kind, fault)) = &file.fault {
+        if let Some((kind, fault)) = &text.fault {
             self.gap(Gap { kind, ..Gap::syntax(fault, false) }, &at);
         }
-        self.decls(&file.tokens, &file.decls(), &at);
+        self.decls(&text.tokens, text.decls(), &at);
     }
 
     fn decls(&mut self, tokens: &Arc<[Token]>, decls: &Decls, at: &Context) {
@@ -200,7 +229,7 @@ impl<'w> Collector<'w> {
             let def = Def {
                 kind: DefKind::Macro,
                 name,
-                signature: Arc::default(),
+                signature: LazySignature::default(),
                 source: None,
                 ..self.unit.defs[index as usize].clone()
             };
@@ -216,7 +245,7 @@ impl<'w> Collector<'w> {
                 body: None,
                 end: path.end,
             };
-            let (cfg, source) = (cfg.and(condition), self.source(tokens, &extent, at));
+            let (cfg, source) = (cfg.and(condition), self.source(tokens, &extent, None, at));
             let place = |def: Def, parent| Def {
                 parent,
                 module: at.module,
@@ -280,12 +309,9 @@ impl<'w> Collector<'w> {
             self.list(tokens, &decl.children, &inner);
         } else {
             for candidate in at.folders.candidates(decl) {
-                let loads = candidate
-                    .files
-                    .iter()
-                    .map(|(path, folders)| (self.world.files.load(path, self.info), folders));
-                let is_absent = |cause: &Arc<std::io::Error>| cause.kind() == std::io::ErrorKind::NotFound;
-                let found = loads.into_iter().find(|(file, _)| !file.as_ref().is_err_and(is_absent));
+                let mut loads = candidate.files.iter().map(|(path, folders)| (self.load(path), folders));
+                let is_absent = |cause: &io::Error| cause.kind() == io::ErrorKind::NotFound;
+                let found = loads.find(|(file, _)| !file.as_ref().is_err_and(is_absent));
                 let is_fallback = !decl.attrs.paths.is_empty() && candidate.files.len() > 1;
                 if found.is_none() && is_fallback {
                     continue;
@@ -320,7 +346,7 @@ impl<'w> Collector<'w> {
 
     fn gap(&mut self, gap: Gap, at: &Context) {
         self.open(at);
-        let module = Some(super::DefId { unit: self.id, index: at.module });
+        let module = Some(DefId { unit: self.id, index: at.module });
         self.unit.gaps.push(Gap { is_test: at.cfg.is_test, module, ..gap });
     }
 
@@ -338,9 +364,9 @@ impl<'w> Collector<'w> {
             cfg: if tokens[decl.extent.name].place.is_test { cfg.and(&Cfg::test_only()) } else { cfg },
             is_hidden: decl.attrs.is_hidden,
             deprecation: decl.attrs.deprecation.as_deref().map(Into::into),
-            signature: Arc::clone(&decl.signature),
+            signature: Arc::clone(&decl.signature).into(),
             macros: self.macros,
-            source: self.source(tokens, &decl.extent, at),
+            source: self.source(tokens, &decl.extent, Some(decl.kind), at),
             ..Def::new(decl.kind, decl.name.clone())
         };
         if !is_textual {
@@ -397,9 +423,18 @@ impl<'w> Collector<'w> {
         }
     }
 
-    fn source(&self, tokens: &Arc<[Token]>, extent: &Extent, at: &Context) -> Option<Box<Source>> {
+    /// `kind` is none for what has no declaration of its own.
+    fn source(
+        &self,
+        tokens: &Arc<[Token]>,
+        extent: &Extent,
+        kind: Option<DefKind>,
+        at: &Context,
+    ) -> Option<Box<Source>> {
         let source = || Source {
-            tokens: Arc::clone(tokens),
+            code: at.written_in.clone().map_or_else(|| Code::Tokens(Arc::clone(tokens)), Code::File),
+            place: tokens.get(extent.name).map(|name| name.place).unwrap_or_default(),
+            header: kind.map(|kind| Header::read(tokens, kind, extent)).unwrap_or_default(),
             extent: extent.clone(),
             expansion: at.expansion,
             file: None,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Def, DefKind};
+use crate::model::{Def, DefKind};
 use crate::syntax::signature::{Anchor, Generic, Input, Path, Signature, Type};
 
 /// A derive's name, the module and name of a trait that it implements, and the method that it writes.
@@ -44,7 +44,7 @@ pub(super) fn impls(derive: &Path, of: &Def) -> Vec<(Def, Vec<Def>)> {
         traits.push((Path::of(derive.anchor.clone(), &names), methods));
     }
     let def = |kind, name: &str, signature| Def {
-        signature: Arc::new(signature),
+        signature: Arc::<Signature>::new(signature).into(),
         derive: Some(derive.name().into()),
         ..Def::new(kind, name.into())
     };
