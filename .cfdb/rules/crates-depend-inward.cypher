@@ -9,5 +9,7 @@ WHERE NOT b.is_extern AND NOT (
   OR (a.name = 'cfdb' AND b.name =~ 'cfdb-(rust|typescript|enrich|store)')
   OR (b.name = 'cfdb' AND a.name =~ 'cfdb-(server|cli)')
   OR (a.name = 'cfdb-cli' AND b.name =~ 'cfdb-server')
+  // Only behind the feature that keeps the released `change::derive`.
+  OR (a.name = 'cfdb-enrich' AND b.name =~ 'cfdb-(rust|typescript)')
   OR a.name = 'released-api')
 RETURN a.name AS crate, b.name AS dependency, a.file AS file, a.line AS line, a.col AS col

@@ -15,6 +15,7 @@ impl Word<'_> {
 }
 
 /// Everything but comments and spacing. Any text gives a result.
+#[deprecated = "cfdb-rust has the lexer that cfdb uses"]
 pub fn of_rust(text: &str) -> Vec<Word<'_>> {
     let mut words = Vec::new();
     let (mut rest, mut line, mut col) = (text, 1, 1);
@@ -33,6 +34,7 @@ pub fn of_rust(text: &str) -> Vec<Word<'_>> {
 }
 
 /// Where the bracket that opens at `open` closes; the end of the words if it never does.
+#[deprecated = "cfdb-rust has the lexer that cfdb uses"]
 pub fn closing(words: &[Word<'_>], open: usize) -> usize {
     let mut depth = 0;
     let is_closed = |word: &Word<'_>| {
@@ -81,6 +83,7 @@ fn word_length(text: &str, first: char) -> usize {
 }
 
 #[cfg(test)]
+#[allow(deprecated)]
 mod tests {
     #[test]
     fn comments_go_and_literals_stay_whole() {

@@ -17,15 +17,16 @@ mod history;
 mod quality;
 mod reachability;
 mod released;
+mod slice;
 mod sql;
 mod words;
 
 use camino::Utf8Path;
 use cfdb_core::language::Languages;
-use cfdb_core::store::{Needs, Rows};
+use cfdb_core::store::{FactSource, Needs, Rows};
 use cfdb_core::{Facts, Id, Label, Layer, Place, Result, Sources, Warning};
 
-pub use config::Settings;
+pub use config::{ClassifySettings, ScopeSettings, Settings};
 use graph::Graph;
 
 /// Every pass, each after those that it needs.
@@ -106,6 +107,12 @@ impl Pass {
         needs
     }
 
+    /// If the pass can tell which few of the facts that it needs could matter, those.
+    #[doc(hidden)]
+    pub fn slice(&self, source: &dyn FactSource) -> Option<Result<Facts>> {
+        (self.layer == Layer::Sql).then(|| sql::slice::read(source, &self.needs()))
+    }
+
     /// What it will ask. The layers that these read are inputs too.
     pub fn questions(&self, project: &Project) -> Result<Vec<Question>> {
         (self.questions)(project)
@@ -121,6 +128,20 @@ impl Pass {
     /// Derives the layer from `facts`, which hold one node per id.
     pub fn run(&self, facts: &Facts, project: &Project, ask: Ask) -> Result<Output> {
         (self.derive)(&Graph::new(facts), project, ask)
+    }
+
+    /// As [`Pass::run`], with other thresholds for the classifier. They are no part of [`Pass::key`].
+    pub fn run_with(
+        &self,
+        facts: &Facts,
+        project: &Project,
+        settings: &ClassifySettings,
+        ask: Ask,
+    ) -> Result<Output> {
+        match self.layer {
+            Layer::Classify => classify::derive(&Graph::new(facts), settings, ask),
+            _ => self.run(facts, project, ask),
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What passes take the source to be in when the caller names no language, as one written for the first release.
 
 use cfdb_core::extract::Sharded;
-use cfdb_core::language::{Binding, Job, Language, Languages, Naming, Packaging, Spec, Token};
+use cfdb_core::language::{Binding, Impact, Job, Language, Languages, Naming, Packaging, Spec, Token};
 use cfdb_core::{Node, Result};
 
 pub(crate) const LANGUAGES: Languages = Languages(&[&FirstRelease]);
@@ -13,6 +13,8 @@ impl Naming for FirstRelease {}
 impl Binding for FirstRelease {}
 
 impl Packaging for FirstRelease {}
+
+impl Impact for FirstRelease {}
 
 impl Language for FirstRelease {
     fn spec(&self) -> &'static Spec {

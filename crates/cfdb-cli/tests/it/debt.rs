@@ -132,6 +132,44 @@ fn scope_lists_one_context_and_crosses_a_threshold_exactly_at_its_limit() {
 }
 
 #[test]
+fn the_settings_move_the_thresholds_of_scope_and_of_the_classifier() {
+    let workspace = examples("findings");
+    let crossed = || workspace.cfdb(&["scope", "trading"]).exits(0).json()["thresholds_crossed"].clone();
+    assert_eq!((crossed(), class_of(&workspace, "longest")), (json!([]), json!(["random_scattering"])));
+
+    workspace.write(".cfdb/config.toml", "[scope]\ncanonical_bypass = 1\nunfinished_refactor_percent = 1");
+    assert_eq!(crossed(), json!(["canonical_bypass_ge_1", "unfinished_refactor_ge_1_percent"]));
+    workspace.write(".cfdb/config.toml", "[classify]\nhelper_lines = 0");
+    assert_eq!(class_of(&workspace, "longest"), json!(["duplicated_feature"]));
+
+    workspace.write("docs/plan.md", "Move `Position` into the domain.");
+    commit(&workspace, "ann", 0);
+    workspace.write("domain-trading/src/lib.rs", workspace.read("domain-trading/src/lib.rs") + "\n");
+    commit(&workspace, "ann", 30);
+    let classes = || ["longest", "Position"].map(|subject| class_of(&workspace, subject)[0].clone());
+    workspace.write(".cfdb/config.toml", "");
+    assert_eq!(classes(), ["duplicated_feature", "duplicated_feature"]);
+    workspace.write(".cfdb/config.toml", "[classify]\ncopying_days = 31\nmigration_days = 29");
+    assert_eq!(classes(), ["random_scattering", "unfinished_refactor"]);
+}
+
+#[test]
+fn a_bad_threshold_is_refused_with_its_place() {
+    let workspace = examples("findings");
+    for (settings, fault) in [
+        ("[scope]\nunwired = 0", "expected a whole number, 1 or more"),
+        ("[scope]\nunfinished_refactor_percent = 101", "expected a whole number from 1 to 100"),
+        ("[scope]\nunwierd = 2", "unknown field `unwierd`"),
+        ("[classify]\nhelper_lines = -1", "expected a whole number, 0 or more"),
+        ("[classify]\ncopying_days = '14'", "expected a whole number, 0 or more"),
+        ("[classify]\nmigration_days = 1.5", "expected a whole number, 0 or more"),
+    ] {
+        workspace.write(".cfdb/config.toml", settings);
+        workspace.cfdb(&["scope", "trading"]).exits(2).says(fault).says("config.toml:2");
+    }
+}
+
+#[test]
 fn the_same_queries_answer_for_typescript() {
     let api = Workspace::new(
         r#"

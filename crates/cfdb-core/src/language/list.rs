@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Binding, Job, Language, Naming, Packaging, Spec};
+use super::{Binding, Impact, Job, Language, Naming, Packaging, Spec};
 use crate::extract::Sharded;
 use crate::schema::{ExportScope, ImplicitUse, ItemKind};
 use crate::{Label, Node, Result, key};
@@ -45,6 +45,8 @@ impl Naming for Unknown {}
 impl Binding for Unknown {}
 
 impl Packaging for Unknown {}
+
+impl Impact for Unknown {}
 
 impl Language for Unknown {
     fn spec(&self) -> &'static Spec {

@@ -4,6 +4,7 @@
 //! This module is internal to cfdb's own crates.
 
 mod binding;
+mod impact;
 mod list;
 mod naming;
 mod packaging;
@@ -13,6 +14,7 @@ mod spec;
 use camino::Utf8Path;
 
 pub use self::binding::{Binding, Target, Viewpoint};
+pub use self::impact::{AttributeRole, Callees, Impact, Launch, TestName};
 pub use self::list::{Languages, Unknown};
 pub use self::naming::{Naming, Notation, Standard, last_segment, qualifier};
 pub use self::packaging::{Packaging, Scaffold};
@@ -22,7 +24,7 @@ use crate::extract::{Request, Sharded};
 use crate::shard::ShardStore;
 use crate::{Node, Result, Sources};
 
-pub trait Language: Naming + Binding + Packaging + Sync {
+pub trait Language: Naming + Binding + Packaging + Impact + Sync {
     fn spec(&self) -> &'static Spec;
 
     fn extract(&self, job: &Job<'_>) -> Result<Sharded>;

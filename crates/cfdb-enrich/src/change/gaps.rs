@@ -1,132 +1,221 @@
 //! Code without facts may have changed, and may use what has.
 
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Label as L, key, words};
+use cfdb_core::schema::{GapKind, ItemKind};
+use cfdb_core::{EdgeLabel as E, Label as L, Node, key};
 
-use super::Side;
-use super::web::{Source, Web};
-use crate::graph::{At, Graph};
+use super::Version;
+use super::dependencies::{DependencyGraph, Source};
+use super::index::Index;
+use crate::graph::At;
 
-pub(super) fn add(web: &mut Web, old: &Graph, touched: &BTreeSet<At>, now: &Side, then: &Side) {
-    let graph = web.graph;
-    let packages = web.package_links();
-    for gap in in_built_code(graph) {
-        let (hub, _) = web.hub("gap", &gap.to_string(), &format!("gap at {}", graph.location(gap)));
-        let holder = holder(web, gap);
-        holder
-            .map_or_else(|| concerned(web, gap), |item| vec![item])
+/// The gaps in the newer version's code.
+pub(super) struct Gaps<'a> {
+    index: &'a Index<'a>,
+    now: &'a Version<'a>,
+    all: Vec<At>,
+    /// The function, value or type that each lies in, if that has facts.
+    holders: BTreeMap<At, At>,
+    files: BTreeMap<&'a str, FileWithGaps>,
+}
+
+/// Its source is read at most once, however many gaps it has.
+#[derive(Default)]
+struct FileWithGaps {
+    gaps: Vec<At>,
+    names: OnceCell<Names>,
+    is_edited: OnceCell<bool>,
+}
+
+struct Names {
+    /// For the gaps that stand for a known part of the file.
+    in_part: BTreeMap<At, BTreeSet<String>>,
+    /// For its other gaps.
+    in_file: BTreeSet<String>,
+    /// One of `in_file` speaks of a test.
+    file_names_test: bool,
+}
+
+impl<'a> Gaps<'a> {
+    pub fn new(index: &'a Index<'a>, now: &'a Version<'a>) -> Self {
+        let all = in_built_code(index);
+        let mut files = BTreeMap::<&str, FileWithGaps>::new();
+        all.iter().for_each(|&gap| files.entry(index.file(gap)).or_default().gaps.push(gap));
+        let holders =
+            holders(index, all.iter().copied().filter(|&gap| !index.graph[gap].get(key::IS_BLOCKING)));
+        Self { index, now, all, holders, files }
+    }
+
+    /// Those that may hide tests.
+    pub fn hiding_tests(&self) -> impl Iterator<Item = At> {
+        self.all.iter().copied().filter(|gap| !self.holders.contains_key(gap)).filter(|&gap| {
+            let (node, file) = (&self.index.graph[gap], self.index.file(gap));
+            let names_test = || {
+                let names = self.names(file);
+                names.in_part.get(&gap).map_or(names.file_names_test, name_test)
+                    || name_test(node.get(key::NAMES))
+            };
+            let language = self.index.language_of_file(file);
+            language.is_test_file(file)
+                || (language.has_inline_tests() && (node.get(key::IS_TEST) || names_test()))
+        })
+    }
+
+    pub fn add(&self, dependencies: &mut DependencyGraph, old: &Index, touched: &[At], then: &Version) {
+        let graph = self.index.graph;
+        let old_gaps: BTreeSet<(&str, &str)> =
+            old.graph.all(L::GAP).map(|gap| (old.file(gap), old.graph.kind(gap))).collect();
+        for &gap in &self.all {
+            let (hub, _) = dependencies.hub("gap", gap, &format!("gap at {}", graph.location(gap)));
+            let holder = self.holders.get(&gap);
+            for user in holder.map_or_else(|| concerned(dependencies, gap), |&item| vec![item]) {
+                dependencies.link(user, hub, Source::Gap);
+            }
+            let used = match graph[gap].get(key::IS_BLOCKING) {
+                true => vec![visible_changes(dependencies, gap, touched)],
+                false => self.named_items(dependencies, gap),
+            };
+            used.into_iter().for_each(|used| dependencies.link(hub, used, Source::Passing));
+
+            let is_edited = || match self.is_in_unchanged_file(gap, old) {
+                // A file that has gone missing leaves a new gap in one that is as it was.
+                true => !old_gaps.contains(&(self.index.file(gap), graph.kind(gap))),
+                false => self.has_other_code(self.index.file(gap), then),
+            };
+            // An item's hash covers the gaps inside it.
+            if holder.is_none() && is_edited() {
+                dependencies.start(hub, Source::Gap);
+            }
+        }
+        add_former(dependencies, old);
+    }
+
+    /// Hubs for the items whose names a gap spells.
+    fn named_items(&self, dependencies: &mut DependencyGraph, gap: At) -> Vec<At> {
+        let file = self.index.file(gap);
+        let hubs = |dependencies: &mut DependencyGraph, names: BTreeSet<&String>| -> Vec<At> {
+            names.into_iter().filter_map(|name| dependencies.named(name, "any", |_| true)).collect()
+        };
+        let (names, listed) = (self.names(file), self.index.graph[gap].get(key::NAMES));
+        let in_part = names.in_part.get(&gap);
+        let whole = in_part.is_none().then(|| {
+            dependencies.group("names in file", file, |dependencies| {
+                hubs(dependencies, names.in_file.iter().collect())
+            })
+        });
+        hubs(dependencies, in_part.into_iter().flatten().chain(listed).collect())
             .into_iter()
-            .for_each(|user| web.link(user, hub, Source::Gap));
-
-        if graph[gap].get(key::IS_BLOCKING) {
-            let own = web
-                .package(gap)
-                .into_iter()
-                .flat_map(|package| graph.out(package, E::DEV_DEPENDS_ON).chain([package]));
-            let visible = packages.mark(own);
-            let is_visible = |package: At| visible[package] || !graph[gap].get(key::FILE).ends_with(".rs");
-            let suspects: Vec<At> =
-                touched.iter().copied().filter(|&item| web.package(item).is_none_or(is_visible)).collect();
-            suspects.into_iter().for_each(|item| web.link(hub, item, Source::Passing));
-        } else {
-            names(graph, gap, now)
-                .iter()
-                .for_each(|name| web.link_by_name(hub, name, "any", |_, _| true, Source::Passing));
-        }
-        // An item's hash covers the gaps inside it.
-        if holder.is_none() && is_edited(graph, old, gap, now, then) {
-            web.start(hub, Source::Gap);
-        }
+            .chain(whole)
+            .collect()
     }
 
-    let remaining: BTreeSet<&str> = graph.all(L::GAP).map(|gap| graph[gap].get(key::FILE)).collect();
-    let was_held = |gap: At| {
-        let mut items = old.out(gap, E::IN_FILE).flat_map(|file| old.sources(file, E::IN_FILE));
-        old.kind(gap) == "unexpanded_macro" && items.any(|item| holds(old, item, gap))
-    };
-    for gone in
-        in_built_code(old).filter(|&gap| !remaining.contains(old[gap].get(key::FILE)) && !was_held(gap))
-    {
-        let (hub, _) =
-            web.hub("former gap", &gone.to_string(), &format!("former gap at {}", old.location(gone)));
-        web.start(hub, Source::Gap);
-        let packages =
-            graph.own(L::CRATE).filter(|&package| graph.name(package) == old[gone].get(key::CRATE));
-        packages.for_each(|package| web.link(package, hub, Source::Passing));
+    fn names(&self, file: &str) -> &Names {
+        let FileWithGaps { gaps, names, .. } = &self.files[file];
+        names.get_or_init(|| {
+            let (language, source) =
+                (self.index.language_of_file(file), (self.now.read)(file).unwrap_or_default());
+            let nodes: Vec<&Node> = gaps.iter().map(|&gap| &self.index.graph[gap]).collect();
+            let parts = gaps.iter().zip(language.names_in_gaps(&source, &nodes));
+            let in_part: BTreeMap<_, _> = parts.filter_map(|(&gap, names)| Some((gap, names?))).collect();
+            let in_file = match in_part.len() == gaps.len() {
+                true => BTreeSet::new(),
+                false => language
+                    .names_in_file(&source)
+                    .unwrap_or_else(|| cfdb_extract::names_in(&source).into_iter().collect()),
+            };
+            Names { in_part, file_names_test: name_test(&in_file), in_file }
+        })
+    }
+
+    fn is_in_unchanged_file(&self, gap: At, old: &Index) -> bool {
+        let graph = self.index.graph;
+        graph.out(gap, E::IN_FILE).map(|file| &graph[file]).any(|file| {
+            old.graph
+                .place(file.id)
+                .is_some_and(|was| old.graph[was].get(key::CHECKSUM) == file.get(key::CHECKSUM))
+        })
+    }
+
+    fn has_other_code(&self, file: &str, then: &Version) -> bool {
+        *self.files[file].is_edited.get_or_init(|| match ((then.read)(file), (self.now.read)(file)) {
+            (Some(before), Some(after)) => !self.index.language_of_file(file).is_same_code(&before, &after),
+            (before, after) => before != after,
+        })
     }
 }
 
-/// All gaps but the Rust files that no target reaches, which are compiled into nothing.
-pub(super) fn in_built_code<'g>(graph: &'g Graph) -> impl Iterator<Item = At> + 'g {
-    graph
-        .all(L::GAP)
-        .filter(|&gap| graph.kind(gap) != "skipped_file" || graph[gap].get(key::LANGUAGE) != "rust")
+fn in_built_code(index: &Index) -> Vec<At> {
+    index.graph.all(L::GAP).filter(|&gap| index.language(gap).is_built(&index.graph[gap])).collect()
 }
 
-/// The function, value or type that a gap lies in, if that has facts.
-pub(super) fn holder(web: &Web, gap: At) -> Option<At> {
-    let graph = web.graph;
-    let around = web.items_in(graph[gap].get(key::FILE)).filter(|&item| holds(graph, item, gap));
-    around.max_by_key(|&item| graph[item].get(key::LINE)).filter(|_| !graph[gap].get(key::IS_BLOCKING))
+fn name_test<'a>(names: impl IntoIterator<Item = &'a String>) -> bool {
+    names.into_iter().any(|name| name.contains("test"))
 }
 
-fn holds(graph: &Graph, item: At, gap: At) -> bool {
-    let first = match graph.kind(item) {
-        "Fn" | "Method" | "Const" | "Static" | "Struct" | "Enum" if graph.kind(gap) == "unexpanded_macro" => {
-            "start_line"
-        }
-        "Fn" | "Method" | "Const" | "Static" | "Test" => "line",
-        _ => return false,
+/// For each gap that lies in a function, value or type, the innermost one.
+fn holders(index: &Index, gaps: impl Iterator<Item = At>) -> BTreeMap<At, At> {
+    let graph = index.graph;
+    let (macros, others) = gaps.partition(|&gap| graph.kind(gap) == GapKind::UnexpandedMacro);
+    let from_name = |item: At| {
+        matches!(
+            ItemKind::of(&graph[item]),
+            Some(ItemKind::Fn | ItemKind::Method | ItemKind::Const | ItemKind::Static | ItemKind::Test)
+        )
+        .then(|| (index.line(item), index.line(item)))
     };
-    (graph[item].int(first)..=graph[item].get(key::END_LINE)).contains(&graph[gap].get(key::LINE))
-}
-
-/// The names in the macro call or attribute that a gap stands for, or else in its whole file.
-pub(super) fn names(graph: &Graph, gap: At, now: &Side) -> BTreeSet<String> {
-    let text = (now.read)(graph[gap].get(key::FILE)).unwrap_or_default();
-    let words = words::of_rust(&text);
-    let place = (graph[gap].get(key::LINE), graph[gap].get(key::COL));
-    let start = words.partition_point(|word| (i64::from(word.line), i64::from(word.col)) < place);
-    let bang =
-        words[start..].iter().position(|word| !word.is_name() && word.text != ":").map(|at| start + at);
-    let call = bang.filter(|&at| words[at].text == "!" && graph.kind(gap) == "unexpanded_macro");
-    let listed = graph[gap].get(key::NAMES);
-    let span = match call {
-        Some(bang) => start..words::closing(&words, bang + 1),
-        None if graph.kind(gap) == "unexpanded_macro" && !listed.is_empty() => 0..0,
-        None => 0..words.len(),
+    // An attribute that is a macro stands before the name.
+    let from_attributes = |item: At| match ItemKind::of(&graph[item]) {
+        Some(
+            ItemKind::Fn
+            | ItemKind::Method
+            | ItemKind::Const
+            | ItemKind::Static
+            | ItemKind::Struct
+            | ItemKind::Enum,
+        ) => Some((graph[item].get(key::START_LINE), index.line(item))),
+        _ => from_name(item),
     };
-    let written = words[span].iter().filter(|word| word.is_name()).map(|word| word.text.to_owned());
-    written.chain(listed.iter().cloned()).collect()
+    index.enclosing(macros, from_attributes).into_iter().chain(index.enclosing(others, from_name)).collect()
 }
 
-/// A script runs only where it is imported; in Rust, anything in the package may use what is hidden.
-fn concerned(web: &mut Web, gap: At) -> Vec<At> {
-    if let Some(top_level) = web.top_level(web.graph[gap].get(key::FILE)) {
+/// A script runs only where it is imported. Otherwise anything in the package may use what is hidden.
+fn concerned(dependencies: &mut DependencyGraph, gap: At) -> Vec<At> {
+    let (index, graph) = (dependencies.index, dependencies.index.graph);
+    if let Some(top_level) = index.top_level(index.file(gap)) {
         return vec![top_level];
     }
-    let packages: Vec<At> =
-        web.package(gap).map_or_else(|| web.graph.own(L::CRATE).collect(), |package| vec![package]);
-    let is_test = web.graph[gap].get(key::IS_TEST);
-    packages.into_iter().map(|package| if is_test { web.tests_of(package) } else { package }).collect()
+    let packages = index.package(gap).map_or_else(|| graph.own(L::CRATE).collect(), |package| vec![package]);
+    packages.into_iter().map(|package| dependencies.part_of(package, graph[gap].get(key::IS_TEST))).collect()
 }
 
-fn is_edited(new: &Graph, old: &Graph, gap: At, now: &Side, then: &Side) -> bool {
-    let file = new[gap].get(key::FILE);
-    let is_same = |at: At| {
-        old.place(new[at].id).is_some_and(|was| old[was].get(key::CHECKSUM) == new[at].get(key::CHECKSUM))
-    };
-    if new.out(gap, E::IN_FILE).any(is_same) {
-        // A file that has gone missing leaves a new gap in one that is as it was.
-        return !old.all(L::GAP).any(|was| old[was].get(key::FILE) == file && old.kind(was) == new.kind(gap));
-    }
-    match ((now.read)(file), (then.read)(file)) {
-        (Some(after), Some(before)) if file.ends_with(".rs") => {
-            let [after, before] =
-                [&after, &before].map(|text| words::of_rust(text).into_iter().map(|word| word.text));
-            after.ne(before)
+/// The group of the touched items that a gap's code could use.
+fn visible_changes(dependencies: &mut DependencyGraph, gap: At, touched: &[At]) -> At {
+    let index = dependencies.index;
+    let bound = index.language_of_file(index.file(gap)).links_tests_statically().then(|| index.package(gap));
+    dependencies.group("visible changes", format!("{bound:?}"), |dependencies| {
+        let linked =
+            bound.map(|package| package.map(|package| dependencies.linked_with(package)).unwrap_or_default());
+        let is_visible = |package: At| linked.as_ref().is_none_or(|linked| linked.contains(&package));
+        touched.iter().copied().filter(|&item| index.package(item).is_none_or(is_visible)).collect()
+    })
+}
+
+/// A file that has lost its gaps may have lost code that no item stood for.
+fn add_former(dependencies: &mut DependencyGraph, old: &Index) {
+    let (index, graph) = (dependencies.index, dependencies.index.graph);
+    let remaining: BTreeSet<&str> = graph.all(L::GAP).map(|gap| index.file(gap)).collect();
+    let gone =
+        Vec::from_iter(in_built_code(old).into_iter().filter(|&gap| !remaining.contains(old.file(gap))));
+    let held =
+        holders(old, gone.iter().copied().filter(|&gap| old.graph.kind(gap) == GapKind::UnexpandedMacro));
+    for gap in gone.into_iter().filter(|gap| !held.contains_key(gap)) {
+        let (hub, _) =
+            dependencies.hub("former gap", gap, &format!("former gap at {}", old.graph.location(gap)));
+        dependencies.start(hub, Source::Gap);
+        for &package in index.packages_named(old.graph[gap].get(key::CRATE)) {
+            dependencies.link(package, hub, Source::Passing);
         }
-        (after, before) => after != before,
     }
 }

@@ -2,71 +2,75 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Label as L, Node, key};
+use cfdb_core::language::TestName;
+use cfdb_core::{Label as L, Node, key};
 
+use super::dependencies::{DependencyGraph, Paths};
+use super::index::Index;
 use super::suite::Test;
-use super::web::Web;
-use crate::graph::{At, Graph};
+use crate::graph::At;
 
-pub(super) fn affected(web: &Web, tests: &[Test]) -> Vec<Node> {
-    let graph = web.graph;
-    let is_rust = |at: At| graph[at].get(key::LANGUAGE) == "rust";
-    let mut by_package = BTreeMap::<Option<At>, Vec<&Test>>::new();
+pub(super) fn affected(dependencies: &DependencyGraph, tests: &[Test]) -> Vec<Node> {
+    let index = dependencies.index;
+    let mut by_binary = BTreeMap::<Option<At>, Vec<&Test>>::new();
     for test in tests {
-        by_package.entry(web.package(test.holder).filter(|_| is_rust(test.holder))).or_default().push(test);
+        let package =
+            index.package(test.holder).filter(|_| index.language(test.holder).links_tests_statically());
+        by_binary.entry(package).or_default().push(test);
     }
-
-    let (links, mut nodes) = (web.package_links(), Vec::new());
-    for (package, tests) in by_package {
-        // A trait's method dispatches to every impl, but a test binary holds only those of its own
-        // package and of that package's dependencies. Scripts have no such bound.
-        let linked =
-            package.map(|package| links.mark(graph.out(package, E::DEV_DEPENDS_ON).chain([package])));
-        let reach = web.reach(|at| match (&linked, web.package(at)) {
-            (Some(linked), Some(its)) if is_rust(at) => {
-                Some(its) == package || (linked[its] && !graph[at].get(key::IS_TEST))
-            }
-            _ => true,
-        });
-        let explained: Vec<_> = tests.iter().map(|test| (*test, web.explain(&reach, test.at))).collect();
-        let spared = explained.iter().filter(|(test, path)| path.is_none() && test.kind != "doc_test");
-        let spared: BTreeSet<(&str, &str)> = spared
-            .flat_map(|(test, _)| {
-                enclosing(graph.qname(test.holder)).map(|module| (target_kind(graph, test.holder), module))
-            })
-            .collect();
-
-        for (test, explanation) in &explained {
-            let Some((path, sources)) = explanation.clone() else { continue };
-            let (holder, qname) = (&graph[test.holder], graph.qname(test.holder));
-            let mut node = Node::new(L::AFFECTED_TEST, holder.id.child(&["affected", test.kind]))
-                .and(key::QNAME, qname)
-                .and(key::KIND, test.kind)
-                .and(key::PATH_STEPS, path)
-                .and(key::SOURCES, sources)
-                .and(key::CRATE, holder.get(key::CRATE));
-            if is_rust(test.holder) {
-                let (kind, root) =
-                    (target_kind(graph, test.holder), qname.split("::").next().unwrap_or(qname));
-                let widest = enclosing(qname)
-                    .find(|module| !spared.contains(&(kind, module)) && test.kind != "doc_test");
-                node.put(key::TARGET, format!("{kind}:{root}"));
-                node.put(
-                    key::SELECTOR,
-                    widest.unwrap_or(qname).split_once("::").map_or("", |(_, inside)| inside),
-                );
-            }
-            nodes.push(graph.placed(node, test.holder));
+    let unbounded = dependencies.paths(|_| true);
+    let mut nodes = Vec::new();
+    for (package, tests) in by_binary {
+        if tests.iter().any(|test| unbounded.lead_from(test.at)) {
+            let bounded = package.map(|package| paths_within(dependencies, package));
+            nodes.extend(describe(dependencies, bounded.as_ref().unwrap_or(&unbounded), &tests));
         }
     }
     nodes
 }
 
-/// `a`, `a::b` and `a::b::c` for the last of them.
-fn enclosing(qname: &str) -> impl Iterator<Item = &str> {
-    qname.match_indices("::").map(|(at, _)| &qname[..at]).chain([qname])
+/// A trait's method dispatches to every impl, but a test binary holds only those of its own
+/// package and of that package's dependencies.
+fn paths_within(dependencies: &DependencyGraph, package: At) -> Paths {
+    let (index, linked) = (dependencies.index, dependencies.linked_with(package));
+    dependencies.paths(|at| match index.package(at) {
+        Some(its) if its != package && index.language(at).links_tests_statically() => {
+            linked.contains(&its) && !index.graph[at].get(key::IS_TEST)
+        }
+        _ => true,
+    })
 }
 
-fn target_kind<'a>(graph: &Graph<'a>, at: At) -> &'a str {
-    graph.node(graph.out(at, E::IN_MODULE).next().unwrap_or(at)).get(key::TARGET_KIND)
+/// A node for each of `tests` that a path leads from.
+fn describe(dependencies: &DependencyGraph, paths: &Paths, tests: &[&Test]) -> Vec<Node> {
+    let (index, graph) = (dependencies.index, dependencies.index.graph);
+    // By target, the selectors that would also run a test that is not affected.
+    let mut too_wide = BTreeMap::<String, BTreeSet<&str>>::new();
+    let spared = tests.iter().filter(|test| !paths.lead_from(test.at) && test.kind != "doc_test");
+    for name in spared.filter_map(|test| name_of(index, test)) {
+        too_wide.entry(name.target).or_default().extend(name.selectors);
+    }
+
+    let described = tests.iter().filter_map(|test| {
+        let (holder, (path, sources)) = (&graph[test.holder], dependencies.explain(paths, test.at)?);
+        let mut node = Node::new(L::AFFECTED_TEST, holder.id.child(&["affected", test.kind]))
+            .and(key::QNAME, holder.get(key::QNAME))
+            .and(key::KIND, test.kind)
+            .and(key::PATH_STEPS, path)
+            .and(key::SOURCES, sources)
+            .and(key::CRATE, holder.get(key::CRATE));
+        if let Some(TestName { target, selectors }) = name_of(index, test) {
+            let is_exact =
+                |selector: &&&str| too_wide.get(&target).is_none_or(|wide| !wide.contains(**selector));
+            let widest = selectors.iter().find(is_exact).filter(|_| test.kind != "doc_test");
+            node.put(key::SELECTOR, widest.or(selectors.last()).copied().unwrap_or_default());
+            node.put(key::TARGET, target);
+        }
+        Some(graph.placed(node, test.holder))
+    });
+    described.collect()
+}
+
+fn name_of<'a>(index: &Index<'a>, test: &Test) -> Option<TestName<'a>> {
+    index.language(test.holder).test_name(index.graph.qname(test.holder), index.target_kind(test.holder))
 }

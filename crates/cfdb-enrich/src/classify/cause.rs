@@ -1,23 +1,16 @@
 //! The tests that choose a class. The first that holds decides.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use cfdb_core::{EdgeLabel as E, key};
 
-use super::Sighting;
+use super::Instance;
+use crate::ClassifySettings;
 use crate::graph::{At, Graph};
 use crate::words::{distinct, overlap, sorted};
 
 const DAY: i64 = 86_400;
-
-/// Sides last changed further apart than this are an old and a new way of doing the job.
-const MIGRATION_DAYS: i64 = 60;
-
-/// Copies last changed closer together than this come from one piece of work.
-const COPYING_DAYS: i64 = 14;
-
-/// A function up to this many lines is a helper, not a feature.
-const HELPER_LINES: i64 = 40;
 
 const MIGRATION_WORDS: &[&str] = &["migrat", "legacy", "deprecat", "supersede", "replace"];
 
@@ -25,6 +18,7 @@ const MIGRATION_WORDS: &[&str] = &["migrat", "legacy", "deprecat", "supersede", 
 pub(super) struct Sides<'a> {
     pub graph: &'a Graph<'a>,
     pub items: &'a [At],
+    pub settings: &'a ClassifySettings,
     /// Nothing reaches any of them, in a workspace where that can be told.
     pub is_dead: bool,
 }
@@ -42,9 +36,9 @@ impl Cause {
 }
 
 impl<'a> Sides<'a> {
-    pub fn cause(&self, sighting: &Sighting) -> Cause {
+    pub fn cause(&self, instance: &Instance) -> Cause {
         let unwired = |why| Cause::new("unwired", 0.9, why);
-        match sighting.kind.as_str() {
+        match instance.kind.as_str() {
             "drop" => unwired("the input is accepted and has no effect"),
             "BYPASS_DEAD" => unwired("no entry point reaches the caller"),
             "CANONICAL_UNREACHABLE" => unwired("no entry point reaches it"),
@@ -65,7 +59,7 @@ impl<'a> Sides<'a> {
                 .or_else(|| self.is_dead.then(|| unwired("no entry point reaches any side")))
                 .or_else(|| self.rival_of_canonical())
                 .or_else(|| self.scattering(kind))
-                .unwrap_or_else(|| self.duplicate(sighting.pattern)),
+                .unwrap_or_else(|| self.duplicate(instance.pattern)),
         }
     }
 
@@ -111,8 +105,13 @@ impl<'a> Sides<'a> {
         let graph = self.graph;
         let is_unagreed =
             |&(a, b): &(At, At)| self.context(a) != self.context(b) && self.agreement(a, b).is_none();
-        self.pairs().filter(is_unagreed).find_map(|(a, b)| {
-            let ((names_a, types_a), (names_b, types_b)) = (self.outline(a), self.outline(b));
+        let outlines: BTreeMap<At, _> = self.items.iter().map(|&side| (side, self.outline(side))).collect();
+        let first = *self.items.first()?;
+        // Two sides can differ only if one of them differs from the first.
+        let stands_out =
+            |side: At| outlines[&side] != outlines[&first] || graph.kind(side) != graph.kind(first);
+        self.pairs_with(stands_out).filter(is_unagreed).find_map(|(a, b)| {
+            let ((names_a, types_a), (names_b, types_b)) = (&outlines[&a], &outlines[&b]);
             let (names_differ, types_differ) = (names_a != names_b, types_a != types_b);
             let diverges = match kind {
                 "same_name" => names_differ || types_differ || graph.kind(a) != graph.kind(b),
@@ -120,10 +119,10 @@ impl<'a> Sides<'a> {
                 "similar" => names_differ && types_differ && !graph.is_function(a),
                 _ => false,
             };
-            let shared = overlap(&names_a, &names_b);
+            let shared = overlap(names_a, names_b);
             let evidence = format!(
                 "contexts `{}` and `{}` define it differently: they share {:.0}% of its members' names and {:.0}% of their types",
-                self.context(a), self.context(b), shared * 100.0, overlap(&types_a, &types_b) * 100.0,
+                self.context(a), self.context(b), shared * 100.0, overlap(types_a, types_b) * 100.0,
             );
             diverges.then(|| Cause::new("context_homonym", 0.95 - 0.4 * shared, evidence))
         })
@@ -135,7 +134,7 @@ impl<'a> Sides<'a> {
     }
 
     fn planned_migration(&self) -> Option<Cause> {
-        let days = self.age_delta_days().filter(|&days| days > MIGRATION_DAYS)?;
+        let days = self.age_delta_days().filter(|&days| days > self.settings.migration_days.into())?;
         let counts = |&(side, doc): &(At, At)| self.owning_rfc(side).is_empty() || self.owns(doc, side);
         let (side, doc) = self.documents().find(counts)?;
         let (path, qname) = (self.graph[doc].get(key::PATH), self.graph.qname(side));
@@ -145,7 +144,8 @@ impl<'a> Sides<'a> {
 
     fn rival_of_canonical(&self) -> Option<Cause> {
         let graph = self.graph;
-        self.pairs().flat_map(|(a, b)| [(a, b), (b, a)]).find_map(|(canonical, rival)| {
+        let is_canonical = |side: At| graph.out(side, E::CANONICAL_FOR).next().is_some();
+        self.pairs_with(is_canonical).flat_map(|(a, b)| [(a, b), (b, a)]).find_map(|(canonical, rival)| {
             let is_rival =
                 |&concept: &At| !graph.out(rival, E::WITHIN_CANONICAL).any(|other| other == concept);
             let concept = graph.out(canonical, E::CANONICAL_FOR).find(is_rival)?;
@@ -159,7 +159,9 @@ impl<'a> Sides<'a> {
 
     fn scattering(&self, kind: &str) -> Option<Cause> {
         let graph = self.graph;
-        let is_helper = |&side: &At| graph.is_function(side) && graph[side].get(key::LOC) <= HELPER_LINES;
+        let is_helper = |&side: &At| {
+            graph.is_function(side) && graph[side].get(key::LOC) <= self.settings.helper_lines.into()
+        };
         let is_one_shape =
             distinct(self.items.iter().map(|&side| graph[side].get(key::SHAPE_HASH))).len() == 1;
         let what = match kind {
@@ -172,7 +174,7 @@ impl<'a> Sides<'a> {
         }
         match self.age_delta_days() {
             None => Some(Cause::new("random_scattering", 0.5, format!("{what}, with no history to compare"))),
-            Some(days) => (days < COPYING_DAYS).then(|| {
+            Some(days) => (days < self.settings.copying_days.into()).then(|| {
                 Cause::new("random_scattering", 0.8, format!("{what}, last changed {days} days apart"))
             }),
         }
@@ -180,15 +182,19 @@ impl<'a> Sides<'a> {
 
     fn duplicate(&self, pattern: &str) -> Cause {
         let graph = self.graph;
-        let (confidence, evidence) =
-            match (&self.contexts()[..], self.pairs().find_map(|(a, b)| self.agreement(a, b))) {
-                ([context], _) => (0.7, format!("all sides are in context `{context}`")),
-                (_, Some(agreement)) => (0.8, agreement),
-                _ if pattern == "A" => {
-                    (0.5, "the contexts define it alike, so it is a candidate for a shared kernel".to_owned())
-                }
-                _ => (0.5, "the same input is resolved in several contexts".to_owned()),
-            };
+        let documents = distinct(self.documents().map(|(_, doc)| doc));
+        let may_agree = |side: At| {
+            self.published_crate(side).is_some() || documents.iter().any(|&doc| self.owns(doc, side))
+        };
+        let agreement = self.pairs_with(may_agree).find_map(|(a, b)| self.agreement(a, b));
+        let (confidence, evidence) = match (&self.contexts()[..], agreement) {
+            ([context], _) => (0.7, format!("all sides are in context `{context}`")),
+            (_, Some(agreement)) => (0.8, agreement),
+            _ if pattern == "A" => {
+                (0.5, "the contexts define it alike, so it is a candidate for a shared kernel".to_owned())
+            }
+            _ => (0.5, "the same input is resolved in several contexts".to_owned()),
+        };
         let mut cause = Cause::new("duplicated_feature", confidence, evidence);
         let births: Vec<At> = self.items.iter().flat_map(|&side| graph.out(side, E::INTRODUCED_IN)).collect();
         if births.len() > 1 && distinct(&births).len() == births.len() {
@@ -269,7 +275,16 @@ impl<'a> Sides<'a> {
         self.graph.node(side).get(key::BOUNDED_CONTEXT)
     }
 
-    fn pairs(&self) -> impl Iterator<Item = (At, At)> {
-        self.items.iter().enumerate().flat_map(|(at, &a)| self.items[at + 1..].iter().map(move |&b| (a, b)))
+    /// In order, the pairs of sides of which at least one passes a test. The others cost nothing.
+    fn pairs_with(&self, test: impl Fn(At) -> bool) -> impl Iterator<Item = (At, At)> {
+        let sides = self.items;
+        let passing: Vec<usize> = (0..sides.len()).filter(|&at| test(sides[at])).collect();
+        (0..sides.len()).flat_map(move |first| {
+            let seconds = match passing.binary_search(&first) {
+                Ok(_) => (first + 1..sides.len()).collect(),
+                Err(later) => passing[later..].to_vec(),
+            };
+            seconds.into_iter().map(move |second| (sides[first], sides[second]))
+        })
     }
 }

@@ -5,13 +5,13 @@
 mod cause;
 mod rows;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, Node, Result, key};
 
 use crate::graph::{At, Graph};
 use crate::words::{distinct, rounded};
-use crate::{Ask, Output, Pass, Project, Question, no_inputs};
+use crate::{Ask, ClassifySettings, Output, Pass, Question, no_inputs};
 use cause::Sides;
 
 pub(crate) const PASS: Pass = Pass {
@@ -27,11 +27,11 @@ pub(crate) const PASS: Pass = Pass {
     numerous: &[L::PARAM],
     inputs: no_inputs,
     questions: |_| Ok(rows::QUERIES.iter().map(|(name, _)| Question::Catalog(name)).collect()),
-    derive,
+    derive: |graph, _, ask| derive(graph, &ClassifySettings::default(), ask),
 };
 
-/// One row of a pattern's query.
-struct Sighting {
+/// One instance of a pattern: a row of its query.
+struct Instance {
     pattern: &'static str,
     kind: String,
     subject: String,
@@ -42,16 +42,16 @@ struct Sighting {
     place: Option<(String, u32, u32)>,
 }
 
-fn derive(graph: &Graph, _: &Project, ask: Ask) -> Result<Output> {
+pub(crate) fn derive(graph: &Graph, settings: &ClassifySettings, ask: Ask) -> Result<Output> {
     let mut out = Output::default();
     let items = rows::Items::new(graph);
-    let mut sightings = Vec::new();
+    let mut instances = Vec::new();
     for (name, read) in rows::QUERIES {
-        sightings.extend(read(&rows::Table::new(name, &ask(&Question::Catalog(name), &out.facts)?), &items)?);
+        instances.extend(read(&rows::Table::new(name, &ask(&Question::Catalog(name), &out.facts)?), &items)?);
     }
     // Several entry points may reach one split.
-    let mut seen = std::collections::BTreeSet::new();
-    sightings.retain(|s| seen.insert((s.kind.clone(), s.subject.clone(), s.sides.clone(), s.place.clone())));
+    let mut seen = BTreeSet::new();
+    instances.retain(|s| seen.insert((s.kind.clone(), s.subject.clone(), s.sides.clone(), s.place.clone())));
 
     let is_live = |item: At| graph[item].get(key::REACHABLE_FROM_ENTRY) || graph[item].get(key::MAYBE_LIVE);
     let is_root = |item: At| {
@@ -59,37 +59,37 @@ fn derive(graph: &Graph, _: &Project, ask: Ask) -> Result<Output> {
     };
     let knows_liveness = graph.own(L::ITEM).any(is_root);
     let mut repeats = BTreeMap::<Id, usize>::new();
-    for sighting in sightings.iter().filter(|sighting| !sighting.sides.is_empty()) {
-        let is_dead = knows_liveness && !sighting.sides.iter().any(|&side| is_live(side));
-        let sides = Sides { graph, items: &sighting.sides, is_dead };
-        let qnames = sighting.sides.iter().map(|&side| graph.qname(side));
+    for instance in instances.iter().filter(|instance| !instance.sides.is_empty()) {
+        let is_dead = knows_liveness && !instance.sides.iter().any(|&side| is_live(side));
+        let sides = Sides { graph, items: &instance.sides, settings, is_dead };
+        let qnames = instance.sides.iter().map(|&side| graph.qname(side));
         let parts: Vec<&str> =
-            ["finding", &sighting.kind, &sighting.subject].into_iter().chain(qnames).collect();
+            ["finding", &instance.kind, &instance.subject].into_iter().chain(qnames).collect();
         let repeat = repeats.entry(Id::of(&parts)).or_default();
         *repeat += 1;
-        let id = out.facts.add(finding(Id::of(&parts).child(&[&repeat.to_string()]), sighting, &sides));
-        for &side in &sighting.sides {
+        let id = out.facts.add(finding(Id::of(&parts).child(&[&repeat.to_string()]), instance, &sides));
+        for &side in &instance.sides {
             out.facts.link(id, E::INVOLVES, graph[side].id);
         }
     }
     Ok(out)
 }
 
-fn finding(id: Id, sighting: &Sighting, sides: &Sides) -> Node {
+fn finding(id: Id, instance: &Instance, sides: &Sides) -> Node {
     let graph = sides.graph;
-    let cause = sides.cause(sighting);
+    let cause = sides.cause(instance);
     let keeper = sides.keeper();
     let others = sides.items.iter().copied().filter(|&side| side != keeper);
     let contexts = sides.contexts();
     let node = Node::new(L::FINDING, id)
-        .and(key::PATTERN, sighting.pattern)
-        .and(key::KIND, &sighting.kind)
-        .and(key::SUBJECT, &sighting.subject)
+        .and(key::PATTERN, instance.pattern)
+        .and(key::KIND, &instance.kind)
+        .and(key::SUBJECT, &instance.subject)
         .and(key::CLASS, cause.class)
         .and(key::CONFIDENCE_SCORE, rounded(cause.confidence))
         .and(key::CANONICAL_SIDE, graph.qname(keeper))
         .and(key::OTHER_SIDES, distinct(others.clone().map(|side| graph.qname(side).to_owned())))
-        .and(key::EVIDENCE, [vec![sighting.evidence.clone()], cause.evidence].concat())
+        .and(key::EVIDENCE, [vec![instance.evidence.clone()], cause.evidence].concat())
         .and(key::AGE_DELTA_DAYS, sides.age_delta_days().unwrap_or(-1))
         .and(
             key::RFC_REFERENCES,
@@ -97,7 +97,7 @@ fn finding(id: Id, sighting: &Sighting, sides: &Sides) -> Node {
         )
         .and(key::IS_CROSS_CONTEXT, contexts.len() > 1)
         .and(key::BOUNDED_CONTEXTS, contexts.into_iter().map(String::from).collect::<Vec<_>>());
-    match &sighting.place {
+    match &instance.place {
         Some((file, line, col)) => node.at(file, *line, *col),
         None => graph.placed(node, others.min_by_key(|&side| graph.qname(side)).unwrap_or(keeper)),
     }

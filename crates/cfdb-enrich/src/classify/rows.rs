@@ -1,15 +1,16 @@
 //! Reads the rows of each pattern's query.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::language::last_segment;
 use cfdb_core::store::Rows;
 use cfdb_core::{Error, ErrorKind, Label as L, Result};
 use serde_json::Value;
 
-use super::Sighting;
+use super::Instance;
 use crate::graph::{At, Graph};
 
-type Read = fn(&Table, &Items) -> Result<Vec<Sighting>>;
+type Read = fn(&Table, &Items) -> Result<Vec<Instance>>;
 
 pub(super) const QUERIES: [(&str, Read); 4] = [
     ("hsb-by-name", same_names),
@@ -58,18 +59,14 @@ impl<'a> Items<'a> {
     }
 
     fn named<'v>(&self, qnames: impl IntoIterator<Item = &'v Value>) -> Vec<At> {
-        let mut found = Vec::new();
-        for &item in qnames.into_iter().filter_map(|qname| self.0.get(text(qname))) {
-            if !found.contains(&item) {
-                found.push(item);
-            }
-        }
-        found
+        let mut seen = BTreeSet::new();
+        let items = qnames.into_iter().filter_map(|qname| self.0.get(text(qname)).copied());
+        items.filter(|&item| seen.insert(item)).collect()
     }
 }
 
-fn same_names(table: &Table, items: &Items) -> Result<Vec<Sighting>> {
-    let sightings = table.select(["name", "qnames", "n"])?.map(|[name, qnames, crates]| Sighting {
+fn same_names(table: &Table, items: &Items) -> Result<Vec<Instance>> {
+    let instances = table.select(["name", "qnames", "n"])?.map(|[name, qnames, crates]| Instance {
         pattern: "A",
         kind: "same_name".to_owned(),
         subject: text(name).to_owned(),
@@ -77,24 +74,24 @@ fn same_names(table: &Table, items: &Items) -> Result<Vec<Sighting>> {
         sides: items.named(qnames.as_array().into_iter().flatten()),
         place: None,
     });
-    Ok(sightings.collect())
+    Ok(instances.collect())
 }
 
-fn similar(table: &Table, items: &Items) -> Result<Vec<Sighting>> {
-    let sightings = table.select(["item", "similar_to", "score"])?.map(|[a, b, score]| Sighting {
+fn similar(table: &Table, items: &Items) -> Result<Vec<Instance>> {
+    let instances = table.select(["item", "similar_to", "score"])?.map(|[a, b, score]| Instance {
         pattern: "A",
         kind: "similar".to_owned(),
-        subject: text(a).rsplit([':', '.']).next().unwrap_or_default().to_owned(),
+        subject: last_segment(text(a)).to_owned(),
         sides: items.named([a, b]),
         evidence: format!("their similarity is {score}"),
         place: None,
     });
-    Ok(sightings.collect())
+    Ok(instances.collect())
 }
 
-fn vertical(table: &Table, items: &Items) -> Result<Vec<Sighting>> {
+fn vertical(table: &Table, items: &Items) -> Result<Vec<Instance>> {
     let columns = ["divergence_kind", "param_key", "layer_a", "layer_b", "evidence", "file", "line", "col"];
-    let sightings = table.select(columns)?.map(|[kind, key, a, b, evidence, file, line, col]| Sighting {
+    let instances = table.select(columns)?.map(|[kind, key, a, b, evidence, file, line, col]| Instance {
         pattern: "B",
         kind: text(kind).to_owned(),
         subject: text(key).to_owned(),
@@ -102,14 +99,14 @@ fn vertical(table: &Table, items: &Items) -> Result<Vec<Sighting>> {
         evidence: text(evidence).to_owned(),
         place: Some(place(file, line, col)),
     });
-    Ok(sightings.collect())
+    Ok(instances.collect())
 }
 
-fn bypasses(table: &Table, items: &Items) -> Result<Vec<Sighting>> {
+fn bypasses(table: &Table, items: &Items) -> Result<Vec<Instance>> {
     let rows =
         table.select(["verdict", "concept", "canonical", "callee", "caller", "file", "line", "col"])?;
     let faults = rows.filter(|[verdict, ..]| text(verdict) != "CANONICAL_CALLER");
-    let sightings = faults.map(|[verdict, concept, canonical, callee, caller, file, line, col]| Sighting {
+    let instances = faults.map(|[verdict, concept, canonical, callee, caller, file, line, col]| Instance {
         pattern: "C",
         kind: text(verdict).to_owned(),
         subject: text(concept).to_owned(),
@@ -120,7 +117,7 @@ fn bypasses(table: &Table, items: &Items) -> Result<Vec<Sighting>> {
         },
         place: Some(place(file, line, col)),
     });
-    Ok(sightings.collect())
+    Ok(instances.collect())
 }
 
 fn text(value: &Value) -> &str {

@@ -1,6 +1,7 @@
 //! The project files that passes read.
 
 mod file;
+mod thresholds;
 
 use std::collections::BTreeMap;
 
@@ -9,6 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 pub(crate) use file::TomlFile;
+pub use thresholds::{ClassifySettings, ScopeSettings};
 
 use crate::Project;
 

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod diesel;
+pub(crate) mod slice;
 mod statement;
 mod supabase;
 #[cfg(test)]

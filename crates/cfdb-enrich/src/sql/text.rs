@@ -49,14 +49,16 @@ pub(super) fn sites(graph: &Graph, tables: &mut Tables) -> Vec<Site> {
         .collect()
 }
 
+pub(super) fn opens_like_sql(text: &str) -> bool {
+    let opener = first_word(text);
+    OPENERS.iter().any(|known| known.eq_ignore_ascii_case(opener))
+}
+
 impl Sql {
     pub fn read(text: &str, is_tagged: bool) -> Option<Self> {
         static HOLES: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"\$\{\}|\{\w*(:[^{}]*)?\}").expect("a valid regex"));
-        let opener = first_word(text);
-        if !OPENERS.iter().any(|known| known.eq_ignore_ascii_case(opener)) {
-            return None;
-        }
+        let opener = opens_like_sql(text).then(|| first_word(text))?;
         let is_upper = opener.bytes().all(|byte| byte.is_ascii_uppercase());
         let is_lower = opener.bytes().all(|byte| byte.is_ascii_lowercase());
         // A sentence starts with one capital, and has none of SQL's signs.

@@ -1,6 +1,7 @@
 //! Rust, as the rest of cfdb knows it.
 
 mod binding;
+mod impact;
 mod naming;
 mod packaging;
 mod runners;

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod binding;
+mod impact;
 mod naming;
 mod packaging;
 mod runners;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use camino::Utf8Path;
 use cfdb_core::store::Needs;
 use cfdb_core::{Id, Layer, Result, Warning, jsonl};
-use cfdb_enrich::change::{self, Side};
+use cfdb_enrich::change::{self, Version};
 
 use crate::ask::change::selects_tests;
 use crate::db::{self, build_id};
@@ -23,12 +23,7 @@ pub(crate) fn add<'a>(
     then.ensure_or_empty(&Wants::layers(compared.layers()))?;
     let mut warnings = Vec::new();
     let (files, needs) = if queries.into_iter().any(selects_tests) {
-        let has_scripts = now
-            .manifest
-            .inputs
-            .keys()
-            .any(|path| languages::ALL.of_file(path).is_some_and(|it| it.spec().has_function_members));
-        (Some(changed_files(now, then, &mut warnings)?), change::followed(has_scripts))
+        (Some(changed_files(now, then, &mut warnings)?), change::followed(true))
     } else {
         (None, compared.clone())
     };
@@ -43,13 +38,14 @@ pub(crate) fn add<'a>(
     let facts = match kept.and_then(|(_, lines)| jsonl::read(&lines).ok()) {
         Some(facts) => facts,
         None => {
-            let (new, old) = rayon::join(|| now.facts(&needs), || then.facts(&compared));
-            let facts = change::derive(
-                &Side { facts: &new?, read: &|file| read(now, file) },
-                &Side { facts: &old?, read: &|file| read(then, file) },
+            let (new, old) = now.differing(then, &compared)?;
+            let facts = change::between(
+                &Version { source: now, differing: &new, read: &|file| read(now, file) },
+                &Version { source: then, differing: &old, read: &|file| read(then, file) },
                 &then.manifest.rev,
                 files.as_deref(),
-            );
+                languages::ALL,
+            )?;
             let mut lines = Vec::new();
             // A db that cannot be written costs the cache, not the answer.
             if jsonl::write(&facts, &mut lines).is_ok() {

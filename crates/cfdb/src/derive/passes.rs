@@ -87,9 +87,10 @@ impl PassPlan {
                 continue;
             }
             snapshot.context.progress(&format!("running the {} pass", layer.pass().unwrap_or_default()));
-            let facts = snapshot.facts(&step.pass.needs())?;
+            let facts = step.pass.slice(snapshot).unwrap_or_else(|| snapshot.facts(&step.pass.needs()))?;
             let ask = |asked: &cfdb_enrich::Question, so_far: &Facts| step.answer(snapshot, asked, so_far);
-            let mut output = step.pass.run(&facts, &self.project(), &ask)?;
+            let mut output =
+                step.pass.run_with(&facts, &self.project(), &self.config.settings.classify, &ask)?;
             // What weakens an input weakens what is made from it; but documents need no concepts.
             if layer != Layer::Docs {
                 output.warnings.extend(snapshot.layer_warnings(&step.inputs));
@@ -145,6 +146,9 @@ impl PassPlan {
 
     fn key(&self, step: &Step, snapshot: &Snapshot<'_>) -> Result<String> {
         let mut key = Id::of(&[build_id(), &step.pass.key(&self.project())?]);
+        if step.pass.layer == Layer::Classify {
+            key = key.child(&[&format!("{:?}", self.config.settings.classify)]);
+        }
         for layer in &step.inputs {
             let stored = snapshot.manifest.layers.get(layer);
             let stored = stored.ok_or_else(|| not_run(&snapshot.info().keyspace, *layer))?;

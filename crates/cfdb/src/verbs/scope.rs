@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::key::Text;
 use cfdb_core::store::Needs;
 use cfdb_core::{EdgeLabel, Facts, Id, Label, Layer, Node, Props, Result, Warning, key, schema};
+use cfdb_enrich::ScopeSettings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +13,7 @@ use crate::Cfdb;
 use crate::ask::names;
 use crate::report::Row;
 use crate::snapshot::{SnapshotInfo, Target, Wants};
+use crate::workspace::config::Config;
 
 const LAYERS: [Layer; 4] = [Layer::Classify, Layer::Contexts, Layer::Reachability, Layer::Concepts];
 
@@ -84,10 +87,11 @@ impl Cfdb {
     /// Lists a bounded context's findings by class, and the thresholds that they cross.
     pub fn scope(&self, request: &ScopeRequest) -> Result<ScopeReply> {
         self.context.with_snapshot(Target::of(request.keyspace.as_deref()), |snapshot| {
+            let limits = Config::read(self.workspace())?.settings.scope;
             // The classifier builds on the other passes, so this brings them all.
             snapshot.ensure(&Wants::layers([Layer::Classify]))?;
             names::require(snapshot, Label::CONTEXT, &request.context)?;
-            let mut reply = inventory(&snapshot.facts(&needs())?, &request.context);
+            let mut reply = inventory(&snapshot.facts(&needs())?, &request.context, &limits);
             reply.warnings = [snapshot.warnings(), snapshot.layer_warnings(&LAYERS.into())].concat();
             reply.snapshot = snapshot.info();
             Ok(reply)
@@ -106,7 +110,7 @@ fn needs() -> Needs {
     needs
 }
 
-fn inventory(facts: &Facts, context: &str) -> ScopeReply {
+fn inventory(facts: &Facts, context: &str, limits: &ScopeSettings) -> ScopeReply {
     let mut reply = ScopeReply { context: context.to_owned(), ..ScopeReply::default() };
     let is_inside = |node: &&Node| node.get(key::BOUNDED_CONTEXT) == context;
     for package in facts.nodes_of(Label::CRATE).filter(is_inside) {
@@ -142,30 +146,41 @@ fn inventory(facts: &Facts, context: &str) -> ScopeReply {
             .insert(class.to_owned(), of_class.map(|(finding, _)| row(&finding.props)).collect());
     }
 
-    reply.thresholds = thresholds(&findings, context, reply.reachability_map.len());
+    reply.thresholds = thresholds(&findings, context, reply.reachability_map.len(), limits);
     let crossed = reply.thresholds.iter().filter(|threshold| threshold.value >= threshold.limit);
     reply.thresholds_crossed = crossed.map(|threshold| threshold.name.clone()).collect();
     reply.canonical_candidates = candidates(facts, &nodes, &findings, context);
     reply
 }
 
-fn thresholds(findings: &[Finding], context: &str, item_count: usize) -> Vec<Threshold> {
-    let having = |name, value| findings.iter().filter(move |(finding, _)| finding.str(name) == value);
+fn thresholds(
+    findings: &[Finding],
+    context: &str,
+    item_count: usize,
+    limits: &ScopeSettings,
+) -> Vec<Threshold> {
+    let having = |key, value| findings.iter().filter(move |(finding, _)| finding.get::<Text>(key) == value);
     let is_inside = |side: &&&Node| side.get(key::BOUNDED_CONTEXT) == context;
     let is_type = |side: &&&Node| !["Fn", "Method"].contains(&side.get(key::KIND));
-    let duplicates = having("pattern", "A")
+    let duplicates = having(key::PATTERN, "A")
         .filter(|(_, sides)| sides.iter().filter(is_inside).filter(is_type).count() > 1);
-    let unfinished = having("class", "unfinished_refactor").flat_map(|(_, sides)| sides).filter(is_inside);
+    let unfinished = having(key::CLASS, "unfinished_refactor").flat_map(|(_, sides)| sides).filter(is_inside);
     let unfinished: BTreeSet<&str> = unfinished.map(|side| side.get(key::QNAME)).collect();
+    let unfinished_share = 100 * unfinished.len() / item_count.max(1);
     let measures = [
-        ("canonical_bypass_ge_5", having("kind", "BYPASS_REACHABLE").count(), 5),
-        ("duplicate_types_ge_10", duplicates.count(), 10),
-        ("context_homonym_ge_3", having("class", "context_homonym").count(), 3),
-        ("unwired_ge_3", having("class", "unwired").count(), 3),
-        ("unfinished_refactor_ge_20_percent", 100 * unfinished.len() / item_count.max(1), 20),
-        ("vertical_fork_ge_1", having("kind", "fork").count(), 1),
+        ("canonical_bypass", having(key::KIND, "BYPASS_REACHABLE").count(), limits.canonical_bypass, ""),
+        ("duplicate_types", duplicates.count(), limits.duplicate_types, ""),
+        ("context_homonym", having(key::CLASS, "context_homonym").count(), limits.context_homonym, ""),
+        ("unwired", having(key::CLASS, "unwired").count(), limits.unwired, ""),
+        ("unfinished_refactor", unfinished_share, limits.unfinished_refactor_percent, "_percent"),
+        ("vertical_fork", having(key::KIND, "fork").count(), limits.vertical_fork, ""),
     ];
-    measures.map(|(name, value, limit)| Threshold { name: name.to_owned(), value, limit }).into()
+    let threshold = |(measure, value, limit, unit): (&str, usize, u32, &str)| Threshold {
+        name: format!("{measure}_ge_{limit}{unit}"),
+        value,
+        limit: limit as usize,
+    };
+    measures.map(threshold).into()
 }
 
 fn candidates(

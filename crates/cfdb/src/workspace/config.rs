@@ -32,6 +32,8 @@ pub(crate) struct Settings {
     pub params: BTreeMap<Spanned<String>, Value>,
     pub hir: HirSettings,
     pub enrich: cfdb_enrich::Settings,
+    pub classify: cfdb_enrich::ClassifySettings,
+    pub scope: cfdb_enrich::ScopeSettings,
 }
 
 /// The `[hir]` table of `.cfdb/config.toml`.
