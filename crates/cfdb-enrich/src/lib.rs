@@ -44,8 +44,15 @@ pub const PASSES: &[Pass] = &[
 ];
 
 /// Labels with so many nodes that a pass is given them only if it asks.
-const NUMEROUS: [Label; 6] =
-    [Label::PARAM, Label::CALL_SITE, Label::REFERENCE, Label::IMPORT, Label::ARGUMENT, Label::LITERAL];
+const NUMEROUS: [Label; 7] = [
+    Label::PARAM,
+    Label::CALL_SITE,
+    Label::REFERENCE,
+    Label::IMPORT,
+    Label::ARGUMENT,
+    Label::LITERAL,
+    Label::STAR_EXPORT,
+];
 
 /// The maker of one layer.
 pub struct Pass {
@@ -104,6 +111,10 @@ impl Pass {
         let is_read = |label: &Label| !NUMEROUS.contains(label) || self.numerous.contains(label);
         needs.nodes.retain(|label, _| is_read(label));
         needs.edges.retain(|(_, from, to)| is_read(from) && is_read(to));
+        // A chain of re-exports gives an item a path for each link, and only these look items up by name.
+        if !matches!(self.layer, Layer::Concepts | Layer::Docs) {
+            needs.nodes.values_mut().for_each(|names| _ = names.remove(cfdb_core::key::PATHS.name()));
+        }
         needs
     }
 

@@ -130,11 +130,12 @@ pub(super) fn general(question: &Question, now: &Snapshot<'_>) -> Vec<Diagnostic
             "`{id}` cannot tell, since cfdb does not read the {}",
             text::count(files, &format!("{language} file"))
         );
-        doubts.push(doubt(
-            "unread_language",
-            message,
-            "store another extractor's facts with `cfdb extract --facts`",
-        ));
+        let remedy = if languages::named(&language).spec().is_read() {
+            "add it to `languages` in .cfdb/config.toml"
+        } else {
+            "store another extractor's facts with `cfdb extract --facts`"
+        };
+        doubts.push(doubt("unread_language", message, remedy));
     }
     for symbol in question.vetted.symbols.iter().filter(|symbol| symbol.is_callee && !symbol.is_negated) {
         let place: Place = question.rule.place(symbol.span.clone());
