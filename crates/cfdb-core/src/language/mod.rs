@@ -11,6 +11,8 @@ mod packaging;
 mod runner;
 mod spec;
 
+use std::panic::RefUnwindSafe;
+
 use camino::Utf8Path;
 
 pub use self::binding::{Binding, Target, Viewpoint};
@@ -24,7 +26,7 @@ use crate::extract::{Request, Sharded};
 use crate::shard::ShardStore;
 use crate::{Node, Result, Sources};
 
-pub trait Language: Naming + Binding + Packaging + Impact + Sync {
+pub trait Language: Naming + Binding + Packaging + Impact + Sync + RefUnwindSafe {
     fn spec(&self) -> &'static Spec;
 
     fn extract(&self, job: &Job<'_>) -> Result<Sharded>;

@@ -2,6 +2,8 @@
 
 use crate::Warning;
 
+type Arguments = (Vec<String>, Option<Warning>);
+
 /// A value of `--format` for the rows of `affected-tests`.
 pub struct Runner {
     pub name: &'static str,
@@ -9,7 +11,7 @@ pub struct Runner {
     pub help: &'static str,
     /// The arguments that run these tests, and a warning for any that they leave out. Every runner runs
     /// all tests when it is given no filter, so there are arguments for no tests too.
-    pub arguments: fn(&[SelectedTest<'_>]) -> (Vec<String>, Option<Warning>),
+    pub arguments: fn(&[SelectedTest<'_>]) -> Arguments,
 }
 
 /// The attributes of an `AffectedTest`.
