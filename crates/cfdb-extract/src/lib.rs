@@ -1,6 +1,16 @@
 //! What the extractors of all languages share.
 //!
 //! This crate is internal to cfdb: its interface may change in any release. It knows no parser.
+//!
+//! A language parses, resolves names and infers types. The rest is here:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`driver`] | Caches summaries and shards, and binds again only the files whose look-ups changed |
+//! | [`writer`] | Writes a file's nodes with the edges that each must have |
+//! | [`routes`] | Gives a route the prefixes under which its router is mounted |
+//! | [`cache`] | Keeps any other work between runs |
+//! | [`conformance`], [`accounting`] | Test an extractor |
 
 pub mod accounting;
 pub mod cache;

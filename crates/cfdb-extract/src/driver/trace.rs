@@ -110,7 +110,8 @@ impl Hasher for Answers {
     }
 
     fn finish(&self) -> u64 {
-        u64::from_le_bytes(std::array::from_fn(|at| blake3::hash(&self.bytes).as_bytes()[at]))
+        let hash = blake3::hash(&self.bytes);
+        u64::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at]))
     }
 }
 
