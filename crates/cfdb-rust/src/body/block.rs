@@ -105,8 +105,11 @@ impl Walker<'_, '_> {
 
     /// Brings the items among some statements into scope.
     fn declare(&mut self, range: Range<usize>) {
-        let tokens: Arc<[Token]> = self.body.tokens[range.clone()].into();
-        let decls = decl::among_statements(&tokens, 0..tokens.len());
+        let statements = &self.body.tokens[range.clone()];
+        let decls = decl::among_statements(statements, 0..statements.len());
+        // A block lasts for the whole run, and most have their items at the top, so the rest is not copied.
+        let end = decls.decls.iter().map(|decl| decl.extent.end).max().unwrap_or(statements.len());
+        let tokens: Arc<[Token]> = statements[..end].into();
         let env = self.infer.env;
         let block = collect::block(self.world, env.module, env.owner, &tokens, &decls);
         self.infer.types.resolver.note_all(&self.world.unit(block.unit).lookups);

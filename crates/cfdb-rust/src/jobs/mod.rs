@@ -77,12 +77,7 @@ pub(crate) fn run(
     let mut jobs = Vec::new();
     for unit in world.members() {
         for (path, text) in &names.units.outline(world, unit).texts {
-            jobs.push(Job {
-                unit,
-                path: path.clone(),
-                text: digest((world.graph, text.digest)),
-                rules: None,
-            });
+            jobs.push(Job { unit, path: path.clone(), text: digest((world.graph, text)), rules: None });
         }
     }
     let mut runner = Runner { names, request, store, kept: Kept::load(names), changed: BTreeSet::new() };
@@ -121,12 +116,13 @@ impl Runner<'_> {
             count => (self.request.progress)(&format!("binding Rust calls in {count} files")),
         }
         let defs = definitions(world, jobs.map(|job| job.unit).collect());
-        let defs = |job: &Job| defs.get(&(job.unit, &*job.path)).map_or(&[][..], Vec::as_slice).to_vec();
-        // The largest come first, so that the threads finish together.
+        let defs = |job: &Job| defs[&job.unit].get(&*job.path).map_or(&[][..], Vec::as_slice);
+        // Unit by unit, whose files look up the same names. The largest come first, so that the threads finish together.
         stale.sort_by_cached_key(|(_, job, _)| {
-            Reverse(names.units.outline(world, job.unit).texts[&job.path].definitions)
+            Reverse((world.unit(job.unit).defs.len(), job.unit, defs(job).len()))
         });
-        let dependencies = imported_dependencies(world, stale.iter().flat_map(|(_, job, _)| defs(job)));
+        let dependencies =
+            imported_dependencies(world, stale.iter().flat_map(|(_, job, _)| defs(job)).copied());
 
         let (next_dependency, next) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let results = rayon::broadcast(|_| {
@@ -136,7 +132,7 @@ impl Runner<'_> {
             }
             let (mut walk, mut results) = (Walk::new(names), Vec::new());
             while let Some((at, job, layers)) = stale.get(next.fetch_add(1, Ordering::Relaxed)) {
-                results.push((*at, walk.run(job, &defs(job), layers, self.store)));
+                results.push((*at, walk.run(job, defs(job), layers, self.store)));
             }
             results
         });
@@ -162,16 +158,17 @@ impl Runner<'_> {
     }
 }
 
-/// The definitions of each job of these units.
-fn definitions<'w>(world: &'w World<'w>, units: BTreeSet<UnitId>) -> BTreeMap<(UnitId, &'w str), Vec<DefId>> {
+/// The definitions of these units, by the files in which their names stand.
+fn definitions<'w>(
+    world: &'w World<'w>,
+    units: BTreeSet<UnitId>,
+) -> BTreeMap<UnitId, BTreeMap<&'w str, Vec<DefId>>> {
     let of_unit = |unit| {
         let mut by_file = BTreeMap::<_, Vec<DefId>>::new();
-        world
-            .defs(unit)
-            .for_each(|(id, def)| by_file.entry((unit, world.file_of(def))).or_default().push(id));
-        by_file
+        world.defs(unit).for_each(|(id, def)| by_file.entry(world.file_of(def)).or_default().push(id));
+        (unit, by_file)
     };
-    units.into_par_iter().flat_map_iter(of_unit).collect()
+    units.into_par_iter().map(of_unit).collect()
 }
 
 /// The standard library, and the published crates that the imports among these definitions start at.

@@ -41,7 +41,7 @@ pub(super) fn jobs(names: &Names<'_>, done: &[(Job, Versions)]) -> Vec<Job> {
         Macro {
             def,
             used_rules: rules.map(|(_, rule)| *rule).collect(),
-            calls: calls.map(|it| (it.call, outline(it.call.unit).texts[&it.path].digest)).collect(),
+            calls: calls.map(|it| (it.call, outline(it.call.unit).texts[&it.path])).collect(),
         }
     };
     let with_macros = done.iter().filter_map(|(job, versions)| {

@@ -15,10 +15,17 @@ use crate::model::{Code, DefId, UnitId};
 use crate::names::Names;
 use crate::{entries, flow};
 
+/// After this many definitions, a thread frees what it remembers of the workspace when it turns to another unit.
+const REMEMBERED_DEFINITIONS: usize = 2000;
+
 /// One thread's state, which lasts from job to job.
 pub(super) struct Walk<'a> {
     emitter: Emitter<'a>,
     uses_frameworks: bool,
+    /// The unit of the last job.
+    unit: Option<UnitId>,
+    /// How many definitions have been walked since it last freed what it remembers.
+    walked: usize,
 }
 
 /// The entry points that are put together from several bodies.
@@ -48,7 +55,12 @@ pub(crate) fn entry_points(names: &Names<'_>, done: &[(UnitId, Done)]) -> (Facts
 
 impl<'a> Walk<'a> {
     pub fn new(names: &'a Names<'a>) -> Self {
-        Self { emitter: Emitter::new(names), uses_frameworks: entries::uses_frameworks(names.world) }
+        Self {
+            emitter: Emitter::new(names),
+            uses_frameworks: entries::uses_frameworks(names.world),
+            unit: None,
+            walked: 0,
+        }
     }
 
     /// `defs` are those whose names stand in the job's file.
@@ -60,6 +72,11 @@ impl<'a> Walk<'a> {
         store: &ShardStore,
     ) -> Result<Done> {
         let (world, names) = (self.emitter.world, self.emitter.names);
+        if self.unit.replace(job.unit) != Some(job.unit) && self.walked > REMEMBERED_DEFINITIONS {
+            self.emitter.types.forget_what_can_change();
+            self.walked = 0;
+        }
+        self.walked += defs.len();
         self.emitter.layers.clone_from(layers);
         self.emitter.types.resolver.note(job.unit, Question::File(&job.path));
         let text = self.text(defs);

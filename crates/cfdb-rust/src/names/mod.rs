@@ -188,11 +188,7 @@ impl<'a> Names<'a> {
                 DefKind::Impl => format!("{around}::{}", impl_name(def)),
                 DefKind::Invocation => format!("{around}::{}!", def.name),
                 _ if in_impl && self.world.def(id.sibling(def.parent)).signature.paths.is_empty() => {
-                    format!(
-                        "{}::{}",
-                        holder(types, id).map_or_else(|| around.to_owned(), |ty| plain(ty)),
-                        def.name
-                    )
+                    format!("{}::{}", holder(types, id).map_or_else(|| around.to_owned(), &plain), def.name)
                 }
                 _ => format!("{around}::{}", def.name),
             };

@@ -142,6 +142,14 @@ impl<'w> Resolver<'w> {
         Self { building: Some((id, unit)), ..Self::new(world) }
     }
 
+    /// Frees the trace, and the answers that have look-ups behind them. Only for between two questions.
+    pub fn forget_what_can_change(&mut self) {
+        let is_fixed = |def: DefId| !self.world.info(def.unit).can_change;
+        self.memo.retain(|key, _| is_fixed(key.0));
+        self.imports.retain(|key, _| is_fixed(key.0));
+        (self.hubs, self.trace, self.search) = Default::default();
+    }
+
     pub fn def(&self, id: DefId) -> &'w Def {
         &self.unit(id.unit).defs[id.index as usize]
     }

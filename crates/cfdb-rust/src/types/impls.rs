@@ -46,6 +46,16 @@ pub(super) struct Index {
     seen_from: FxHashMap<UnitId, Rc<[UnitId]>>,
 }
 
+impl Index {
+    pub fn retain(&mut self, keeps: impl Fn(UnitId) -> bool) {
+        self.by_name.retain(|unit, _| keeps(*unit));
+        self.by_trait.retain(|(unit, _), _| keeps(*unit));
+        self.inherent.retain(|(unit, _), _| keeps(*unit));
+        self.by_type.retain(|unit, _| keeps(*unit));
+        self.in_scope.retain(|scope, _| keeps(scope.unit));
+    }
+}
+
 impl Types<'_> {
     /// The items of this name in the inherent impls of a type, seen from `module`.
     pub fn inherent(&mut self, head: DefId, name: &str, module: DefId) -> Vec<(DefId, Rc<Header>)> {

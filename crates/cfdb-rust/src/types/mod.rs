@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::impls::{Catalog, Header};
 pub(crate) use self::ty::{Bound, Ty};
-use crate::model::{DefId, DefKind, World, builtin};
+use crate::model::{DefId, DefKind, UnitId, World, builtin};
 use crate::resolve::{Memo, Resolver};
 use crate::syntax::Name;
 use crate::syntax::signature::Type;
@@ -104,6 +104,18 @@ impl<'w> Types<'w> {
             seeking: Vec::new(),
             impls: impls::Index::default(),
         }
+    }
+
+    /// Frees all that is remembered of the units that can change, and keeps what is of dependencies.
+    pub fn forget_what_can_change(&mut self) {
+        let is_fixed = |unit: UnitId| !self.world.info(unit).can_change;
+        self.declared.retain(|def, _| is_fixed(def.unit));
+        self.fields.retain(|def, _| is_fixed(def.unit));
+        self.predicates.retain(|def, _| is_fixed(def.unit));
+        self.implied.retain(|def, _| is_fixed(def.unit));
+        self.supertraits.retain(|def, _| is_fixed(def.unit));
+        self.impls.retain(is_fixed);
+        self.resolver.forget_what_can_change();
     }
 
     pub fn env(&self, owner: DefId) -> Env {

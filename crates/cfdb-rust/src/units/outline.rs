@@ -25,8 +25,8 @@ pub(crate) struct Outline {
     pub whole: u64,
     /// The answers that need no name to be resolved.
     pub declared: Fingerprints,
-    /// The files in which its definitions stand; `""` for none.
-    pub texts: BTreeMap<String, FileText>,
+    /// For each file in which its definitions stand, a digest of their tokens and places; `""` for no file.
+    pub texts: BTreeMap<String, u64>,
     pub files: Vec<UsedFile>,
     pub gaps: Vec<PlacedGap>,
     /// The rules of workspace macros that were expanded in an item's place.
@@ -36,13 +36,6 @@ pub(crate) struct Outline {
     pub aliases: BTreeSet<(Name, Name)>,
     /// For the name of each macro, the words of its rules.
     pub macro_words: BTreeMap<Name, BTreeSet<Name>>,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct FileText {
-    /// Covers the tokens of the file's definitions, with their places.
-    pub digest: u64,
-    pub definitions: usize,
 }
 
 /// A macro call in an item's place that a rule of a workspace macro has put there.
@@ -143,7 +136,7 @@ fn module_path(unit: &Unit, index: u32) -> String {
     }
 }
 
-fn texts(world: &World<'_>, unit: &Unit, stable: &dyn Fn(DefId) -> DefRef) -> BTreeMap<String, FileText> {
+fn texts(world: &World<'_>, unit: &Unit, stable: &dyn Fn(DefId) -> DefRef) -> BTreeMap<String, u64> {
     let mut by_file = BTreeMap::<&str, Vec<Option<&Source>>>::new();
     unit.defs
         .iter()
@@ -154,7 +147,7 @@ fn texts(world: &World<'_>, unit: &Unit, stable: &dyn Fn(DefId) -> DefRef) -> BT
             world.files.sources.hash(path).hash(&mut text.hasher);
         }
         sources.iter().flatten().for_each(|source| text.source(source));
-        (path.to_owned(), FileText { digest: text.hasher.finish(), definitions: sources.len() })
+        (path.to_owned(), text.hasher.finish())
     };
     by_file.into_iter().map(text).collect()
 }
