@@ -138,7 +138,7 @@ impl Pass {
 
     /// Derives the layer from `facts`, which hold one node per id.
     pub fn run(&self, facts: &Facts, project: &Project, ask: Ask) -> Result<Output> {
-        (self.derive)(&Graph::new(facts), project, ask)
+        (self.derive)(&Graph::new(&released::completed(facts)), project, ask)
     }
 
     /// As [`Pass::run`], with other thresholds for the classifier. They are no part of [`Pass::key`].
@@ -151,7 +151,7 @@ impl Pass {
     ) -> Result<Output> {
         match self.layer {
             Layer::Classify => classify::derive(&Graph::new(facts), settings, ask),
-            _ => self.run(facts, project, ask),
+            _ => (self.derive)(&Graph::new(facts), project, ask),
         }
     }
 }

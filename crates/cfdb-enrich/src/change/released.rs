@@ -1,11 +1,9 @@
 //! The change between two sets of facts in memory, for programs that have no list of languages.
 
 use cfdb_core::Facts;
-use cfdb_core::language::Languages;
 
 use super::Version;
-
-const LANGUAGES: Languages = Languages(&[&cfdb_rust::Rust, &cfdb_typescript::TypeScript]);
+use crate::released::{LANGUAGES, completed};
 
 /// One of the two snapshots.
 pub struct Side<'a> {
@@ -21,14 +19,6 @@ pub fn derive(now: &Side, then: &Side, since: &str, files: Option<&[String]>) ->
     let now = Version { source: &new, differing: &new, read: now.read };
     let then = Version { source: &old, differing: &old, read: then.read };
     super::between(&now, &then, since, files, LANGUAGES).expect("facts in memory can always be read")
-}
-
-/// Facts of schema 1.0 lack the attributes that follow from others.
-fn completed(facts: &Facts) -> Facts {
-    let mut facts = facts.clone();
-    facts.merge_patches();
-    facts.nodes.iter_mut().for_each(|node| LANGUAGES.of_node(node).complete(node));
-    facts
 }
 
 #[cfg(test)]
