@@ -83,9 +83,17 @@ impl Props {
         self.present == Slots::default() && self.others.is_empty()
     }
 
-    /// These attributes, each empty, with room for some values.
-    pub(crate) fn blank(present: Slots, room: usize) -> Self {
-        Self { present, values: Vec::with_capacity(room), ..Self::default() }
+    /// These attributes, of which those that are not empty are given in order.
+    pub(crate) fn from_slots(
+        present: Slots,
+        values: impl ExactSizeIterator<Item = (usize, PropValue)>,
+    ) -> Self {
+        let mut props = Self { present, values: Vec::with_capacity(values.len()), ..Self::default() };
+        for (slot, value) in values {
+            props.stored.set(slot, true);
+            props.values.push(value);
+        }
+        props
     }
 
     pub(crate) fn has_names_of(&self, other: &Self) -> bool {

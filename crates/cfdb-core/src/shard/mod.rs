@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use self::read::{Row, Unpacker};
 pub use self::store::{FileShards, ShardId, ShardStore};
 use crate::props::Slots;
+use crate::schema::Type;
 use crate::{EdgeLabel, Label};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -67,4 +68,16 @@ struct Column {
     least: i64,
     width: u8,
     start: usize,
+}
+
+impl Cell {
+    fn value_type(self) -> Type {
+        match self {
+            Self::Text => Type::String,
+            Self::Int => Type::Int,
+            Self::Float => Type::Float,
+            Self::Flag => Type::Bool,
+            Self::List => Type::StringList,
+        }
+    }
 }

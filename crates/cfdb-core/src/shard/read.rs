@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Cell, Column, NodeTable, Shard};
-use crate::key::{Flag, Key, Text};
+use crate::key::{self, Flag, Key, Text};
 use crate::props::{Slots, slot_of};
 use crate::{Edge, EdgeLabel, Facts, Id, Label, Node, PropValue, Props};
 
@@ -20,6 +20,8 @@ pub struct Row<'a> {
 pub struct Unpacker {
     wanted: Option<Slots>,
     strings: Vec<Option<Arc<str>>>,
+    /// The cells of the row in hand that are not empty.
+    filled: Vec<(usize, Cell, i64)>,
 }
 
 impl Shard {
@@ -75,7 +77,7 @@ impl Shard {
         Id::from_bytes(self.ids.as_chunks().0[number])
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&self, column: Column, at: usize) -> i64 {
         let cells = &self.cells[column.start..];
         column.least.wrapping_add_unsigned(match column.width {
@@ -128,37 +130,33 @@ impl Unpacker {
     /// The nodes get these attributes; `None` for all.
     pub fn new(attributes: Option<&BTreeSet<String>>) -> Self {
         let wanted = attributes.map(|names| names.iter().filter_map(|name| slot_of(name)).collect());
-        Self { wanted, strings: Vec::new() }
+        Self { wanted, strings: Vec::new(), filled: Vec::new() }
     }
 
     pub fn node(&mut self, row: Row<'_>) -> Node {
         let Row { shard, table, at } = row;
-        let wanted = self.wanted;
-        let cells = || {
-            let columns = table.slots.each().zip(&table.columns);
-            let columns = columns.filter(move |(slot, _)| wanted.is_none_or(|wanted| wanted.has(*slot)));
-            columns.map(|(slot, &(kind, column))| (slot, kind, shard.number(column, at)))
-        };
-        let (mut present, mut filled) = (Slots::default(), 0);
-        for (slot, _, number) in cells() {
-            present.set(slot, true);
-            filled += usize::from(number != 0);
-        }
-        let mut props = Props::blank(present, filled);
-        for (slot, kind, number) in cells() {
-            let value = match kind {
-                Cell::Text | Cell::Int | Cell::Flag if number == 0 => continue,
-                Cell::List if number == 0 && crate::key::ALL[slot].1 == crate::schema::Type::StringList => {
-                    continue;
+        let (mut present, mut filled) = (Slots::default(), std::mem::take(&mut self.filled));
+        for (slot, &(kind, column)) in table.slots.each().zip(&table.columns) {
+            if self.wanted.is_none_or(|wanted| wanted.has(slot)) {
+                present.set(slot, true);
+                let number = shard.number(column, at);
+                if number != 0 || kind.value_type() != key::ALL[slot].1 {
+                    filled.push((slot, kind, number));
                 }
+            }
+        }
+        let values = filled.drain(..).map(|(slot, kind, number)| {
+            let value = match kind {
                 Cell::Text => PropValue::Str(self.string(shard, number)),
                 Cell::Int => PropValue::Int(number),
-                Cell::Flag => PropValue::Bool(true),
+                Cell::Flag => PropValue::Bool(number != 0),
                 Cell::Float => PropValue::Float(f64::from_bits(number.cast_unsigned())),
                 Cell::List => shard.list(number).into(),
             };
-            props.insert_at(slot, value);
-        }
+            (slot, value)
+        });
+        let props = Props::from_slots(present, values);
+        self.filled = filled;
         Node { id: row.id(), label: table.label, props }
     }
 

@@ -46,8 +46,8 @@ impl Tables {
 
     /// The nodes of which a row passes the test.
     pub fn ids(&self, label: Label, test: impl Fn(Row<'_>) -> bool + Sync) -> IdSet {
-        let found = self.par_shards().flat_map_iter(|shard| shard.rows(label).filter(|row| test(*row)));
-        found.map(|row| row.id()).collect::<Vec<Id>>().into_iter().collect()
+        let of_shard = |shard| gather(Shard::rows(shard, label).filter(|row| test(*row)).map(|row| row.id()));
+        self.par_shards().map(of_shard).collect::<Vec<_>>().into_iter().flatten().collect()
     }
 
     /// Adds to `nodes`, which may then need [`merged`].
@@ -61,11 +61,14 @@ impl Tables {
         if among.is_some_and(IdSet::is_empty) {
             return;
         }
-        nodes.par_extend(self.par_shards().flat_map_iter(|shard| {
+        let of_shard = |shard: &Shard| {
             let mut unpacker = None;
-            let rows = shard.rows(label).filter(move |row| is_among(row.id(), among));
-            rows.map(move |row| unpacker.get_or_insert_with(|| Unpacker::new(attributes)).node(row))
-        }));
+            let rows = shard.rows(label).filter(|row| is_among(row.id(), among));
+            gather(rows.map(|row| unpacker.get_or_insert_with(|| Unpacker::new(attributes)).node(row)))
+        };
+        let parts: Vec<Vec<Node>> = self.par_shards().map(of_shard).collect();
+        nodes.reserve(parts.iter().map(Vec::len).sum());
+        parts.into_iter().for_each(|mut part| nodes.append(&mut part));
     }
 
     /// An edge that several shards have comes once for each.
@@ -73,8 +76,11 @@ impl Tables {
         if [from, to].iter().flatten().any(|ids| ids.is_empty()) {
             return Vec::new();
         }
-        let edges = self.par_shards().flat_map_iter(|shard| shard.edges(label));
-        edges.filter(|edge| is_among(edge.dst, to) && is_among(edge.src, from)).collect()
+        let is_wanted = |edge: &Edge| is_among(edge.dst, to) && is_among(edge.src, from);
+        self.par_shards()
+            .map(|shard| gather(shard.edges(label).filter(is_wanted)))
+            .collect::<Vec<_>>()
+            .concat()
     }
 
     /// All the nodes of a label, in the order of [`Facts::canonicalize`].
@@ -127,6 +133,13 @@ impl Tables {
         let ranked = (1..).zip(named.chunk_by(|a, b| a.0 == b.0));
         ranked.flat_map(|(rank, same)| same.iter().map(move |&(_, id)| (id, rank))).collect()
     }
+}
+
+/// As `collect`, which steps through nested iterators several times more slowly.
+fn gather<T>(values: impl Iterator<Item = T>) -> Vec<T> {
+    let mut all = Vec::new();
+    values.for_each(|value| all.push(value));
+    all
 }
 
 /// Joins the nodes that share an id. A later one's attributes win.

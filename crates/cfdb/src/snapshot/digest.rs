@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use crate::db::{Tables, merged};
 
-/// Covers the files and packages, whose checksums name the source, with the gaps, the items of dependencies,
-/// and every edge of the base layer. The other nodes follow from those, and are not unpacked for this.
+/// Covers the files and packages, whose checksums name the source, with the gaps and every edge of the base
+/// layer. The other nodes follow from those, and are not unpacked for this.
 pub(super) fn of(base: &Tables) -> String {
     let (nodes, edges) = rayon::join(|| outline(base), || edge_sum(base));
     let mut hasher = blake3::Hasher::new();
@@ -19,11 +19,9 @@ pub(super) fn of(base: &Tables) -> String {
 
 fn outline(base: &Tables) -> Facts {
     let mut nodes = Vec::new();
-    for label in [Label::CRATE, Label::FILE, Label::GAP] {
-        base.unpack_into(&mut nodes, label, None, None);
-    }
-    let externs = base.ids(Label::ITEM, |row| row.flag(key::IS_EXTERN) == Some(true));
-    base.unpack_into(&mut nodes, Label::ITEM, Some(&externs), None);
+    base.unpack_into(&mut nodes, Label::CRATE, None, None);
+    base.unpack_into(&mut nodes, Label::FILE, None, None);
+    base.unpack_into(&mut nodes, Label::GAP, None, Some(&[key::MESSAGE.name().to_owned()].into()));
     let mut nodes = merged(nodes);
     nodes.sort_by_cached_key(|node| node.id);
     Facts { nodes, edges: Vec::new() }

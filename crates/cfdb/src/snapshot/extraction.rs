@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::digest;
 use super::exclude::exclude;
 use super::path_indexes::StandardIndexes;
-use crate::db::{FORMAT, Gap, Manifest, StoredLayer, WriteLock};
+use crate::db::{FORMAT, Gap, Manifest, StoredLayer, WriteLock, merged};
 use crate::snapshot::{Context, Wants};
 use crate::workspace::folders::user_cache;
 use crate::workspace::languages;
@@ -87,8 +87,12 @@ fn describe(context: &Context, layers: BTreeMap<Layer, StoredLayer>) -> Result<M
         place: crate::report::place(node),
         is_blocking: node.get(key::IS_BLOCKING),
     };
-    let mut gaps: Vec<Gap> = base.node_table(Label::GAP).nodes.iter().map(gap).collect();
-    gaps.sort_by(|a, b| (&a.place, &a.message).cmp(&(&b.place, &b.message)));
+    let shown = [key::KIND, key::MESSAGE, key::FILE].map(|it| it.name());
+    let shown = shown.into_iter().chain([key::LINE.name(), key::COL.name(), key::IS_BLOCKING.name()]);
+    let mut nodes = Vec::new();
+    base.unpack_into(&mut nodes, Label::GAP, None, Some(&shown.map(str::to_owned).collect()));
+    let mut gaps: Vec<Gap> = merged(nodes).iter().map(gap).collect();
+    gaps.sort_by(|a, b| (&a.place, &a.message, &a.kind).cmp(&(&b.place, &b.message, &b.kind)));
     Ok(Manifest {
         format: FORMAT,
         schema: schema::VERSION,

@@ -1,9 +1,11 @@
 //! The edges that code in a gap could have.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use cfdb_core::{EdgeLabel as E, Label, Node, key};
 use cfdb_store::outline::Step;
+use rustc_hash::FxHashMap;
 
 use super::World;
 use super::candidates::Candidates;
@@ -29,31 +31,46 @@ const PARTS: [E; 11] = [
 /// What could stand at one end of a step.
 pub(super) struct End<'a> {
     pub regions: Vec<&'a Region>,
-    by_file: BTreeMap<&'a str, Vec<&'a Node>>,
-    by_name: BTreeMap<&'a str, Vec<&'a Node>>,
+    by_file: FxHashMap<&'a str, Vec<&'a Node>>,
+    /// Those that code can name, and the same by name once that is needed.
+    named: Vec<&'a Node>,
+    by_name: OnceCell<BTreeMap<&'a str, Vec<&'a Node>>>,
     /// Concepts, commits and the like, which any code may have to do with.
     placeless: Vec<&'a Node>,
 }
 
 impl<'a> End<'a> {
     pub fn new(world: &'a World<'_>, nodes: &[&'a Node], regions: Vec<&'a Region>) -> Self {
-        let mut end =
-            Self { regions, by_file: BTreeMap::new(), by_name: BTreeMap::new(), placeless: Vec::new() };
+        let mut end = Self {
+            regions,
+            by_file: FxHashMap::default(),
+            named: Vec::new(),
+            by_name: OnceCell::new(),
+            placeless: Vec::new(),
+        };
         end.by_file.extend(world.regions.iter().map(|region| (region.node.get(key::FILE), Vec::new())));
         let mut label_is_in_code = BTreeMap::new();
         for &node in nodes {
             if let Some(beside) =
-                end.by_file.get_mut(node.str(if node.label == Label::FILE { "path" } else { "file" }))
+                end.by_file.get_mut(node.get(if node.label == Label::FILE { key::PATH } else { key::FILE }))
             {
                 beside.push(node);
             }
             if [Label::ITEM, Label::CRATE, Label::DB_TABLE, Label::DB_COLUMN].contains(&node.label) {
-                end.by_name.entry(node.get(key::NAME)).or_default().push(node);
+                end.named.push(node);
             } else if !*label_is_in_code.entry(node.label).or_insert_with(|| is_in_code(node.label)) {
                 end.placeless.push(node);
             }
         }
         end
+    }
+
+    fn by_name(&self) -> &BTreeMap<&'a str, Vec<&'a Node>> {
+        self.by_name.get_or_init(|| {
+            let mut by_name = BTreeMap::<_, Vec<_>>::new();
+            self.named.iter().for_each(|&node| by_name.entry(node.get(key::NAME)).or_default().push(node));
+            by_name
+        })
     }
 
     /// The nodes that a gap stands in, or that begin in it.
@@ -70,8 +87,8 @@ impl<'a> End<'a> {
 
     fn spelt_in(&self, world: &World<'_>, region: &Region) -> Vec<&'a Node> {
         let named: Vec<&Vec<&Node>> = match &region.names {
-            Some(words) => words.iter().filter_map(|word| self.by_name.get(word.as_str())).collect(),
-            None => self.by_name.values().collect(),
+            Some(words) => words.iter().filter_map(|word| self.by_name().get(word.as_str())).collect(),
+            None => self.by_name().values().collect(),
         };
         let is_kin = |node: &&Node| languages::could_be_kin(&region.family, world.packages.family(node));
         named.into_iter().flatten().copied().filter(is_kin).collect()
@@ -158,8 +175,11 @@ pub(super) fn structure<'a>(world: &World<'_>, step: &Step, from: &End<'a>, to: 
         let mut ends = Vec::new();
         if is_container {
             let package = region.node.get(key::CRATE);
-            let packages =
-                to.by_name.values().flatten().filter(|it| package.is_empty() || it.get(key::NAME) == package);
+            let packages = to
+                .by_name()
+                .values()
+                .flatten()
+                .filter(|it| package.is_empty() || it.get(key::NAME) == package);
             ends.extend(
                 packages.copied().filter(|it| !it.get(key::IS_EXTERN)).chain(to.around(world, region)),
             );

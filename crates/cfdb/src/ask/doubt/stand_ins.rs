@@ -7,6 +7,7 @@ use cfdb_core::schema::ItemKind;
 use cfdb_core::{EdgeLabel, Facts, Id, Label, Node, Result, key};
 use cfdb_store::FilterOp;
 use cfdb_store::outline::{Known, Pattern, Variable};
+use rustc_hash::FxHashSet;
 
 use super::World;
 use super::knowledge::{admits, admits_node, listed_qnames, of_node, targets, truths};
@@ -53,7 +54,7 @@ struct Maker<'a> {
     /// Sorted: every name that an unbound use or a gap spells.
     names: &'a [String],
     /// The qnames of the items and variants in the facts.
-    existing: &'a BTreeSet<&'a str>,
+    existing: &'a FxHashSet<&'a str>,
     made: &'a mut BTreeMap<Id, StandIn>,
 }
 

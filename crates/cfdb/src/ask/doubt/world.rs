@@ -29,7 +29,7 @@ pub(crate) struct World<'a> {
     /// For an item, the other words that lead to it: its aliases, and the macros that use it.
     pub(super) leads: FxHashMap<Id, Vec<String>>,
     /// By file with a gap, the lines and the id of each item in it.
-    spans: BTreeMap<String, Vec<(i64, i64, Id)>>,
+    spans: FxHashMap<String, Vec<(i64, i64, Id)>>,
     /// The nodes of each label that is read, with the attributes of its own layer. Of call sites and
     /// references, only those that the queries could match.
     tables: BTreeMap<Label, Arc<Facts>>,
@@ -63,7 +63,7 @@ impl<'a> World<'a> {
             packages,
             listings: Listings::default(),
             leads: FxHashMap::default(),
-            spans: BTreeMap::new(),
+            spans: FxHashMap::default(),
             tables: BTreeMap::new(),
             patches: FxHashMap::default(),
             edges: BTreeMap::new(),
@@ -80,6 +80,11 @@ impl<'a> World<'a> {
         }
         world.find_spans();
         Ok(world)
+    }
+
+    /// Unpacks the largest tables that every world reads. A fault shows when the world is read.
+    pub fn preload(snapshot: &Snapshot<'_>) {
+        [Label::ITEM, Label::GAP].into_iter().for_each(|label| drop(snapshot.nodes(label)));
     }
 
     pub(super) fn nodes(&self, label: Label) -> &[Node] {
@@ -196,7 +201,7 @@ impl<'a> World<'a> {
     }
 
     fn find_spans(&mut self) {
-        let mut spans: BTreeMap<_, _> =
+        let mut spans: FxHashMap<_, _> =
             self.regions.iter().map(|it| (it.node.get(key::FILE).to_owned(), Vec::new())).collect();
         for item in self.nodes(Label::ITEM) {
             let span = (item.get(key::START_LINE), item.get(key::END_LINE), item.id);
@@ -223,8 +228,10 @@ impl<'a> World<'a> {
         ] {
             let items = self.nodes(Label::ITEM).iter().filter(|item| kinds.contains(&item.get(key::KIND)));
             let named = items.map(|item| (item.id, item.get(key::NAME)));
-            let words: FxHashMap<Id, &str> = named.chain(expanded.drain(..)).collect();
-            for edge in base.shards().flat_map(|shard| shard.edges(label)) {
+            let words: Vec<(Id, &str)> = named.chain(expanded.drain(..)).collect();
+            let sources: IdSet = words.iter().map(|(id, _)| *id).collect();
+            let words: FxHashMap<Id, &str> = words.into_iter().collect();
+            for edge in base.edges(label, Some(&sources), None) {
                 if let Some(&word) = words.get(&edge.src) {
                     let known = leads.entry(edge.dst).or_default();
                     if let Err(at) = known.binary_search_by(|it| it.as_str().cmp(word)) {

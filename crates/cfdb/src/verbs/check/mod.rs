@@ -21,7 +21,7 @@ use self::doubts::Outlook;
 pub use self::reply::{CheckReply, RuleReply, Verdict};
 use self::suppress::Suppressions;
 use crate::Cfdb;
-use crate::ask::doubt::Cause;
+use crate::ask::doubt::{Cause, World};
 use crate::ask::question::{Ask, Question};
 use crate::ask::rule::{self, RuleFile};
 use crate::db::{self, build_id};
@@ -177,7 +177,16 @@ impl<'a> Check<'a> {
         }
         let queries: Vec<&Vetted> =
             self.questions.iter().flatten().map(|question| &question.vetted).collect();
-        let store = Store::warm_up(queries.iter().copied(), || now.sliced_store(&queries))?;
+        // The engine loads on one thread, which leaves room for this.
+        let mut coverage = Ok(BTreeMap::new());
+        let store = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                World::preload(now);
+                coverage = coverage::of(now);
+            });
+            Store::warm_up(queries.iter().copied(), || now.sliced_store(&queries))
+        });
+        let (store, coverage) = (store?, coverage?);
         now.context.progress("running the rules");
         let mut suppressions = Suppressions::read(now)?;
         let mut baseline = then.map(|then| since::Baseline::new(then, now, &queries)).transpose()?;
@@ -208,7 +217,6 @@ impl<'a> Check<'a> {
         );
         diagnostics.extend(suppressions.problems(&rules, known));
         diagnostics.extend(self.unused_settings(now.context, known));
-        let coverage = coverage::of(now)?;
         diagnostics.extend(self.weak_facts(now, &coverage));
         Ok(CheckReply::new(rules, diagnostics, coverage))
     }
