@@ -285,3 +285,14 @@ fn the_schema_of_format_1_still_holds() {
     assert!(!then.is_empty());
     assert_eq!(then.iter().find(|promise| !now.contains(promise)), None);
 }
+
+#[test]
+fn a_keyspace_has_every_layer_when_only_a_reference_leads_into_an_excluded_file() {
+    let shop = Workspace::shop("mod limits;\npub fn most() -> u8 { limits::MOST }\n");
+    shop.write("src/limits.rs", "pub const MOST: u8 = 1;\n");
+    shop.write(".cfdb/config.toml", "exclude = ['src/limits.rs']");
+    shop.cfdb(&["extract", "--keyspace", "k"]).exits(0);
+    let used = "MATCH (:Reference)-[:REFERS_TO]->(i:Item {kind: 'Const'}) RETURN i.name";
+    shop.cfdb(&["query", used, "--keyspace", "k"]).exits(0).says("MOST");
+    assert_eq!(dump(&shop, "k"), shop.cfdb(&["dump", "--db", "../fresh"]).exits(0).stdout);
+}

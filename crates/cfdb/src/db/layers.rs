@@ -76,9 +76,12 @@ impl Db {
         })
     }
 
-    pub fn put_path_index(&self, lock: &WriteLock, index: CratePaths) -> Result<String> {
+    /// One that `is_asked_for` stays in memory.
+    pub fn put_path_index(&self, lock: &WriteLock, index: CratePaths, is_asked_for: bool) -> Result<String> {
         let hash = self.put(lock, |out| Ok(serde_json::to_writer(out, &index)?))?;
-        self.memory.path_indexes.get_or(Id::of(&[&hash]), || Ok(index))?;
+        if is_asked_for {
+            self.memory.path_indexes.get_or(Id::of(&[&hash]), || Ok(index))?;
+        }
         Ok(hash)
     }
 

@@ -64,8 +64,14 @@ impl Snapshot<'_> {
         }
         let mut missing = wants.clone();
         missing.layers.retain(|layer| !self.manifest.layers.contains_key(layer));
+        let held = self.manifest.layers.get(&Layer::Base).map(db::StoredLayer::content);
         let Some(tree) = self.tree()? else { return Ok(()) };
-        let fresh = extraction::run(context, &lock, tree, &missing)?;
+        let mut fresh = extraction::run(context, &lock, tree, &missing)?;
+        // The layers in hand do not fit another base, as when `exclude` spares an item for one of them.
+        let base = fresh.layers.get(&Layer::Base).map(db::StoredLayer::content);
+        if missing.layers != wants.layers && base != held {
+            fresh = extraction::run(context, &lock, tree, wants)?;
+        }
         let earlier = std::mem::replace(&mut self.manifest, fresh);
         if earlier.has_base_of(&self.manifest) {
             self.adopt(earlier);

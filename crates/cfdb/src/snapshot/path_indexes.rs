@@ -44,8 +44,11 @@ impl<'a> StandardIndexes<'a> {
     ) -> Result<BTreeMap<String, String>> {
         let mut all = BTreeMap::new();
         for root in paths.roots.iter().filter(|root| wanted.is_none_or(|wanted| wanted.contains(*root))) {
-            let made =
-                paths.crates.remove(root).map(|index| self.db.put_path_index(lock, index)).transpose()?;
+            let made = paths
+                .crates
+                .remove(root)
+                .map(|index| self.db.put_path_index(lock, index, wanted.is_some()))
+                .transpose()?;
             if let Some(hash) =
                 made.clone().filter(|_| languages::all().any(|it| it.spec().prelude == Some(root)))
             {
