@@ -212,38 +212,34 @@ fn parquet_has_one_table_for_each_label_partitioned_by_project() {
 }
 
 /// Unpacks what a cfdb of format 1 stored, with its dump and its schema.
-fn format_1() -> Workspace {
-    let stored = Workspace::copy_of("fixtures/format-1");
+fn db_of_format(format: u32) -> Workspace {
+    let stored = Workspace::copy_of(&format!("fixtures/format-{format}"));
     stored.shell("tar -xzf stored.tar.gz").exits(0);
     stored
 }
 
-#[test]
-fn a_db_of_format_1_opens_whole() {
-    let stored = format_1();
+fn expect_whole(stored: &Workspace) {
     let cfdb = |args: &[&str]| stored.cfdb(&[args, &["--db", "db", "--keyspace", "shop"]].concat());
     assert_eq!(cfdb(&["dump"]).exits(0).stdout, stored.read("dump.jsonl"));
     let reply = cfdb(&["check", "--format", "json"]).exits(1).json();
     assert_eq!(column(&reply["rules"][0]["rows"], "caller"), json!(["shop::pay"]));
     cfdb(&["query", "MATCH (i:Item {qname: 'std::process::exti'}) RETURN i.name"]).says("std::process::exit");
     cfdb(&["query", "MATCH (i:Item {name: 'pay'}) RETURN i.bounded_context"]).exits(0).says(r#":"shop"}]"#);
+}
+
+#[test]
+fn a_db_of_format_1_opens_whole() {
+    expect_whole(&db_of_format(1));
 }
 
 #[test]
 fn a_db_of_format_2_opens_whole() {
-    let stored = Workspace::copy_of("fixtures/format-2");
-    stored.shell("tar -xzf stored.tar.gz").exits(0);
-    let cfdb = |args: &[&str]| stored.cfdb(&[args, &["--db", "db", "--keyspace", "shop"]].concat());
-    assert_eq!(cfdb(&["dump"]).exits(0).stdout, stored.read("dump.jsonl"));
-    let reply = cfdb(&["check", "--format", "json"]).exits(1).json();
-    assert_eq!(column(&reply["rules"][0]["rows"], "caller"), json!(["shop::pay"]));
-    cfdb(&["query", "MATCH (i:Item {qname: 'std::process::exti'}) RETURN i.name"]).says("std::process::exit");
-    cfdb(&["query", "MATCH (i:Item {name: 'pay'}) RETURN i.bounded_context"]).exits(0).says(r#":"shop"}]"#);
+    expect_whole(&db_of_format(2));
 }
 
 #[test]
 fn a_keyspace_of_format_1_keeps_its_facts_and_digest_beside_newer_ones() {
-    let stored = format_1();
+    let stored = db_of_format(1);
     let cfdb = |args: &[&str]| stored.cfdb(&[args, &["--db", "db"]].concat()).exits(0);
     let digest = || cfdb(&["query", "RETURN 1", "--keyspace", "shop"]).json()["snapshot"]["digest"].take();
     let before = digest();
@@ -279,7 +275,7 @@ fn the_schema_of_format_1_still_holds() {
         }
         all
     }
-    let stored = format_1();
+    let stored = db_of_format(1);
     let now = promises(&stored.cfdb(&["schema"]).exits(0).json());
     let then = promises(&serde_json::from_str(&stored.read("schema.json")).unwrap());
     assert!(!then.is_empty());

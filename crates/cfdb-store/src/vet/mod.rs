@@ -13,6 +13,7 @@ mod respell;
 mod simplify;
 pub(crate) mod stages;
 mod syntax;
+mod truth;
 mod types;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -146,9 +146,8 @@ fn layer_of_attribute(label: Label, name: &str) -> Layer {
 
 /// The nodes, and the starts of the edges, in those of `these` shards that `those` lack.
 fn add_unshared(ids: &mut IdSet, these: &Tables, those: &Tables, needs: &Needs) {
-    let shared: BTreeSet<_> = those.0.iter().map(|(id, _)| id).collect();
     let edge_labels: BTreeSet<EdgeLabel> = needs.edges.iter().map(|edge| edge.0).collect();
-    for (_, shard) in these.0.iter().filter(|(id, _)| !shared.contains(id)) {
+    for shard in these.unshared(those) {
         ids.extend(needs.nodes.keys().flat_map(|label| shard.rows(*label)).map(|row| row.id()));
         ids.extend(edge_labels.iter().flat_map(|label| shard.edges(*label)).map(|it| it.src));
     }

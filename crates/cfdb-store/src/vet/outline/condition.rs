@@ -1,6 +1,7 @@
 //! Conditions on attributes, judged where only some of the attributes are known.
 
 use super::{TextTest, Variable};
+use crate::vet::truth::decide;
 
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -36,20 +37,9 @@ pub enum Known<'a> {
 impl Condition {
     /// `None` if what is known does not decide.
     pub fn truth<'a>(&self, know: &dyn Fn(Variable, &str) -> Known<'a>) -> Option<bool> {
-        let decide = |parts: &[Self], deciding: bool| {
-            let mut truth = Some(!deciding);
-            for part in parts {
-                match part.truth(know) {
-                    Some(found) if found == deciding => return Some(deciding),
-                    Some(_) => {}
-                    None => truth = None,
-                }
-            }
-            truth
-        };
         match self {
-            Self::All(parts) => decide(parts, false),
-            Self::Any(parts) => decide(parts, true),
+            Self::All(parts) => decide(parts.iter().map(|part| part.truth(know)), false),
+            Self::Any(parts) => decide(parts.iter().map(|part| part.truth(know)), true),
             Self::Not(inner) => inner.truth(know).map(|truth| !truth),
             Self::Text(variable, attribute, test) => test.truth(know(*variable, attribute)),
             Self::Flag(variable, attribute) => match know(*variable, attribute) {

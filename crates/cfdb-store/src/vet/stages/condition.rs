@@ -8,6 +8,7 @@ use cfdb_core::schema::Type;
 
 use crate::vet::outline::Variable;
 use crate::vet::regex::PlainRegex;
+use crate::vet::truth::decide;
 
 /// The attributes in which few nodes share a value.
 const NAMES: [&str; 10] =
@@ -62,20 +63,9 @@ type Nodes<'a, 'n> = &'a dyn Fn(Variable) -> Option<&'n Node>;
 impl Condition {
     /// `None` if the known nodes do not decide.
     pub fn truth(&self, nodes: Nodes<'_, '_>) -> Option<bool> {
-        let decide = |parts: &[Self], deciding: bool| {
-            let mut truth = Some(!deciding);
-            for part in parts {
-                match part.truth(nodes) {
-                    Some(found) if found == deciding => return Some(deciding),
-                    Some(_) => {}
-                    None => truth = None,
-                }
-            }
-            truth
-        };
         match self {
-            Self::All(parts) => decide(parts, false),
-            Self::Any(parts) => decide(parts, true),
+            Self::All(parts) => decide(parts.iter().map(|part| part.truth(nodes)), false),
+            Self::Any(parts) => decide(parts.iter().map(|part| part.truth(nodes)), true),
             Self::Not(inner) => inner.truth(nodes).map(|truth| !truth),
             Self::Compare(left, comparison, right) => comparison.of(left.value(nodes)?, right.value(nodes)?),
             Self::OneOf(subject, texts) => Some(texts.contains(&*subject.text(nodes)?)),
