@@ -56,6 +56,13 @@ fn with_no_facts_every_name_is_left_and_nothing_else() {
             "plain name b, call D, method call E, plain name f, plain name g",
         ),
         ("a.tsx", "let f: <T>(a: T) => U", "plain name f, plain name T, plain name T, plain name U"),
+        ("a.py", "def f(k=g(j=1)): # h\n  'i'", "declaration f, call g"),
+        (
+            "a.py",
+            "f'{{a}} {b!r:>{c.d}} {e['}']}' rb'{f}\\''",
+            "plain name b, plain name c, member d, plain name e",
+        ),
+        ("a.py", "match a:\n case [_]: match(type)", "plain name a, call match, plain name type"),
         ("a.js", "\u{feff}#!/bin/node\na! / b / c", "plain name a, plain name b, plain name c"),
     ];
     for (path, text, expected) in cases {

@@ -8,6 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::python;
 use crate::shell::{self, output};
 
 pub struct Corpus {
@@ -24,6 +25,8 @@ enum Source {
     RustAnalyzer(&'static [&'static [&'static str]]),
     /// An npm package, as `name@version`, without its compiled output.
     Npm(&'static str),
+    /// Packages, and a function that lays them out in an empty folder and says where.
+    Other(&'static [&'static str], fn(&[&str], &Path) -> Result<PathBuf>),
 }
 
 pub const ALL: &[Corpus] = &[
@@ -48,6 +51,13 @@ pub const ALL: &[Corpus] = &[
     Corpus { name: "rxjs", source: Source::Npm("rxjs@7.8.2") },
     Corpus { name: "effect", source: Source::Npm("effect@3.19.0") },
     Corpus { name: "ra-ui-materialui", source: Source::Npm("ra-ui-materialui@5.15.7") },
+    Corpus { name: "flask", source: Source::Other(&["flask==3.1.3", "src", "tests"], python::unpack_source) },
+    Corpus { name: "rich", source: Source::Other(&["rich==15.0.0", "rich"], python::unpack_source) },
+    Corpus {
+        name: "tomlkit",
+        source: Source::Other(&["tomlkit==0.13.3", "tomlkit", "tests"], python::unpack_source),
+    },
+    Corpus { name: "django", source: Source::Other(&["django==6.1.3", "django"], python::unpack_source) },
 ];
 
 const RA_AP_VERSION: &str = "0.0.348";
@@ -101,6 +111,7 @@ impl Corpus {
                 join_crates(&packages, Some(shell::root().join("Cargo.lock")), scratch.path())
             }
             Source::Npm(package) => unpack_npm(package, scratch.path()),
+            Source::Other(packages, lay_out) => lay_out(packages, scratch.path()),
         };
         let staged = staged.with_context(|| format!("cannot lay out {}", self.name))?;
         fs::write(staged.join(STAMP), stamp)?;
@@ -114,7 +125,9 @@ impl Corpus {
     /// Each package, as `name@version`.
     pub fn packages(&self) -> Vec<String> {
         match self.source {
-            Source::Crates(crates) => crates.iter().map(|&package| package.to_owned()).collect(),
+            Source::Crates(all) | Source::Other(all, _) => {
+                all.iter().map(|&package| package.to_owned()).collect()
+            }
             Source::RustAnalyzer(groups) => {
                 groups.concat().iter().map(|name| format!("ra_ap_{name}@{RA_AP_VERSION}")).collect()
             }

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod bench;
+mod conda;
 mod context;
 mod corpus;
 mod demo;
@@ -12,6 +13,7 @@ mod install;
 mod mutations;
 mod node;
 mod product;
+mod python;
 mod rust_src;
 mod shell;
 mod standard_names;
@@ -63,7 +65,7 @@ enum Task {
     },
     /// Compare cfdb's facts about the corpora with what compilers say, and list the misses.
     Accuracy(accuracy::Options),
-    /// Mutate ripgrep, run its suite, and require `affected-tests` to select every test that fails.
+    /// Mutate a project, run its suite, and require `affected-tests` to select every test that fails.
     Mutations(mutations::Options),
     /// Measure `outline`, apply `rename-sites` to ripgrep, and look for false alarms of `arity-mismatch`.
     Context(context::Options),

@@ -5,6 +5,7 @@
 
 mod ledger;
 mod macros;
+mod python;
 mod rust;
 mod script;
 mod script_lexer;
@@ -57,6 +58,7 @@ pub enum Syntax {
     },
     /// Markup with scripts inside it, such as a `.vue` file.
     Component,
+    Python,
 }
 
 /// What `facts` leave unaccounted for in `files`, which are paths with their text.
@@ -80,6 +82,7 @@ pub fn leftovers<'a>(facts: &Facts, files: impl IntoIterator<Item = (&'a str, &'
         let words = match syntax {
             Syntax::Rust => rust::words(&tokens),
             Syntax::Script { .. } | Syntax::Component => script::words(&tokens),
+            Syntax::Python => python::words(&tokens),
         };
         let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
         let is_in_macro = |word: &Word| syntax == Syntax::Rust && macros.account_for(path, word, &tokens);
@@ -104,7 +107,17 @@ impl Syntax {
             "ts" | "mts" | "cts" => Some(Self::Script { has_jsx: false }),
             "tsx" | "js" | "jsx" | "mjs" | "cjs" => Some(Self::Script { has_jsx: true }),
             "vue" | "svelte" | "astro" | "mdx" => Some(Self::Component),
+            "py" | "pyi" => Some(Self::Python),
             _ => None,
+        }
+    }
+
+    /// The name of its languages in `languages`, in the settings.
+    pub fn family(self) -> &'static str {
+        match self {
+            Self::Rust => "rust",
+            Self::Script { .. } | Self::Component => "typescript",
+            Self::Python => "python",
         }
     }
 
@@ -115,6 +128,7 @@ impl Syntax {
             Self::Rust => rust::spans(text, start),
             Self::Script { has_jsx } => script_lexer::spans(text, start, has_jsx),
             Self::Component => script_lexer::spans(text, start, false),
+            Self::Python => python::spans(text, start),
         };
         Tokens::new(text, start, spans)
     }

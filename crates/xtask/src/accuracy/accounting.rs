@@ -39,8 +39,7 @@ pub fn run(options: Options) -> Result<()> {
 
     let mut kinds = BTreeMap::<_, Vec<&Leftover>>::new();
     for leftover in &left {
-        let language =
-            if Syntax::of(&leftover.place.file) == Some(Syntax::Rust) { "Rust" } else { "scripts" };
+        let language = Syntax::of(&leftover.place.file).map_or("", Syntax::family);
         kinds.entry((language, leftover.kind)).or_default().push(leftover);
     }
     for ((language, kind), all) in kinds {

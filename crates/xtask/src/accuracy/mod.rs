@@ -3,8 +3,10 @@
 mod accounting;
 mod graph;
 mod needles;
+mod oracle;
+mod python;
 mod rust;
-mod sources;
+pub mod sources;
 mod typescript;
 
 use std::collections::BTreeMap;
@@ -27,6 +29,8 @@ const MEASURED: &[(&str, Method)] = &[
     ("rxjs", typescript::measure),
     ("effect", typescript::measure),
     ("ra-ui-materialui", typescript::measure),
+    ("flask", python::measure),
+    ("rich", python::measure),
 ];
 
 type Method = fn(&Run) -> Result<Vec<Measure>>;

@@ -25,11 +25,16 @@ pub fn files(root: &Path) -> Result<Vec<String>> {
     Ok(files)
 }
 
-/// The path and text of each source file that the workspace's settings do not exclude.
+/// The path and text of each source file that the workspace's settings do not leave out.
 pub fn read(root: &Path) -> Result<Vec<(String, String)>> {
-    let excluded = excluded(root)?;
+    let text = fs::read_to_string(root.join(".cfdb/config.toml")).ok();
+    let settings: Option<toml::Table> =
+        text.map(|text| text.parse()).transpose().context("cannot read .cfdb/config.toml")?;
+    let (files, excluded) = (files(root)?, excluded(settings.as_ref())?);
+    let families = settings.as_ref().and_then(|settings| families(settings, &files));
+    let is_read = |syntax: Syntax| families.as_ref().is_none_or(|it| it.contains(&syntax.family()));
     let paths =
-        files(root)?.into_iter().filter(|path| Syntax::of(path).is_some() && !excluded.is_match(path));
+        files.into_iter().filter(|path| Syntax::of(path).is_some_and(is_read) && !excluded.is_match(path));
     // The examples of rules are no part of the workspace.
     let paths = paths.filter(|path| !path.starts_with(".cfdb/"));
     // A file that was deleted, or a link that leads nowhere, holds no source.
@@ -54,11 +59,20 @@ fn walk(root: &Path, folder: &str, files: &mut Vec<String>) -> Result<()> {
     Ok(())
 }
 
+/// The families that a settings file limits cfdb to, if it does.
+fn families<'a>(settings: &'a toml::Table, files: &[String]) -> Option<Vec<&'a str>> {
+    const IMPLIED: [&str; 2] = ["rust", "typescript"];
+    let Some(listed) = settings.get("languages").and_then(toml::Value::as_array) else {
+        let mut found = files.iter().filter_map(|path| Syntax::of(path));
+        return found.any(|syntax| IMPLIED.contains(&syntax.family())).then(|| IMPLIED.into());
+    };
+    let names = listed.iter().filter_map(toml::Value::as_str);
+    Some(names.map(|name| if name == "javascript" { "typescript" } else { name }).collect())
+}
+
 /// `exclude` in the settings: a bare name matches at any depth, and a folder takes all that is in it.
-fn excluded(root: &Path) -> Result<GlobSet> {
-    let text = fs::read_to_string(root.join(".cfdb/config.toml")).unwrap_or_default();
-    let settings: toml::Table = text.parse().context("cannot read .cfdb/config.toml")?;
-    let patterns = settings.get("exclude").and_then(toml::Value::as_array).into_iter().flatten();
+fn excluded(settings: Option<&toml::Table>) -> Result<GlobSet> {
+    let patterns = settings.and_then(|settings| settings.get("exclude")?.as_array()).into_iter().flatten();
     let mut globs = GlobSetBuilder::new();
     for pattern in patterns.filter_map(toml::Value::as_str).map(|pattern| pattern.trim_end_matches('/')) {
         let anywhere = if pattern.contains('/') { "" } else { "**/" };

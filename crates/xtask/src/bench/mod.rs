@@ -2,6 +2,7 @@
 //!
 //! To add a job, write a module with a `run` function and list it in [`JOBS`].
 
+mod ban;
 mod catalog;
 mod check;
 mod edits;
@@ -11,6 +12,7 @@ mod hir;
 mod http;
 mod passes;
 mod probe;
+mod python;
 mod sample;
 mod scale;
 mod server;
@@ -36,6 +38,7 @@ const JOBS: &[(&str, Job)] = &[
     ("passes", passes::run),
     ("server", server::run),
     ("typescript", typescript::run),
+    ("python", python::run),
 ];
 
 type Job = fn(&mut Bench) -> Result<()>;

@@ -2,6 +2,8 @@
 //! requires each test that fails to be in cfdb's selection.
 
 mod candidates;
+mod python;
+mod runner;
 mod suite;
 
 use std::collections::BTreeSet;
@@ -18,6 +20,9 @@ use suite::{Suite, Tests};
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// The language of the project to mutate.
+    #[arg(long, default_value = "rust")]
+    language: String,
     /// How many mutations that compile to try.
     #[arg(long, default_value_t = 50)]
     count: usize,
@@ -33,6 +38,9 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<()> {
+    if options.language != "rust" {
+        return runner::run(options);
+    }
     let corpus = corpus::find("ripgrep")?.ensure()?;
     let folder = shell::cache()?.join("mutations");
     fs::create_dir_all(&folder)?;

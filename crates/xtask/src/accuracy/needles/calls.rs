@@ -7,7 +7,7 @@ use super::Source;
 pub(super) struct Ban {
     pub qnames: Vec<String>,
     /// Statements, each of which calls one of them.
-    spellings: Vec<String>,
+    pub spellings: Vec<String>,
 }
 
 /// The bans to try on Rust, until one finds nothing.

@@ -3,6 +3,7 @@
 mod calls;
 mod copy;
 mod places;
+mod python;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -36,6 +37,17 @@ pub struct Options {
 /// A path and its text.
 type Source = (String, String);
 
+/// Each family of languages, with the bans to try on its files and the way to plant a statement in one.
+const LANGUAGES: &[(&str, Bans, Plant)] = &[
+    ("rust", |_| calls::rust(), places::plant),
+    ("typescript", calls::scripts, places::plant),
+    ("python", python::bans, python::plant),
+];
+
+type Bans = fn(&[Source]) -> Vec<Ban>;
+/// Takes a file's path and text, and a statement. Gives the new text, and the statement's line.
+type Plant = fn(&str, &str, &str, &mut Rng) -> (String, usize);
+
 /// The copy of a workspace, and the cfdb that checks it.
 struct Trial<'a> {
     product: &'a Product,
@@ -55,26 +67,25 @@ pub fn run(options: Options) -> Result<()> {
     let (root, state) = (&scratch.path().join("workspace"), scratch.path());
     copy::commit_copy(&options.dir, root)?;
     let trial = Trial { product: &product, root, state };
-    let (rust, scripts): (Vec<Source>, Vec<Source>) =
-        sources::read(root)?.into_iter().partition(|(path, _)| Syntax::of(path) == Some(Syntax::Rust));
+    let all = sources::read(root)?;
 
     let (mut rows, mut faults) = (Vec::new(), 0);
-    for (language, files, bans) in
-        [("Rust", &rust, calls::rust()), ("Scripts", &scripts, calls::scripts(&scripts))]
-    {
+    for &(language, bans, plant) in LANGUAGES {
+        let is_in_it = |(path, _): &&Source| Syntax::of(path).is_some_and(|it| it.family() == language);
+        let files = &Vec::from_iter(all.iter().filter(is_in_it).cloned());
         let mut random = Rng::with_seed(options.seed);
         let chosen = choose(root, files, options.count, &mut random);
         if chosen.is_empty() {
             continue;
         }
-        let (ban, reply) = trial.unused(bans)?;
+        let (ban, reply) = trial.unused(bans(files))?;
         if reply["verdict"] != "pass" {
             faults += 1;
             println!("{language}: the ban on what is not used does not pass: {}", describe(&reply));
         }
         let mut outcomes = Vec::new();
         for (path, text) in chosen {
-            outcomes.push(trial.plant(&ban, path, text, &mut random)?);
+            outcomes.push(trial.plant(plant, &ban, path, text, &mut random)?);
         }
         let count = |wanted| outcomes.iter().filter(|outcome| **outcome == wanted).count();
         faults += count(Outcome::Missed);
@@ -107,9 +118,9 @@ impl Trial<'_> {
     }
 
     /// Checks the workspace with a call in one file, and takes the call out again.
-    fn plant(&self, ban: &Ban, path: &str, text: &str, random: &mut Rng) -> Result<Outcome> {
+    fn plant(&self, plant: Plant, ban: &Ban, path: &str, text: &str, random: &mut Rng) -> Result<Outcome> {
         let call = ban.spelling(text, random);
-        let (planted, line) = places::plant(path, text, call, random);
+        let (planted, line) = plant(path, text, call, random);
         let file = self.root.join(path);
         fs::write(&file, planted)?;
         let reply = self.check(ban)?;
@@ -141,7 +152,7 @@ impl Trial<'_> {
 fn choose<'a>(root: &Path, files: &'a [Source], count: usize, random: &mut Rng) -> Vec<&'a Source> {
     let can_hold_call = |(path, text): &&Source| {
         let (file, is_declaration) =
-            (root.join(path), [".d.ts", ".d.mts", ".d.cts"].iter().any(|e| path.ends_with(e)));
+            (root.join(path), [".d.ts", ".d.mts", ".d.cts", ".pyi"].iter().any(|e| path.ends_with(e)));
         // A write through a link could reach the original. Text that is not UTF-8 could not be put back.
         !is_declaration && !file.is_symlink() && fs::read(file).is_ok_and(|bytes| bytes == text.as_bytes())
     };
