@@ -34,6 +34,8 @@ pub enum Layer {
     Change,
     /// The `project` attribute, which is added as facts are loaded: a stored fact names no project.
     Project,
+    /// The routes that calls send requests to.
+    Requests,
 }
 
 impl Layer {
@@ -87,6 +89,7 @@ impl Layer {
             Self::Classify => "classify",
             Self::Change => "change",
             Self::Project => "project",
+            Self::Requests => "requests",
         }
     }
 

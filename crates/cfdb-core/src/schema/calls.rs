@@ -1,11 +1,13 @@
 //! Calls, their arguments, and the ways into a program.
 
 use super::{CallKind, Schema};
-use crate::Layer::{Arguments, Base, Entries};
+use crate::Layer::{Arguments, Base, Entries, Requests};
 use crate::{EdgeLabel as E, Label as L, key};
 
 labels!(L: CALL_SITE = "CallSite", ARGUMENT = "Argument", ENTRY_POINT = "EntryPoint");
 labels!(E: INVOKES_AT, CALLS, ALIAS_OF, DISPATCHES_TO, RECEIVES_ARG, CHAINED_ON, EXPOSES, REGISTERS_PARAM);
+labels!(L: REQUEST = "Request");
+labels!(E: GUARDED_BY, REQUESTS);
 
 pub(super) fn declare(s: &mut Schema) {
     let (item, site) = (&[L::ITEM], &[L::CALL_SITE]);
@@ -81,15 +83,16 @@ pub(super) fn declare(s: &mut Schema) {
         .string(key::NAME, "The command, tool, job or test; for a route, its method and full path.")
         .one_of(
             key::KIND,
-            &["main", "cli_command", "http_route", "mcp_tool", "cron_job", "websocket", "test"],
-            "What starts it.",
+            &["main", "cli_command", "http_route", "mcp_tool", "cron_job", "websocket", "test", "job", "rpc", "hook"],
+            "What starts it. A `job` works off a queue or an event, and a `hook` is anything else that a framework loads by name or calls.",
         )
         .string(
             key::FRAMEWORK,
-            "In Rust, the library that it is declared with, such as `axum`; `''` for `main` and tests.",
+            "The library that it is declared with, such as `axum`; `''` for `main` and tests.",
         )
         .string(key::RUNNER, "For a test, the tool that its runners are built on: `cargo` or `node`.")
         .string(key::SCHEDULE, "A job's cron expression, or its interval as written.")
+        .flag(key::IS_PAGE, "It is a route that renders a page.")
         .in_code();
     s.connect(E::EXPOSES, Entries, &[L::ENTRY_POINT], item, "To its handler.");
     s.connect(
@@ -98,5 +101,28 @@ pub(super) fn declare(s: &mut Schema) {
         &[L::ENTRY_POINT],
         &[L::PARAM, L::FIELD],
         "To each input that it accepts.",
+    );
+    s.connect(
+        E::GUARDED_BY,
+        Entries,
+        &[L::ENTRY_POINT],
+        item,
+        "To each middleware, layer, guard or extractor that runs before its handler.",
+    );
+
+    s.declare(L::REQUEST, Entries, "A call of a known HTTP client. Its place is that of its `CallSite`.")
+        .string(key::METHOD, "In upper case; `''` if it is unknown.")
+        .string(key::URL, "As far as it is known. Here and in `method`, an unknown part reads `${}`, and a parameter of the function around it `${name}`.")
+        .in_code();
+    s.extend(L::CALL_SITE, Requests).string(
+        key::REQUEST,
+        "The method and URL of the HTTP request that it sends, itself or through a thin wrapper.",
+    );
+    s.connect(
+        E::REQUESTS,
+        Requests,
+        site,
+        &[L::ENTRY_POINT],
+        "From an HTTP request to the routes, in any language, that its method and path match best.",
     );
 }

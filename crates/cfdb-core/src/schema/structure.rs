@@ -48,6 +48,7 @@ fn containers(s: &mut Schema) {
         .flag(key::IS_TEST, "All of it is compiled or run only for tests.")
         .position(key::LOC, "Its lines.")
         .checksum("The blake3 hash of its bytes.")
+        .string(key::LINKS_TO, "If it is a symbolic link, the path of the file that it leads to.")
         .language();
 }
 

@@ -183,6 +183,7 @@ impl Emitter<'_> {
                         parent: router,
                         prefix: own_path.clone().unwrap_or_default(),
                         child,
+                        guards: Vec::new(),
                     });
                 }
             }
