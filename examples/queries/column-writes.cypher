@@ -3,8 +3,8 @@
 // Deleting a row writes all its columns. `confidence` is `exact` where the column is named, `wildcard`
 // where whole rows are, and `indirect` for a guess, such as an untyped client or a computed name.
 // examples: columns.examples
-// param db_table -- The table, without its schema.
-// param db_column = '' -- The column; any by default.
+// param db_table: table -- The table, without its schema.
+// param db_column: column = '' -- The column; any by default.
 // param include_tests = true -- Whether to list accesses in tests.
 // param path = '' -- Only files whose path starts with this.
 MATCH (owner:Item)-[:ACCESSES_AT]->(a:DbAccess {kind: 'write'})

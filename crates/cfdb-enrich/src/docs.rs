@@ -86,21 +86,7 @@ fn documents(project: &Project) -> Result<Vec<String>> {
         );
     }
     let set = set.build().map_err(refuse)?;
-    let root = project.sources.root();
-    let outputs = project.languages().iter().flat_map(|language| language.spec().output_folders);
-    let skipped: Vec<&str> = outputs.map(|(name, _)| *name).chain([".git"]).collect();
-    let walk = ignore::WalkBuilder::new(root)
-        .hidden(false)
-        .parents(false)
-        .git_global(false)
-        .require_git(false)
-        .filter_entry(move |entry| {
-            entry.depth() == 0 || !skipped.iter().any(|name| entry.file_name() == *name)
-        })
-        .build();
-    let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-    let paths = files.filter_map(|entry| Some(project.sources.relative(Utf8Path::from_path(entry.path())?)));
-    Ok(distinct(paths.filter(|path| set.is_match(path) && !path.starts_with(".cfdb/db/"))))
+    Ok(project.files(|path| set.is_match(path)))
 }
 
 fn title<'a>(path: &'a str, text: &'a str) -> &'a str {

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 pub(crate) type At = usize;
 
 pub(crate) struct Graph<'a> {
+    pub facts: &'a Facts,
     nodes: Vec<&'a Node>,
     places: FxHashMap<Id, At>,
     by_label: BTreeMap<L, Vec<At>>,
@@ -44,7 +45,7 @@ impl<'a> Graph<'a> {
         for run in facts.edges.chunk_by(|a, b| a.label == b.label) {
             edges.entry(run[0].label).or_default().ends.extend(run.iter().map(|edge| (edge.src, edge.dst)));
         }
-        Self { nodes, places, by_label, edges }
+        Self { facts, nodes, places, by_label, edges }
     }
 
     pub fn len(&self) -> usize {

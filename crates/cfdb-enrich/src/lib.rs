@@ -118,10 +118,11 @@ impl Pass {
         needs
     }
 
-    /// If the pass can tell which few of the facts that it needs could matter, those.
+    /// Runs the pass, if it can tell which few of the facts that it needs could matter.
     #[doc(hidden)]
-    pub fn slice(&self, source: &dyn FactSource) -> Option<Result<Facts>> {
-        (self.layer == Layer::Sql).then(|| sql::slice::read(source, &self.needs()))
+    pub fn run_sliced(&self, source: &dyn FactSource, project: &Project) -> Option<Result<Output>> {
+        let facts = (self.layer == Layer::Sql).then(|| sql::slice::read(source, &self.needs()))?;
+        Some(facts.map(|facts| sql::derive(&Graph::new(&facts), source, project)))
     }
 
     /// What it will ask. The layers that these read are inputs too.
@@ -159,6 +160,24 @@ impl Pass {
 impl Project<'_> {
     fn languages(&self) -> Languages {
         Some(self.sources.languages()).filter(|given| !given.0.is_empty()).unwrap_or(released::LANGUAGES)
+    }
+
+    /// The sorted paths of the wanted files that git does not ignore.
+    fn files(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+        let outputs = self.languages().iter().flat_map(|language| language.spec().output_folders);
+        let skipped: Vec<&str> = outputs.map(|(name, _)| *name).chain([".git"]).collect();
+        let walk = ignore::WalkBuilder::new(self.sources.root())
+            .hidden(false)
+            .parents(false)
+            .git_global(false)
+            .require_git(false)
+            .filter_entry(move |entry| {
+                entry.depth() == 0 || !skipped.iter().any(|name| entry.file_name() == *name)
+            })
+            .build();
+        let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
+        let paths = files.filter_map(|entry| Some(self.sources.relative(Utf8Path::from_path(entry.path())?)));
+        words::distinct(paths.filter(|path| !path.starts_with(".cfdb/db/") && is_wanted(path)))
     }
 }
 

@@ -4,6 +4,7 @@
 //! This module is internal to cfdb's own crates.
 
 mod binding;
+mod database;
 mod impact;
 mod list;
 mod naming;
@@ -16,6 +17,7 @@ use std::panic::RefUnwindSafe;
 use camino::Utf8Path;
 
 pub use self::binding::{Binding, Target, Viewpoint};
+pub use self::database::{Code, CodePlace, Database, SourceText, Statement, TableAccess};
 pub use self::impact::{AttributeRole, Callees, Impact, Launch, TestName};
 pub use self::list::{Languages, Unknown};
 pub use self::naming::{Naming, Notation, Standard, last_segment, qualifier};
@@ -41,7 +43,12 @@ pub trait Language: Naming + Binding + Packaging + Impact + Sync + RefUnwindSafe
     /// `Item.implicit_use`. Facts that were stored without them get them in the same way.
     fn complete(&self, node: &mut Node);
 
-    /// The tokens of a file without its comments, if libraries declare things in macros that no fact shows.
+    /// The tables that its ORMs declare, and the accesses that they make. SQL in a `Literal` is found without this.
+    fn database(&self, _code: &Code<'_>) -> Database {
+        Database::default()
+    }
+
+    /// The tokens of a file without its comments, if it has macros.
     fn macro_tokens(&self, _source: &str) -> Option<Vec<Token>> {
         None
     }

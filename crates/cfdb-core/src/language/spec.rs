@@ -38,6 +38,11 @@ pub struct Spec {
     /// Its extractor is given the links to folders, and notes that it does not follow them.
     pub notes_links: bool,
 
+    /// The extensions of the files in which its ORMs declare tables.
+    pub schema_extensions: Names,
+    /// The packages that reach a database in ways that `Language::database` does not understand.
+    pub unread_orms: Names,
+
     pub notation: Notation,
     /// The package that all code can use without declaring it.
     pub prelude: Option<&'static str>,
@@ -80,6 +85,8 @@ impl Spec {
         dependency_paths: &[],
         coverage_files: &[],
         notes_links: false,
+        schema_extensions: &[],
+        unread_orms: &[],
         notation: Notation::Dotted,
         prelude: None,
         common_packages: &[],

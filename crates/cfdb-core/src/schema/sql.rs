@@ -12,20 +12,25 @@ labels!(E: HAS_COLUMN, ACCESSES_AT, READS, WRITES);
 
 pub(super) fn declare(s: &mut Schema) {
     s.declare(L::DB_TABLE, Sql, "A table or view that the code names.")
-        .string(key::NAME, "In lower case, without its schema.");
+        .string(key::NAME, "In lower case, without its schema.")
+        .flag(key::IS_DECLARED, "A migration, a `CREATE TABLE` or an ORM's model lists its columns.");
     s.declare(L::DB_COLUMN, Sql, "A column that the code names.")
         .string(key::NAME, "In lower case.")
         .string(key::DB_TABLE, "Its table's name.");
     s.declare(L::DB_ACCESS, Sql, "One read or write of one column. Its place is the string, call or annotation.")
         .one_of(key::KIND, &["read", "write"], "A filter, a join and an ordering are reads.")
         .string(key::DB_TABLE, "The table's name; `''` if the code does not show it, as for a stored procedure's argument.")
-        .string(key::DB_COLUMN, "The column's name; `*` for any of the table's.")
+        .string(key::DB_COLUMN, "The column's name; `*` for any of the table's; `''` if rows are only counted.")
         .one_of(
             key::CONFIDENCE,
             &["exact", "wildcard", "indirect"],
             "`wildcard` takes whole rows. `indirect` is a guess: the client is untyped, the columns are computed, or several tables could have the column.",
         )
-        .one_of(key::VIA, &["sql", "supabase", "diesel", "annotation"], "How it is written.")
+        .one_of(
+            key::VIA,
+            &["sql", "supabase", "diesel", "annotation", "prisma", "drizzle", "kysely", "typeorm", "sqlalchemy", "django", "gorm"],
+            "How it is written.",
+        )
         .string(key::OPERATION, "The statement, method or tag, such as `select`, `eq` or `writes_to`.")
         .in_code();
     s.connect(E::HAS_COLUMN, Sql, &[L::DB_TABLE], &[L::DB_COLUMN], "To each column that the code names.");

@@ -44,7 +44,7 @@ pub(super) fn add(dependencies: &mut DependencyGraph, tests: &[Test]) {
 fn channels<'a>(is_read: bool, table: &'a str, column: &'a str) -> Vec<(&'static str, &'a str, &'a str)> {
     match (is_read, table, column) {
         (true, "", _) => vec![("any write", "", "")],
-        (true, _, "*") => vec![("any column", table, ""), ("unknown table", "", "")],
+        (true, _, "*" | "") => vec![("any column", table, ""), ("unknown table", "", "")],
         (true, _, _) => vec![("column", table, column), ("whole row", table, ""), ("unknown table", "", "")],
         (false, "", _) => vec![("unknown table", "", ""), ("any write", "", "")],
         (false, _, "*") => vec![("whole row", table, ""), ("any column", table, ""), ("any write", "", "")],

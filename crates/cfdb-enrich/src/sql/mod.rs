@@ -1,7 +1,10 @@
 //! Finds the reads and writes of database tables.
 
 mod annotations;
-mod diesel;
+mod definition;
+mod files;
+mod orms;
+mod script;
 pub(crate) mod slice;
 mod statement;
 mod supabase;
@@ -11,18 +14,20 @@ mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, Result, key};
+use cfdb_core::store::FactSource;
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, key};
 
+use self::files::SqlFiles;
 use crate::graph::{At, Graph};
-use crate::{Ask, Output, Pass, Project, no_inputs, no_questions};
+use crate::{Output, Pass, Project, no_questions};
 
 pub(crate) const PASS: Pass = Pass {
     layer: Layer::Sql,
     reads: &[Layer::Arguments, Layer::Literals],
     numerous: &[L::CALL_SITE, L::ARGUMENT, L::LITERAL],
-    inputs: no_inputs,
+    inputs: |project| Ok(SqlFiles::find(project).inputs(project)),
     questions: no_questions,
-    derive,
+    derive: |graph, project, _| Ok(derive(graph, graph.facts, project)),
 };
 
 /// Stands for any column of a table.
@@ -58,16 +63,21 @@ struct Site {
     accesses: Vec<Access>,
 }
 
-fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
-    let mut out = Output::default();
-    let mut tables = Tables::new();
-    let mut sites = diesel::sites(graph, project, &mut tables, &mut out);
-    sites.extend(text::sites(graph, &mut tables));
+/// `graph` need hold only what [`slice::read`] gives.
+pub(crate) fn derive(graph: &Graph, facts: &dyn FactSource, project: &Project) -> Output {
+    let (mut out, mut tables, files) = (Output::default(), Tables::new(), SqlFiles::find(project));
+    files.define(project, &mut tables);
+    let orms::Found { mut sites, mut written } = orms::read(graph, facts, project, &files, &mut tables, &mut out);
+    written.extend(text::in_literals(graph, project, &files));
+    written.iter().for_each(|it| it.sql.define(&mut tables));
+    sites.extend(written.into_iter().map(|it| it.bound(&tables)));
     sites.extend(supabase::sites(graph));
     sites.extend(annotations::sites(graph));
 
-    for (table, columns) in &tables {
-        columns.iter().for_each(|column| drop(add_targets(&mut out.facts, table, column)));
+    for (table, columns) in tables.iter().filter(|(table, _)| !table.is_empty()) {
+        for column in columns.iter().map(String::as_str).chain([ANY]) {
+            add_targets(&mut out.facts, &tables, table, column);
+        }
     }
     sites.sort_by_key(|site| (site.owner, site.line, site.col));
     let mut counts = BTreeMap::<Id, u32>::new();
@@ -75,7 +85,7 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
         site.accesses.sort();
         site.accesses.dedup_by(|a, b| (a.kind, &a.table, &a.column) == (b.kind, &b.table, &b.column));
         for access in &site.accesses {
-            add_access(graph, &site, access, &mut counts, &mut out.facts);
+            add_access(graph, &site, access, &tables, &mut counts, &mut out.facts);
         }
     }
     out.facts.canonicalize();
@@ -92,13 +102,14 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
         );
         out.warn("computed_table", message);
     }
-    Ok(out)
+    out
 }
 
 fn add_access(
     graph: &Graph,
     site: &Site,
     access: &Access,
+    tables: &Tables,
     counts: &mut BTreeMap<Id, u32>,
     facts: &mut Facts,
 ) {
@@ -130,19 +141,20 @@ fn add_access(
             .and(key::IS_TEST, place.get(key::IS_TEST)),
     );
     facts.link(owner, E::ACCESSES_AT, id);
-    for target in add_targets(facts, &access.table, &access.column) {
+    for target in add_targets(facts, tables, &access.table, &access.column) {
         facts.link(id, edge, target);
         facts.link(owner, edge, target);
     }
 }
 
 /// Adds the table and the column, as far as they are named.
-fn add_targets(facts: &mut Facts, table: &str, column: &str) -> Vec<Id> {
+fn add_targets(facts: &mut Facts, tables: &Tables, table: &str, column: &str) -> Vec<Id> {
     if table.is_empty() {
         return Vec::new();
     }
-    let whole = facts.add(Node::new(L::DB_TABLE, Id::of(&["db_table", table])).and(key::NAME, table));
-    if column == ANY {
+    let whole = Node::new(L::DB_TABLE, Id::of(&["db_table", table])).and(key::NAME, table);
+    let whole = facts.add(whole.and(key::IS_DECLARED, tables.get(table).is_some_and(|it| !it.is_empty())));
+    if column == ANY || column.is_empty() {
         return vec![whole];
     }
     let part =
@@ -152,9 +164,14 @@ fn add_targets(facts: &mut Facts, table: &str, column: &str) -> Vec<Id> {
     vec![whole, part]
 }
 
+/// In lower case, without its schema.
+fn table_name(written: &str) -> String {
+    written.rsplit('.').next().unwrap_or(written).to_lowercase()
+}
+
 impl Access {
     fn new(kind: Kind, table: &str, column: &str, operation: &str) -> Self {
-        let table = table.rsplit('.').next().unwrap_or(table).to_lowercase();
+        let table = table_name(table);
         Self { kind, table, column: column.to_lowercase(), is_guess: false, operation: operation.to_owned() }
     }
 

@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 use cfdb_core::store::{FactSource, IdSet, Needs};
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Result, key};
 
-use super::{annotations, text};
+use super::{annotations, files, text};
 use crate::slice::{Nodes, Slice, all_names, names};
 
 pub(crate) fn read(source: &dyn FactSource, needs: &Needs) -> Result<Facts> {
     let mut slice = Slice::new(source);
-    slice.add(L::CRATE, None, &all_names(needs, L::CRATE))?;
+    let crates = slice.add(L::CRATE, None, &all_names(needs, L::CRATE))?;
+    slice.connect(&crates, E::DEPENDS_ON, &crates)?;
     slice.add(L::FILE, None, &all_names(needs, L::FILE))?;
     let items =
         slice.add(L::ITEM, None, names![KIND, IS_EXTERN, FILE, LINE, COL, END_LINE, CRATE, IS_TEST])?;
 
-    let strings = source.ids_where(L::LITERAL, key::TEXT, &text::opens_like_sql)?;
+    let leads_to_sql = |text: &str| text::opens_like_sql(text) || files::is_sql_path(text);
+    let strings = source.ids_where(L::LITERAL, key::TEXT, &leads_to_sql)?;
     let strings = slice.add(L::LITERAL, Some(&strings), &all_names(needs, L::LITERAL))?;
     slice.connect(&items, E::HAS_LITERAL, &strings)?;
 

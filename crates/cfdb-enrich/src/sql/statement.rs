@@ -3,25 +3,28 @@
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    Assignment, AssignmentTarget, Delete, Expr, FromTable, Insert, JoinConstraint, JoinOperator, Merge,
+    Assignment, AssignmentTarget, CopySource, Delete, Expr, FromTable, FunctionArg, FunctionArgExpr, FunctionArguments, Insert, JoinConstraint, JoinOperator, Merge,
     MergeAction, MergeUpdateKind, ObjectName, OnConflict, OnConflictAction, OnInsert, Query, Select,
     SelectItem, SelectItemQualifiedWildcardKind, SetExpr, Statement, TableFactor, TableObject,
     TableWithJoins, Update, UpdateTableFromKind, Visit, Visitor,
 };
 
 use super::text::HOLE;
-use super::{ANY, Access, Kind, Tables};
+use super::{ANY, Access, Kind, Tables, definition};
 
 /// Words that the parser takes for columns.
 const NOT_COLUMNS: &[&str] = &["default", "current_user", "session_user", "current_schema"];
 
+/// Functions that are usually given a whole row.
+const ROW_FUNCTIONS: &[&str] = &["to_json", "to_jsonb", "row_to_json", "json_agg", "jsonb_agg", "hstore"];
+
 pub(super) fn accesses(statement: &Statement, tables: &Tables) -> Vec<Access> {
-    let mut binder = Binder { tables, scopes: Vec::new(), named: Vec::new(), found: Vec::new() };
+    let mut binder = Binder { tables, scopes: Vec::new(), named: Vec::new(), found: definition::writes(statement) };
     let _ = statement.visit(&mut binder);
     // `SELECT count(*) FROM t` names no column, and depends on whatever changes the rows.
     for table in binder.named {
         if !binder.found.iter().any(|access| access.table == table && access.kind == Kind::Read) {
-            binder.found.push(Access::new(Kind::Read, &table, ANY, "select"));
+            binder.found.push(Access::new(Kind::Read, &table, "", "select"));
         }
     }
     binder.found
@@ -52,6 +55,10 @@ struct Scope {
     common: Vec<(String, Option<*const Query>)>,
     /// The names that `AS` gives to computed columns.
     computed: Vec<String>,
+    /// The names in its `WHERE`, which does not see those.
+    filters: Vec<*const Expr>,
+    /// The names after its `INTO`, and the rows that are given to a function. They are no columns.
+    not_columns: Vec<*const Expr>,
 }
 
 /// Something in a `FROM`.
@@ -74,6 +81,14 @@ impl Visitor for Binder<'_> {
             Statement::Truncate(truncate) => {
                 self.open("truncate");
                 truncate.table_names.iter().for_each(|table| self.add(Kind::Write, &last(&table.name), ANY));
+            }
+            Statement::Copy { source: CopySource::Table { table_name, columns }, to, .. } => {
+                self.open("copy");
+                let (kind, table) = (if *to { Kind::Read } else { Kind::Write }, last(table_name));
+                if columns.is_empty() {
+                    self.add(kind, &table, ANY);
+                }
+                columns.iter().for_each(|column| self.add(kind, &table, &column.value));
             }
             _ => self.open(""),
         }
@@ -109,6 +124,23 @@ impl Visitor for Binder<'_> {
         let tables: Vec<String> = self.scope().sources.iter().filter_map(|s| s.table.clone()).collect();
         self.named.extend(tables);
         self.wildcards(&select.projection);
+        if let Some(filter) = &select.selection {
+            let _ = sqlparser::ast::visit_expressions(filter, |part| {
+                self.scope().filters.push(part);
+                ControlFlow::<()>::Continue(())
+            });
+        }
+        for target in select.into.iter().flat_map(|into| &into.targets) {
+            self.scope().not_columns.push(target);
+            let name = match target {
+                Expr::Identifier(name) => Some(name),
+                Expr::CompoundIdentifier(parts) => parts.last(),
+                _ => None,
+            };
+            if let Some(table) = name.filter(|name| !name.value.starts_with(['@', '$', ':'])) {
+                self.add(Kind::Write, &table.value, ANY);
+            }
+        }
         ControlFlow::Continue(())
     }
 
@@ -117,9 +149,24 @@ impl Visitor for Binder<'_> {
     }
 
     fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<()> {
+        let is_among = |places: &[*const Expr]| places.contains(&std::ptr::from_ref(expr));
         match expr {
+            Expr::Identifier(_) if is_among(&self.scope().not_columns) => {}
             // A hole in an expression is a value; `wildcards` sees one in a column list.
-            Expr::Identifier(ident) if !ident.value.contains(HOLE) => self.read(&ident.value.to_lowercase()),
+            Expr::Identifier(ident) if !ident.value.contains(HOLE) => {
+                let name = ident.value.to_lowercase();
+                let is_computed = self.scope().computed.contains(&name);
+                // SQLite lets a `WHERE` use a computed name, so a table that is known to lack it is not read.
+                if !is_computed || (is_among(&self.scope().filters) && self.may_have(&name)) {
+                    self.read(&name);
+                }
+            }
+            Expr::MatchAgainst { columns, .. } => columns.iter().for_each(|column| self.read(&last(column))),
+            Expr::Function(function) => {
+                if let FunctionArguments::List(list) = &function.args {
+                    self.whole_rows(&last(&function.name), &list.args);
+                }
+            }
             Expr::CompoundIdentifier(parts) => {
                 if let [.., qualifier, column] = parts.as_slice()
                     && let Some(table) = self.table_of(&qualifier.value.to_lowercase())
@@ -298,13 +345,47 @@ impl Binder<'_> {
         }
     }
 
+    /// Reads the rows in `f(t.*)` and `to_json(t)`.
+    fn whole_rows(&mut self, function: &str, arguments: &[FunctionArg]) {
+        for argument in arguments {
+            let (name, expr) = match argument {
+                FunctionArg::Unnamed(FunctionArgExpr::QualifiedWildcard(name)) => (last(name), None),
+                FunctionArg::Unnamed(FunctionArgExpr::Expr(expr @ Expr::Identifier(name)))
+                    if ROW_FUNCTIONS.contains(&function) || function == "count" =>
+                {
+                    (name.value.to_lowercase(), Some(std::ptr::from_ref(expr)))
+                }
+                _ => continue,
+            };
+            if let Some(table) = self.table_of(&name) {
+                self.scope().not_columns.extend(expr);
+                if function != "count" {
+                    self.add(Kind::Read, &table, ANY);
+                }
+            }
+        }
+    }
+
+    /// Whether one of the innermost tables may have a column.
+    fn may_have(&self, column: &str) -> bool {
+        let sources = self.scopes.last().into_iter().flat_map(|scope| &scope.sources);
+        let mut tables = sources.filter_map(|source| source.table.as_ref());
+        tables.any(|table| self.tables.get(table).is_none_or(|columns| columns.contains(column)))
+    }
+
     /// A column without a qualifier belongs to the innermost source that can have it.
     fn read(&mut self, column: &str) {
-        let is_computed = self.scope().computed.iter().any(|name| name == column);
-        if is_computed || NOT_COLUMNS.contains(&column) || column.starts_with(['@', '$', ':']) {
+        if NOT_COLUMNS.contains(&column) || column.starts_with(['@', '$', ':']) {
             return;
         }
-        let has = |source: &Source| Some(self.tables.get(source.table.as_ref()?)?.contains(column));
+        let is_row = |table: &String| self.tables.get(table).map_or(table != column, |it| !it.contains(column));
+        if let Some(table) = self.table_of(column).filter(is_row) {
+            return self.add(Kind::Read, &table, ANY);
+        }
+        let has = |source: &Source| {
+            let columns = self.tables.get(source.table.as_ref()?).filter(|columns| !columns.is_empty())?;
+            Some(columns.contains(column))
+        };
         let scopes =
             || self.scopes.iter().rev().map(|scope| &scope.sources).filter(|sources| !sources.is_empty());
         let fitting = scopes().find_map(|sources| {

@@ -1,15 +1,19 @@
 use super::text::Sql;
-use super::{Access, Kind, Tables, annotations, diesel, supabase};
+use super::{Access, Kind, Tables, annotations, supabase};
 
-/// `r:` or `w:`, the table and the column, and `?` after a guess.
 #[track_caller]
 fn check(accesses: Vec<Access>, expected: &str) {
+    assert_eq!(shown(accesses), expected);
+}
+
+/// `r:` or `w:`, the table and the column, and `?` after a guess.
+fn shown(accesses: Vec<Access>) -> String {
     let show = |a: Access| {
         let kind = if a.kind == Kind::Read { "r" } else { "w" };
         format!("{kind}:{}.{}{}", a.table, a.column, if a.is_guess { "?" } else { "" })
     };
     let shown: std::collections::BTreeSet<String> = accesses.into_iter().map(show).collect();
-    assert_eq!(Vec::from_iter(shown).join(" "), expected);
+    Vec::from_iter(shown).join(" ")
 }
 
 fn sql(text: &str) -> Vec<Access> {
@@ -23,7 +27,7 @@ fn sql(text: &str) -> Vec<Access> {
 fn selects() {
     check(sql("SELECT a, B FROM public.T WHERE c = $1 ORDER BY d"), "r:t.a r:t.b r:t.c r:t.d");
     check(sql("-- note\nselect * from t where a = ?1 and b = :b and c = @c"), "r:t.* r:t.a r:t.b r:t.c");
-    check(sql("SELECT count(*) FROM t"), "r:t.*");
+    check(sql("SELECT count(*), count(1), count(t.*) FROM t"), "r:t.");
     check(sql("SELECT sum(a) AS n, max(b) AS b FROM t ORDER BY n"), "r:t.a r:t.b");
     check(sql("SELECT `a` FROM `t` LIMIT ?, ?"), "r:t.a");
     check(sql("SELECT a FROM t UNION SELECT b FROM u"), "r:t.a r:u.b");
@@ -63,7 +67,7 @@ fn holes_and_fragments() {
     check(sql("SELECT a FROM {}"), "r:.a");
     check(sql("UPDATE t SET ${} WHERE id = ${}"), "w:t.*?");
     check(sql("SELECT a FROM t WHERE "), "r:t.*?");
-    check(sql(&format!("SELECT 1{} FROM t", "+1".repeat(7_900))), "r:t.*");
+    check(sql(&format!("SELECT 1{} FROM t", "+1".repeat(7_900))), "r:t.");
     check(sql(&format!("SELECT {} FROM t", "(".repeat(100_000))), "r:t.*?");
 }
 
@@ -99,27 +103,36 @@ fn annotated() {
 }
 
 #[test]
-fn diesel_queries() {
-    let mut schema = diesel::Schema::default();
-    schema.read(&tokens(
-        r#"diesel::table! { use a::*; posts (id) { id -> Int4, title -> Text, #[sql_name = "type"] kind -> Text, } }
-           table! { #[sql_name = "people"] users { id -> Int4, name -> Nullable<Text> } }"#,
-    ));
-    let dsl = |code: &str| schema.accesses(&tokens(code)).into_iter().map(|(_, a)| a).collect();
-    check(
-        dsl("posts::table.filter(posts::kind.eq(1)).select(posts::title).load(c);"),
-        "r:posts.title r:posts.type",
-    );
-    check(dsl("use s::users::dsl::*; users.filter(name.eq(x)).load(c);"), "r:people.* r:people.name");
-    check(dsl("insert_into(posts::table).values(&New { title }).execute(c);"), "w:posts.*");
-    check(
-        dsl("update(posts::table.find(1)).set(posts::title.eq(t)).execute(c);"),
-        "r:posts.id w:posts.title",
-    );
-    check(dsl("use s::posts::dsl::*; delete(posts.filter(id.eq(1))).execute(c);"), "r:posts.id w:posts.*");
-    check(dsl("let posts = all(); posts.first(); x.posts.filter(title);"), "");
-}
-
-fn tokens(source: &str) -> Vec<cfdb_core::language::Token> {
-    crate::released::LANGUAGES.named("rust").macro_tokens(source).unwrap()
+fn dialects() {
+    for (text, expected) in [
+        ("COPY t (a) FROM STDIN BINARY", "w:t.a"),
+        ("COPY t TO STDOUT", "r:t.*"),
+        ("COPY (SELECT a FROM t) TO STDOUT", "r:t.a"),
+        ("SELECT a FROM ONLY t", "r:t.a"),
+        ("UPDATE ONLY t SET a = 1", "w:t.a"),
+        ("DELETE FROM ONLY t WHERE a = 1", "r:t.a w:t.*"),
+        ("SET LOCAL lock_timeout = '1;s'; UPDATE t SET a = 1", "w:t.a"),
+        ("LOCK TABLE t IN NO KNOWN MODE; UPDATE t SET a = 1 -- b; c", "w:t.a"),
+        ("EXPLAIN ANALYZE SELECT a FROM t", "r:t.a"),
+        ("ALTER TABLE t DROP COLUMN a, ADD COLUMN b INT", "w:t.a w:t.b"),
+        ("DROP TABLE IF EXISTS t", "w:t.*"),
+        ("SELECT [a] FROM [t]", "r:t.a"),
+        ("SELECT `a` FROM `t` WHERE b = \"paid\"", "r:t.a r:t.b"),
+        ("UPDATE OR IGNORE t SET a = 1", "w:t.a"),
+        ("UPDATE LOW_PRIORITY IGNORE t SET a = 1", "w:t.a"),
+        ("UPDATE t x, u y SET x.a = y.b", "r:u.b w:t.a"),
+        ("SELECT a AS \"a!: i64\" FROM t FOR UPDATE SKIP LOCKED", "r:t.a"),
+        ("SELECT to_jsonb(t) FROM t WHERE t.id = $1", "r:t.* r:t.id"),
+        ("SELECT row_to_json(x.*), y FROM t x, u y", "r:t.* r:u.*"),
+        ("SELECT b AS a FROM t WHERE a > 1", "r:t.a r:t.b"),
+        ("CREATE TABLE t (b INT); SELECT b AS a FROM t WHERE a > 1", "r:t.b"),
+        ("SELECT a FROM t WHERE b ? 'x' AND c > ? AND d = 'why?'", "r:t.a r:t.b r:t.c r:t.d"),
+        ("SELECT a FROM t WHERE MATCH (b) AGAINST (?)", "r:t.a r:t.b"),
+        ("SELECT a INTO u FROM t", "r:t.a w:u.*"),
+        ("CREATE TABLE u AS SELECT a FROM t", "r:t.a w:u.*"),
+        ("UPDATE t SET a = %s WHERE b = %(b)s", "r:t.b w:t.a"),
+        ("COPY --from=build /app /app", ""),
+    ] {
+        assert_eq!(shown(sql(text)), expected, "{text}");
+    }
 }

@@ -8,7 +8,10 @@ use sqlparser::ast::Statement;
 use sqlparser::dialect::{Dialect, GenericDialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect};
 use sqlparser::parser::Parser;
 
-use super::{ANY, Access, Kind, Site, Tables, statement};
+use super::files::{SqlFiles, is_sql_path};
+use super::script::{self, first_word};
+use super::{ANY, Access, Kind, Site, Tables, definition, statement};
+use crate::Project;
 use crate::graph::Graph;
 
 /// Stands in for what a template or a format string fills in.
@@ -17,88 +20,99 @@ pub(super) const HOLE: &str = "cfdb_hole";
 /// A longer string is only skimmed: a parsed chain of operators is as deep as it is long.
 const LONGEST_PARSED: usize = 16_000;
 
-const OPENERS: &[&str] = &[
-    "select", "insert", "update", "delete", "with", "replace", "merge", "truncate", "create", "begin",
-    "pragma", "drop",
+/// A statement that starts with one of these is skimmed if it does not parse.
+const OPENERS: &[&str] = &["select", "insert", "update", "delete", "with", "replace", "merge", "truncate", "create"];
+
+/// One that starts with one of these counts only if it parses.
+const OTHER_OPENERS: &[&str] = &[
+    "alter", "analyze", "begin", "copy", "declare", "drop", "explain", "lock", "pragma", "prepare", "savepoint", "set",
+    "start", "use", "vacuum",
 ];
 
 /// "select one from the list" parses, but no table has such a name.
 const ARTICLES: &[&str] = &["the", "an", "this", "that", "these", "your", "my", "our", "its", "here"];
 
-pub(super) enum Sql {
-    Parsed(Vec<Statement>),
+/// The statements of one text.
+pub(super) struct Sql {
+    parsed: Vec<Statement>,
     /// Plainly SQL, but in no known dialect or only a part of a statement.
-    Unparsed(String),
+    unparsed: Vec<String>,
 }
 
-/// The accesses in every string. Adds the tables that the strings create to `tables`.
-pub(super) fn sites(graph: &Graph, tables: &mut Tables) -> Vec<Site> {
-    let mut found = Vec::new();
-    for literal in graph.all(L::LITERAL) {
-        let is_tagged = graph[literal].get(key::CONTEXT) == "sql_tag";
-        if let Some(sql) = Sql::read(graph[literal].get(key::TEXT), is_tagged)
-            && let Some(owner) = graph.sources(literal, E::HAS_LITERAL).next()
-        {
-            sql.define(tables);
-            found.push((owner, literal, sql));
-        }
-    }
-    found
-        .iter()
-        .map(|(owner, literal, sql)| Site::at(graph, *owner, *literal, "sql", sql.accesses(tables)))
-        .collect()
+/// SQL, with the place that its accesses get.
+pub(super) struct Written {
+    pub site: Site,
+    pub sql: Sql,
+    pub is_guess: bool,
+}
+
+/// The SQL in every string, and in every file that a string names.
+pub(super) fn in_literals(graph: &Graph, project: &Project, files: &SqlFiles) -> Vec<Written> {
+    let written = |literal| {
+        let (node, owner) = (&graph[literal], graph.sources(literal, E::HAS_LITERAL).next()?);
+        let text = node.get(key::TEXT);
+        let (sql, is_guess) = if is_sql_path(text) {
+            let (path, is_guess) = files.named(project, node.get(key::FILE), text)?;
+            (files.parse(project, &path)?, is_guess)
+        } else {
+            (Sql::read(text, node.get(key::CONTEXT) == "sql_tag")?, false)
+        };
+        Some(Written { site: Site::at(graph, owner, literal, "sql", Vec::new()), sql, is_guess })
+    };
+    graph.all(L::LITERAL).filter_map(written).collect()
 }
 
 pub(super) fn opens_like_sql(text: &str) -> bool {
+    opens_with(text, OPENERS) || opens_with(text, OTHER_OPENERS)
+}
+
+fn opens_with(text: &str, words: &[&str]) -> bool {
     let opener = first_word(text);
-    OPENERS.iter().any(|known| known.eq_ignore_ascii_case(opener))
+    words.iter().any(|known| known.eq_ignore_ascii_case(opener))
+}
+
+impl Written {
+    pub fn bound(self, tables: &Tables) -> Site {
+        let accesses = self.sql.accesses(tables).into_iter().map(|it| it.guessed(self.is_guess));
+        Site { accesses: accesses.collect(), ..self.site }
+    }
 }
 
 impl Sql {
-    pub fn read(text: &str, is_tagged: bool) -> Option<Self> {
-        static HOLES: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\$\{\}|\{\w*(:[^{}]*)?\}").expect("a valid regex"));
-        let opener = opens_like_sql(text).then(|| first_word(text))?;
+    /// `is_sure` says that the text is meant as SQL, as in a `.sql` file or after an `sql` tag.
+    pub fn read(text: &str, is_sure: bool) -> Option<Self> {
+        static HOLES: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\$\{\}|\{\w*(:[^{}]*)?\}|%(\(\w+\))?[sdvq]\b").expect("a valid regex")
+        });
+        let opener = (is_sure || opens_like_sql(text)).then(|| first_word(text))?;
         let is_upper = opener.bytes().all(|byte| byte.is_ascii_uppercase());
         let is_lower = opener.bytes().all(|byte| byte.is_ascii_lowercase());
         // A sentence starts with one capital, and has none of SQL's signs.
-        if !(is_upper || is_lower || is_tagged || text.contains(['=', '*', '_', ';'])) {
+        if !(is_upper || is_lower || is_sure || text.contains(['=', '*', '_', ';'])) {
             return None;
         }
         let filled = HOLES.replace_all(text, HOLE);
-        let dialects: [&dyn Dialect; 4] =
-            [&PostgreSqlDialect {}, &GenericDialect {}, &SQLiteDialect {}, &MySqlDialect {}];
-        let parse = |sql: &str| dialects.iter().find_map(|dialect| Parser::parse_sql(*dialect, sql).ok());
-        match (filled.len() <= LONGEST_PARSED).then(|| parse(&filled)).flatten() {
-            Some(statements) => Some(Self::Parsed(statements)),
-            None => {
-                let has_parameter = filled.contains(['$', '?']) && filled.contains('=');
-                (is_upper || is_tagged || (is_lower && has_parameter))
-                    .then(|| Self::Unparsed(filled.into_owned()))
+        let has_parameter = filled.contains(['$', '?']) && filled.contains('=');
+        let is_plain = is_upper || is_sure || (is_lower && has_parameter);
+        let mut sql = Self { parsed: Vec::new(), unparsed: Vec::new() };
+        for statement in script::statements(&filled).into_iter().filter(|it| opens_like_sql(it)) {
+            let statement = script::respelled(statement);
+            match parse(&statement) {
+                Some(parsed) => sql.parsed.extend(parsed),
+                None if is_plain && opens_with(&statement, OPENERS) => sql.unparsed.push(statement),
+                None => {}
             }
         }
+        Some(sql)
     }
 
     pub fn define(&self, tables: &mut Tables) {
-        let Self::Parsed(statements) = self else { return };
-        for created in statements {
-            if let Statement::CreateTable(table) = created {
-                let columns = table.columns.iter().map(|column| column.name.value.to_lowercase());
-                let name = statement::last(&table.name);
-                if !name.contains(HOLE) {
-                    tables.entry(name).or_default().extend(columns);
-                }
-            }
-        }
+        self.parsed.iter().for_each(|statement| definition::define(statement, tables));
     }
 
     pub fn accesses(&self, tables: &Tables) -> Vec<Access> {
-        let mut accesses = match self {
-            Self::Parsed(statements) => {
-                statements.iter().flat_map(|one| statement::accesses(one, tables)).collect()
-            }
-            Self::Unparsed(text) => skim(text),
-        };
+        let parsed = self.parsed.iter().flat_map(|one| statement::accesses(one, tables));
+        let mut accesses: Vec<Access> = parsed.chain(self.unparsed.iter().flat_map(|it| skim(it))).collect();
         accesses.retain(|access| !ARTICLES.contains(&access.table.as_str()));
         for access in &mut accesses {
             if access.table.contains(HOLE) {
@@ -112,16 +126,15 @@ impl Sql {
     }
 }
 
-/// The first word after comments and opening parentheses, if more follows it.
-fn first_word(mut text: &str) -> &str {
-    loop {
-        text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '(');
-        text = match (text.strip_prefix("--"), text.strip_prefix("/*")) {
-            (Some(comment), _) => comment.split_once('\n').map_or("", |(_, rest)| rest),
-            (_, Some(comment)) => comment.split_once("*/").map_or("", |(_, rest)| rest),
-            _ => return text.split_once(|c: char| !c.is_ascii_alphabetic()).map_or("", |(word, _)| word),
-        };
+fn parse(statement: &str) -> Option<Vec<Statement>> {
+    let mut dialects: [&dyn Dialect; 4] =
+        [&PostgreSqlDialect {}, &GenericDialect {}, &SQLiteDialect {}, &MySqlDialect {}];
+    // Where names are in backticks, double quotes hold a string.
+    if statement.contains('`') {
+        dialects.rotate_right(1);
     }
+    let parse = |dialect: &&dyn Dialect| Parser::parse_sql(*dialect, statement).ok();
+    (statement.len() <= LONGEST_PARSED).then(|| dialects.iter().find_map(parse))?
 }
 
 /// The tables after the keywords that introduce one, with any of their columns.

@@ -1,6 +1,7 @@
 //! Rust, as the rest of cfdb knows it.
 
 mod binding;
+mod diesel;
 mod impact;
 mod naming;
 mod packaging;
@@ -8,7 +9,7 @@ mod runners;
 
 use camino::Utf8Path;
 use cfdb_core::extract::{Extraction, Sharded};
-use cfdb_core::language::{Job, Language, Notation, Spec, Token};
+use cfdb_core::language::{Code, Database, Job, Language, Notation, Spec, Token};
 
 use cfdb_core::{Node, Result, Sources};
 
@@ -31,6 +32,7 @@ const SPEC: Spec = Spec {
     tool_folders: &[".cargo", ".rustup"],
     dependency_paths: &["/.cargo/", "/rustc/", "/.rustup/"],
     coverage_files: &["target/lcov.info"],
+    unread_orms: &["sea-orm", "sea-query", "rbatis", "ormlite", "welds", "toasty", "prisma-client-rust"],
     notation: Notation::Path,
     prelude: Some("std"),
     // Their methods are the standard library's, though their qnames start with the type.
@@ -84,6 +86,10 @@ impl Language for Rust {
 
     fn complete(&self, node: &mut Node) {
         emit::complete_node(node);
+    }
+
+    fn database(&self, code: &Code<'_>) -> Database {
+        diesel::database(code)
     }
 
     fn macro_tokens(&self, source: &str) -> Option<Vec<Token>> {

@@ -247,7 +247,9 @@ impl Question {
                 *symbol = qname.into();
             }
         }
-        for declared in &self.rule.parameters {
+        let unverified = names::tables::require(snapshot, &self.rule, &self.params)?;
+        let is_in_database = |ty| matches!(ty, ParamType::Table | ParamType::Column);
+        for declared in self.rule.parameters.iter().filter(|it| !is_in_database(it.ty)) {
             if let (Some(label), Some(Param::Value(value))) =
                 (declared.ty.label(), self.params.get(&declared.name))
             {
@@ -271,6 +273,7 @@ impl Question {
             self.vetted = cfdb_store::vet_respelled(&self.rule.text, &self.params, &spellings);
         }
         self.take_problems()?;
+        self.problems.extend(unverified);
         self.problems.extend(names::problems(snapshot, &self.rule, &self.vetted, &resolved)?);
         Ok(())
     }

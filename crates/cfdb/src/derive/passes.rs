@@ -87,10 +87,11 @@ impl PassPlan {
                 continue;
             }
             snapshot.context.progress(&format!("running the {} pass", layer.pass().unwrap_or_default()));
-            let facts = step.pass.slice(snapshot).unwrap_or_else(|| snapshot.facts(&step.pass.needs()))?;
             let ask = |asked: &cfdb_enrich::Question, so_far: &Facts| step.answer(snapshot, asked, so_far);
-            let mut output =
-                step.pass.run_with(&facts, &self.project(), &self.config.settings.classify, &ask)?;
+            let (pass, project) = (step.pass, self.project());
+            let mut output = pass.run_sliced(snapshot, &project).unwrap_or_else(|| {
+                pass.run_with(&snapshot.facts(&pass.needs())?, &project, &self.config.settings.classify, &ask)
+            })?;
             // What weakens an input weakens what is made from it; but documents need no concepts.
             if layer != Layer::Docs {
                 output.warnings.extend(snapshot.layer_warnings(&step.inputs));

@@ -7,6 +7,7 @@ mod lookup;
 mod outside;
 mod patterns;
 mod slip;
+pub(crate) mod tables;
 mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -175,6 +176,10 @@ pub(crate) fn problems(
     for filter in vetted.filters.iter().filter(|filter| !filter.value.is_empty()) {
         let problem = match filter.attribute.as_str() {
             "qname" => patterns::check(snapshot, filter)?,
+            "db_table" | "db_column" => tables::check(snapshot, vetted, filter)?,
+            "name" if matches!(filter.label, Some(Label::DB_TABLE | Label::DB_COLUMN)) => {
+                tables::check(snapshot, vetted, filter)?
+            }
             _ => values::check(snapshot, filter)?,
         };
         found.extend(problem.map(|problem| problem.at(rule.place(filter.span.clone()))));

@@ -71,6 +71,10 @@ pub enum ParamType {
     Concepts,
     /// The name of a bounded context.
     Context,
+    /// The name of a database's table, which the code must declare or use.
+    Table,
+    /// The name of a column: of the table that another parameter gives, if one does.
+    Column,
 }
 
 impl Rule {
@@ -91,7 +95,7 @@ impl Rule {
 }
 
 impl ParamType {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 12] = [
         Self::String,
         Self::Int,
         Self::Float,
@@ -102,6 +106,8 @@ impl ParamType {
         Self::Concept,
         Self::Concepts,
         Self::Context,
+        Self::Table,
+        Self::Column,
     ];
 
     pub fn name(self) -> &'static str {
@@ -116,6 +122,8 @@ impl ParamType {
             Self::Concept => "concept",
             Self::Concepts => "concepts",
             Self::Context => "context",
+            Self::Table => "table",
+            Self::Column => "column",
         }
     }
 
@@ -124,6 +132,8 @@ impl ParamType {
         match self {
             Self::Concept | Self::Concepts => Some(Label::CONCEPT),
             Self::Context => Some(Label::CONTEXT),
+            Self::Table => Some(Label::DB_TABLE),
+            Self::Column => Some(Label::DB_COLUMN),
             _ => None,
         }
     }
@@ -131,7 +141,7 @@ impl ParamType {
     /// Reads what was typed on a command line. A list is JSON, or separated by commas.
     pub(crate) fn read(self, text: &str) -> Option<Value> {
         match self {
-            Self::String | Self::Symbol | Self::Concept | Self::Context => Some(text.into()),
+            Self::String | Self::Symbol | Self::Concept | Self::Context | Self::Table | Self::Column => Some(text.into()),
             Self::List | Self::Symbols | Self::Concepts if !text.trim_start().starts_with('[') => {
                 Some(text.split(',').map(str::trim).filter(|part| !part.is_empty()).collect())
             }
@@ -143,7 +153,7 @@ impl ParamType {
     pub(crate) fn admit(self, value: Value) -> Option<Value> {
         let fits = match self {
             Self::Float => return value.as_f64().map(Value::from),
-            Self::String | Self::Symbol | Self::Concept | Self::Context => value.is_string(),
+            Self::String | Self::Symbol | Self::Concept | Self::Context | Self::Table | Self::Column => value.is_string(),
             Self::Int => value.is_i64(),
             Self::Bool => value.is_boolean(),
             Self::List => value.is_array(),

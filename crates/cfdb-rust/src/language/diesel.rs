@@ -1,16 +1,15 @@
 //! Diesel's `table!` and its query DSL.
 //!
-//! `table!` is a procedural macro, so the names that it defines are in no fact. They are read from
-//! the words of the source, and matched by name.
+//! The tables and their uses are read from the words of the source, so that Diesel need not be downloaded.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::language::Token;
-use cfdb_core::{Label as L, key};
+use cfdb_core::language::{Code, CodePlace, Database, Language, TableAccess, Token};
 
-use super::{ANY, Access, Kind, Site, Tables};
-use crate::graph::{At, Graph};
-use crate::{Output, Project};
+use super::Rust;
+
+/// Stands for any column of a table.
+const ANY: &str = "*";
 
 const WRITERS: &[&str] = &["insert_into", "insert_or_ignore_into", "replace_into", "update", "delete"];
 /// The methods that fetch rows, which are whole unless a `select` or `returning` narrows them.
@@ -30,7 +29,7 @@ const CLAUSES: &[&str] = &[
 
 /// The tables by their name in Rust.
 #[derive(Default)]
-pub(super) struct Schema(BTreeMap<String, Table>);
+struct Schema(BTreeMap<String, Table>);
 
 #[derive(Default)]
 struct Table {
@@ -40,62 +39,48 @@ struct Table {
     columns: BTreeMap<String, String>,
 }
 
-pub(super) fn sites(graph: &Graph, project: &Project, tables: &mut Tables, out: &mut Output) -> Vec<Site> {
-    let mentions_diesel = graph.all(L::CRATE).any(|package| graph.name(package).starts_with("diesel"));
-    let (sources, language_of) = (project.sources, |file| project.languages().of_node(file));
-    let files = graph.all(L::FILE).map(|file| graph.node(file));
-    let files = files.filter(|file| language_of(file).macro_tokens("").is_some());
-    let mut texts = Vec::new();
-    for file in files {
-        let (path, checksum) = (file.get(key::PATH), file.get(key::CHECKSUM));
-        match sources.read(path) {
-            Ok(bytes) if checksum.is_empty() || sources.hash(path) == checksum => texts.push((file, bytes)),
-            _ if mentions_diesel => {
-                out.warn(
-                    "stale_source",
-                    format!("{path} is not as it was extracted, so its Diesel queries are left out"),
-                );
-            }
-            _ => {}
-        }
-    }
-    let texts: Vec<_> = texts.iter().map(|(file, bytes)| (*file, String::from_utf8_lossy(bytes))).collect();
-    let tokens = |file, text: &str| language_of(file).macro_tokens(text).unwrap_or_default();
-    let mut schema = Schema::default();
-    texts
-        .iter()
-        .filter(|(_, text)| text.contains("table!"))
-        .for_each(|(file, text)| schema.read(&tokens(file, text)));
-    if schema.0.is_empty() {
-        return Vec::new();
-    }
-    for table in schema.0.values() {
-        tables.entry(table.name.clone()).or_default().extend(table.columns.values().cloned());
-    }
+/// What is done to one column.
+struct Access {
+    kind: Kind,
+    table: String,
+    column: String,
+    operation: String,
+}
 
-    let mut items = BTreeMap::<&str, Vec<At>>::new();
-    for item in graph.own(L::ITEM).filter(|&item| graph.is_function(item) || graph.kind(item) == "Macro") {
-        items.entry(graph.node(item).get(key::FILE)).or_default().push(item);
-    }
-    let mut sites = Vec::new();
-    for (file, text) in &texts {
-        for (word, access) in schema.accesses(&tokens(file, text)) {
-            let (line, col) = (i64::from(word.line), i64::from(word.col));
-            let start = |item: At| (graph[item].get(key::LINE), graph[item].get(key::COL));
-            let around = items.get(file.get(key::PATH)).into_iter().flatten().copied();
-            let around =
-                around.filter(|&item| start(item) <= (line, col) && line <= graph[item].get(key::END_LINE));
-            if let Some(owner) = around.max_by_key(|&item| start(item)) {
-                sites.push(Site { owner, node: owner, line, col, via: "diesel", accesses: vec![access] });
-            }
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Read,
+    Write,
+}
+
+pub(super) fn database(code: &Code<'_>) -> Database {
+    let tokens = |text: &str| Rust.macro_tokens(text).unwrap_or_default();
+    let mut schema = Schema::default();
+    let declaring = code.files.iter().filter(|file| file.text.contains("table!"));
+    declaring.for_each(|file| schema.read(&tokens(file.text)));
+
+    let mut database = Database::default();
+    let tables = schema.0.values().map(|table| (table.name.clone(), table.columns.values().cloned().collect()));
+    database.tables.extend(tables);
+    for file in code.files.iter().filter(|_| !schema.0.is_empty()) {
+        for (word, Access { kind, table, column, operation }) in schema.accesses(&tokens(file.text)) {
+            let place = CodePlace { file: file.path.to_owned(), line: word.line, col: word.col };
+            let (is_write, is_guess) = (kind == Kind::Write, false);
+            database.accesses.push(TableAccess { place, via: "diesel", operation, is_write, table, column, is_guess });
         }
     }
-    sites
+    database
+}
+
+impl Access {
+    fn new(kind: Kind, table: &str, column: &str, operation: &str) -> Self {
+        Self { kind, table: table.to_owned(), column: column.to_owned(), operation: operation.to_owned() }
+    }
 }
 
 impl Schema {
     /// Adds each `table! { name (key) { column -> Type, … } }`.
-    pub fn read(&mut self, words: &[Token]) {
+    fn read(&mut self, words: &[Token]) {
         for start in (0..words.len()).filter(|&at| spells(words, at, &["table", "!"])) {
             let body = &words
                 [(start + 3).min(words.len())..closing(words, start + 2).max(start + 3).min(words.len())];
@@ -138,7 +123,7 @@ impl Schema {
     }
 
     /// The accesses in one file, each at the word that shows it.
-    pub fn accesses<'a>(&self, words: &'a [Token]) -> Vec<(&'a Token, Access)> {
+    fn accesses<'a>(&self, words: &'a [Token]) -> Vec<(&'a Token, Access)> {
         let is_dsl = |at: &usize| {
             spells(words, at + 1, &[":", ":", "dsl"]) && self.0.contains_key(words[*at].text.as_str())
         };
@@ -262,4 +247,44 @@ fn closing(tokens: &[Token], open: usize) -> usize {
         depth <= 0
     };
     tokens.iter().skip(open).position(is_closed).map_or(tokens.len(), |length| open + length)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `r:` or `w:`, the table and the column.
+    #[track_caller]
+    fn check(accesses: Vec<Access>, expected: &str) {
+        let show = |a: Access| format!("{}:{}.{}", if a.kind == Kind::Read { "r" } else { "w" }, a.table, a.column);
+        let shown: BTreeSet<String> = accesses.into_iter().map(show).collect();
+        assert_eq!(Vec::from_iter(shown).join(" "), expected);
+    }
+
+    fn tokens(source: &str) -> Vec<Token> {
+        Rust.macro_tokens(source).unwrap()
+    }
+
+#[test]
+fn diesel_queries() {
+    let mut schema = Schema::default();
+    schema.read(&tokens(
+        r#"diesel::table! { use a::*; posts (id) { id -> Int4, title -> Text, #[sql_name = "type"] kind -> Text, } }
+           table! { #[sql_name = "people"] users { id -> Int4, name -> Nullable<Text> } }"#,
+    ));
+    let dsl = |code: &str| schema.accesses(&tokens(code)).into_iter().map(|(_, a)| a).collect();
+    check(
+        dsl("posts::table.filter(posts::kind.eq(1)).select(posts::title).load(c);"),
+        "r:posts.title r:posts.type",
+    );
+    check(dsl("use s::users::dsl::*; users.filter(name.eq(x)).load(c);"), "r:people.* r:people.name");
+    check(dsl("insert_into(posts::table).values(&New { title }).execute(c);"), "w:posts.*");
+    check(
+        dsl("update(posts::table.find(1)).set(posts::title.eq(t)).execute(c);"),
+        "r:posts.id w:posts.title",
+    );
+    check(dsl("use s::posts::dsl::*; delete(posts.filter(id.eq(1))).execute(c);"), "r:posts.id w:posts.*");
+    check(dsl("let posts = all(); posts.first(); x.posts.filter(title);"), "");
+}
+
 }
