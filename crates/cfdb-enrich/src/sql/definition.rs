@@ -15,11 +15,17 @@ pub(super) fn define(statement: &Statement, tables: &mut Tables) {
         }
     };
     match statement {
-        Statement::CreateTable(it) => add(last(&it.name), it.columns.iter().map(|column| &column.name).collect()),
-        Statement::CreateView(it) => add(last(&it.name), it.columns.iter().map(|column| &column.name).collect()),
+        Statement::CreateTable(it) => {
+            add(last(&it.name), it.columns.iter().map(|column| &column.name).collect())
+        }
+        Statement::CreateView(it) => {
+            add(last(&it.name), it.columns.iter().map(|column| &column.name).collect())
+        }
         Statement::AlterTable(table) => {
             for change in &table.operations {
-                if let Change::AddColumn { .. } | Change::RenameColumn { .. } | Change::ChangeColumn { .. } = change {
+                if let Change::AddColumn { .. } | Change::RenameColumn { .. } | Change::ChangeColumn { .. } =
+                    change
+                {
                     add(last(&table.name), changed_columns(change));
                 }
             }
@@ -59,7 +65,9 @@ fn changed_columns(change: &Change) -> Vec<&Ident> {
         Change::DropColumn { column_names, .. } => column_names.iter().collect(),
         Change::RenameColumn { old_column_name: old, new_column_name: new }
         | Change::ChangeColumn { old_name: old, new_name: new, .. } => vec![old, new],
-        Change::ModifyColumn { col_name: name, .. } | Change::AlterColumn { column_name: name, .. } => vec![name],
+        Change::ModifyColumn { col_name: name, .. } | Change::AlterColumn { column_name: name, .. } => {
+            vec![name]
+        }
         _ => Vec::new(),
     }
 }

@@ -67,7 +67,8 @@ struct Site {
 pub(crate) fn derive(graph: &Graph, facts: &dyn FactSource, project: &Project) -> Output {
     let (mut out, mut tables, files) = (Output::default(), Tables::new(), SqlFiles::find(project));
     files.define(project, &mut tables);
-    let orms::Found { mut sites, mut written } = orms::read(graph, facts, project, &files, &mut tables, &mut out);
+    let orms::Found { mut sites, mut written } =
+        orms::read(graph, facts, project, &files, &mut tables, &mut out);
     written.extend(text::in_literals(graph, project, &files));
     written.iter().for_each(|it| it.sql.define(&mut tables));
     sites.extend(written.into_iter().map(|it| it.bound(&tables)));

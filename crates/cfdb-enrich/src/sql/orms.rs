@@ -15,6 +15,9 @@ use super::{Access, Kind, Site, Tables, table_name};
 use crate::graph::{At, Graph};
 use crate::{Output, Project};
 
+/// A path and its bytes.
+type ReadFile<'a> = (&'a str, Arc<[u8]>);
+
 #[derive(Default)]
 pub(super) struct Found {
     pub sites: Vec<Site>,
@@ -49,7 +52,8 @@ pub(super) fn read(
         let schemas: Vec<_> =
             schemas.filter_map(|path| Some((path, project.sources.read(path).ok()?))).collect();
         let (sources, schemas) = (decoded(&sources), decoded(&schemas));
-        let code = Code { facts, files: &texts(&sources), schemas: &texts(&schemas), sources: project.sources };
+        let code =
+            Code { facts, files: &texts(&sources), schemas: &texts(&schemas), sources: project.sources };
         let database = language.database(&code);
 
         for (table, columns) in database.tables {
@@ -82,7 +86,8 @@ fn warn_of_unread(graph: &Graph, language: &dyn Language, out: &mut Output) {
     let used: BTreeSet<&str> =
         own.flat_map(|it| graph.out(it, cfdb_core::EdgeLabel::DEPENDS_ON)).map(|it| graph.name(it)).collect();
     for orm in spec.unread_orms.iter().filter(|orm| used.contains(**orm)) {
-        let message = format!("cfdb does not understand `{orm}`, so the reads and writes made through it are missing");
+        let message =
+            format!("cfdb does not understand `{orm}`, so the reads and writes made through it are missing");
         out.warn("unknown_orm", message);
     }
 }
@@ -92,11 +97,12 @@ fn source_files<'a>(
     graph: &Graph<'a>,
     project: &Project,
     language: &dyn Language,
-) -> (Vec<(&'a str, Arc<[u8]>)>, Vec<&'a str>) {
+) -> (Vec<ReadFile<'a>>, Vec<&'a str>) {
     let files = graph.all(L::FILE).map(|file| graph.node(file));
     let files: BTreeMap<&str, &str> = files.map(|it| (it.get(key::PATH), it.get(key::CHECKSUM))).collect();
     let (mut fresh, mut stale) = (Vec::new(), Vec::new());
-    for (path, checksum) in files.into_iter().filter(|(path, _)| language.spec().language_of(path).is_some()) {
+    for (path, checksum) in files.into_iter().filter(|(path, _)| language.spec().language_of(path).is_some())
+    {
         match project.sources.read(path) {
             Ok(bytes) if checksum.is_empty() || project.sources.hash(path) == checksum => {
                 fresh.push((path, bytes));
@@ -107,7 +113,7 @@ fn source_files<'a>(
     (fresh, stale)
 }
 
-fn decoded<'a>(files: &'a [(&'a str, Arc<[u8]>)]) -> Vec<(&'a str, Cow<'a, str>)> {
+fn decoded<'a>(files: &'a [ReadFile<'a>]) -> Vec<(&'a str, Cow<'a, str>)> {
     files.iter().map(|(path, bytes)| (*path, String::from_utf8_lossy(bytes))).collect()
 }
 
@@ -126,7 +132,10 @@ impl<'a> Owners<'a> {
         use ItemKind::{Enum, Impl, Interface, Struct, Trait, TypeAlias};
         let mut by_file = BTreeMap::<&str, Vec<At>>::new();
         for item in graph.own(L::ITEM) {
-            if !matches!(ItemKind::of(&graph[item]), Some(Impl | TypeAlias | Struct | Enum | Trait | Interface)) {
+            if !matches!(
+                ItemKind::of(&graph[item]),
+                Some(Impl | TypeAlias | Struct | Enum | Trait | Interface)
+            ) {
                 by_file.entry(graph.node(item).get(key::FILE)).or_default().push(item);
             }
         }
@@ -139,8 +148,9 @@ impl<'a> Owners<'a> {
         let start = |item: At| (graph[item].get(key::LINE), graph[item].get(key::COL));
         let is_top = |item: At| graph.kind(item) == ItemKind::TopLevel;
         let items = self.by_file.get(place.file.as_str())?.iter().copied();
-        let around =
-            items.clone().filter(|&item| start(item) <= (line, col) && line <= graph[item].get(key::END_LINE));
+        let around = items
+            .clone()
+            .filter(|&item| start(item) <= (line, col) && line <= graph[item].get(key::END_LINE));
         let owner = (around.max_by_key(|&item| (start(item), !is_top(item))))
             .or_else(|| items.into_iter().find(|&item| is_top(item) && start(item) <= (1, 1)))?;
         Some(Site { owner, node: owner, line, col, via, accesses: Vec::new() })

@@ -74,9 +74,10 @@ pub(super) fn respelled(statement: &str) -> String {
     let text = modifiers.replace_all(statement, "$1 ");
     let text = tables.replace(&text, |head: &Captures| head[0].replace(',', " CROSS JOIN "));
     // A `?` inside quotes is text.
-    let operator = |found: &Captures| match text[..found.get(0).map_or(0, |it| it.start())].matches('\'').count() % 2 {
-        0 => format!("={}", &found[1]),
-        _ => found[0].to_owned(),
-    };
+    let operator =
+        |found: &Captures| match text[..found.get(0).map_or(0, |it| it.start())].matches('\'').count() % 2 {
+            0 => format!("={}", &found[1]),
+            _ => found[0].to_owned(),
+        };
     json.replace_all(&text, operator).into_owned()
 }

@@ -3,10 +3,11 @@
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    Assignment, AssignmentTarget, CopySource, Delete, Expr, FromTable, FunctionArg, FunctionArgExpr, FunctionArguments, Insert, JoinConstraint, JoinOperator, Merge,
-    MergeAction, MergeUpdateKind, ObjectName, OnConflict, OnConflictAction, OnInsert, Query, Select,
-    SelectItem, SelectItemQualifiedWildcardKind, SetExpr, Statement, TableFactor, TableObject,
-    TableWithJoins, Update, UpdateTableFromKind, Visit, Visitor,
+    Assignment, AssignmentTarget, CopySource, Delete, Expr, FromTable, FunctionArg, FunctionArgExpr,
+    FunctionArguments, Insert, JoinConstraint, JoinOperator, Merge, MergeAction, MergeUpdateKind, ObjectName,
+    OnConflict, OnConflictAction, OnInsert, Query, Select, SelectItem, SelectItemQualifiedWildcardKind,
+    SetExpr, Statement, TableFactor, TableObject, TableWithJoins, Update, UpdateTableFromKind, Visit,
+    Visitor,
 };
 
 use super::text::HOLE;
@@ -19,7 +20,8 @@ const NOT_COLUMNS: &[&str] = &["default", "current_user", "session_user", "curre
 const ROW_FUNCTIONS: &[&str] = &["to_json", "to_jsonb", "row_to_json", "json_agg", "jsonb_agg", "hstore"];
 
 pub(super) fn accesses(statement: &Statement, tables: &Tables) -> Vec<Access> {
-    let mut binder = Binder { tables, scopes: Vec::new(), named: Vec::new(), found: definition::writes(statement) };
+    let mut binder =
+        Binder { tables, scopes: Vec::new(), named: Vec::new(), found: definition::writes(statement) };
     let _ = statement.visit(&mut binder);
     // `SELECT count(*) FROM t` names no column, and depends on whatever changes the rows.
     for table in binder.named {
@@ -378,7 +380,8 @@ impl Binder<'_> {
         if NOT_COLUMNS.contains(&column) || column.starts_with(['@', '$', ':']) {
             return;
         }
-        let is_row = |table: &String| self.tables.get(table).map_or(table != column, |it| !it.contains(column));
+        let is_row =
+            |table: &String| self.tables.get(table).map_or(table != column, |it| !it.contains(column));
         if let Some(table) = self.table_of(column).filter(is_row) {
             return self.add(Kind::Read, &table, ANY);
         }

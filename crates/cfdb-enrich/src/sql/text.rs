@@ -21,12 +21,26 @@ pub(super) const HOLE: &str = "cfdb_hole";
 const LONGEST_PARSED: usize = 16_000;
 
 /// A statement that starts with one of these is skimmed if it does not parse.
-const OPENERS: &[&str] = &["select", "insert", "update", "delete", "with", "replace", "merge", "truncate", "create"];
+const OPENERS: &[&str] =
+    &["select", "insert", "update", "delete", "with", "replace", "merge", "truncate", "create"];
 
 /// One that starts with one of these counts only if it parses.
 const OTHER_OPENERS: &[&str] = &[
-    "alter", "analyze", "begin", "copy", "declare", "drop", "explain", "lock", "pragma", "prepare", "savepoint", "set",
-    "start", "use", "vacuum",
+    "alter",
+    "analyze",
+    "begin",
+    "copy",
+    "declare",
+    "drop",
+    "explain",
+    "lock",
+    "pragma",
+    "prepare",
+    "savepoint",
+    "set",
+    "start",
+    "use",
+    "vacuum",
 ];
 
 /// "select one from the list" parses, but no table has such a name.

@@ -60,13 +60,22 @@ pub(super) fn database(code: &Code<'_>) -> Database {
     declaring.for_each(|file| schema.read(&tokens(file.text)));
 
     let mut database = Database::default();
-    let tables = schema.0.values().map(|table| (table.name.clone(), table.columns.values().cloned().collect()));
+    let tables =
+        schema.0.values().map(|table| (table.name.clone(), table.columns.values().cloned().collect()));
     database.tables.extend(tables);
     for file in code.files.iter().filter(|_| !schema.0.is_empty()) {
         for (word, Access { kind, table, column, operation }) in schema.accesses(&tokens(file.text)) {
             let place = CodePlace { file: file.path.to_owned(), line: word.line, col: word.col };
             let (is_write, is_guess) = (kind == Kind::Write, false);
-            database.accesses.push(TableAccess { place, via: "diesel", operation, is_write, table, column, is_guess });
+            database.accesses.push(TableAccess {
+                place,
+                via: "diesel",
+                operation,
+                is_write,
+                table,
+                column,
+                is_guess,
+            });
         }
     }
     database
@@ -256,7 +265,8 @@ mod tests {
     /// `r:` or `w:`, the table and the column.
     #[track_caller]
     fn check(accesses: Vec<Access>, expected: &str) {
-        let show = |a: Access| format!("{}:{}.{}", if a.kind == Kind::Read { "r" } else { "w" }, a.table, a.column);
+        let show =
+            |a: Access| format!("{}:{}.{}", if a.kind == Kind::Read { "r" } else { "w" }, a.table, a.column);
         let shown: BTreeSet<String> = accesses.into_iter().map(show).collect();
         assert_eq!(Vec::from_iter(shown).join(" "), expected);
     }
@@ -265,26 +275,28 @@ mod tests {
         Rust.macro_tokens(source).unwrap()
     }
 
-#[test]
-fn diesel_queries() {
-    let mut schema = Schema::default();
-    schema.read(&tokens(
+    #[test]
+    fn diesel_queries() {
+        let mut schema = Schema::default();
+        schema.read(&tokens(
         r#"diesel::table! { use a::*; posts (id) { id -> Int4, title -> Text, #[sql_name = "type"] kind -> Text, } }
            table! { #[sql_name = "people"] users { id -> Int4, name -> Nullable<Text> } }"#,
     ));
-    let dsl = |code: &str| schema.accesses(&tokens(code)).into_iter().map(|(_, a)| a).collect();
-    check(
-        dsl("posts::table.filter(posts::kind.eq(1)).select(posts::title).load(c);"),
-        "r:posts.title r:posts.type",
-    );
-    check(dsl("use s::users::dsl::*; users.filter(name.eq(x)).load(c);"), "r:people.* r:people.name");
-    check(dsl("insert_into(posts::table).values(&New { title }).execute(c);"), "w:posts.*");
-    check(
-        dsl("update(posts::table.find(1)).set(posts::title.eq(t)).execute(c);"),
-        "r:posts.id w:posts.title",
-    );
-    check(dsl("use s::posts::dsl::*; delete(posts.filter(id.eq(1))).execute(c);"), "r:posts.id w:posts.*");
-    check(dsl("let posts = all(); posts.first(); x.posts.filter(title);"), "");
-}
-
+        let dsl = |code: &str| schema.accesses(&tokens(code)).into_iter().map(|(_, a)| a).collect();
+        check(
+            dsl("posts::table.filter(posts::kind.eq(1)).select(posts::title).load(c);"),
+            "r:posts.title r:posts.type",
+        );
+        check(dsl("use s::users::dsl::*; users.filter(name.eq(x)).load(c);"), "r:people.* r:people.name");
+        check(dsl("insert_into(posts::table).values(&New { title }).execute(c);"), "w:posts.*");
+        check(
+            dsl("update(posts::table.find(1)).set(posts::title.eq(t)).execute(c);"),
+            "r:posts.id w:posts.title",
+        );
+        check(
+            dsl("use s::posts::dsl::*; delete(posts.filter(id.eq(1))).execute(c);"),
+            "r:posts.id w:posts.*",
+        );
+        check(dsl("let posts = all(); posts.first(); x.posts.filter(title);"), "");
+    }
 }

@@ -60,7 +60,8 @@ fn unknown_table(snapshot: &Snapshot<'_>, name: &str) -> Result<Option<Diagnosti
     let known: BTreeSet<&str> = nodes.nodes.iter().map(|node| node.get(key::NAME)).collect();
     let message = format!("nothing here declares or uses a table `{name}`");
     Ok((!known.contains(name)).then(|| {
-        Diagnostic::new(Severity::Error, "unknown_value", message).with_help(help(snapshot, "table", name, &known))
+        Diagnostic::new(Severity::Error, "unknown_value", message)
+            .with_help(help(snapshot, "table", name, &known))
     }))
 }
 
@@ -83,7 +84,8 @@ fn unknown_column(snapshot: &Snapshot<'_>, tables: &[&str], name: &str) -> Resul
             (table, column) => column == "*" && open.contains(table),
         }
     });
-    let of_tables = if tables.is_empty() { String::new() } else { format!(" of `{}`", tables.join("` or `")) };
+    let of_tables =
+        if tables.is_empty() { String::new() } else { format!(" of `{}`", tables.join("` or `")) };
     let message = format!("nothing here declares or uses a column `{name}`{of_tables}");
     let problem = match may_exist && suggest::closest(name, known.iter().copied()).is_none() {
         true => Diagnostic::new(Severity::Warning, UNVERIFIED, message),

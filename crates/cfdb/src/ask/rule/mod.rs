@@ -141,7 +141,9 @@ impl ParamType {
     /// Reads what was typed on a command line. A list is JSON, or separated by commas.
     pub(crate) fn read(self, text: &str) -> Option<Value> {
         match self {
-            Self::String | Self::Symbol | Self::Concept | Self::Context | Self::Table | Self::Column => Some(text.into()),
+            Self::String | Self::Symbol | Self::Concept | Self::Context | Self::Table | Self::Column => {
+                Some(text.into())
+            }
             Self::List | Self::Symbols | Self::Concepts if !text.trim_start().starts_with('[') => {
                 Some(text.split(',').map(str::trim).filter(|part| !part.is_empty()).collect())
             }
@@ -153,7 +155,9 @@ impl ParamType {
     pub(crate) fn admit(self, value: Value) -> Option<Value> {
         let fits = match self {
             Self::Float => return value.as_f64().map(Value::from),
-            Self::String | Self::Symbol | Self::Concept | Self::Context | Self::Table | Self::Column => value.is_string(),
+            Self::String | Self::Symbol | Self::Concept | Self::Context | Self::Table | Self::Column => {
+                value.is_string()
+            }
             Self::Int => value.is_i64(),
             Self::Bool => value.is_boolean(),
             Self::List => value.is_array(),
