@@ -121,7 +121,7 @@ fn a_fact_accounts_only_for_its_own_name_and_place() {
 #[test]
 fn a_source_file_is_read_or_in_a_gap() {
     let with = |gap: Node| Facts { nodes: vec![gap], edges: Vec::new() };
-    let (path, gap) = ("ui/A.vue", node(L::GAP, "ui/A.vue", 1, 1));
+    let (path, gap) = ("ui/A.mdx", node(L::GAP, "ui/A.mdx", 1, 1));
     assert_eq!(left(&Facts::default(), path, "f()"), "file ");
     assert_eq!(left(&Facts::default(), "notes.md", "f()"), "");
     assert_eq!(left(&with(gap.clone()), path, "f()"), "call f");
@@ -137,7 +137,7 @@ fn every_leftover_of_any_text_is_at_its_name() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..3000 {
         let text: String = (0..random.usize(..25)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        for path in ["a.rs", "a.tsx"] {
+        for path in ["a.rs", "a.tsx", "a.vue", "a.svelte", "a.astro"] {
             for left in leftovers(&read(path), [(path, text.as_str())]) {
                 let rest: String =
                     left.place.text.chars().skip(left.place.col - 1).take(left.place.len).collect();

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! project   which package each file is in, and what each specifier names
+//! component a Vue, Svelte or Astro file as one script
 //! syntax    source to a tree, repairing what the grammar cannot parse
 //! lower     a tree to a summary, one file at a time, cached by content
 //! program   the summaries, linked, and what the binding of one file reads of them
@@ -14,6 +15,7 @@
 //! This crate knows no store, and reads the workspace only through [`cfdb_core::Sources`].
 
 mod check;
+mod component;
 mod emit;
 mod language;
 mod lower;
@@ -57,9 +59,10 @@ pub fn extract_shards(request: &Request<'_>, store: &ShardStore) -> Result<Shard
     cfdb_extract::on_large_stacks(MAX_THREADS, STACK_BYTES, || {
         (request.progress)("parsing TypeScript");
         let cache = Cache::new(request.workspace_cache, "typescript", env!("CFDB_TYPESCRIPT_STAMP"));
-        let project::Project { packages, scripts, warnings } = project::load(request.sources, &cache)?;
+        let project::Project { packages, scripts, auto_imported, warnings } =
+            project::load(request.sources, &cache)?;
         (request.progress)("binding TypeScript");
-        let linked = program::Linked::new(request.sources, &cache, packages, scripts);
+        let linked = program::Linked::new(request.sources, &cache, packages, scripts, auto_imported);
         let mut sharded = emit::shards(&linked, request, &cache, store)?;
         sharded.rest.warnings = warnings;
         Ok(sharded)

@@ -85,10 +85,10 @@ fn what_is_emitted_and_the_schema_table_agree() {
     sample.shell(&format!("{backdate} commit -q --amend --no-edit")).exits(0);
     sample.write("src/lib.rs", sample.read("src/lib.rs") + "\npub fn later() {}\n");
     sample.write("web/main.ts", sample.read("web/main.ts") + "\n");
-    sample.write("web/Till.vue", "<template><Receipt /></template>\n");
+    sample.write("web/Till.mdx", "<template><Receipt /></template>\n");
     sample.write(
         "web/till.ts",
-        "import Till from './Till.vue';\nexport const views = [Till, import('./absent')];\n",
+        "import Till from './Till.mdx';\nexport const views = [Till, import('./absent')];\n",
     );
     sample.commit();
     sample.cfdb(&["extract", "--keyspace", "all"]).exits(0);

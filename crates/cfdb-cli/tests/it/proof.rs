@@ -243,7 +243,7 @@ export function format(value: any) {
   value.execSync();
   return [1].map(value.trim);
 }
-//- src/ui/Page.vue
+//- src/ui/Page.mdx
 <script setup>
 import Plot, { rawQuery } from '../db/query';
 
@@ -261,18 +261,18 @@ fn a_gap_counts_only_where_it_could_hold_a_row() {
         &Workspace::new(APP),
         &[],
         &[
-            ("b.qname = 'globalThis:fetch'", "unknown incomplete@src/ui/Page.vue:4"),
-            ("b.qname = 'src/db/query.ts:rawQuery'", "unknown incomplete@src/ui/Page.vue:2"),
-            ("b.qname = 'src/db/query.ts:Chart'", "unknown incomplete@src/ui/Page.vue:2"),
+            ("b.qname = 'globalThis:fetch'", "unknown incomplete@src/ui/Page.mdx:4"),
+            ("b.qname = 'src/db/query.ts:rawQuery'", "unknown incomplete@src/ui/Page.mdx:2"),
+            ("b.qname = 'src/db/query.ts:Chart'", "unknown incomplete@src/ui/Page.mdx:2"),
             (
                 "a.file STARTS WITH 'src/ui/' AND b.file STARTS WITH 'src/db/'",
-                "unknown incomplete@src/ui/Page.vue:2",
+                "unknown incomplete@src/ui/Page.mdx:2",
             ),
             (
                 "MATCH (s:CallSite {callee_name: 'fetch'}) RETURN s.file AS file",
-                "unknown incomplete@src/ui/Page.vue:1",
+                "unknown incomplete@src/ui/Page.mdx:1",
             ),
-            ("MATCH (f:File) WHERE f.loc > 500 RETURN f.path", "unknown incomplete@src/ui/Page.vue:1"),
+            ("MATCH (f:File) WHERE f.loc > 500 RETURN f.path", "unknown incomplete@src/ui/Page.mdx:1"),
             ("b.qname = 'globalThis:fetch' AND s.file STARTS WITH 'src/api/'", "pass"),
             ("b.qname = 'globalThis:fetch' AND s.is_test AND a.language = 'rust'", "pass"),
             ("b.qname = 'globalThis:eval'", "pass"),
@@ -326,21 +326,21 @@ fn the_ready_rules_pass_over_an_absent_import_and_say_how_little_they_cover() {
         coverage["javascript"],
         json!({"files_read": 1, "files_unread": 0, "calls": 1, "calls_bound": 0, "share_bound": 0.0})
     );
-    app.cfdb(&["run", "dead-exports"]).exits(0).says("unread_code").says("src/ui/Page.vue:2");
+    app.cfdb(&["run", "dead-exports"]).exits(0).says("unread_code").says("src/ui/Page.mdx:2");
 }
 
 #[test]
 fn since_a_revision_only_a_new_line_of_a_gap_is_a_doubt() {
     let app = Workspace::new(APP);
     app.commit();
-    let page = app.read("src/ui/Page.vue");
-    app.write("src/ui/Page.vue", format!("<!-- moved -->\n{page}"));
+    let page = app.read("src/ui/Page.mdx");
+    app.write("src/ui/Page.mdx", format!("<!-- moved -->\n{page}"));
     expect_outcomes(&app, &["--since", "HEAD"], &[("b.qname = 'globalThis:fetch'", "pass")]);
-    app.write("src/ui/Page.vue", page.replace("</script>", "fetch('/admin');\n</script>"));
+    app.write("src/ui/Page.mdx", page.replace("</script>", "fetch('/admin');\n</script>"));
     expect_outcomes(
         &app,
         &["--since", "HEAD"],
-        &[("b.qname = 'globalThis:fetch'", "unknown incomplete@src/ui/Page.vue:5")],
+        &[("b.qname = 'globalThis:fetch'", "unknown incomplete@src/ui/Page.mdx:5")],
     );
 }
 
@@ -479,27 +479,27 @@ fn a_gap_is_followed_through_renames_and_module_names() {
     let app = Workspace::new(
         "//- package.json\n{}\n//- shell.ts\nexport { execSync as sh } from 'node:child_process';\n\
          //- side-effect.ts\nexport default function boot() {}\n//- db.ts\nexport function rawQuery() {}\n\
-         //- A.vue\n<script>\nimport { sh } from './shell';\nimport start from './side-effect';\nimport { rawQuery as q } from './db';\n</script>\n",
+         //- A.mdx\n<script>\nimport { sh } from './shell';\nimport start from './side-effect';\nimport { rawQuery as q } from './db';\n</script>\n",
     );
     expect_outcomes(
         &app,
         &[],
         &[
-            ("b.qname = 'child_process:execSync'", "unknown incomplete@A.vue:1"),
+            ("b.qname = 'child_process:execSync'", "unknown incomplete@A.mdx:1"),
             (
                 "MATCH (i:Import)-[:IMPORTED_FROM]->(:Module {qname: 'side-effect.ts'}) RETURN i.file",
-                "unknown incomplete@A.vue:3",
+                "unknown incomplete@A.mdx:3",
             ),
             ("any(p IN ['child_process:exec', 'globalThis:eval'] WHERE b.qname = p)", "pass"),
         ],
     );
-    app.cfdb(&["run", "callers", "--param", "symbol=boot"]).exits(0).says("A.vue:3");
+    app.cfdb(&["run", "callers", "--param", "symbol=boot"]).exits(0).says("A.mdx:3");
     app.commit();
-    app.write("A.vue", app.read("A.vue").replace("</script>", "q();\n</script>"));
+    app.write("A.mdx", app.read("A.mdx").replace("</script>", "q();\n</script>"));
     expect_outcomes(
         &app,
         &["--since", "HEAD"],
-        &[("b.qname = 'db.ts:rawQuery'", "unknown incomplete@A.vue:5")],
+        &[("b.qname = 'db.ts:rawQuery'", "unknown incomplete@A.mdx:5")],
     );
 }
 

@@ -97,6 +97,11 @@ impl Page<'_> {
             // Overloads and merged declarations are one item, which stands at one of them.
             || (word.kind == Kind::Declaration && self.item_names.contains(name))
             || self.gaps.iter().any(|gap| holds(gap, token))
+            // Svelte's `$count` is a use of `count`.
+            || name.strip_prefix('$').filter(|_| word.may_be_local).is_some_and(|store| {
+                let mut facts = self.placed.get(&(token.line, token.col + 1)).into_iter().flatten();
+                facts.any(|fact| spells(fact, store)) || self.locals.get(store).is_some_and(is_local)
+            })
     }
 
     fn facts_at(&self, token: &Token<'_>) -> impl Iterator<Item = &Node> + use<'_> {

@@ -3,6 +3,7 @@
 //! The tokenizers here share nothing with the extractors' parsers, so that a construct which an
 //! extractor overlooks is not overlooked twice.
 
+mod component;
 mod ledger;
 mod macros;
 mod python;
@@ -78,7 +79,9 @@ pub fn leftovers<'a>(facts: &Facts, files: impl IntoIterator<Item = (&'a str, &'
             }
             continue;
         };
-        let tokens = syntax.tokens(text);
+        let start = text.len() - text.trim_start_matches('\u{feff}').len();
+        let of_component = component::spans(path, text, start).map(|spans| Tokens::new(text, start, spans));
+        let tokens = of_component.unwrap_or_else(|| syntax.tokens(text));
         let words = match syntax {
             Syntax::Rust => rust::words(&tokens),
             Syntax::Script { .. } | Syntax::Component => script::words(&tokens),

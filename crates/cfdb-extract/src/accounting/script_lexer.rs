@@ -23,6 +23,13 @@ pub(super) fn spans(text: &str, at: usize, has_jsx: bool) -> Vec<Span> {
     lexer.spans
 }
 
+/// The tokens of the pair of braces that opens at `at`, and the offset after it.
+pub(super) fn braces(text: &str, at: usize, has_jsx: bool) -> (Vec<Span>, usize) {
+    let mut lexer = Lexer { text, at, has_jsx, spans: Vec::new(), not_elements: BTreeSet::new() };
+    lexer.braces(0);
+    (lexer.spans, lexer.at)
+}
+
 fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }

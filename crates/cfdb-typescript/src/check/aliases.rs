@@ -102,7 +102,7 @@ impl Checker<'_> {
             };
             return Some(Alias::Name(name, step));
         }
-        if declared.is_ambient && declared.kind == DeclKind::Variable {
+        if declared.is_ambient && matches!(declared.kind, DeclKind::Variable | DeclKind::Property) {
             return self.type_query(decl.file.at(declared.annotation.as_ref()?.ty));
         }
         let value = self.fixed_value(decl)?;

@@ -349,8 +349,9 @@ impl Checker<'_> {
     }
 
     fn unify_signatures(&mut self, param: &Type, arg: &Type, inference: &mut Inference, depth: u32) {
-        let Some(wanted) = self.signatures(param, false).pop() else { return };
-        let Some(given) = self.signatures(arg, false).pop() else { return };
+        let is_new = !self.is_callable(param);
+        let Some(wanted) = self.signatures(param, is_new).pop() else { return };
+        let Some(given) = self.signatures(arg, is_new).pop() else { return };
         for position in 0..wanted.func.map_or(0, |func| self.program[func].params.len()) {
             let (param, arg) = (self.param_type(&wanted, position), self.param_type(&given, position));
             self.unify(&param, &arg, inference, depth + 1);

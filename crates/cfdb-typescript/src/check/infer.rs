@@ -79,7 +79,10 @@ impl Checker<'_> {
         match &program[expr].kind {
             ExprKind::Name { .. } | ExprKind::Declared(_) => {
                 let found = self.find(expr);
-                self.narrowed(expr).unwrap_or_else(|| self.mention_type(expr, &found))
+                self.narrowed(expr).unwrap_or_else(|| {
+                    let ty = self.mention_type(expr, &found);
+                    self.viewed(expr, ty)
+                })
             }
             ExprKind::Member { object, name, .. } => {
                 let found = self.find(expr);

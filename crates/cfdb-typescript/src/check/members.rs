@@ -270,6 +270,10 @@ impl Checker<'_> {
             Type::Unread(module) => Found::missing(format_smolstr!("{module}:{name}")),
             Type::Extern(outer, None) => self.extern_member(outer, name),
             Type::Extern(outer, Some(args)) => {
+                let added = self.augmentation(outer, args, name);
+                if !added.hits.is_empty() && !outer.is_global_object() {
+                    return added;
+                }
                 // A package's `Wrapper<T>` may have the members of `T`.
                 let may_wrap = !outer.is_known() && args.iter().any(|arg| self.may_have(arg, name));
                 self.extern_member(
@@ -349,7 +353,13 @@ impl Checker<'_> {
                 }
             }
         }
-        if decl.file == PRELUDE { extern_hit(&self.extern_of(decl), name) } else { self.narrow(inherited) }
+        if decl.file != PRELUDE {
+            return self.narrow(inherited);
+        }
+        let path = self.extern_of(decl);
+        Some(self.augmentation(&path, args, name))
+            .filter(|it| !it.hits.is_empty())
+            .unwrap_or_else(|| extern_hit(&path, name))
     }
 
     fn may_have(&mut self, ty: &Type, name: &str) -> bool {

@@ -5,8 +5,10 @@
 //! has worked out.
 
 mod aliases;
+mod augmentations;
 mod calls;
 mod context;
+mod implicit;
 mod infer;
 mod members;
 mod names;

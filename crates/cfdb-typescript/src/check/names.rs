@@ -7,7 +7,7 @@ use smol_str::{SmolStr, format_smolstr};
 use super::Checker;
 use super::ty::{Env, Type};
 use crate::program::{At, FileId, PRELUDE};
-use crate::project::{Target, package_name};
+use crate::project::{Target, is_nuxt_module, package_name};
 use crate::standard::Extern;
 use crate::summary::{
     DeclId, DeclKind, Export, ExprId, ExprKind, ImportId, ImportKind, Meaning, Role, Slot, SpaceId, Tables,
@@ -82,7 +82,7 @@ impl Found {
         self.hits.iter().map(|(entity, _)| entity)
     }
 
-    fn via(mut self, reached: Reached, distance: u32) -> Self {
+    pub(super) fn via(mut self, reached: Reached, distance: u32) -> Self {
         self.reached = self.reached.max(reached);
         self.distance += distance;
         self
@@ -115,7 +115,7 @@ impl Checker<'_> {
                         }
                         found
                     }
-                    ExprKind::Name { name, symbol: None } => this.global(file, name),
+                    ExprKind::Name { name, symbol: None } => this.undeclared(expr, name),
                     ExprKind::Declared(decl) => Found::of(Entity::Decl(file.at(*decl))),
                     ExprKind::Member { object, name, .. } => this.member_of(file.at(*object), name),
                     ExprKind::Index { object, index } => match this.type_of(file.at(*index)) {
@@ -156,8 +156,22 @@ impl Checker<'_> {
     pub(super) fn import_of(&mut self, at: At<ImportId>, name: Option<&str>) -> Found {
         let import = &self.program[at];
         match (self.program.target(at), name) {
-            (Target::Script(file), Some(name)) => self.exported(file.at(SpaceId::MODULE), name),
-            (Target::Script(file), None) => self.whole_module(*file, import.kind == ImportKind::Require),
+            (Target::Script(file), _) => {
+                let mut found = Found::default();
+                for file in std::iter::once(*file).chain(self.program.twins(at)) {
+                    found.add(match name {
+                        Some(name) => self.exported(file.at(SpaceId::MODULE), name),
+                        None => self.whole_module(file, import.kind == ImportKind::Require),
+                    });
+                }
+                found
+            }
+            (Target::Package, Some(name))
+                if matches!(import.specifier.as_str(), "#imports" | "#components") =>
+            {
+                let found = self.auto_imported(at.file, name, import.specifier == "#components");
+                found.unwrap_or_else(|| self.global(at.file, name))
+            }
             (Target::Package, Some(name)) => {
                 self.extern_member(&self.package(at.file, &import.specifier), name)
             }
@@ -301,13 +315,16 @@ impl Checker<'_> {
 
     /// The package that a specifier names, which is only supposed unless it is Node's or is declared.
     fn package(&self, importer: FileId, specifier: &str) -> Extern {
+        if let Some(rest) = specifier.strip_prefix('#').filter(|_| is_nuxt_module(specifier)) {
+            return Extern::package(&format!("nuxt/{rest}"));
+        }
         let (path, name) = (&self.program[importer].path, package_name(specifier));
         let is_confirmed = nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
             || self.program.packages.declares(path, name);
         Extern { is_supposed: !is_confirmed, ..Extern::package(specifier) }
     }
 
-    fn entries(&mut self, entries: &[At<Export>]) -> Found {
+    pub(super) fn entries(&mut self, entries: &[At<Export>]) -> Found {
         let mut found = Found::default();
         for entry in entries {
             let (mut more, is_import) = match entry.id {

@@ -6,7 +6,6 @@ use super::identity::module_id;
 use super::references::Mention;
 use super::{Emitter, with_unbound};
 use crate::check::{Cause, Entity, Found, Unbound, is_data};
-use crate::project::Target;
 use crate::summary::{DeclId, Import, ImportId, ImportKind, Row, SpaceId};
 
 impl Emitter<'_> {
@@ -47,8 +46,9 @@ impl Emitter<'_> {
         };
         let node = with_unbound(self.import_node(import), unbound.as_ref());
         let id = self.attach(module, E::HAS_IMPORT, node.and(key::DISTANCE, found.distance));
-        if let Target::Script(file) = self.program.target(self.at(at)) {
-            self.link(id, E::IMPORTED_FROM, module_id(&self.program[*file].path));
+        let script = self.program.target(self.at(at)).script().copied();
+        for file in script.into_iter().chain(self.program.twins(self.at(at))) {
+            self.link(id, E::IMPORTED_FROM, module_id(&self.program[file].path));
         }
         let outside = self.extern_imports.get(&at).copied();
         let modules = found.entities().filter_map(|entity| match entity {

@@ -8,6 +8,7 @@ use super::Emitter;
 use super::identity::{main_func, param_id};
 use crate::check::Entity;
 use crate::program::{At, PRELUDE};
+use crate::project::is_component;
 use crate::summary::{
     Annotation, Decl, DeclId, DeclKind, Details, ExprId, ExprKind, ItemKind, Meaning, Role, Row, Tables, Ty,
 };
@@ -234,7 +235,7 @@ impl<'p> Emitter<'p> {
             && decl.kind != DeclKind::Accessor
             && decl.init.is_none_or(|init| matches!(summary[init].kind, ExprKind::Function(_)))
             && !decl.is_reassigned;
-        if !is_plain || self.program[self.file].language() == "javascript" {
+        if !is_plain || self.program[self.file].language() == "javascript" || is_component(&self.path) {
             return (0, -1);
         }
         // A class's type parameter may turn out to be `void`, which may be left out.

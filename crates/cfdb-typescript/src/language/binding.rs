@@ -46,7 +46,7 @@ impl Binding for TypeScript {
     }
 
     fn is_component(&self, file: &str) -> bool {
-        [".vue", ".svelte", ".astro", ".mdx"].iter().any(|extension| file.ends_with(extension))
+        crate::project::is_component(file)
     }
 
     fn is_callable(&self, kind: ItemKind) -> bool {

@@ -103,7 +103,7 @@ impl Lowering<'_> {
             }
             ("class", _) => self.inline_class(node, slot),
             ("object", _) => self.object(node, slot),
-            ("array", _) => self.array(node, slot),
+            ("array", _) => self.markup(node, slot).unwrap_or_else(|| self.array(node, slot)),
             ("jsx_element" | "jsx_self_closing_element", _) => self.jsx(node, slot),
             ("parenthesized_expression" | "jsx_expression" | "template_substitution", Some(inner)) => {
                 self.expr(inner, slot)

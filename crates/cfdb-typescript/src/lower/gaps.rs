@@ -2,8 +2,9 @@
 
 use cfdb_extract::names_in;
 
+use crate::component::Unread;
 use crate::summary::Gap;
-use crate::syntax::{MAX_DEPTH, Pos, Tree};
+use crate::syntax::{Lines, MAX_DEPTH, Pos, Tree};
 
 /// Files that are larger are skipped.
 const MAX_FILE_BYTES: usize = 8 << 20;
@@ -83,14 +84,26 @@ pub(super) fn in_tree(tree: &Tree<'_>) -> Vec<Gap> {
     for gap in gaps.iter_mut().rev() {
         gap.end_line = end_line.max(gap.pos.line);
         end_line = gap.pos.line - 1;
-        let lines = tree.source.lines().take(gap.end_line as usize).skip(end_line as usize);
+        let lines = tree.lines.file().lines().take(gap.end_line as usize).skip(end_line as usize);
         gap.names = names_in(&lines.collect::<Vec<_>>().join("\n"));
         // A blocking gap with no names would stand for any name at all.
         if gap.names.is_empty() {
-            gap.names = names_in(tree.source);
+            gap.names = names_in(tree.lines.file());
         }
     }
     gaps
+}
+
+/// The gap of a part of a component that its translation leaves out.
+pub(super) fn in_component(source: &str, part: &Unread) -> Gap {
+    let (lines, text) = (Lines::new(source), &source[part.range.clone()]);
+    let kind = if part.is_error { "parse_error" } else { "skipped_file" };
+    let tags = text.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| word.contains('-'));
+    let tags: Vec<String> = tags.map(crate::component::pascal_case).collect();
+    let names = names_in(&format!("{text} {}", tags.join(" ")));
+    let is_blocking = part.is_error && !names.is_empty();
+    let (pos, end_line) = (lines.pos(part.range.start), lines.line(part.range.end.saturating_sub(1)));
+    Gap { pos, end_line: end_line.max(pos.line), names, ..Gap::whole(kind, &part.message, is_blocking) }
 }
 
 /// Whether a line may give a script's default export a name of its own choosing.

@@ -1,6 +1,7 @@
 //! A syntax tree to a [`Summary`], in one walk.
 
 mod calls;
+mod components;
 mod declarations;
 mod details;
 mod expressions;
@@ -9,6 +10,7 @@ mod members;
 mod modules;
 mod narrowing;
 mod patterns;
+mod props;
 mod scopes;
 mod statements;
 mod tag_types;
@@ -17,11 +19,13 @@ mod types;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use self::components::Component;
+pub(crate) use self::components::summarize_component;
 pub(crate) use self::gaps::unread;
 use self::scopes::{ScopeId, Scopes};
 use crate::summary::{
     Comment, Decl, DeclId, DeclKind, Expr, ExprId, ExprKind, FuncId, Gap, Guard, ItemKind, Narrowing,
-    Receiver, Role, ShapeId, Slot, Space, SpaceId, Summary, TypeRole,
+    Receiver, Role, ShapeId, Slot, Space, SpaceId, Summary, TypeRole, View,
 };
 use crate::syntax::{Dialect, Node, Pos, Tree, name_default_functions};
 
@@ -48,7 +52,7 @@ pub(crate) fn summarize(bytes: &[u8], flavor: Flavor) -> Summary {
     };
     let reworded = if tree.errors.is_empty() { None } else { name_default_functions(source) };
     let better = reworded.as_deref().and_then(|source| Tree::parse(source, flavor.dialect));
-    Lowering::run(better.as_ref().filter(|better| better.errors.is_empty()).unwrap_or(&tree), flavor)
+    Lowering::run(better.as_ref().filter(|better| better.errors.is_empty()).unwrap_or(&tree), flavor, None)
 }
 
 /// The summary of a file that is not read.
@@ -65,6 +69,7 @@ fn blank() -> Summary {
 struct Lowering<'t> {
     tree: &'t Tree<'t>,
     flavor: Flavor,
+    component: Option<Component<'t>>,
     out: Summary,
     scopes: Scopes,
     cx: Context,
@@ -110,10 +115,11 @@ struct Context {
 }
 
 impl<'t> Lowering<'t> {
-    fn run(tree: &'t Tree<'t>, flavor: Flavor) -> Summary {
+    fn run(tree: &'t Tree<'t>, flavor: Flavor, component: Option<Component<'t>>) -> Summary {
         let mut lowering = Self {
             tree,
             flavor,
+            component,
             out: Summary { lines: tree.lines.count(), ..blank() },
             scopes: Scopes::new(),
             cx: Context { is_ambient: flavor.is_declaration, ..Context::default() },
@@ -166,7 +172,7 @@ impl<'t> Lowering<'t> {
     }
 
     fn add_expr(&mut self, kind: ExprKind, pos: Pos, slot: Slot) -> ExprId {
-        self.out.add(Expr { kind, pos, slot, host: self.cx.host, is_asserted: false })
+        self.out.add(Expr { kind, pos, slot, host: self.cx.host, is_asserted: false, view: View::Plain })
     }
 
     /// Adds an expression whose parts need its id.

@@ -14,7 +14,10 @@ use crate::syntax::{Node, Pos};
 impl Lowering<'_> {
     pub(super) fn program(&mut self, node: Node<'_>) {
         self.cx.exports_all = self.cx.is_ambient && !lists_exports(node);
-        self.statements(node);
+        match self.component {
+            Some(component) => self.component_statements(node, component),
+            None => self.statements(node),
+        }
         if !self.out.is_module {
             let exports = self.top_level_names();
             self.unmark_exports(SpaceId::MODULE);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::Lowering;
-use crate::summary::{DeclId, DeclKind, Export, ExprId, ExprKind, Meaning, Slot, Symbol, SymbolId};
+use crate::summary::{DeclId, DeclKind, Export, ExprId, ExprKind, Meaning, Slot, Symbol, SymbolId, View};
 use crate::syntax::{Node, Pos};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -88,9 +88,14 @@ impl Lowering<'_> {
     pub(super) fn bind_names(&mut self) {
         for (id, scope, meaning) in std::mem::take(&mut self.scopes.mentions) {
             let ExprKind::Name { name, .. } = &self.out[id].kind else { continue };
-            let Some(symbol) = self.look_up(scope, name, meaning) else { continue };
-            self.out[id].kind = ExprKind::Name { name: name.clone(), symbol: Some(symbol) };
-            let slot = self.out[id].slot;
+            let found = self.look_up(scope, name, meaning);
+            let found = found.or_else(|| self.respelt(id, |this, name| this.look_up(scope, name, meaning)));
+            let (Some(symbol), ExprKind::Name { symbol: bound, .. }) = (found, &mut self.out[id].kind) else {
+                continue;
+            };
+            *bound = found;
+            // To assign to a store's value leaves the store what it is.
+            let slot = if self.out[id].view == View::Store { Slot::Consumed } else { self.out[id].slot };
             for at in 0..self.out[symbol].decls.len() {
                 let decl = self.out[symbol].decls[at];
                 self.out[decl].is_reassigned |= slot == Slot::Written;

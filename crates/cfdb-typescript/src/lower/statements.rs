@@ -21,7 +21,7 @@ impl Lowering<'_> {
         self.assumed.truncate(known);
     }
 
-    fn statement(&mut self, node: Node<'_>) {
+    pub(super) fn statement(&mut self, node: Node<'_>) {
         match node.kind() {
             "import_statement" => self.import_statement(node),
             "export_statement" => self.export_statement(node),

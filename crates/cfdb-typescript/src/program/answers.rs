@@ -8,7 +8,7 @@ use cfdb_extract::driver::{Answers, At, FileId, FileMap, RowId, Workspace};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use super::{Linked, Opened};
+use super::{Linked, Opened, Provider};
 use crate::summary::{
     AnyId, DeclId, ExprId, FuncId, ImportId, PatternId, ShapeId, SpaceId, Summary, SymbolId, TyId,
 };
@@ -39,6 +39,8 @@ pub(crate) enum Lookup {
     Global(SmolStr),
     Ambient(SmolStr),
     Additions(String),
+    AutoImport { scope: usize, name: SmolStr, is_tag: bool },
+    Twins(String),
 }
 
 impl Workspace for Linked<'_> {
@@ -113,6 +115,15 @@ impl Workspace for Linked<'_> {
                 }
                 Lookup::Global(name) => paths(self.globals.get(name), answers),
                 Lookup::Ambient(specifier) => paths(self.ambient.get(specifier), answers),
+                Lookup::AutoImport { scope, name, is_tag } => {
+                    let providers =
+                        self.providers(*scope, name, *is_tag).iter().map(|provider| match provider {
+                            Provider::Script(file, name) => (true, self.path(*file), name),
+                            Provider::Package(module, name) => (false, module.as_str(), name),
+                        });
+                    hash_each(providers, answers);
+                }
+                Lookup::Twins(stem) => paths(Some(&self.twins(stem)), answers),
                 Lookup::Additions(path) => {
                     let additions = self.file_at(path).into_iter().flat_map(|file| &self[file].additions);
                     hash_each(additions.map(|it| (self.path(it.file), &it.specifier, &it.name)), answers);

@@ -11,9 +11,10 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::PRELUDE;
+use super::auto_imports::Provided;
 use super::ids::Ids;
 use crate::lower::{self, Flavor};
-use crate::project::{self, Packages, Script, Target, is_test_path};
+use crate::project::{self, AutoImported, Packages, Script, Target, is_test_path};
 use crate::summary::{ImportId, Outline, Summary};
 use crate::syntax::Dialect;
 
@@ -28,6 +29,8 @@ pub(crate) struct Linked<'a> {
     pub(super) globals: FxHashMap<SmolStr, Vec<FileId>>,
     /// The files whose `declare module` blocks describe each package.
     pub(super) ambient: FxHashMap<SmolStr, Vec<FileId>>,
+    pub(super) auto_imports: Vec<Provided>,
+    pub(super) has_platforms: bool,
     sources: &'a Sources,
     cache: &'a Cache,
 }
@@ -58,6 +61,7 @@ impl<'a> Linked<'a> {
         cache: &'a Cache,
         packages: Packages,
         scripts: BTreeMap<String, Script>,
+        auto_imported: Vec<AutoImported>,
     ) -> Self {
         let ids: FxHashMap<String, FileId> = scripts.keys().cloned().zip((1..).map(FileId)).collect();
         let prelude = Summarised::new(cache, Id::of(&["prelude"]), summarize_prelude);
@@ -69,9 +73,23 @@ impl<'a> Linked<'a> {
             let package = packages.of(&path);
             files.push(File::new(path, package, summarised, targets));
         }
-        let (settings, (exporters, globals, ambient)) = (Answers::digest_of(&packages), Default::default());
-        let mut linked = Self { files, packages, settings, exporters, globals, ambient, sources, cache };
+        let scopes: Vec<_> = auto_imported.iter().map(|names| &names.imports).collect();
+        let (settings, has_platforms) = (Answers::digest_of((&packages, scopes)), packages.have_platforms());
+        let (exporters, globals, ambient, auto_imports) = Default::default();
+        let mut linked = Self {
+            files,
+            packages,
+            settings,
+            exporters,
+            globals,
+            ambient,
+            auto_imports,
+            has_platforms,
+            sources,
+            cache,
+        };
         linked.add_exporters();
+        linked.auto_imports = auto_imported.into_iter().map(|names| linked.provided(names)).collect();
         for (file, augmented) in compiled {
             linked.add_shared_names(file, |specifier| {
                 augmented.get(specifier).map(|path| ids.get(path).copied())

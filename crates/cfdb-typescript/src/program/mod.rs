@@ -2,6 +2,7 @@
 //! the file is bound again only when one of them would give something else.
 
 mod answers;
+mod auto_imports;
 mod exports;
 mod ids;
 mod link;
@@ -15,6 +16,7 @@ use cfdb_extract::driver::{self, FileMap};
 pub(crate) use cfdb_extract::driver::{At, FileId};
 
 use self::answers::{Lookup, Part};
+pub(crate) use self::auto_imports::Provider;
 pub(crate) use self::ids::LANGUAGE;
 pub(crate) use self::link::{File, Linked};
 use self::stars::Reach;
@@ -74,6 +76,11 @@ impl<'a> Program<'a> {
     pub fn target(&self, import: At<ImportId>) -> &Target<FileId> {
         self.summary(import.file).read(import.id);
         self[import.file].target(import.id)
+    }
+
+    /// Whether a file is one of the workspace's.
+    pub fn is_own(&self, file: FileId) -> bool {
+        file != PRELUDE
     }
 
     pub fn is_module(&self, file: FileId) -> bool {

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use cfdb_core::Sources;
 use nodejs_built_in_modules::is_nodejs_builtin_module;
 
-use super::frameworks::{default_alias, is_framework_module};
+use super::frameworks::{is_framework_module, is_nuxt_module};
 use super::outputs::is_output;
 use super::packages::{folders_above, join, package_name};
 use super::resolver::Resolver;
 use super::view::absolute;
-use super::{Target, is_component};
+use super::{Target, is_component, is_inside, platform_files};
 use crate::syntax::Dialect;
 
 const ENDINGS: [&str; 10] = ["ts", "tsx", "d.ts", "mts", "cts", "js", "jsx", "mjs", "cjs", "vue"];
@@ -57,7 +57,10 @@ impl Resolver<'_> {
     fn script_at(&self, path: &str) -> Option<String> {
         let mut files = spellings(path, &ENDINGS);
         files.retain(|file| Dialect::of(file).is_some() || is_component(file));
-        let found = files.iter().find(|file| self.view.has_file(file));
+        let stems = [path.to_owned(), join(path, "index")];
+        let twins: Vec<_> =
+            stems.iter().filter(|_| self.has_platforms).flat_map(|stem| platform_files(stem)).collect();
+        let found = files.iter().chain(&twins).find(|file| self.view.has_file(file));
         let file = found.or_else(|| files.iter().find(|file| self.sources.read(file).is_ok()))?;
         Some(
             behind_links(self.sources, file)
@@ -70,7 +73,9 @@ impl Resolver<'_> {
     /// name a package instead.
     fn aliased_paths(&self, importer: &str, specifier: &str) -> (Vec<String>, bool) {
         let is_installed = self.dependencies.contains(package_name(specifier));
-        if is_installed || is_nodejs_builtin_module(specifier) || is_framework_module(specifier) {
+        let is_nuxts =
+            is_nuxt_module(specifier) && self.nuxt_folders.iter().any(|it| is_inside(importer, it));
+        if is_installed || is_nuxts || is_nodejs_builtin_module(specifier) || is_framework_module(specifier) {
             return (Vec::new(), true);
         }
         let config = self.import.find_tsconfig(absolute(importer)).ok().flatten();
@@ -93,7 +98,8 @@ impl Resolver<'_> {
         if paths.iter().any(|path| path.contains("node_modules")) {
             return (Vec::new(), true);
         }
-        paths.extend(default_alias(self.sources, &self.view, importer, specifier).filter(|_| !is_alias));
+        let aliased = self.aliases.paths(self.sources, importer, specifier);
+        paths.extend(aliased.into_iter().filter(|path| !path.contains("node_modules")));
         (paths, !is_alias && can_be_package(specifier))
     }
 }

@@ -1,10 +1,14 @@
 //! Which scripts make up the workspace, and what their specifiers name.
 
+mod aliases;
 mod frameworks;
 mod misses;
+mod nuxt;
 mod outputs;
 mod packages;
+mod platforms;
 mod resolver;
+mod settings;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,9 +19,13 @@ use cfdb_extract::driver::Summarised;
 use cfdb_extract::map_largest_first;
 use smol_str::SmolStr;
 
+pub(crate) use self::frameworks::{VUE_INSTANCE, VUE_TAGS, compiler_module, is_nuxt_module, module_among};
 pub(crate) use self::misses::{behind_links, is_asset};
+pub(crate) use self::nuxt::AutoImports;
 pub(crate) use self::packages::{Packages, package_name};
+pub(crate) use self::platforms::{platform_files, shared_stem};
 use self::resolver::Resolver;
+use crate::component::{Framework, component_name};
 use crate::lower::{self, Flavor};
 use crate::summary::{Gap, Summary};
 use crate::syntax::Dialect;
@@ -26,7 +34,17 @@ pub(crate) struct Project {
     pub packages: Packages,
     /// By path.
     pub scripts: BTreeMap<String, Script>,
+    pub auto_imported: Vec<AutoImported>,
     pub warnings: Vec<Warning>,
+}
+
+/// The names that need no import in one folder, with the paths of the files that provide them.
+pub(crate) struct AutoImported {
+    pub imports: AutoImports,
+    /// Each name that the settings list, with its name in its module, and that module's specifier and target.
+    pub listed: Vec<(String, String, String, Target<String>)>,
+    pub scripts: Vec<String>,
+    pub components: BTreeMap<String, Vec<String>>,
 }
 
 pub(crate) struct Script {
@@ -69,10 +87,11 @@ impl<F> Target<F> {
 }
 
 pub(crate) fn load(sources: &Sources, cache: &Cache) -> Result<Project> {
-    let found: Vec<&str> =
-        sources.found().iter().map(String::as_str).filter(|path| Dialect::of(path).is_some()).collect();
+    let is_script = |path: &&str| Dialect::of(path).is_some() || Framework::of(path).is_some();
+    let found: Vec<&str> = sources.found().iter().map(String::as_str).filter(is_script).collect();
     let mut packages = Packages::read(sources, &found)?;
-    let (resolver, warnings) = Resolver::new(sources, &packages, &found)?;
+    let (mut resolver, warnings) = Resolver::new(sources, &packages, &found)?;
+    let auto_imported = read_tool_settings(&mut resolver, cache);
 
     let mut scripts = BTreeMap::<String, Script>::new();
     let components = sources.found().iter().filter(|path| is_component(path)).cloned();
@@ -91,18 +110,21 @@ pub(crate) fn load(sources: &Sources, cache: &Cache) -> Result<Project> {
     for (package, [entries, commands]) in packages.all.iter_mut().zip(located) {
         (package.entries, package.commands) = (entries, commands);
     }
-    Ok(Project { packages, scripts, warnings })
+    Ok(Project { packages, scripts, auto_imported, warnings })
 }
 
 /// A file's summary, or the gap that it leaves.
 pub(crate) fn summarize(sources: &Sources, path: &str) -> Summary {
-    match sources.read(path) {
-        Ok(bytes) if is_component(path) => {
+    match (sources.read(path), Framework::of(path)) {
+        (Ok(bytes), Some(framework)) => {
+            lower::summarize_component(&bytes, flavor(path), framework, &component_name(path))
+        }
+        (Ok(bytes), None) if is_component(path) => {
             let message = format!("the scripts in .{} files are not read", extension(path));
             lower::skipped(lower::unread(&bytes, "skipped_file", message, false))
         }
-        Ok(bytes) => lower::summarize(&bytes, flavor(path)),
-        Err(error) => {
+        (Ok(bytes), None) => lower::summarize(&bytes, flavor(path)),
+        (Err(error), _) => {
             // A link that loops, or leads nowhere, hides no source.
             let is_blocking = error.kind() == std::io::ErrorKind::PermissionDenied
                 || !sources.root().join(path).is_symlink();
@@ -115,7 +137,7 @@ pub(crate) fn summarize(sources: &Sources, path: &str) -> Summary {
     }
 }
 
-/// Whether a file is markup with scripts inside it, which are not read.
+/// Whether a file is markup with scripts inside it.
 pub(crate) fn is_component(path: &str) -> bool {
     matches!(path.rsplit_once('.'), Some((_, "vue" | "svelte" | "astro" | "mdx")))
 }
@@ -136,6 +158,29 @@ pub(crate) fn is_test_path(path: &str) -> bool {
         || name.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with("_test") || stem == "test")
 }
 
+/// Whether a path is in a folder, or below it.
+pub(crate) fn is_inside(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// Gives the resolver the aliases of bundlers and frameworks, and returns what those import by themselves.
+fn read_tool_settings(resolver: &mut Resolver<'_>, cache: &Cache) -> Vec<AutoImported> {
+    let settings = aliases::tool_settings(resolver.sources, cache);
+    resolver.aliases = aliases::Aliases::of(resolver.sources, &settings);
+    let projects =
+        nuxt::projects(resolver.sources, resolver.packages, &resolver.view, &settings, &mut resolver.aliases);
+    resolver.nuxt_folders = projects.iter().map(|(imports, _)| imports.folder.clone()).collect();
+    let resolved = projects.into_iter().map(|(imports, nuxt::Providers { listed, scripts, components })| {
+        let importer = packages::join(&imports.folder, "nuxt.config.ts");
+        let listed = listed.into_iter().map(|(local, name, specifier)| {
+            let target = resolver.resolve(&importer, &specifier, false);
+            (local, name, specifier, target)
+        });
+        AutoImported { listed: listed.collect(), imports, scripts, components }
+    });
+    resolved.collect()
+}
+
 /// Marks the listed scripts, and all that their imports lead to.
 fn mark_compiled<'a>(scripts: &mut BTreeMap<String, Script>, listed: impl Iterator<Item = &'a str>) {
     let mut pending: Vec<String> = listed.map(str::to_owned).collect();
@@ -151,7 +196,8 @@ fn read_script(sources: &Sources, cache: &Cache, resolver: &Resolver<'_>, path: 
         hash if hash.is_empty() => format!("{:?}", summarize(sources, path).gaps),
         hash => hash,
     };
-    let key = Id::of(&[&content, extension(path), &format!("{:?}", flavor(path))]);
+    let name = Framework::of(path).map(|_| component_name(path)).unwrap_or_default();
+    let key = Id::of(&[&content, extension(path), &name, &format!("{:?}", flavor(path))]);
     let summarised = Summarised::<Summary>::new(cache, key, || summarize(sources, path));
     let outline = &summarised.outline;
     let mut resolved = BTreeMap::new();

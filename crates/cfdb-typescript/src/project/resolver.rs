@@ -7,6 +7,7 @@ use std::sync::Arc;
 use cfdb_core::{Error, ErrorKind, Place, Result, Sources, Warning};
 use oxc_resolver::{ResolveError, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
 
+use super::aliases::Aliases;
 use super::outputs::out_dirs;
 use super::packages::{Package, Packages, broken_json, folders_above, join, package_name};
 use super::view::{View, absolute, link_name};
@@ -18,7 +19,10 @@ const BUNDLER_CONDITIONS: [&str; 6] = ["source", "development", "svelte", "brows
 pub(super) struct Resolver<'s> {
     pub sources: &'s Sources,
     pub view: View,
-    packages: &'s Packages,
+    pub packages: &'s Packages,
+    pub aliases: Aliases,
+    pub nuxt_folders: Vec<String>,
+    pub has_platforms: bool,
     pub import: ResolverGeneric<View>,
     require: ResolverGeneric<View>,
     /// Takes the branches of `exports` that lead to source, or that only bundlers take.
@@ -59,6 +63,9 @@ impl<'s> Resolver<'s> {
             sources,
             view: view.clone(),
             packages,
+            aliases: Aliases::default(),
+            nuxt_folders: Vec::new(),
+            has_platforms: packages.have_platforms(),
             import,
             require,
             bundler,
@@ -190,6 +197,7 @@ impl<'s> Resolver<'s> {
             config.compiler_options.out_dir.as_ref().is_some_and(|out_dir| path.starts_with(out_dir));
         // JavaScript counts whether or not `allowJs` is set.
         is_listed(&path)
+            || is_component(script)
             || (Dialect::of(script) == Some(Dialect::JavaScript) && is_listed(&path.with_extension("ts")))
             || (!is_output && (is_test_path(script) || !is_governed))
     }

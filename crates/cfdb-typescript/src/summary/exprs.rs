@@ -15,6 +15,19 @@ pub(crate) struct Expr {
     pub host: DeclId,
     /// A `!` follows it.
     pub is_asserted: bool,
+    pub view: View,
+}
+
+/// How a component's framework changes the meaning of a name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum View {
+    Plain,
+    /// It is a tag, which may name a component that is registered elsewhere.
+    Tag,
+    /// It is in Vue's template, where a ref stands for its value. It may be a member of these props.
+    Template(Option<ExprId>),
+    /// It is written as Svelte's `$name`, for the value that the store holds.
+    Store,
 }
 
 impl Expr {

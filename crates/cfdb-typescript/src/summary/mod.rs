@@ -149,6 +149,8 @@ pub(crate) trait Row: Sized + 'static {
 
 impl DeclId {
     pub const TOP_LEVEL: Self = Self(0);
+    /// In a component's file, the component.
+    pub const COMPONENT: Self = Self(1);
 }
 
 impl SpaceId {

@@ -57,6 +57,17 @@ pub(crate) struct Lines<'s> {
     starts: Vec<usize>,
     /// The characters before each block of bytes, so that a column on a long line costs little.
     blocks: Vec<usize>,
+    /// The file that the text was made from, to which all places belong.
+    origin: Option<(Box<Self>, &'s [Segment])>,
+}
+
+/// A stretch of a text that was made from a file. It lasts until the next one starts.
+pub(crate) struct Segment {
+    pub start: usize,
+    /// The offset in the file for which it stands.
+    pub origin: usize,
+    /// It is the file's own text from there on. Otherwise all of it stands for that one place.
+    pub is_copy: bool,
 }
 
 impl Dialect {
@@ -87,6 +98,12 @@ impl<'s> Tree<'s> {
             }
         }
         best
+    }
+
+    /// The tree of a masked translation of `file`, with the translation's own text and the file's places.
+    pub fn translated(self, text: &'s str, file: &'s str, segments: &'s [Segment]) -> Self {
+        let lines = Lines { origin: Some((Box::new(Lines::new(file)), segments)), ..Lines::new(text) };
+        Self { source: text, lines, ..self }
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -279,19 +296,44 @@ impl<'s> Lines<'s> {
             .as_bytes()
             .chunks(BLOCK_BYTES)
             .for_each(|block| blocks.push(blocks[blocks.len() - 1] + count_chars(block)));
-        Self { source, starts: std::iter::once(0).chain(breaks).collect(), blocks }
+        Self { source, starts: std::iter::once(0).chain(breaks).collect(), blocks, origin: None }
+    }
+
+    /// The text to which places belong.
+    pub fn file(&self) -> &'s str {
+        self.origin.as_ref().map_or(self.source, |(file, _)| file.source)
     }
 
     pub fn count(&self) -> u32 {
+        if let Some((file, _)) = &self.origin {
+            return file.count();
+        }
         (self.starts.len() - usize::from(self.starts.last() == Some(&self.source.len()))) as u32
     }
 
     pub fn line(&self, offset: usize) -> u32 {
-        self.starts.partition_point(|&start| start <= offset) as u32
+        let (lines, offset) = self.in_file(offset);
+        lines.own_line(offset)
     }
 
     pub fn pos(&self, offset: usize) -> Pos {
-        let (line, bytes) = (self.line(offset), self.source.as_bytes());
+        let (lines, offset) = self.in_file(offset);
+        lines.own_pos(offset)
+    }
+
+    fn in_file(&self, offset: usize) -> (&Self, usize) {
+        let Some((file, segments)) = &self.origin else { return (self, offset) };
+        let segment = segments[..segments.partition_point(|segment| segment.start <= offset)].last();
+        let origin = segment.map_or(0, |it| it.origin + if it.is_copy { offset - it.start } else { 0 });
+        (file, origin.min(file.source.len().saturating_sub(1)))
+    }
+
+    fn own_line(&self, offset: usize) -> u32 {
+        self.starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    fn own_pos(&self, offset: usize) -> Pos {
+        let (line, bytes) = (self.own_line(offset), self.source.as_bytes());
         let (start, offset) = (self.starts[line as usize - 1], offset.min(bytes.len()));
         let before =
             |at: usize| self.blocks[at / BLOCK_BYTES] + count_chars(&bytes[at - at % BLOCK_BYTES..at]);
@@ -305,7 +347,7 @@ impl<'s> Lines<'s> {
 
     /// The part of the line that precedes `offset`.
     pub fn before(&self, offset: usize) -> &'s str {
-        self.source.get(self.starts[self.line(offset) as usize - 1]..offset).unwrap_or_default()
+        self.source.get(self.starts[self.own_line(offset) as usize - 1]..offset).unwrap_or_default()
     }
 }
 

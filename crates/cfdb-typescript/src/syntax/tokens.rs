@@ -15,6 +15,13 @@ pub(crate) struct Fingerprint {
 }
 
 impl Fingerprint {
+    /// The fingerprint of any text, as words between blanks.
+    pub fn of_words(text: &str) -> Self {
+        let mut words = Self::default();
+        text.split_whitespace().for_each(|word| words.token(word, "x"));
+        words
+    }
+
     /// Adds `node`, without the parts below it that `skips` picks.
     pub fn add(&mut self, node: Node<'_>, skips: &impl Fn(Node<'_>) -> bool) {
         let kind = node.kind();

@@ -10,29 +10,24 @@ fn names(gap: &Node, name: &str) -> bool {
 }
 
 #[test]
-fn a_component_is_a_gap_with_names_that_an_import_leads_to() {
-    for ending in ["vue", "svelte", "astro", "mdx"] {
-        let component = format!(
-            "//- web/package.json\n{{ \"name\": \"web\" }}\n//- web/tests/A.{ending}\n<script>\nimport db from './db'\n</script>\n{{wipe()}}\n"
-        );
-        let alone = Workspace::new(&component).graph();
-        let gap = alone.facts.nodes_of(L::GAP).next().unwrap();
-        let path = format!("web/tests/A.{ending}");
-        assert_eq!(
-            ["kind", "crate", "language", "module_qpath"].map(|key| gap.str(key)),
-            ["skipped_file", "web", "typescript", &path]
-        );
-        assert_eq!((gap.int("end_line"), gap.flag("is_test"), gap.flag("is_blocking")), (4, true, false));
-        assert!(names(gap, "wipe") && names(gap, "default"));
+fn a_file_that_is_not_read_is_a_gap_with_names_that_an_import_leads_to() {
+    let component = "//- web/package.json\n{ \"name\": \"web\" }\n//- web/tests/A.mdx\n<script>\nimport db from './db'\n</script>\n{wipe()}\n";
+    let alone = Workspace::new(component).graph();
+    let gap = alone.facts.nodes_of(L::GAP).next().unwrap();
+    let path = "web/tests/A.mdx";
+    assert_eq!(
+        ["kind", "crate", "language", "module_qpath"].map(|key| gap.str(key)),
+        ["skipped_file", "web", "typescript", path]
+    );
+    assert_eq!((gap.int("end_line"), gap.flag("is_test"), gap.flag("is_blocking")), (4, true, false));
+    assert!(names(gap, "wipe") && names(gap, "default"));
 
-        let graph = Workspace::new(&format!(
-            "import A from './{path}'\nimport B from 'web/tests/A.{ending}'\n{component}"
-        ))
-        .graph();
-        let modules: Vec<_> =
-            graph.facts.nodes_of(L::IMPORT).map(|import| graph.names(import, E::IMPORTED_FROM)).collect();
-        assert_eq!(modules, [path.as_str(); 2]);
-    }
+    let graph =
+        Workspace::new(&format!("import A from './{path}'\nimport B from 'web/tests/A.mdx'\n{component}"))
+            .graph();
+    let modules: Vec<_> =
+        graph.facts.nodes_of(L::IMPORT).map(|import| graph.names(import, E::IMPORTED_FROM)).collect();
+    assert_eq!(modules, [path; 2]);
 }
 
 #[test]

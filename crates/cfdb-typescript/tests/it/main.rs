@@ -1,8 +1,10 @@
 mod accounting;
 mod calls;
+mod components;
 mod conformance;
 mod determinism;
 mod flow;
+mod frameworks;
 mod gaps;
 mod items;
 mod projects;

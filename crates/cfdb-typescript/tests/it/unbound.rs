@@ -18,20 +18,20 @@ fn doubt(node: &Node) -> String {
 fn a_call_of_what_an_unknown_value_holds_is_unbound() {
     let text = r#"
         //- package.json
-        { "dependencies": { "pg": "*", "vue": "*", "immer": "*" } }
+        { "dependencies": { "pg": "*", "preact": "*", "immer": "*" } }
         //- a.ts
         import { Pool, type PoolClient } from "pg"
-        import type { Ref } from "vue"
+        import type { Signal } from "preact"
         import type { Draft } from "immer"
         class Db { wipe() {} }
         export const { reset } = make()
-        async function run(x: any, callback: () => void, { done }, ref: Ref<Db>, draft: Draft<Db>, c: PoolClient) {
+        async function run(x: any, callback: () => void, { done }, ref: Signal<Db>, draft: Draft<Db>, c: PoolClient) {
             x.wipe(); x["wipe"](); x?.a.wipe(); new x.Db() // => wipe:member, wipe:member, wipe:member, Db:member
             const key = "wipe", taken = x.wipe, { clear, a: { wipe: renamed } } = x, tied = x.wipe.bind(x, 1) // => bind:member
             x[key](); taken(); clear(); renamed() // => :member=wipe, taken:member=wipe, clear:member=clear, renamed:member=wipe
             tied(); done(); reset() // => tied:member=wipe, done:member=done, reset:supposed=reset
             ;(await new Pool().connect()).query(); c.query() // => query:member
-            ref.value.wipe(); draft.wipe() // => wipe:supposed=vue:Ref.value.wipe, wipe:supposed=immer:Draft.wipe
+            ref.value.wipe(); draft.wipe() // => wipe:supposed=preact:Signal.value.wipe, wipe:supposed=immer:Draft.wipe
             callback(); x[x](); (() => {})(); new Db().wipe() // =>
         }
     "#;
