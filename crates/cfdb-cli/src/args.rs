@@ -57,8 +57,14 @@ pub enum Command {
         /// Files or folders [default: .cfdb/rules and .cfdb/predicates]
         rules: Vec<Utf8PathBuf>,
     },
-    /// Write .cfdb/ with settings and the ready rules
-    Init,
+    /// Write .cfdb/ with settings, the ready rules that fit, and the bans of your linters
+    Init {
+        /// Add these ready rules instead of choosing
+        rules: Vec<String>,
+        /// Write a rule that bans this symbol, with an example
+        #[arg(long, value_name = "SYMBOL")]
+        ban: Vec<String>,
+    },
     /// Store a snapshot under a keyspace
     Extract {
         /// Read this revision, or URL@SHA, instead of the working tree
@@ -233,7 +239,7 @@ impl ValueEnum for Format {
 impl Args {
     pub fn format(&self) -> Format {
         self.shared.format.unwrap_or(match self.command {
-            Command::Check { .. } | Command::Test { .. } | Command::ListViolations { .. } | Command::Init => {
+            Command::Check { .. } | Command::Test { .. } | Command::ListViolations { .. } | Command::Init { .. } => {
                 Format::Text
             }
             Command::Serve(_) | Command::Mcp(_) => Format::Text,

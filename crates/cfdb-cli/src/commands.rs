@@ -52,7 +52,11 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
         Command::ListBypasses { concept } => {
             alias(cfdb, "list-bypasses", ("concept", concept), ask, console)?
         }
-        Command::Init => render::init(&cfdb.init()?, console),
+        Command::Init { rules, ban } => {
+            let mut request = cfdb::InitRequest::default();
+            (request.rules, request.bans) = (rules, ban);
+            render::init(&cfdb.init_with(&request)?, console);
+        }
         Command::Extract { rev, facts } => {
             let mut request = ExtractRequest::default();
             (request.keyspace, request.rev, request.facts) = (ask.keyspace, rev, facts);
@@ -107,6 +111,7 @@ fn check(
     let mut request = CheckRequest::default();
     (request.rules, request.allow_incomplete, request.ask) = (rules, allow_incomplete, ask);
     let reply = cfdb.check(&request)?;
+    console.is_brief &= request.ask.limit.is_none();
     render::check(&reply, cfdb.workspace(), console);
     Ok(reply.exit_code())
 }

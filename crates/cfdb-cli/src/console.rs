@@ -13,6 +13,8 @@ use crate::args::Format;
 
 pub struct Console {
     pub format: Format,
+    /// Someone is reading, who wants the first few of many findings.
+    pub is_brief: bool,
     out: BufWriter<Stdout>,
     /// The first failure to write. A reader that has gone, as `head` does, is no error.
     failure: Option<io::Error>,
@@ -23,6 +25,7 @@ impl Console {
     pub fn new(format: Format) -> Self {
         Self {
             format,
+            is_brief: io::stdout().is_terminal(),
             out: BufWriter::with_capacity(1 << 16, io::stdout()),
             failure: None,
             spinner: Arc::default(),

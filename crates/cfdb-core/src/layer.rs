@@ -30,6 +30,12 @@ pub enum Layer {
     Docs,
     Sql,
     Classify,
+    /// Written by extractors: operators, casts and the like, and the constructs around each call.
+    Operations,
+    Control,
+    Modules,
+    Dependencies,
+    Allowances,
     /// Added to one query by `--since`, and never stored.
     Change,
     /// The `project` attribute, which is added as facts are loaded: a stored fact names no project.
@@ -39,7 +45,7 @@ pub enum Layer {
 }
 
 impl Layer {
-    /// The layers that extractors write.
+    /// The layers that extractors have written since schema 1.0, and that every keyspace has.
     pub const EXTRACTED: [Self; 7] = [
         Self::Base,
         Self::References,
@@ -50,8 +56,20 @@ impl Layer {
         Self::Metrics,
     ];
 
+    /// All the layers that extractors write.
+    pub const FROM_SOURCE: [Self; 8] = [
+        Self::Base,
+        Self::References,
+        Self::Arguments,
+        Self::Literals,
+        Self::Entries,
+        Self::Flow,
+        Self::Metrics,
+        Self::Operations,
+    ];
+
     pub fn is_extracted(self) -> bool {
-        Self::EXTRACTED.contains(&self)
+        Self::FROM_SOURCE.contains(&self)
     }
 
     pub fn is_stored(self) -> bool {
@@ -87,6 +105,11 @@ impl Layer {
             Self::Docs => "docs",
             Self::Sql => "sql",
             Self::Classify => "classify",
+            Self::Operations => "operations",
+            Self::Control => "control",
+            Self::Modules => "modules",
+            Self::Dependencies => "dependencies",
+            Self::Allowances => "allowances",
             Self::Change => "change",
             Self::Project => "project",
             Self::Requests => "requests",

@@ -4,16 +4,20 @@
 //! the pass [needs](Pass::needs), and may keep the result for as long as those layers and the
 //! pass's [key](Pass::key) stay the same.
 
+mod allowances;
 pub mod change;
 mod classify;
 mod concepts;
 mod config;
 mod contexts;
+mod control;
 mod coverage;
+mod dependencies;
 mod docs;
 mod effects;
 mod graph;
 mod history;
+mod modules;
 mod quality;
 mod reachability;
 mod released;
@@ -41,10 +45,15 @@ pub const PASSES: &[Pass] = &[
     docs::PASS,
     sql::PASS,
     classify::PASS,
+    control::PASS,
+    modules::PASS,
+    dependencies::PASS,
+    allowances::PASS,
 ];
 
 /// Labels with so many nodes that a pass is given them only if it asks.
-const NUMEROUS: [Label; 7] = [
+const NUMEROUS: [Label; 8] = [
+    Label::OPERATION,
     Label::PARAM,
     Label::CALL_SITE,
     Label::REFERENCE,
@@ -178,6 +187,12 @@ impl Project<'_> {
         let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
         let paths = files.filter_map(|entry| Some(self.sources.relative(Utf8Path::from_path(entry.path())?)));
         words::distinct(paths.filter(|path| !path.starts_with(".cfdb/db/") && is_wanted(path)))
+    }
+
+    /// The text of a file, without a byte-order mark.
+    fn text(&self, path: &str) -> Option<String> {
+        let bytes = self.sources.read(path).ok()?;
+        Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
     }
 }
 

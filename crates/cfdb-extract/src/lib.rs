@@ -8,6 +8,7 @@
 //! |---|---|
 //! | [`driver`] | Caches summaries and shards, and binds again only the files whose look-ups changed |
 //! | [`writer`] | Writes a file's nodes with the edges that each must have |
+//! | [`nesting`] | Says which constructs stand around a call or an operation |
 //! | [`routes`] | Gives a route the prefixes under which its router is mounted |
 //! | [`cache`] | Keeps any other work between runs |
 //! | [`conformance`], [`accounting`] | Test an extractor |
@@ -17,6 +18,7 @@ pub mod cache;
 pub mod conformance;
 pub mod driver;
 mod gap;
+pub mod nesting;
 mod ordinals;
 pub mod routes;
 mod threads;

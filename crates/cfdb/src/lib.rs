@@ -43,7 +43,7 @@ pub use cfdb_core::{Error, ErrorKind, Inputs, Place, Result, Warning, schema, su
 pub use crate::ask::question::{Ask, Sets, read_sets};
 pub use crate::ask::rule::{ParamType, Parameter};
 pub use crate::db::WORKING_TREE;
-pub use crate::report::{Diagnostic, Row, Severity, Table};
+pub use crate::report::{Diagnostic, PathStep, Row, Severity, Table};
 pub use crate::snapshot::SnapshotInfo;
 pub use crate::verbs::*;
 pub use crate::workspace::projects::Project;

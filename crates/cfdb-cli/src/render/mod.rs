@@ -3,6 +3,7 @@
 mod debt;
 mod github;
 mod graph;
+mod init;
 mod junit;
 mod markdown;
 mod reports;
@@ -14,7 +15,8 @@ use camino::Utf8Path;
 use cfdb::CheckReply;
 
 pub use self::debt::{enrich, scope};
-pub use self::reports::{catalog, change, dropped, extract, init, manual, schema, snapshots};
+pub use self::init::init;
+pub use self::reports::{catalog, change, dropped, extract, manual, schema, snapshots};
 pub use self::rows::rows;
 use crate::args::Format;
 use crate::console::Console;
@@ -29,6 +31,7 @@ pub fn check(reply: &CheckReply, workspace: &Utf8Path, console: &mut Console) {
         Format::Github => console.print(&github::annotations(reply, prefix)),
         Format::Junit => console.print(&junit::suites(reply)),
         Format::Markdown => console.print(&markdown::check(reply)),
+        _ if console.is_brief => console.print(&reply.render_briefly(console.is_coloured())),
         _ => console.print(&reply.render(console.is_coloured())),
     }
 }

@@ -1,6 +1,6 @@
 //! The replies that are a few lines of text, or JSON.
 
-use cfdb::{CatalogEntry, Change, ChangeKind, ExtractReply, InitReply, SchemaReply, SnapshotsReply};
+use cfdb::{CatalogEntry, Change, ChangeKind, ExtractReply, SchemaReply, SnapshotsReply};
 use serde_json::json;
 
 use super::printable;
@@ -68,18 +68,6 @@ pub fn dropped(keyspace: &str, console: &mut Console) {
         Format::Json => console.json(&json!({ "dropped": keyspace })),
         _ => console.print(&format!("Dropped {keyspace}\n")),
     }
-}
-
-pub fn init(reply: &InitReply, console: &mut Console) {
-    if console.format == Format::Json {
-        return console.json(reply);
-    }
-    for (verb, paths) in [("created", &reply.created), ("kept", &reply.kept)] {
-        for path in paths.iter().filter(|path| !path.contains(".examples/")) {
-            console.print(&format!("{verb} {path}\n"));
-        }
-    }
-    console.print("\nDelete the rules that you do not want, set the others' parameters in .cfdb/config.toml, and run `cfdb check`.\n");
 }
 
 pub fn schema(reply: &SchemaReply, console: &mut Console) {

@@ -10,14 +10,18 @@ pub fn log(reply: &CheckReply, prefix: &Utf8Path) -> Value {
         // Code hosts refuse a result without a location, so one without a place points at its rule.
         let own_file = Place::new(&rule.file, 1, 0);
         results.extend(rule.findings.iter().map(|finding| {
-            json!({
+            let mut result = json!({
                 "ruleId": rule.id,
                 "ruleIndex": index,
                 "level": level(finding.severity),
                 "message": message(&finding.message),
                 "locations": [location(finding.place.as_ref().unwrap_or(&own_file), prefix)],
                 "partialFingerprints": { "cfdb/v1": finding.fingerprint },
-            })
+            });
+            if finding.path.iter().any(|step| step.place.is_some()) {
+                result["relatedLocations"] = related_locations(finding, prefix);
+            }
+            result
         }));
     }
     let notification = |diagnostic: &Diagnostic| {
@@ -43,6 +47,17 @@ pub fn log(reply: &CheckReply, prefix: &Utf8Path) -> Value {
             "results": results,
         }],
     })
+}
+
+/// The steps of a finding's path that are in the workspace.
+fn related_locations(finding: &Diagnostic, prefix: &Utf8Path) -> Value {
+    let steps = finding.path.iter().filter_map(|step| Some((step.place.as_ref()?, &step.name)));
+    let related = steps.zip(1..).map(|((place, name), id): (_, u32)| {
+        let mut related = location(place, prefix);
+        (related["id"], related["message"]) = (id.into(), message(name));
+        related
+    });
+    related.collect()
 }
 
 fn descriptor(rule: &RuleReply) -> Value {

@@ -9,6 +9,7 @@ mod impact;
 mod list;
 mod naming;
 mod packaging;
+mod policy;
 mod runner;
 mod spec;
 
@@ -22,9 +23,11 @@ pub use self::impact::{AttributeRole, Callees, Impact, Launch, TestName};
 pub use self::list::{Languages, Unknown};
 pub use self::naming::{Naming, Notation, Standard, last_segment, qualifier};
 pub use self::packaging::{Packaging, Scaffold};
+pub use self::policy::{Allowance, Ban, Banned, Bans, Dependency, ReadText, literal_pattern};
 pub use self::runner::{Runner, SelectedTest};
 pub use self::spec::Spec;
 use crate::extract::{Request, Sharded};
+use crate::schema::ItemKind;
 use crate::shard::ShardStore;
 use crate::{Node, Result, Sources};
 
@@ -51,6 +54,27 @@ pub trait Language: Naming + Binding + Packaging + Impact + Sync + RefUnwindSafe
     /// The tokens of a file without its comments, if it has macros.
     fn macro_tokens(&self, _source: &str) -> Option<Vec<Token>> {
         None
+    }
+
+    /// The bans in the settings of its linters. `files` are the workspace's.
+    fn bans(&self, _files: &[String], _read: ReadText<'_>) -> Bans {
+        Bans::default()
+    }
+
+    /// Where a source file or a manifest turns lints off.
+    fn allowances(&self, _path: &str, _source: &str) -> Vec<Allowance> {
+        Vec::new()
+    }
+
+    /// The files of a rule's examples, by name, that use a qname on a line marked `cfdb:match`.
+    /// None if the qname is not of this language.
+    fn example_of_use(&self, _qname: &str, _kind: Option<ItemKind>) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// The ordinary dependencies that the manifest at a path declares.
+    fn dependencies(&self, _manifest: &str, _read: ReadText<'_>) -> Vec<Dependency> {
+        Vec::new()
     }
 }
 

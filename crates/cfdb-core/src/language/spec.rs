@@ -56,6 +56,10 @@ pub struct Spec {
     pub module_keyword: Option<&'static str>,
     /// The values of `CallSite.resolver` that it writes.
     pub resolvers: Names,
+    /// How the qnames start of the functions that run the closure that they are given on another thread.
+    pub thread_starters: Names,
+    /// Code can name what another module declares by a path, without an import.
+    pub has_paths: bool,
 
     /// The facts of a dependency's item come from its declaration, and it gives path indexes.
     pub reads_dependencies: bool,
@@ -94,6 +98,8 @@ impl Spec {
         relative_roots: &[],
         module_keyword: None,
         resolvers: &[],
+        thread_starters: &[],
+        has_paths: false,
         reads_dependencies: false,
         needs_declared_dependencies: false,
         has_function_members: true,

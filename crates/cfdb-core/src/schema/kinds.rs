@@ -62,6 +62,14 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// `Operation.kind`.
+    OperationKind in OPERATION.KIND {
+        Binary = "binary", Unary = "unary", Index = "index", Cast = "cast", Await = "await", Throw = "throw",
+        UnsafeBlock = "unsafe_block", NonNull = "non_null", Annotation = "annotation",
+    }
+}
+
+vocabulary! {
     /// `Gap.kind`.
     GapKind in GAP.KIND {
         ParseError = "parse_error", MissingFile = "missing_file", UnreadableFile = "unreadable_file",

@@ -26,11 +26,14 @@ mod history;
 mod kinds;
 mod meaning;
 mod metrics;
+mod operations;
+mod policy;
 mod sql;
 mod structure;
 mod uses;
 
-pub use self::kinds::{CallKind, ExportScope, GapKind, ImplicitUse, ItemKind};
+pub use self::kinds::{CallKind, ExportScope, GapKind, ImplicitUse, ItemKind, OperationKind};
+pub use self::operations::Construct;
 
 /// The schema's major and minor version. A minor version only adds.
 pub const VERSION: (u32, u32) = (1, 1);
@@ -55,6 +58,8 @@ pub fn table() -> &'static Schema {
         uses::declare(&mut schema);
         flow::declare(&mut schema);
         metrics::declare(&mut schema);
+        operations::declare(&mut schema);
+        policy::declare(&mut schema);
         meaning::declare(&mut schema);
         history::declare(&mut schema);
         analysis::declare(&mut schema);

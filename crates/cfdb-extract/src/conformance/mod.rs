@@ -39,7 +39,7 @@ impl Suite {
     /// Runs all the checks that need no cache.
     pub fn check_fresh(&self) {
         let checkout = self.checkout();
-        let all = checkout.fresh(&Layer::EXTRACTED).expect("the sample can be extracted");
+        let all = checkout.fresh(&Layer::FROM_SOURCE).expect("the sample can be extracted");
         check_graph(&all);
         self.check_accounting(&all.facts);
         check_layers(&checkout, &all);
@@ -51,16 +51,16 @@ impl Suite {
     /// then, for each seed, over a series of those edits, edits of random lines and damage to the cache.
     pub fn check_incremental(&self, edits: &[Edit<'_>], seeds: Range<u64>) {
         let mut checkout = self.checkout();
-        let original = checkout.fresh(&Layer::EXTRACTED);
-        assert_same(&checkout.cached(&Layer::EXTRACTED), &original, "with an empty cache");
+        let original = checkout.fresh(&Layer::FROM_SOURCE);
+        assert_same(&checkout.cached(&Layer::FROM_SOURCE), &original, "with an empty cache");
         for edit in edits {
             let mut edited = self.sample.clone();
             assert!(edit.apply(&mut edited), "{edit:?} changes nothing");
             checkout.switch_to(&edited);
-            let fresh = checkout.fresh(&Layer::EXTRACTED);
-            assert_same(&checkout.cached(&Layer::EXTRACTED), &fresh, &format!("after {edit:?}"));
+            let fresh = checkout.fresh(&Layer::FROM_SOURCE);
+            assert_same(&checkout.cached(&Layer::FROM_SOURCE), &fresh, &format!("after {edit:?}"));
             checkout.switch_to(&self.sample);
-            assert_same(&checkout.cached(&Layer::EXTRACTED), &original, &format!("after undoing {edit:?}"));
+            assert_same(&checkout.cached(&Layer::FROM_SOURCE), &original, &format!("after undoing {edit:?}"));
         }
         let sources = original.map(|outcome| source_paths(&outcome.facts)).unwrap_or_default();
         for seed in seeds {
@@ -76,7 +76,7 @@ impl Suite {
                 checkout.switch_to(&sample);
                 let is_all = random.bool();
                 let layers: Vec<Layer> =
-                    Layer::EXTRACTED.into_iter().filter(|_| is_all || random.bool()).collect();
+                    Layer::FROM_SOURCE.into_iter().filter(|_| is_all || random.bool()).collect();
                 let context = format!("in {layers:?}, at step {step} of seed {seed}: {done}");
                 assert_same(&checkout.cached(&layers), &checkout.fresh(&layers), &context);
             }
@@ -97,7 +97,7 @@ impl Suite {
         for (threads, folder) in [(1, "workspace"), (5, "a deeper/folder")] {
             let checkout = Checkout::new(self.extract, folder, &self.sample);
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
-            let outcome = pool.install(|| checkout.fresh(&Layer::EXTRACTED));
+            let outcome = pool.install(|| checkout.fresh(&Layer::FROM_SOURCE));
             assert_same(&outcome, &Ok(all.clone()), &format!("with {threads} threads in `{folder}`"));
         }
     }
@@ -109,7 +109,7 @@ impl Suite {
                 text.insert_str(0, &"\n".repeat(lines));
             }
         }
-        let moved = Checkout::new(self.extract, "workspace", &moved).fresh(&Layer::EXTRACTED);
+        let moved = Checkout::new(self.extract, "workspace", &moved).fresh(&Layer::FROM_SOURCE);
         let moved = moved.expect("blank lines break nothing").facts;
         run::assert_same_facts(
             &without_positions(moved),
@@ -147,7 +147,7 @@ fn check_graph(all: &Outcome) {
 /// Each layer asked for alone has the facts that it has among all, and the base has the same shards.
 fn check_layers(checkout: &Checkout, all: &Outcome) {
     let split = all.facts.clone().into_layers().expect("the facts keep to the schema");
-    for layer in Layer::EXTRACTED {
+    for layer in Layer::FROM_SOURCE {
         let mut alone = checkout.fresh(&[layer]).expect("the sample can be extracted");
         assert_eq!(alone.base_shards, all.base_shards, "the base shards differ with only {layer:?}");
         // An edge may start in a layer that was not asked for, as one from an argument to a literal does.

@@ -113,7 +113,7 @@ impl<'a, W: Workspace> Driver<'a, W> {
         if let Some(shards) = self.cache.load(&name).filter(|shards| self.store.has(shards)) {
             return Ok(FileShards::only(&shards, self.layers));
         }
-        let shards = self.store.put(facts(), &Layer::EXTRACTED.into())?;
+        let shards = self.store.put(facts(), &Layer::FROM_SOURCE.into())?;
         self.cache.store(&name, &shards);
         Ok(shards.only(self.layers))
     }

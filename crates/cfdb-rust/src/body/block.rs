@@ -134,7 +134,7 @@ impl Walker<'_, '_> {
 }
 
 /// Where the statement, arm or field that starts at `start` ends.
-pub(super) fn attributed_end(tokens: &[Token], start: usize) -> usize {
+pub(crate) fn attributed_end(tokens: &[Token], start: usize) -> usize {
     let is_let = tokens.word(start) == "let";
     let ends_here = |at: usize| match tokens.word(at) {
         ";" => true,

@@ -23,8 +23,11 @@ impl Walker<'_, '_> {
 
     /// Walks an expression that may be a place that is written to.
     pub(super) fn accessed(&mut self, expr: &Expr, expected: &Ty, access: Access) -> Ty {
+        self.infer.types.notes_operations.then(|| self.enter(expr));
         let ty = self.deeper(|walker| walker.by_form(expr, expected, access));
-        self.infer.capped(ty)
+        let ty = self.infer.capped(ty);
+        self.infer.types.notes_operations.then(|| self.leave(expr, &ty));
+        ty
     }
 
     pub(super) fn literal(&mut self, literal: &syn::Lit) -> Ty {

@@ -36,7 +36,7 @@ pub(super) struct Method {
 }
 
 pub(super) struct Pending {
-    at: usize,
+    pub at: usize,
     module: DefId,
     form: Form,
 }

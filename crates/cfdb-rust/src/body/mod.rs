@@ -11,6 +11,7 @@ mod format;
 mod implicit;
 mod ledger;
 mod macros;
+pub(crate) mod operations;
 mod operator;
 mod path;
 mod pattern;
@@ -25,6 +26,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::block::attributed_end;
 pub(crate) use self::call::call_position;
 use self::implicit::ImplicitCall;
 use self::unbound::UnboundReference;
@@ -62,6 +64,8 @@ pub(crate) struct Body {
     /// The files that were read for it, or looked for.
     pub inputs: Vec<String>,
     pub syntax: Syntax,
+    /// Empty unless [`Types::notes_operations`] is set.
+    pub operations: operations::Operations,
 }
 
 /// The trees that were walked.
@@ -250,6 +254,7 @@ impl<'a, 'w> Walker<'a, 'w> {
         self.other_attributes();
         self.infer.solve();
         self.bind_implicit_calls();
+        self.finish_operations();
         let mut sites = std::mem::take(&mut self.body.sites);
         for site in &mut sites {
             site.receiver = self.infer.deep(&site.receiver);

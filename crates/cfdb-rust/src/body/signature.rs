@@ -128,8 +128,10 @@ impl Walker<'_, '_> {
     pub(super) fn written_type(&mut self, ty: &syn::Type) -> Ty {
         let (written, env) = (self.lower().ty(ty), self.infer.env);
         self.note(&written);
-        let ty = self.infer.types.lower(env, &written);
-        self.infer.fill(&ty)
+        let lowered = self.infer.types.lower(env, &written);
+        let filled = self.infer.fill(&lowered);
+        self.infer.types.notes_operations.then(|| self.note_written(ty, &filled));
+        filled
     }
 
     /// The `Item` in `Iterator<Item = u8>` is a key.

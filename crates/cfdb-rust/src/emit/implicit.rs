@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::{EdgeLabel as E, Label, key};
+use cfdb_core::{EdgeLabel as E, Id, Label, key};
 
 use super::Emitter;
 use super::uses::{Owner, Walked, own};
@@ -10,8 +10,9 @@ use crate::types::Ty;
 
 impl Emitter<'_> {
     /// One token gets a site for each method that it goes by, and another if that may lead further.
-    pub(super) fn implicit_sites(&mut self, walked: &Walked<'_>, owner: &mut Owner) {
-        let mut receivers = BTreeMap::new();
+    /// Returns the new sites with their positions.
+    pub(super) fn implicit_sites(&mut self, walked: &Walked<'_>, owner: &mut Owner) -> Vec<(Id, usize)> {
+        let (mut receivers, mut new_sites) = (BTreeMap::new(), Vec::new());
         for (call, place) in own(walked.body, &walked.body.implicit, |call| call.at) {
             let callees = Vec::from_iter(call.callees.iter().filter_map(|&callee| self.id_of(callee)));
             if callees.len() < call.callees.len() {
@@ -47,10 +48,12 @@ impl Emitter<'_> {
             receivers.insert(id, (self.out.facts.nodes.len(), receiver));
             self.out.facts.add(node);
             self.out.facts.link(owner.id, E::INVOKES_AT, id);
+            new_sites.push((id, call.at));
         }
         // A site has a receiver's type only if all the impls that it stands for have the same.
         for (at, receiver) in receivers.into_values() {
             self.out.facts.nodes[at].put(key::RECEIVER_TYPE, receiver);
         }
+        new_sites
     }
 }

@@ -5,6 +5,7 @@ mod ids;
 mod implicit;
 mod imports;
 mod items;
+mod operations;
 mod parts;
 mod path_index;
 mod uses;

@@ -75,11 +75,15 @@ impl Emitter<'_> {
         let (sites, targets, literals) = Default::default();
         let mut walked = Walked { def, body, sites, targets, literals };
         let new_sites = self.sites(&mut walked, owner);
-        self.implicit_sites(&walked, owner);
+        let implicit_sites = self.implicit_sites(&walked, owner);
         self.references(&mut walked, owner);
         if self.wants(Layer::References) {
             self.unbound_references(&walked, owner);
             owner.locals.extend(body.own_names.iter().cloned());
+        }
+        if self.wants(Layer::Operations) {
+            let written = new_sites.iter().map(|(id, site)| (*id, site.at));
+            self.operations(&walked, owner, written.chain(implicit_sites));
         }
         if self.wants(Layer::Literals) {
             self.literals(&mut walked, owner);

@@ -145,7 +145,7 @@ impl Runner<'_> {
     /// A job with its kept results, and the layers for which it must be run, if it must.
     fn check(&self, job: Job) -> ((Job, Versions), Option<BTreeSet<Layer>>) {
         let mut versions = self.kept.take(&job);
-        let wanted = BTreeSet::from_iter(Layer::EXTRACTED.into_iter().filter(|&it| self.request.wants(it)));
+        let wanted = BTreeSet::from_iter(Layer::FROM_SOURCE.into_iter().filter(|&it| self.request.wants(it)));
         let is_whole =
             |done: &Done| wanted.is_subset(&done.layers) && self.store.has(&done.shards.only(&wanted));
         let needs = match versions.find(self.names, &job).map(is_whole) {

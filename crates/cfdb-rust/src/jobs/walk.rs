@@ -78,6 +78,7 @@ impl<'a> Walk<'a> {
         }
         self.walked += defs.len();
         self.emitter.layers.clone_from(layers);
+        self.emitter.types.notes_operations = layers.contains(&Layer::Operations);
         self.emitter.types.resolver.note(job.unit, Question::File(&job.path));
         let text = self.text(defs);
         let mut entries = entries::Writer::default();

@@ -2,6 +2,9 @@
 
 mod binding;
 mod diesel;
+mod clippy;
+mod dependencies;
+mod example;
 mod impact;
 mod naming;
 mod packaging;
@@ -9,7 +12,8 @@ mod runners;
 
 use camino::Utf8Path;
 use cfdb_core::extract::{Extraction, Sharded};
-use cfdb_core::language::{Code, Database, Job, Language, Notation, Spec, Token};
+use cfdb_core::schema::ItemKind;
+use cfdb_core::language::{Allowance, Bans, Code, Database, Dependency, ReadText, Job, Language, Notation, Spec, Token};
 
 use cfdb_core::{Node, Result, Sources};
 
@@ -43,6 +47,23 @@ const SPEC: Spec = Spec {
     relative_roots: &["crate", "self", "super"],
     module_keyword: Some("mod"),
     resolvers: &["syn", "hir"],
+    thread_starters: &[
+        "std::thread::spawn",
+        "std::thread::Builder::spawn",
+        "std::thread::Scope::spawn",
+        "tokio::task::spawn_blocking",
+        "tokio::task::block_in_place",
+        "tokio::task::JoinSet::spawn_blocking",
+        "tokio::runtime::Handle::spawn_blocking",
+        "tokio::runtime::Runtime::spawn_blocking",
+        "async_std::task::spawn_blocking",
+        "actix_web::web::block",
+        "blocking::unblock",
+        "deadpool_sync::SyncWrapper::interact",
+        "rayon_core::spawn",
+        "rayon_core::ThreadPool::spawn",
+    ],
+    has_paths: true,
     reads_dependencies: true,
     needs_declared_dependencies: true,
     has_function_members: false,
@@ -82,6 +103,22 @@ impl Language for Rust {
         let is_outermost =
             |folder: &&&Utf8Path| !folder.ancestors().skip(1).any(|above| folders.contains(&above));
         folders.iter().filter(is_outermost).map(ToString::to_string).collect()
+    }
+
+    fn bans(&self, files: &[String], read: ReadText<'_>) -> Bans {
+        clippy::bans(files, read)
+    }
+
+    fn allowances(&self, path: &str, source: &str) -> Vec<Allowance> {
+        clippy::allowances(path, source)
+    }
+
+    fn example_of_use(&self, qname: &str, kind: Option<ItemKind>) -> Vec<(String, String)> {
+        example::of_use(qname, kind).unwrap_or_default()
+    }
+
+    fn dependencies(&self, manifest: &str, read: ReadText<'_>) -> Vec<Dependency> {
+        dependencies::declared(manifest, read).unwrap_or_default()
     }
 
     fn complete(&self, node: &mut Node) {

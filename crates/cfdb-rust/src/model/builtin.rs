@@ -71,6 +71,11 @@ pub(crate) fn all() -> impl Iterator<Item = DefId> {
     (1..=NEVER.index).map(nth)
 }
 
+/// The stable types that can be written as names.
+pub(crate) fn scalars() -> impl Iterator<Item = DefId> {
+    (1..SLICE.index).filter(|&index| !matches!(NAMES[index as usize], "f16" | "f128")).map(nth)
+}
+
 pub(crate) fn is_integer(def: DefId) -> bool {
     def.unit == UNIT && (4..=15).contains(&def.index)
 }

@@ -27,6 +27,8 @@ pub(crate) struct Types<'w> {
     pub lang: Lang,
     /// With one, a search for impls passes over the members that have none.
     pub catalog: Option<&'w dyn Catalog>,
+    /// Walks of bodies note what the operations layer needs.
+    pub notes_operations: bool,
     declared: Remembered<Declared>,
     /// A type being worked out has turned out to contain itself.
     is_in_cycle: bool,
@@ -95,6 +97,7 @@ impl<'w> Types<'w> {
             resolver,
             lang,
             catalog: None,
+            notes_operations: false,
             declared: FxHashMap::default(),
             is_in_cycle: false,
             fields: FxHashMap::default(),

@@ -36,6 +36,8 @@ struct Described {
 pub(super) fn facts(names: &Names<'_>, done: &[(UnitId, Done)]) -> (Facts, Facts) {
     let world = names.world;
     let mut defs = Vec::from_iter(done.iter().flat_map(|(_, done)| &done.findings.externs).copied());
+    // An operation may be of one that no code names.
+    defs.extend(builtin::scalars());
     defs.sort();
     defs.dedup();
     let described = describe_all(names, &defs);

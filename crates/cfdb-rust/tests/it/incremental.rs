@@ -248,7 +248,7 @@ impl Checkouts {
         };
         let request = Request {
             sources: &Sources::new(root.clone(), source_files(&root)),
-            layers: &Layer::EXTRACTED.into(),
+            layers: &Layer::FROM_SOURCE.into(),
             path_roots: Some(&BTreeSet::new()),
             offline: true,
             shared_cache: Some(&self.folder.join("shared")),

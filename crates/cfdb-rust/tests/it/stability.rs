@@ -51,7 +51,7 @@ fn a_layer_is_the_same_whatever_else_is_asked_for() {
 #[test]
 fn neither_caches_nor_threads_change_the_facts() {
     let workspace = Workspace::new(FIXTURE);
-    let layers = Layer::EXTRACTED;
+    let layers = Layer::FROM_SOURCE;
     let cached = || extract(&workspace.root, &layers, &[], Some(&workspace.cache())).unwrap().facts;
     let fresh = || extract(&workspace.root, &layers, &[], None).unwrap().facts;
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();

@@ -55,7 +55,7 @@ impl Workspace {
     }
 
     pub fn facts(&self) -> Facts {
-        extract(&self.root, &Layer::EXTRACTED, &[], None).unwrap().facts
+        extract(&self.root, &Layer::FROM_SOURCE, &[], None).unwrap().facts
     }
 }
 

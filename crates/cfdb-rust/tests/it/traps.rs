@@ -9,7 +9,7 @@ fn the_calls_of_a_banned_function_are_exactly_the_marked_lines() {
         .join("../../fixtures/rust-traps")
         .canonicalize_utf8()
         .unwrap();
-    let facts = extract(&root, &Layer::EXTRACTED, &[], None).unwrap().facts;
+    let facts = extract(&root, &Layer::FROM_SOURCE, &[], None).unwrap().facts;
     let mut marked = Vec::new();
     for path in facts.nodes_of(Label::FILE).map(|file| file.str("path")) {
         let text = std::fs::read_to_string(root.join(path)).unwrap();

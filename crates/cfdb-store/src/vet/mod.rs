@@ -10,6 +10,7 @@ mod print;
 mod regex;
 mod report;
 mod respell;
+mod shortest;
 mod simplify;
 pub(crate) mod stages;
 mod syntax;
@@ -39,6 +40,8 @@ pub struct Vetted {
     /// An `ORDER BY` decides the order of its rows.
     pub is_ordered: bool,
     pub outline: outline::Outline,
+    /// The columns that are worked out from a shortest path, which is only one of the ways that there may be.
+    pub path_columns: BTreeSet<String>,
     pub(crate) plan: Option<Arc<Plan>>,
 }
 
@@ -74,6 +77,7 @@ pub fn vet_respelled(text: &str, params: &Params, spellings: &BTreeMap<String, S
         Ok(query) => query,
         Err(problem) => return Vetted { problems: vec![problem], ..vetted },
     };
+    vetted.path_columns = shortest::columns(&query);
     respell::respell(&mut query, spellings);
     let bound = bind::bind(&mut query, params);
     (vetted.problems, vetted.symbols, vetted.filters) = (bound.problems, bound.symbols, bound.filters);

@@ -13,6 +13,7 @@ mod json;
 mod literals;
 mod locals;
 mod normalize;
+mod operations;
 mod outcomes;
 mod references;
 mod shared;
@@ -83,6 +84,7 @@ impl<'p> Emitter<'p> {
         self.structure();
         self.call_sites();
         self.note_externs();
+        self.note_primitives();
         let wants = |layer| layers.contains(&layer);
         let steps = [
             (true, Self::note_exports as fn(&mut Self)),
@@ -95,6 +97,7 @@ impl<'p> Emitter<'p> {
             (wants(Layer::Entries), Self::entry_points),
             (wants(Layer::Flow), Self::flow),
             (wants(Layer::Metrics), Self::metrics),
+            (wants(Layer::Operations), Self::operations),
         ];
         for (_, emit) in steps.into_iter().filter(|(is_wanted, _)| *is_wanted) {
             // What one layer has worked out must not change another's answers.

@@ -62,7 +62,7 @@ impl<'p> Emitter<'p> {
         self.type_text(&ty, 0)
     }
 
-    fn type_text(&mut self, ty: &Type, depth: usize) -> String {
+    pub(super) fn type_text(&mut self, ty: &Type, depth: usize) -> String {
         let program = self.program;
         let mut each =
             |types: &[Type]| types.iter().map(|ty| self.type_text(ty, depth + 1)).collect::<Vec<_>>();

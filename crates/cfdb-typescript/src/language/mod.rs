@@ -2,13 +2,17 @@
 
 mod attributes;
 mod binding;
+mod dependencies;
+mod eslint;
+mod example;
 mod impact;
 mod naming;
 mod packaging;
 mod runners;
 
 use cfdb_core::extract::Sharded;
-use cfdb_core::language::{Job, Language, Notation, Spec};
+use cfdb_core::schema::ItemKind;
+use cfdb_core::language::{Allowance, Bans, Dependency, ReadText, Job, Language, Notation, Spec};
 use cfdb_core::{Facts, Node, Result};
 
 pub struct TypeScript;
@@ -54,6 +58,22 @@ impl Language for TypeScript {
 
     fn extract(&self, job: &Job<'_>) -> Result<Sharded> {
         crate::extract_shards(job.request, job.store)
+    }
+
+    fn bans(&self, files: &[String], read: ReadText<'_>) -> Bans {
+        eslint::bans(files, read)
+    }
+
+    fn allowances(&self, _: &str, source: &str) -> Vec<Allowance> {
+        eslint::allowances(source)
+    }
+
+    fn example_of_use(&self, qname: &str, kind: Option<ItemKind>) -> Vec<(String, String)> {
+        example::of_use(qname, kind).unwrap_or_default()
+    }
+
+    fn dependencies(&self, manifest: &str, read: ReadText<'_>) -> Vec<Dependency> {
+        dependencies::declared(manifest, read).unwrap_or_default()
     }
 
     fn complete(&self, node: &mut Node) {

@@ -10,6 +10,7 @@ impl Lowering<'_> {
     pub(super) fn expr(&mut self, node: Node<'_>, slot: Slot) -> ExprId {
         let outer = std::mem::take(&mut self.has_misplaced_await);
         let id = self.link(node, slot);
+        self.lowered[node.index] = Some(id);
         if !std::mem::replace(&mut self.has_misplaced_await, outer) {
             return id;
         }
@@ -26,14 +27,18 @@ impl Lowering<'_> {
         let is_misplaced =
             matches!(node.kind(), "await_expression" | "unary_expression" | "binary_expression");
         let Some(last) = node.children().last().filter(|_| is_misplaced) else {
-            return self.link(node, slot);
+            let id = self.link(node, slot);
+            self.lowered[node.index] = Some(id);
+            return id;
         };
         self.has_misplaced_await |= node.is("await_expression");
         if let Some(left) = node.field("left") {
             self.count_logical(node);
             self.expr(left, Slot::Consumed);
         }
-        self.operand(last, slot)
+        let id = self.operand(last, slot);
+        self.lowered[node.index] = Some(id);
+        id
     }
 
     pub(super) fn literal(&mut self, node: Node<'_>, slot: Slot) -> ExprId {

@@ -8,6 +8,7 @@ mod gaps;
 mod members;
 mod modules;
 mod narrowing;
+mod operations;
 mod patterns;
 mod scopes;
 mod statements;
@@ -70,6 +71,8 @@ struct Lowering<'t> {
     cx: Context,
     /// By node index: it is an item of its own or an import, and so no part of its container's hash.
     is_owned: Vec<bool>,
+    /// By node index: the expression that it has become.
+    lowered: Vec<Option<ExprId>>,
     /// The function or object node that is the whole value of a declaration.
     holder: Option<(usize, DeclId)>,
     /// Methods and accessors by their shape, name and whether they are static, to join overloads.
@@ -118,6 +121,7 @@ impl<'t> Lowering<'t> {
             scopes: Scopes::new(),
             cx: Context { is_ambient: flavor.is_declaration, ..Context::default() },
             is_owned: vec![false; tree.node_count()],
+            lowered: vec![None; tree.node_count()],
             holder: None,
             methods: FxHashMap::default(),
             assigned_members: Vec::new(),
@@ -133,6 +137,7 @@ impl<'t> Lowering<'t> {
         lowering.bind_names();
         lowering.out.spaces.iter_mut().for_each(|space| space.exports.sort_by(|a, b| a.0.cmp(&b.0)));
         lowering.comments();
+        lowering.operations();
         lowering.out.gaps = gaps::in_tree(tree);
         lowering.out
     }

@@ -20,7 +20,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn ty_as(&mut self, node: Node<'_>, type_role: TypeRole) -> TyId {
-        self.within(Context { type_role, ..self.cx }, |this| this.ty(node))
+        let first = self.out.types.len() as u32;
+        let ty = self.within(Context { type_role, ..self.cx }, |this| this.ty(node));
+        self.note_written(node, ty, first, type_role);
+        ty
     }
 
     pub(super) fn type_args(&mut self, node: Node<'_>) -> Vec<TyId> {

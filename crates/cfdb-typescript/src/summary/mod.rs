@@ -4,6 +4,7 @@
 mod decls;
 mod exprs;
 mod hashes;
+mod operations;
 mod outline;
 
 use std::hash::{Hash, Hasher};
@@ -15,6 +16,7 @@ use smol_str::SmolStr;
 
 pub(crate) use self::decls::*;
 pub(crate) use self::exprs::*;
+pub(crate) use self::operations::*;
 pub(crate) use self::outline::Outline;
 use crate::syntax::Pos;
 
@@ -35,6 +37,7 @@ pub(crate) struct Summary {
     pub labels: Vec<(DeclId, SmolStr)>,
     pub decorators: Vec<Decorator>,
     pub fallbacks: Vec<Fallback>,
+    pub operations: Operations,
     pub comments: Vec<Comment>,
     pub gaps: Vec<Gap>,
     /// Sorted by the mention; of several for one, the innermost is first.

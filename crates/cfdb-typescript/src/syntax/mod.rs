@@ -93,6 +93,11 @@ impl<'s> Tree<'s> {
         Node { tree: self, index: 0 }
     }
 
+    /// All that are more than a keyword or punctuation, each before those inside it.
+    pub fn named_nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.nodes.len()).map(|index| Node { tree: self, index }).filter(|node| node.is_named())
+    }
+
     pub fn node_count(&self) -> usize {
         self.nodes.len()
     }

@@ -28,7 +28,7 @@ fn the_names_of_facts_that_are_taken_away_are_left_over() {
 
 /// The place and the name of each leftover in the scripts, going by the nodes whose label is kept.
 fn left_over(workspace: &Workspace, is_kept: impl Fn(Label) -> bool) -> Vec<String> {
-    let mut facts = workspace.extract(&Layer::EXTRACTED, None).unwrap().facts;
+    let mut facts = workspace.extract(&Layer::FROM_SOURCE, None).unwrap().facts;
     facts.nodes.retain(|node| is_kept(node.label));
     let scripts = workspace.files().into_iter().filter(|path| !path.ends_with(".rs"));
     let texts: Vec<_> = scripts

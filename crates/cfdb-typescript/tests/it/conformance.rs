@@ -182,7 +182,7 @@ fn an_edit_binds_again_only_the_files_whose_look_ups_changed() {
         let bindings = paths.filter(|path| path.extension() == Some("bindings"));
         bindings.filter(|path| known.insert(fs::read(path).unwrap())).count()
     };
-    let all = &Layer::EXTRACTED;
+    let all = &Layer::FROM_SOURCE;
     assert_eq!(bound_after("", "", all), 11);
     assert_eq!(bound_after("", "", &[Layer::References]), 0);
     assert_eq!(bound_after("= 1) { return", "= 1) { console.log(url, [1]); return", all), 1);

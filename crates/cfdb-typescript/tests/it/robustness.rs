@@ -193,7 +193,7 @@ fn mangled_source_never_breaks_the_schema() {
             }
             workspace.write(&format!("f{file}.{}", ["ts", "tsx", "js", "d.ts"][file % 4]), text.concat());
         }
-        let facts = workspace.extract(&Layer::EXTRACTED, None).unwrap().facts;
+        let facts = workspace.extract(&Layer::FROM_SOURCE, None).unwrap().facts;
         assert_eq!(facts.violations(), [""; 0], "round {round}");
     }
 }

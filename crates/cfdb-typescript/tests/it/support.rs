@@ -86,7 +86,7 @@ impl Workspace {
 
     /// Every layer, checked against the schema.
     pub fn graph(&self) -> Graph {
-        let mut facts = self.extract(&Layer::EXTRACTED, None).unwrap().facts;
+        let mut facts = self.extract(&Layer::FROM_SOURCE, None).unwrap().facts;
         let mut ids = BTreeSet::new();
         for node in facts.nodes.iter().filter(|node| node.props.get("crate").is_some()) {
             assert!(ids.insert(node.id), "two nodes share an id: {node:?}");

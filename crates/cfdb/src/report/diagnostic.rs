@@ -20,6 +20,19 @@ pub struct Diagnostic {
     /// For a finding: stays the same when the code moves.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub fingerprint: String,
+    /// For a finding that comes from a path: the steps of that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub path: Vec<PathStep>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PathStep {
+    pub name: String,
+    /// None for what is outside the workspace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -85,6 +98,14 @@ impl Diagnostic {
                 group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
             }
             None => {}
+        }
+        if !self.path.is_empty() {
+            let step = |PathStep { name, place }: &PathStep| match place {
+                Some(place) => format!("{name} ({}:{})", place.file, place.line),
+                None => name.clone(),
+            };
+            let steps = Vec::from_iter(self.path.iter().map(step)).join("\n-> ");
+            group = group.element(Level::NOTE.with_name("path").message(steps));
         }
         if !self.help.is_empty() {
             group = group.element(Level::HELP.message(&self.help));

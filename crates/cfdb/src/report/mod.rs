@@ -6,7 +6,7 @@ pub(crate) mod text;
 
 use cfdb_core::{Label, Node, Place, key};
 
-pub use self::diagnostic::{Diagnostic, Severity};
+pub use self::diagnostic::{Diagnostic, PathStep, Severity};
 pub(crate) use self::table::PlaceColumns;
 pub use self::table::{Row, Table};
 

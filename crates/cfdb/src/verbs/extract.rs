@@ -48,9 +48,9 @@ impl Cfdb {
             |snapshot| {
                 // Binding and indexing every dependency's paths each take much memory, so one goes first.
                 if !self.context.options.hir {
-                    snapshot.ensure(&Wants::layers(Layer::EXTRACTED))?;
+                    snapshot.ensure(&Wants::layers(Layer::FROM_SOURCE))?;
                 }
-                snapshot.ensure(&Wants { layers: Layer::EXTRACTED.into(), roots: None })?;
+                snapshot.ensure(&Wants { layers: Layer::FROM_SOURCE.into(), roots: None })?;
                 let mut manifest = snapshot.manifest.clone();
                 // Which passes have run on a tree depends on the queries before; a keyspace does not.
                 manifest.layers.retain(|layer, _| layer.is_extracted());

@@ -123,7 +123,7 @@ fn all_facts(context: &Context, keyspace: Option<&str>) -> Result<Dump> {
     context.with_snapshot(Target::of(keyspace), |snapshot| {
         let layers = match snapshot.origin {
             Origin::Keyspace(_) => Wants::layers(snapshot.manifest.layers.keys().copied()),
-            _ => Wants::layers(Layer::EXTRACTED),
+            _ => Wants::layers(Layer::FROM_SOURCE),
         };
         snapshot.ensure(&layers)?;
         let (facts, project) = (snapshot.whole(&layers.layers)?, snapshot.manifest.project.clone());

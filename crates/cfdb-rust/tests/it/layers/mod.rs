@@ -114,7 +114,7 @@ fn a_layer_is_the_same_whichever_others_are_asked_for() {
         fn limit(n: u32) -> u32 { if n > 1 { n } else { 1 } }
         fn main() { let app = Router::new().route("/", get(list)); }"#;
     let layers_of = |layers: &[Layer]| extraction(source, &["axum"], layers).facts.into_layers().unwrap();
-    let all = layers_of(&Layer::EXTRACTED);
+    let all = layers_of(&Layer::FROM_SOURCE);
     assert_eq!(Vec::from_iter(layers_of(&[]).into_keys()), [Layer::Base]);
     for layer in [Layer::Entries, Layer::Flow, Layer::Metrics] {
         let alone = layers_of(&[layer]);

@@ -15,7 +15,7 @@ pub(super) fn visible_layers(mentions: &BTreeSet<String>) -> BTreeSet<Layer> {
     let mut layers = BTreeSet::from(Layer::EXTRACTED);
     layers.extend(table.nodes.iter().filter(|node| is_named(node.label.as_str())).map(|node| node.layer));
     for edge in table.edges.iter().filter(|edge| is_named(edge.label.as_str())) {
-        if !edge.pairs.iter().any(|pair| pair.layer.is_extracted()) {
+        if !edge.pairs.iter().any(|pair| Layer::EXTRACTED.contains(&pair.layer)) {
             let ends =
                 edge.pairs.iter().flat_map(|pair| [pair.from, pair.to]).filter_map(|end| table.node(end));
             layers.extend(ends.map(|node| node.layer).chain(edge.pairs.iter().map(|pair| pair.layer)));

@@ -38,7 +38,7 @@ impl Graph {
             }
         }
         for edge in &schema::table().edges {
-            for pair in edge.pairs.iter().filter(|pair| pair.layer.is_extracted()) {
+            for pair in edge.pairs.iter().filter(|pair| cfdb_core::Layer::EXTRACTED.contains(&pair.layer)) {
                 let (from, to) = (graph.nodes(&[pair.from]), graph.nodes(&[pair.to]));
                 if from.is_empty() || to.is_empty() {
                     continue;

@@ -14,7 +14,8 @@ use super::region::{Region, is_in_code};
 use crate::workspace::languages::{self, qualifier};
 
 /// The edges from a node to its own parts, which stand inside it.
-const PARTS: [E; 11] = [
+const PARTS: [E; 12] = [
+    E::PERFORMS,
     E::INVOKES_AT,
     E::REFERENCES_AT,
     E::RECEIVES_ARG,

@@ -2,6 +2,7 @@
 //! otherwise look like a rule that passes.
 
 mod edges;
+mod imports;
 mod known;
 mod lookup;
 mod outside;
@@ -184,6 +185,7 @@ pub(crate) fn problems(
         };
         found.extend(problem.map(|problem| problem.at(rule.place(filter.span.clone()))));
     }
+    found.extend(imports::between_modules(rule, vetted));
     found.extend(values::newer_than_facts(snapshot, rule, vetted));
     found.dedup_by(|a, b| a.message == b.message);
     Ok(found)

@@ -36,7 +36,7 @@ impl RuleFile {
         Self { id, file, path: Some(path.to_owned()), rule }
     }
 
-    fn embedded(&(name, text): &(&str, &str)) -> Option<Self> {
+    pub fn embedded(&(name, text): &(&str, &str)) -> Option<Self> {
         let id = name.strip_suffix(".cypher").filter(|id| !id.contains('/'))?;
         Some(Self { id: id.to_owned(), file: name.to_owned(), path: None, rule: Rule::parse(id, name, text) })
     }

@@ -34,6 +34,10 @@ impl Rule {
                 rule.parameters.push(parameter);
                 continue;
             }
+            if let Some(clause) = comment.strip_prefix("fits: ").filter(|it| it.starts_with("MATCH")) {
+                rule.fits = Some(clause.to_owned());
+                continue;
+            }
             let (word, value) = comment.split_once(':').unwrap_or_default();
             let word = word.trim_end().to_lowercase();
             let Some(key) = suggest::closest(&word, KEYS)

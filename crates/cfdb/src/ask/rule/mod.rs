@@ -29,6 +29,8 @@ pub(crate) struct Rule {
     /// The folder with its examples, relative to the file, if that is not `ID.examples`.
     pub examples: Option<Field>,
     pub parameters: Vec<Parameter>,
+    /// A `MATCH` that must find something for `init` to choose the rule.
+    pub fits: Option<String>,
 }
 
 /// The value of a header line, and where it stands.

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use cfdb_core::{Error, ErrorKind, Id, Place, Result, schema, suggest};
 use serde_json::Value;
 
+use crate::ask::question::Question;
 use crate::ask::rule::{Field, Rule};
-use crate::report::{Diagnostic, PlaceColumns, Row, Table};
+use crate::report::{Diagnostic, PathStep, PlaceColumns, Row, Table};
 use crate::workspace::config::Config;
 
 /// What a rule's columns mean.
@@ -25,7 +26,8 @@ enum Piece<'a> {
 
 impl<'a> Shape<'a> {
     /// Fails if the header names a column that the query does not return, rows or no rows.
-    pub fn new(rule: &'a Rule, table: &Table) -> Result<Self> {
+    pub fn new(question: &'a Question, table: &Table) -> Result<Self> {
+        let rule = &question.rule;
         let column = |name: &str, field: &Field| {
             table.columns.iter().find(|column| *column == name).cloned().ok_or_else(|| {
                 let near = suggest::did_you_mean(name, table.columns.iter().map(String::as_str));
@@ -39,7 +41,7 @@ impl<'a> Shape<'a> {
             })
         };
         let place = table.place_columns();
-        let key = match &rule.key {
+        let mut key: Vec<String> = match &rule.key {
             Some(field) => field
                 .value
                 .split([',', ' '])
@@ -53,6 +55,7 @@ impl<'a> Shape<'a> {
                 table.columns.iter().filter(|name| !is_place(name)).cloned().collect()
             }
         };
+        key.retain(|column| !question.vetted.path_columns.contains(column));
         let mut message = Vec::new();
         if let Some(field) = &rule.message {
             let mut rest = field.value.as_str();
@@ -107,8 +110,9 @@ impl<'a> Shape<'a> {
         };
         let mut message: String = self.message.iter().map(piece).collect();
         if self.message.is_empty() {
-            let others =
-                row.keys().filter(|column| !self.place.as_ref().is_some_and(|place| place.contains(column)));
+            let others = row.keys().filter(|column| {
+                !self.place.as_ref().is_some_and(|place| place.contains(column)) && steps(&row[*column]).is_none()
+            });
             message =
                 others.map(|column| format!("{column} = {}", cell(column))).collect::<Vec<_>>().join(", ");
         }
@@ -119,9 +123,22 @@ impl<'a> Shape<'a> {
         }
         Diagnostic {
             place: self.place(row),
+            path: row.values().filter_map(steps).flatten().collect(),
             ..Diagnostic::new(self.rule.severity, &self.rule.id, message).with_help(&self.rule.help)
         }
     }
+}
+
+/// The steps that a cell shows, if it is a path, or a list of nodes or of maps with a `file`.
+fn steps(cell: &Value) -> Option<Vec<PathStep>> {
+    let step = |value: &Value| {
+        let row = value.as_object().filter(|it| it.contains_key("file"))?;
+        let names = ["qname", "name", "callee_path", "label"].into_iter();
+        let name = names.filter_map(|key| row.get(key)?.as_str()).find(|name| !name.is_empty());
+        let place = Table::place(None, &Row::from_iter([(String::new(), value.clone())]));
+        Some(PathStep { name: name.unwrap_or_default().to_owned(), place })
+    };
+    cell.get("nodes").unwrap_or(cell).as_array().filter(|list| !list.is_empty())?.iter().map(step).collect()
 }
 
 /// Whether a column or attribute is one that changes when code merely moves.

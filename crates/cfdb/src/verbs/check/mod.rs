@@ -1,5 +1,6 @@
 //! `check`: any row of a rule is a violation, and no row is a pass only if the facts bear that out.
 
+mod brief;
 mod coverage;
 mod doubts;
 mod findings;
@@ -329,7 +330,7 @@ impl<'a> Check<'a> {
         now.layer_warnings(&question.layers()).iter().for_each(|warning| reply.note(warning.into()));
 
         let answer = answer?;
-        let shape = findings::Shape::new(rule, &answer)?;
+        let shape = findings::Shape::new(question, &answer)?;
         let mut table = answer;
         joined::qualify(&mut table, now, &question.vetted.needs)?;
         shape.drop_excluded(&mut table, self.config);
