@@ -37,6 +37,8 @@ pub struct Operation<'a> {
     /// Normalized; `""` for one that is unknown.
     pub operand_types: Vec<String>,
     pub result_type: String,
+    /// The type of a cast or an annotation, as written.
+    pub type_text: &'a str,
     /// The items that those types name. The base layer must hold each.
     pub types: Vec<Id>,
 }
@@ -117,7 +119,7 @@ impl Nesting {
 
 impl Operation<'_> {
     pub fn new(kind: OperationKind) -> Self {
-        Self { kind, operator: "", operand_types: Vec::new(), result_type: String::new(), types: Vec::new() }
+        Self { kind, operator: "", operand_types: Vec::new(), result_type: String::new(), type_text: "", types: Vec::new() }
     }
 
     /// Gives its attributes to a node that has its place.
@@ -125,6 +127,7 @@ impl Operation<'_> {
         node.and(key::KIND, self.kind)
             .and(key::OPERATOR, self.operator)
             .and(key::OPERAND_TYPES, self.operand_types.clone())
+            .and(key::TYPE_TEXT, self.type_text)
             .and(key::TYPE_NORMALIZED, &self.result_type)
             .and(key::WITHIN, nesting.within())
     }

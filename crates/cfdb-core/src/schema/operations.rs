@@ -48,6 +48,7 @@ pub(super) fn declare(s: &mut Schema) {
         .one_of(key::KIND, OperationKind::NAMES, "What it is. An `annotation` is the type of a local or of a closure's parameter, or in TypeScript any other, such as a type argument.")
         .string(key::OPERATOR, "As written, such as `+=`, `as` or `await`; `[]` for an index.")
         .list(key::OPERAND_TYPES, "The normalized type of each operand; `''` where it is unknown.")
+        .string(key::TYPE_TEXT, "In TypeScript, the type as it is written.")
         .string(key::TYPE_NORMALIZED, "That of its result, or the type that is written.")
         .list(key::WITHIN, "As for `CallSite`.")
         .in_code();

@@ -86,6 +86,7 @@ impl Emitter<'_> {
         for written in &summary.operations.types {
             let mut operation = Operation {
                 result_type: self.normalized(&written.annotation),
+                type_text: &written.annotation.text,
                 types: self.types_inside(&written.annotation),
                 ..Operation::new(OperationKind::Annotation)
             };

@@ -18,6 +18,7 @@ impl Lowering<'_> {
         if !is_bare_base {
             written.push(WrittenType {
                 annotation,
+                bytes: node.start()..node.end(),
                 pos: node.pos(),
                 host: self.cx.host,
                 is_cast: role == TypeRole::Cast,
@@ -110,5 +111,9 @@ impl Lowering<'_> {
             }
         }
         self.out.operations.types.retain(|it| !is_declared[it.annotation.ty.0 as usize]);
+        for written in &mut self.out.operations.types {
+            let words = self.tree.slice(written.bytes.clone()).split_whitespace();
+            written.annotation.text = Vec::from_iter(words).join(" ").into();
+        }
     }
 }

@@ -58,8 +58,10 @@ pub(crate) enum OperatorKind {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct WrittenType {
-    /// Its text is left empty.
     pub annotation: Annotation,
+    /// Its bytes, until it is known to be kept and gets its text.
+    #[serde(skip)]
+    pub bytes: std::ops::Range<usize>,
     pub pos: Pos,
     pub host: DeclId,
     pub is_cast: bool,

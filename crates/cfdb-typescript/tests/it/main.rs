@@ -5,6 +5,7 @@ mod determinism;
 mod flow;
 mod gaps;
 mod items;
+mod operations;
 mod projects;
 mod robustness;
 mod spellings;

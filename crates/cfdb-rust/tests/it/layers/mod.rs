@@ -4,6 +4,7 @@ mod commands;
 mod entries;
 mod flow;
 mod metrics;
+mod operations;
 mod routes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -116,7 +117,7 @@ fn a_layer_is_the_same_whichever_others_are_asked_for() {
     let layers_of = |layers: &[Layer]| extraction(source, &["axum"], layers).facts.into_layers().unwrap();
     let all = layers_of(&Layer::FROM_SOURCE);
     assert_eq!(Vec::from_iter(layers_of(&[]).into_keys()), [Layer::Base]);
-    for layer in [Layer::Entries, Layer::Flow, Layer::Metrics] {
+    for layer in [Layer::Entries, Layer::Flow, Layer::Metrics, Layer::Operations] {
         let alone = layers_of(&[layer]);
         assert_eq!(alone, [(Layer::Base, all[&Layer::Base].clone()), (layer, all[&layer].clone())].into());
     }
