@@ -94,20 +94,9 @@ fn spells(text: &str, spelling: &str) -> bool {
 
 /// The settings, lock files, style sheets and the like in the tree, sorted.
 fn other_files(project: &Project) -> Vec<String> {
-    let root = project.sources.root();
-    let specs = Vec::from_iter(project.languages().iter().map(|language| language.spec()));
-    let endings = Vec::from_iter(specs.iter().flat_map(|spec| spec.settings_endings).chain(&LOADING).copied());
-    let mut walk = ignore::WalkBuilder::new(root);
-    walk.hidden(false).parents(false).git_global(false).require_git(false).filter_entry(move |entry| {
-        let is_tool = |name: &&str| entry.file_name() == *name;
-        ![".git", ".cfdb"].iter().any(is_tool)
-            && !specs.iter().any(|spec| spec.is_output(entry.path()) || spec.tool_folders.iter().any(is_tool))
-    });
-    let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|it| it.is_file()));
-    let paths = files.filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_str()?.replace('\\', "/")));
-    let mut paths = Vec::from_iter(paths.filter(|path| endings.iter().any(|ending| path.ends_with(ending))));
-    paths.sort();
-    paths
+    let settings = project.languages().iter().flat_map(|language| language.spec().settings_endings);
+    let endings = Vec::from_iter(settings.chain(&LOADING).copied());
+    project.files(|path| !path.starts_with(".cfdb/") && endings.iter().any(|ending| path.ends_with(ending)))
 }
 
 #[cfg(test)]
