@@ -4,6 +4,7 @@ mod commands;
 mod entries;
 mod flow;
 mod metrics;
+mod operations;
 mod routes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -114,9 +115,9 @@ fn a_layer_is_the_same_whichever_others_are_asked_for() {
         fn limit(n: u32) -> u32 { if n > 1 { n } else { 1 } }
         fn main() { let app = Router::new().route("/", get(list)); }"#;
     let layers_of = |layers: &[Layer]| extraction(source, &["axum"], layers).facts.into_layers().unwrap();
-    let all = layers_of(&Layer::EXTRACTED);
+    let all = layers_of(&Layer::FROM_SOURCE);
     assert_eq!(Vec::from_iter(layers_of(&[]).into_keys()), [Layer::Base]);
-    for layer in [Layer::Entries, Layer::Flow, Layer::Metrics] {
+    for layer in [Layer::Entries, Layer::Flow, Layer::Metrics, Layer::Operations] {
         let alone = layers_of(&[layer]);
         assert_eq!(alone, [(Layer::Base, all[&Layer::Base].clone()), (layer, all[&layer].clone())].into());
     }
