@@ -29,8 +29,12 @@ pub(super) fn declared(path: &str, read: ReadText<'_>) -> Option<Vec<Dependency>
 
     let targets = spanned.get("target").and_then(|it| it.get_ref().as_table()).into_iter().flatten();
     let sections = targets.filter_map(|(_, target)| target.get_ref().as_table()).chain([&spanned]);
+    let entries = Vec::from_iter(sections.filter_map(|it| it.get("dependencies")?.get_ref().as_table()).flatten());
+    // What `x_macros` or `x_derive` writes names `x`.
+    let with_macros = entries.iter().filter_map(|(name, _)| name.get_ref().rsplit_once(['_', '-']));
+    implied.extend(with_macros.filter(|it| matches!(it.1, "macros" | "derive")).map(|it| it.0.to_owned()));
     let mut found = Vec::<Dependency>::new();
-    for (name, entry) in sections.filter_map(|it| it.get("dependencies")?.get_ref().as_table()).flatten() {
+    for (name, entry) in entries {
         let (place, name) = (Place::of_span(path, &text, name.span()), name.get_ref().to_string());
         let inherited = workspace.as_ref().and_then(|it| it.get("dependencies")?.get(&name)?.get("package")?.as_str());
         let renamed = entry.get_ref().get("package").and_then(|it| it.get_ref().as_str());

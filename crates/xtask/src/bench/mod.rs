@@ -128,10 +128,11 @@ impl Bench {
         command
     }
 
-    /// `cfdb check` with the bundled rules widened to every crate.
+    /// `cfdb check` with the first release's ready rules, widened to every crate.
     pub fn check(&self, checkout: &Checkout) -> Command {
         let mut command = self.cfdb(&["check", "--param", "crates=.*"], checkout);
-        command.arg(shell::root().join("rules"));
+        let ids = "arity-mismatch crate-layering no-bare-http-client no-f64 no-unwrap no-wall-clock secret-credentials";
+        command.args(ids.split(' ').map(|id| shell::root().join(format!("rules/{id}.cypher"))));
         command
     }
 

@@ -1,0 +1,3 @@
+pub fn host() -> Option<String> {
+    std::env::var("HOST").ok() // cfdb:no-match
+}

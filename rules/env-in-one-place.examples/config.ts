@@ -1,0 +1,1 @@
+export const secret = process.env.SECRET; // cfdb:no-match

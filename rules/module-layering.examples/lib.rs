@@ -1,0 +1,6 @@
+pub mod storage;
+pub mod web;
+
+pub mod website {
+    pub fn name() {}
+}

@@ -1,0 +1,4 @@
+pub fn save() {
+    crate::website::name(); // cfdb:no-match
+    crate::web::render(); // cfdb:match
+}

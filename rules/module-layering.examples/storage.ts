@@ -1,0 +1,3 @@
+import { render } from "./web"; // cfdb:match
+
+export const save = (): void => render();

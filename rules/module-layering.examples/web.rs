@@ -1,0 +1,3 @@
+pub fn render() {
+    crate::storage::save(); // cfdb:no-match
+}

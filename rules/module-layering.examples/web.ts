@@ -1,0 +1,3 @@
+import { save } from "./storage"; // cfdb:no-match
+
+export const render = (): void => save();

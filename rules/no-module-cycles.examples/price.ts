@@ -1,0 +1,3 @@
+import { total } from "./cart";
+
+export const price = (): string => total({ lines: 0 });

@@ -1,0 +1,3 @@
+pub struct Cents;
+
+pub fn round() {}

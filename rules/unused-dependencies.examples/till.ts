@@ -1,0 +1,3 @@
+import utc from "dayjs/plugin/utc";
+
+export const plugins = [utc];
