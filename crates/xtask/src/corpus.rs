@@ -48,6 +48,7 @@ pub const ALL: &[Corpus] = &[
     Corpus { name: "rayon", source: Source::Crates(&["rayon@1.12.0", "rayon-core@1.13.0"]) },
     Corpus { name: "ra_ap", source: Source::RustAnalyzer(&[RA_AP_CORE]) },
     Corpus { name: "ra_ap_ide", source: Source::RustAnalyzer(&[RA_AP_CORE, RA_AP_IDE]) },
+    Corpus { name: "chrono-node", source: Source::Npm("chrono-node@2.8.4") },
     Corpus { name: "rxjs", source: Source::Npm("rxjs@7.8.2") },
     Corpus { name: "effect", source: Source::Npm("effect@3.19.0") },
     Corpus { name: "ra-ui-materialui", source: Source::Npm("ra-ui-materialui@5.15.7") },

@@ -63,7 +63,9 @@ fn third_party_licences() -> Result<String> {
     let metadata = shell::output(&mut shell::cargo(&["metadata", "--locked", "--format-version=1"]))?;
     let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
 
-    let mut text = section("LadybugDB (MIT)", Engine::ensure()?.folder())?;
+    let engine = Engine::ensure()?;
+    anyhow::ensure!(engine.folder().join("LICENSE").exists(), "{} lacks the engine's LICENSE", engine.folder().display());
+    let mut text = section("LadybugDB (MIT)", engine.folder())?;
     for package in
         metadata["packages"].as_array().into_iter().flatten().filter(|package| !package["source"].is_null())
     {

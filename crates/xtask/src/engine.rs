@@ -1,9 +1,9 @@
 //! Gets a ready-built LadybugDB and points the `lbug` crate at it.
 //!
 //! Left alone, `lbug` downloads the engine from GitHub, and failing that compiles it for about an
-//! hour. This fetches the makers' shared library once per user instead: their GitHub release where
-//! that can be reached, else their npm package, whose Node add-on exports the same C++ API. It then
-//! writes `.cargo/engine.toml`, after which plain cargo commands work.
+//! hour. This fetches the makers' shared library once per user instead: their npm package, whose Node
+//! add-on exports the same C++ API and whose hash is pinned here. Their GitHub release is taken only if
+//! that fails and the user gives its hash. It then writes `.cargo/engine.toml`, after which plain cargo commands work.
 
 use std::env::consts::{ARCH, OS};
 use std::fs;
@@ -35,6 +35,9 @@ const NPM_BUILDS: [(&str, &str, &str); 2] = [
 /// The add-on's file name is also its soname, so it must keep it.
 const ADD_ON: &str = "lbugjs.node";
 
+/// The variable that holds the SHA-512 of the GitHub release's archive.
+const RELEASE_HASH: &str = "CFDB_ENGINE_SHA512";
+
 pub struct Engine {
     /// Holds the library and its headers.
     folder: PathBuf,
@@ -48,12 +51,15 @@ impl Engine {
         if !folder.join("lbug.hpp").exists() {
             fs::create_dir_all(&cache).with_context(|| format!("cannot create {}", cache.display()))?;
             // Built aside and renamed, so that an interrupted run leaves no half engine.
-            let staging = tempfile::tempdir_in(&cache)?;
+            let mut staging = tempfile::tempdir_in(&cache)?;
             eprintln!("Fetching LadybugDB {VERSION} into {}", folder.display());
-            if let Err(github) = from_github(staging.path()) {
-                eprintln!("The GitHub release cannot be had; using the makers' npm package");
-                from_npm(staging.path())
-                    .with_context(|| format!("no engine from GitHub ({github}) or npm"))?;
+            if let Err(npm) = from_npm(staging.path()) {
+                let Ok(pinned) = std::env::var(RELEASE_HASH) else {
+                    let advice = format!("set {RELEASE_HASH} to the SHA-512 of {} to use that", release_url());
+                    return Err(npm.context(format!("no engine from npm; {advice}")));
+                };
+                staging = tempfile::tempdir_in(&cache)?;
+                from_github(staging.path(), &pinned).with_context(|| format!("no engine from npm ({npm}) or GitHub"))?;
             }
             fs::write(staging.path().join("format"), include_str!("format.h"))?;
             if fs::rename(staging.path(), &folder).is_err() {
@@ -100,28 +106,37 @@ impl Engine {
     }
 }
 
-fn from_github(folder: &Path) -> Result<()> {
+fn release_url() -> String {
     let platform = match (OS, ARCH) {
         ("macos", "aarch64") => "osx-arm64".to_owned(),
         ("macos", _) => format!("osx-{ARCH}"),
         _ => format!("{OS}-{ARCH}"),
     };
-    let url = format!(
-        "https://github.com/LadybugDB/ladybug/releases/download/v{VERSION}/liblbug-{platform}.tar.gz"
-    );
+    format!("https://github.com/LadybugDB/ladybug/releases/download/v{VERSION}/liblbug-{platform}.tar.gz")
+}
+
+fn from_github(folder: &Path, pinned: &str) -> Result<()> {
+    let url = release_url();
     let download = tempfile::tempdir()?;
     let archive = download.path().join("engine.tar.gz");
     let mut curl = Command::new("curl");
     run(curl.args(["-fsL", "--connect-timeout", "5", &url, "-o"]).arg(&archive).stderr(Stdio::null()))?;
+    verify(&archive, &url, pinned)?;
     run(Command::new("tar").arg("-xzf").arg(&archive).arg("-C").arg(folder))?;
     ensure!(folder.join("lbug.hpp").exists(), "the archive has no lbug.hpp");
+    Ok(())
+}
+
+fn verify(archive: &Path, name: &str, pinned: &str) -> Result<()> {
+    let hash: String = Sha512::digest(fs::read(archive)?).iter().map(|byte| format!("{byte:02x}")).collect();
+    ensure!(hash.eq_ignore_ascii_case(pinned.trim()), "{name} has the SHA-512 {hash}, not the pinned {pinned}");
     Ok(())
 }
 
 fn from_npm(folder: &Path) -> Result<()> {
     let Some((_, npm_arch, pinned)) = NPM_BUILDS.iter().find(|build| OS == "linux" && build.0 == ARCH) else {
         bail!(
-            "the npm package can be linked only on Linux (x86_64, aarch64); here the GitHub release is needed"
+            "the npm package can be linked only on Linux (x86_64, aarch64)"
         );
     };
     let download = tempfile::tempdir()?;
@@ -129,8 +144,7 @@ fn from_npm(folder: &Path) -> Result<()> {
     let name =
         output(Command::new("npm").args(["pack", "--loglevel=error", &package]).current_dir(&download))?;
     let tarball = download.path().join(name.trim());
-    let hash: String = Sha512::digest(fs::read(&tarball)?).iter().map(|byte| format!("{byte:02x}")).collect();
-    ensure!(hash == *pinned, "{package} has the SHA-512 {hash}, not the pinned {pinned}");
+    verify(&tarball, &package, pinned)?;
     let mut tar = Command::new("tar");
     run(tar.arg("-xzf").arg(&tarball).arg("-C").arg(folder).args([
         "--strip-components=1",

@@ -9,6 +9,7 @@ mod edits;
 mod footprint;
 mod generated;
 mod hir;
+mod history;
 mod http;
 mod passes;
 mod probe;
@@ -31,6 +32,7 @@ use crate::{corpus, shell, table};
 const JOBS: &[(&str, Job)] = &[
     ("check", check::run),
     ("edits", edits::run),
+    ("history", history::run),
     ("footprint", footprint::run),
     ("scale", scale::run),
     ("hir", hir::run),

@@ -1,10 +1,13 @@
-//! Checks `affected-tests` against reality: mutates ripgrep's libraries, runs the real suite, and
-//! requires each test that fails to be in cfdb's selection.
+//! Checks `affected-tests` against reality: mutates a project, runs its real suite, and requires each
+//! test that fails to be in cfdb's selection.
+//!
+//! ripgrep's suite takes so long that its outcomes are kept. Any other language is an entry in the table of [`runner`].
 
 mod candidates;
 mod python;
 mod runner;
 mod suite;
+mod typescript;
 
 use std::collections::BTreeSet;
 use std::fs;
