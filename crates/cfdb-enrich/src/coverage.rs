@@ -1,8 +1,10 @@
 //! Gives each item the share of its lines that an lcov file says were run.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use cfdb_core::{Error, ErrorKind, Label as L, Layer, Result, key};
+use camino::Utf8Path;
+use cfdb_core::{Error, ErrorKind, Label as L, Layer, Result, Sources, key};
 
 use crate::graph::Graph;
 use crate::{Ask, Output, Pass, Project, no_questions};
@@ -35,8 +37,17 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     match candidates.iter().find_map(|&path| Some((path, project.sources.read(path).ok()?))) {
         Some((path, bytes)) => {
             let files = crate::words::sorted(graph.all(L::FILE).map(|file| graph.node(file).get(key::PATH)));
-            for (source, lines) in parse(path, &String::from_utf8_lossy(&bytes))? {
-                let Some(file) = workspace_file(project, &files, &source) else { continue };
+            let mut records = parse(path, &String::from_utf8_lossy(&bytes))?;
+            let outside = project.languages().iter().flat_map(|language| language.spec().dependency_paths);
+            records.retain(|(source, _)| {
+                let source = source.strip_prefix(project.checkout.as_str()).unwrap_or(source);
+                !outside.clone().any(|part| source.contains(part))
+            });
+            let sources: Vec<&str> = records.iter().map(|(source, _)| source.as_str()).collect();
+            let (found, doubt) = workspace_files(project.checkout, path, &files, &sources);
+            doubt.into_iter().for_each(|doubt| out.warn("coverage_paths", format!("{path}: {doubt}")));
+            for ((_, lines), file) in records.into_iter().zip(found) {
+                let Some(file) = file else { continue };
                 let known = by_file.entry(file).or_default();
                 for (line, ran) in lines {
                     *known.entry(line).or_default() |= ran;
@@ -86,12 +97,68 @@ fn parse(path: &str, text: &str) -> Result<Vec<(String, Lines)>> {
     Ok(records)
 }
 
-/// The longest of the sorted `files` that a report's path ends with, as it may come from another machine.
-fn workspace_file<'a>(project: &Project, files: &[&'a str], source: &str) -> Option<&'a str> {
-    let mut outside = project.languages().iter().flat_map(|language| language.spec().dependency_paths);
-    if outside.any(|part| source.contains(part)) {
-        return None;
+/// For each path in a report, the one of the sorted `files` that it stands for, and what is doubtful about that.
+///
+/// A relative path starts at a folder above the report, as a package's runner writes it. Full paths may be
+/// of another machine, and then share the start under which most of them are files here.
+fn workspace_files<'a>(
+    root: &Utf8Path,
+    report: &str,
+    files: &[&'a str],
+    sources: &[&str],
+) -> (Vec<Option<&'a str>>, Option<String>) {
+    let known = |path: &str| files.binary_search(&path).ok().map(|at| files[at]);
+    let folding = Sources::new(root, Vec::new());
+    let below = |folder: &Utf8Path, source: &str| known(&folding.relative(folder.join(source)));
+    let report = folding.relative(report);
+    let folders = Utf8Path::new(&report).ancestors().skip(1).collect::<Vec<_>>();
+    let count = |folder: &&Utf8Path| sources.iter().filter(|source| below(folder, source).is_some()).count();
+    let base = folders.into_iter().rev().max_by_key(count).unwrap_or(Utf8Path::new(""));
+    let mut found: Vec<Option<&str>> = sources.iter().map(|source| below(base, source)).collect();
+
+    // By the start of a path, the records whose rest is a file here.
+    let mut starts = BTreeMap::<&str, Vec<(usize, &str)>>::new();
+    for (at, source) in sources.iter().enumerate() {
+        if found[at].is_none() && !Utf8Path::new(source).starts_with(root) {
+            for (start, rest) in source.match_indices('/').map(|(slash, _)| source.split_at(slash + 1)) {
+                known(rest).into_iter().for_each(|file| starts.entry(start).or_default().push((at, file)));
+            }
+        }
     }
-    let tails = source.match_indices('/').map(|(at, _)| &source[at + 1..]);
-    [source].into_iter().chain(tails).find_map(|tail| Some(files[files.binary_search(&tail).ok()?]))
+    let name = |start: &str| Utf8Path::new(start).file_name().map(str::to_owned);
+    let is_namesake = |start: &str| name(start).as_deref() == root.file_name();
+    let best = starts.iter().max_by_key(|(start, records)| (records.len(), is_namesake(start), Reverse(start.len())));
+    let local = found.iter().flatten().count();
+    let best = best.filter(|(_, records)| records.len() > local).map(|(start, _)| *start);
+    // A report that is merged from several machines has the same folder in several places.
+    let is_taken = |start: &str| is_namesake(start) || best.is_some_and(|best| name(best) == name(start));
+    for &(at, file) in starts.iter().filter(|(start, _)| is_taken(start)).flat_map(|(_, records)| records) {
+        found[at].get_or_insert(file);
+    }
+    let passed_over = starts.values().flatten().find(|(at, _)| found[*at].is_none());
+    let doubt = passed_over.map(|&(at, file)| {
+        format!("{} ends like {file}, but lies apart from the other files, so it is not counted", sources[at])
+    });
+    (found, doubt)
+}
+
+#[cfg(test)]
+mod tests {
+    #[track_caller]
+    fn check(report: &str, sources: &[&str], expected: &[&str], is_doubtful: bool) {
+        let files = ["p/a/src/i.ts", "src/i.ts", "src/lib.rs", "ws/src/lib.rs"];
+        let (found, doubt) = super::workspace_files("/home/ws".into(), report, &files, sources);
+        assert_eq!(Vec::from_iter(found.into_iter().map(Option::unwrap_or_default)), expected);
+        assert_eq!(doubt.is_some(), is_doubtful, "{doubt:?}");
+    }
+
+    #[test]
+    fn a_record_goes_to_its_own_file_and_not_to_one_that_ends_alike() {
+        check("lcov.info", &["/home/ws/src/lib.rs", "./src/i.ts"], &["src/lib.rs", "src/i.ts"], false);
+        check("lcov.info", &["/ci/ws/src/lib.rs", "C:/a/ws/src/i.ts"], &["src/lib.rs", "src/i.ts"], false);
+        check("lcov.info", &["/app/src/lib.rs", "/opt/dep-1.0/src/lib.rs"], &["src/lib.rs", ""], true);
+        check("lcov.info", &["src/i.ts", "/opt/dep/src/lib.rs"], &["src/i.ts", ""], true);
+        check("p/a/coverage/lcov.info", &["src/i.ts"], &["p/a/src/i.ts"], false);
+        check("p/a/coverage/lcov.info", &["p/a/src/i.ts"], &["p/a/src/i.ts"], false);
+    }
 }

@@ -98,3 +98,28 @@ fn missing_and_shallow_history_is_said_and_not_guessed() {
     shop.git(&["-C", "../shallow", "fetch", "-q", "--unshallow"]);
     in_clone().exits(0).omits("shallow_repository").says("ann");
 }
+
+#[test]
+fn files_of_one_path_in_merged_histories_keep_their_own_commits() {
+    let shop = shop("//- src/lib.rs\nmod moved;\nmod grafted;\nfn main_line() {}");
+    commit(&shop, "ann", 0);
+    for (day, name) in [(1, "moved"), (4, "grafted")] {
+        shop.git(&["checkout", "-q", "--orphan", name]);
+        shop.git(&["rm", "-rqf", "."]);
+        shop.write("src/lib.rs", format!("fn {name}() {{}}\n"));
+        commit(&shop, "bob", day);
+        shop.write("src/lib.rs", format!("fn {name}() {{}}\n\n"));
+        commit(&shop, "bob", day + 1);
+        if name == "moved" {
+            shop.git(&["mv", "src/lib.rs", "src/moved.rs"]);
+            commit(&shop, "bob", day + 2);
+        }
+        shop.git(&["checkout", "-q", "main"]);
+    }
+    shop.git(&["merge", "-q", "--no-edit", "--allow-unrelated-histories", "moved"]);
+    // As with a subtree, only the merge itself gives this file its new path.
+    shop.git(&["merge", "-q", "--no-commit", "--strategy=ours", "--allow-unrelated-histories", "grafted"]);
+    shop.write("src/grafted.rs", "fn grafted() {}\n\n");
+    commit(&shop, "ann", 7);
+    check(&shop, COUNTS, json!([["grafted", "2"], ["main_line", "1"], ["moved", "3"]]));
+}

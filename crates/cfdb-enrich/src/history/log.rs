@@ -23,10 +23,17 @@ pub(super) struct Commit {
     pub changes: Vec<Change>,
 }
 
-pub(super) enum Change {
-    Added(String),
-    Changed(String),
-    Renamed { from: String, to: String },
+/// What a commit did to one file.
+pub(super) struct Change {
+    /// `None` if it was added.
+    pub before: Option<Version>,
+    /// `None` if it was deleted.
+    pub after: Option<Version>,
+}
+
+pub(super) struct Version {
+    pub path: String,
+    pub blob: String,
 }
 
 impl Repository {
@@ -53,6 +60,17 @@ impl Repository {
         Ok(Self { prefix: prefix.to_owned(), head: head.trim().to_owned(), cut_at, mailmap })
     }
 
+    /// The files of the head commit.
+    pub fn files(&self, folder: &Utf8Path) -> Result<Vec<Version>> {
+        let listing = git(folder, &["ls-tree", "-r", "-z", "--full-tree", &self.head]);
+        let listing = listing.map_err(|cause| Error::new(ErrorKind::Tool, cause))?;
+        let file = |line: &str| {
+            let (fields, path) = line.split_once('\t')?;
+            Some(Version { path: path.to_owned(), blob: fields.rsplit(' ').next()?.to_owned() })
+        };
+        Ok(listing.split('\0').filter_map(file).collect())
+    }
+
     /// Every commit but merges, each after its ancestors.
     pub fn log(&self, folder: &Utf8Path) -> Result<Vec<Commit>> {
         // Each flag that a user's configuration could change is given, so that all get the same facts.
@@ -74,7 +92,8 @@ impl Repository {
                     "--no-ext-diff",
                     "--no-textconv",
                     "--encoding=UTF-8",
-                    "--name-status",
+                    "--raw",
+                    "--no-abbrev",
                     "-z",
                     renames,
                     "-l5000",
@@ -104,11 +123,14 @@ fn parse(text: &str) -> Vec<Commit> {
                 subject: next(),
                 changes: Vec::new(),
             });
-        } else if let (Some(status), Some(commit)) = (field.chars().next(), commits.last_mut()) {
-            commit.changes.push(match status {
-                'A' => Change::Added(next()),
-                'R' => Change::Renamed { from: next(), to: next() },
-                _ => Change::Changed(next()),
+        } else if let ([_, _, old, new, status], Some(commit)) =
+            (&field.split(' ').collect::<Vec<_>>()[..], commits.last_mut())
+        {
+            let from = next();
+            let to = if status.starts_with('R') { next() } else { from.clone() };
+            commit.changes.push(Change {
+                before: (*status != "A").then(|| Version { path: from, blob: (*old).to_owned() }),
+                after: (*status != "D").then(|| Version { path: to, blob: (*new).to_owned() }),
             });
         }
     }

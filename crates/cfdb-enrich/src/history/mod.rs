@@ -1,5 +1,6 @@
 //! Gives each file, and each item in it, its history, from one walk of the log.
 
+mod lives;
 mod log;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,13 +10,11 @@ use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, Node, Result, key};
 use crate::graph::{At, Graph};
 use crate::words::ratio;
 use crate::{Ask, Output, Pass, Project, no_questions};
-use log::{Change, Commit, Repository};
+use lives::{Life, Lives};
+use log::{Commit, Repository};
 
 pub(crate) const PASS: Pass =
     Pass { layer: Layer::History, reads: &[], numerous: &[], inputs, questions: no_questions, derive };
-
-/// The commits of one file under all its names, oldest first, as places in the log.
-type Life = Vec<usize>;
 
 fn inputs(project: &Project) -> Result<Vec<String>> {
     let repository = Repository::open(project.checkout, project.rev)
@@ -41,18 +40,20 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     // Where a clone is cut, a commit seems to add every file, whatever it really changed.
     let is_real = |&commit: &usize| !repository.cut_at.contains(&log[commit].sha);
 
-    let mut lives = lives(&log);
+    let (lives, files) = (Lives::new(&log), repository.files(project.checkout)?);
+    let committed: BTreeMap<&str, _> = files.iter().map(|file| (file.path.as_str(), file)).collect();
     let mut real_lives = Vec::new();
     let mut uncommitted = BTreeSet::new();
     let mut cited = BTreeSet::new();
     for file in graph.all(L::FILE) {
         let path = graph.node(file).get(key::PATH);
-        let Some(life) = lives.remove(in_repository(&repository.prefix, path).as_str()) else {
+        let version = committed.get(in_repository(&repository.prefix, path).as_str());
+        let Some(life) = version.and_then(|version| lives.of(version)) else {
             uncommitted.insert(path);
             continue;
         };
         let first = life.first().copied().filter(is_real);
-        let life: Life = life.into_iter().filter(is_real).collect();
+        let life: Life = life.iter().copied().filter(is_real).collect();
         let Some(&last) = life.last() else { continue };
         cited.extend(first.into_iter().chain([last]));
         for at in graph.sources(file, E::IN_FILE).filter(|&at| graph[at].label == L::ITEM).chain([file]) {
@@ -80,41 +81,6 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     out.facts.nodes.extend(cited.into_iter().map(|commit| commit_node(&log[commit])));
     co_changes(graph, real_lives, project.settings.max_co_change_files, &mut out);
     Ok(out)
-}
-
-/// The life of the file that last had each path.
-fn lives(log: &[Commit]) -> BTreeMap<&str, Life> {
-    let mut lives: Vec<Life> = Vec::new();
-    // A path keeps its file after a rename, for a branch that still edits the file under its old name.
-    let mut holders = BTreeMap::<&str, usize>::new();
-    let mut vacated = BTreeSet::<&str>::new();
-    for (at, commit) in log.iter().enumerate() {
-        let known = commit.changes.iter().map(|change| match change {
-            Change::Added(path) if vacated.contains(path.as_str()) => None,
-            Change::Added(path) | Change::Changed(path) | Change::Renamed { from: path, .. } => {
-                holders.get(path.as_str()).copied()
-            }
-        });
-        for (change, known) in commit.changes.iter().zip(known.collect::<Vec<_>>()) {
-            let life = known.unwrap_or_else(|| {
-                lives.push(Life::new());
-                lives.len() - 1
-            });
-            if lives[life].last() != Some(&at) {
-                lives[life].push(at);
-            }
-            let (Change::Added(path) | Change::Changed(path) | Change::Renamed { to: path, .. }) = change;
-            holders.insert(path, life);
-            if !matches!(change, Change::Changed(_)) {
-                vacated.remove(path.as_str());
-            }
-            if let Change::Renamed { from, .. } = change {
-                vacated.insert(from);
-            }
-        }
-    }
-    holders.retain(|path, _| !vacated.contains(path));
-    holders.into_iter().map(|(path, life)| (path, lives[life].clone())).collect()
 }
 
 /// A workspace path, which may start with `..`, as the repository spells it.
