@@ -37,6 +37,9 @@ pub enum Command {
         /// Let a rule without rows pass even where the facts are incomplete
         #[arg(long)]
         allow_incomplete: bool,
+        /// Run the rules on each commit of a range instead, and say which commit brought each finding
+        #[arg(long, value_name = "A..B")]
+        history: Option<String>,
     },
     /// Run Cypher
     Query {
@@ -56,6 +59,9 @@ pub enum Command {
     Test {
         /// Files or folders [default: .cfdb/rules and .cfdb/predicates]
         rules: Vec<Utf8PathBuf>,
+        /// Let a rule that has no examples pass, with a warning
+        #[arg(long)]
+        allow_untested: bool,
     },
     /// Write .cfdb/ with settings, the ready rules that fit, and the bans of your linters
     Init {
@@ -256,6 +262,7 @@ impl Command {
     pub fn formats(&self) -> &'static [Format] {
         use Format::*;
         match self {
+            Self::Check { history: Some(_), .. } => &[Text, Json, Markdown],
             Self::Check { .. } | Self::ListViolations { .. } => &[Text, Json, Sarif, Github, Junit, Markdown],
             Self::Query { .. }
             | Self::Run { name: Some(_) }

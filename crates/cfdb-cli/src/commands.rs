@@ -34,11 +34,16 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
     let keyspace = shared.keyspace.as_deref();
 
     match command {
-        Command::Check { rules, allow_incomplete } => {
+        Command::Check { rules, history: Some(range), .. } => {
+            let mut request = cfdb::HistoryRequest::new(range);
+            (request.rules, request.ask) = (rules, ask);
+            render::history(&cfdb.history(&request)?, console);
+        }
+        Command::Check { rules, allow_incomplete, .. } => {
             return check(cfdb, rules, allow_incomplete, ask, console);
         }
         Command::ListViolations { rule } => return check(cfdb, vec![rule], false, ask, console),
-        Command::Test { rules } => return test(cfdb, rules, ask, console),
+        Command::Test { rules, allow_untested } => return test(cfdb, rules, allow_untested, ask, console),
         Command::Query { file: Some(file), .. } => render::rows(&cfdb.run_file(&file, &ask)?, console)?,
         Command::Query { cypher, .. } => {
             render::rows(&query(cfdb, cypher.unwrap_or_default(), ask)?, console)?
@@ -116,9 +121,9 @@ fn check(
     Ok(reply.exit_code())
 }
 
-fn test(cfdb: &Cfdb, rules: Vec<Utf8PathBuf>, ask: Ask, console: &mut Console) -> Result<u8> {
+fn test(cfdb: &Cfdb, rules: Vec<Utf8PathBuf>, allow_untested: bool, ask: Ask, console: &mut Console) -> Result<u8> {
     let mut request = TestRequest::default();
-    (request.rules, request.ask) = (rules, ask);
+    (request.rules, request.allow_untested, request.ask) = (rules, allow_untested, ask);
     let reply = cfdb.test(&request)?;
     match console.format {
         Format::Json => console.json(&reply),

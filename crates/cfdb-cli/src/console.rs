@@ -78,8 +78,8 @@ impl Console {
             (Ok(_), Some(failure)) => Error::io("write", "to standard output", failure),
             (Err(error), _) => error,
         };
-        if matches!(self.format, Format::Json) {
-            self.json(&serde_json::json!({ "error": error }));
+        if let Some(reply) = failure(self.format, &error) {
+            self.json(&reply);
         }
         self.tell(&(&error).into());
         2
@@ -111,16 +111,28 @@ impl Write for Console {
     }
 }
 
-/// Exits as clap does, with the error in JSON too if that was asked for.
+/// Exits as clap does, with the error in JSON or SARIF too if that was asked for.
 pub fn refuse_usage(error: &clap::Error) -> ! {
     let args: Vec<_> = std::env::args_os().collect();
-    let wants_json = args.iter().any(|arg| arg == "--format=json")
-        || args.windows(2).any(|pair| pair == ["--format", "json"]);
-    if wants_json && error.use_stderr() {
+    let is_wanted = |format: &Format| {
+        let name = format.name();
+        args.iter().any(|arg| *arg == *format!("--format={name}"))
+            || args.windows(2).any(|pair| pair == ["--format", name.as_str()])
+    };
+    if let Some(format) = [Format::Json, Format::Sarif].into_iter().find(is_wanted).filter(|_| error.use_stderr()) {
         let text = error.to_string();
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let refusal = Error::new(ErrorKind::Usage, message).with_hint("see `cfdb --help`");
-        let _ = writeln!(io::stdout(), "{}", serde_json::json!({ "error": refusal }));
+        let _ = writeln!(io::stdout(), "{}", failure(format, &refusal).unwrap_or_default());
     }
     error.exit()
+}
+
+/// What stands for the reply, in the formats that a program parses whole.
+fn failure(format: Format, error: &Error) -> Option<serde_json::Value> {
+    match format {
+        Format::Json => Some(serde_json::json!({ "error": error })),
+        Format::Sarif => Some(crate::render::sarif_failure(error)),
+        _ => None,
+    }
 }

@@ -2,6 +2,9 @@ use cfdb::{CheckReply, Diagnostic};
 
 use super::printable;
 
+/// GitHub takes a step's summary of 1 MiB.
+const LONGEST_PAGE: usize = 1_000_000;
+
 /// For a pull request comment or a job summary.
 pub fn check(reply: &CheckReply) -> String {
     let verdicts = reply
@@ -13,23 +16,37 @@ pub fn check(reply: &CheckReply) -> String {
         let place = diagnostic.place.as_ref().map(ToString::to_string).unwrap_or_default();
         vec![diagnostic.code.clone(), place, diagnostic.message.clone(), diagnostic.help.clone()]
     };
+    let summary: String = reply.summary().iter().map(|line| format!("- {}\n", escape(line))).collect();
     let diagnostics = reply.all_diagnostics();
-    if !diagnostics.is_empty() {
-        page +=
-            &format!("\n{}", table(&["Kind", "Place", "Message", "Help"], diagnostics.into_iter().map(row)));
+    let lines: Vec<String> = diagnostics.iter().map(|diagnostic| table_row(&row(diagnostic))).collect();
+    let mut room = LONGEST_PAGE.saturating_sub(page.len() + summary.len());
+    let mut shown = super::weightiest_first(&diagnostics);
+    shown.retain(|&at| room.checked_sub(lines[at].len()).map(|left| room = left).is_some());
+    shown.sort();
+    if !shown.is_empty() {
+        page += &format!("\n{}", table_head(&["Kind", "Place", "Message", "Help"]));
+        page.extend(shown.iter().map(|&at| lines[at].as_str()));
     }
-    page + "\n" + &reply.summary().iter().map(|line| format!("- {}\n", escape(line))).collect::<String>()
+    if shown.len() < lines.len() {
+        page += &format!("\n{} of {} rows are left out, so that this fits a job's summary.\n", lines.len() - shown.len(), lines.len());
+    }
+    page + "\n" + &summary
 }
 
 pub fn table(columns: &[impl ToString], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let line = |cells: Vec<String>| {
-        format!("| {} |\n", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "))
-    };
-    let head = line(columns.iter().map(ToString::to_string).collect());
-    format!("{head}|{}\n{}", "---|".repeat(columns.len()), rows.map(line).collect::<String>())
+    table_head(columns) + &rows.map(|cells| table_row(&cells)).collect::<String>()
 }
 
-fn escape(text: &str) -> String {
+pub(super) fn table_head(columns: &[impl ToString]) -> String {
+    let titles: Vec<String> = columns.iter().map(ToString::to_string).collect();
+    format!("{}|{}\n", table_row(&titles), "---|".repeat(columns.len()))
+}
+
+pub(super) fn table_row(cells: &[String]) -> String {
+    format!("| {} |\n", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "))
+}
+
+pub(super) fn escape(text: &str) -> String {
     let chars: Vec<char> = printable(text).chars().collect();
     let mut escaped = String::new();
     for (at, &c) in chars.iter().enumerate() {

@@ -3,21 +3,27 @@
 mod debt;
 mod github;
 mod graph;
+mod history;
 mod init;
 mod junit;
 mod markdown;
 mod reports;
+mod review;
 mod rows;
 
 mod sarif;
 
+use std::collections::BTreeMap;
+
 use camino::Utf8Path;
-use cfdb::CheckReply;
+use cfdb::{CheckReply, Diagnostic, Severity};
 
 pub use self::debt::{enrich, scope};
+pub use self::history::history;
 pub use self::init::init;
 pub use self::reports::{catalog, change, dropped, extract, manual, schema, snapshots};
 pub use self::rows::rows;
+pub use self::sarif::failure as sarif_failure;
 use crate::args::Format;
 use crate::console::Console;
 
@@ -34,6 +40,19 @@ pub fn check(reply: &CheckReply, workspace: &Utf8Path, console: &mut Console) {
         _ if console.is_brief => console.print(&reply.render_briefly(console.is_coloured())),
         _ => console.print(&reply.render(console.is_coloured())),
     }
+}
+
+/// The places of some diagnostics, in the order in which they get room where not all fit: errors before
+/// warnings, and of each rule or other kind in turn.
+fn weightiest_first(diagnostics: &[&Diagnostic]) -> Vec<usize> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    let mut ranked = Vec::new();
+    for (at, diagnostic) in diagnostics.iter().enumerate() {
+        let turn = *counts.entry(&diagnostic.code).and_modify(|count| *count += 1).or_default();
+        ranked.push((turn > 0, diagnostic.severity != Severity::Error, turn, at));
+    }
+    ranked.sort();
+    ranked.into_iter().map(|(.., at)| at).collect()
 }
 
 /// Shows control characters as escapes, so that source text cannot steer a terminal or break a line.

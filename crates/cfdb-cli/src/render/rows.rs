@@ -25,7 +25,10 @@ pub fn rows(reply: &QueryReply, console: &mut Console) -> Result<()> {
         Format::Mermaid => console.print(&Graph::of(table)?.mermaid()),
         Format::Jsonl => table.rows.iter().for_each(|row| console.json(row)),
         Format::Csv => console.print(&csv(table)),
-        Format::Markdown => console.print(&markdown::table(&table.columns, table.rows.iter().map(cells))),
+        Format::Markdown => {
+            let plain = || markdown::table(&table.columns, table.rows.iter().map(cells));
+            console.print(&super::review::comment(reply).unwrap_or_else(plain));
+        }
         _ => {
             if !table.rows.is_empty() {
                 console.print(&grid(&table.columns, table.rows.iter().map(cells)));

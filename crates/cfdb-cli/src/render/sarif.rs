@@ -1,8 +1,11 @@
 //! SARIF 2.1.0.
 
 use camino::Utf8Path;
-use cfdb::{CheckReply, Diagnostic, Place, RuleReply, Severity, Verdict};
+use cfdb::{CheckReply, Diagnostic, Error, Place, RuleReply, Severity, Verdict};
 use serde_json::{Value, json};
+
+/// GitHub refuses a run with more.
+const MOST_RESULTS: usize = 25_000;
 
 pub fn log(reply: &CheckReply, prefix: &Utf8Path) -> Value {
     let mut results = Vec::new();
@@ -33,17 +36,38 @@ pub fn log(reply: &CheckReply, prefix: &Utf8Path) -> Value {
     notifications.extend(reply.rules.iter().filter(|rule| rule.table.truncated).map(|rule| {
         json!({ "level": "note", "message": message(&format!("{}: {} of {} findings are shown", rule.id, rule.findings.len(), rule.table.total)) })
     }));
+    if results.len() > MOST_RESULTS {
+        let note = format!("{} of {} findings are left out, since code hosts refuse more than {MOST_RESULTS}", results.len() - MOST_RESULTS, results.len());
+        notifications.push(json!({ "level": "warning", "message": message(&note) }));
+        let findings: Vec<&Diagnostic> = reply.rules.iter().flat_map(|rule| &rule.findings).collect();
+        let mut kept = super::weightiest_first(&findings);
+        kept.truncate(MOST_RESULTS);
+        kept.sort();
+        results = kept.into_iter().map(|at| results[at].take()).collect();
+    }
+    let invocation = json!({
+        "executionSuccessful": reply.rules.iter().all(|rule| matches!(rule.verdict, Verdict::Pass | Verdict::Fail)),
+        "exitCode": reply.exit_code(),
+        "toolExecutionNotifications": notifications,
+    });
+    one_run(reply.rules.iter().map(descriptor).collect(), invocation, results)
+}
+
+/// The log of a check that could not run.
+pub fn failure(error: &Error) -> Value {
+    let cause = json!({ "level": "error", "message": message(&Diagnostic::from(error).to_warning().message) });
+    let invocation = json!({ "executionSuccessful": false, "exitCode": 2, "toolExecutionNotifications": [cause] });
+    one_run(Vec::new(), invocation, Vec::new())
+}
+
+fn one_run(rules: Vec<Value>, invocation: Value, results: Vec<Value>) -> Value {
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": { "driver": { "name": "cfdb", "version": env!("CARGO_PKG_VERSION"), "rules": reply.rules.iter().map(descriptor).collect::<Vec<_>>() } },
+            "tool": { "driver": { "name": "cfdb", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
             "columnKind": "unicodeCodePoints",
-            "invocations": [{
-                "executionSuccessful": reply.rules.iter().all(|rule| matches!(rule.verdict, Verdict::Pass | Verdict::Fail)),
-                "exitCode": reply.exit_code(),
-                "toolExecutionNotifications": notifications,
-            }],
+            "invocations": [invocation],
             "results": results,
         }],
     })
@@ -64,8 +88,8 @@ fn descriptor(rule: &RuleReply) -> Value {
     let summary = if rule.summary.is_empty() { &rule.id } else { &rule.summary };
     json!({
         "id": rule.id,
-        "shortDescription": { "text": summary },
-        "help": { "text": if rule.help.is_empty() { summary } else { &rule.help } },
+        "shortDescription": message(summary),
+        "help": message(if rule.help.is_empty() { summary } else { &rule.help }),
         "defaultConfiguration": { "level": level(rule.severity) },
     })
 }
@@ -90,9 +114,10 @@ fn location(place: &Place, prefix: &Utf8Path) -> Value {
     json!({ "physicalLocation": physical })
 }
 
-/// In SARIF's plain text, `[…](…)` is a link.
+/// In SARIF's plain text, `[…](…)` is a link and `{0}` a placeholder.
 fn message(text: &str) -> Value {
-    json!({ "text": if text.contains("](") { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text.to_owned() } })
+    let text = text.replace('{', "{{").replace('}', "}}");
+    json!({ "text": if text.contains("](") { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text } })
 }
 
 fn level(severity: Severity) -> &'static str {

@@ -57,6 +57,8 @@ fn sarif_is_valid() {
     let validate = format!("'{}' log.sarif", repository().join("ci/validate-sarif.sh").display());
     shop.write("log.sarif", &log);
     shop.shell(&validate).exits(0);
+    shop.write("log.sarif", shop.cfdb(&["check", "--format", "sarif", "--since=nope"]).exits(2).stdout);
+    shop.shell(&validate).exits(0);
     shop.write("log.sarif", log.replace(r#""level":"error""#, r#""level":"fatal""#));
     shop.shell(&validate).exits(1).says("level");
 }

@@ -244,3 +244,122 @@ fn scripts_are_selected_by_test_and_run_by_file() {
     assert_eq!(ask(&shop, ("src/tax.ts", "30", "31"), "vitest").stdout, "src/tax.test.ts\n");
     ask(&shop, ("src/tax.ts", "30", "30"), "jest").says("--passWithNoTests\ncfdb-selected-no-test");
 }
+
+const LOADERS: &str = r#"
+//- package.json
+{ "name": "app", "scripts": { "lint": "a", "test": "b" } }
+//- src/registry.ts
+const all = import.meta.glob('./plugins/*.ts', { eager: true });
+export const plugins = () => Object.values(all);
+export const greet = (lang) => require(`./locales/${lang}`);
+export const work = () => new Worker(join(__dirname, 'dist/hash-worker.js'));
+//- src/plugins/tax.ts
+export default { rate: 10 };
+//- src/locales/en.js
+module.exports = { hello: 20 };
+//- src/hash-worker.ts
+import { hash } from './hash';
+postMessage(hash());
+//- src/hash.ts
+export const hash = () => 30;
+//- src/registry.test.ts
+import { plugins, greet, work } from './registry';
+it('globs', () => { plugins(); });
+it('greets', () => { greet('en'); });
+it('works', () => { work(); });
+//- src/any.test.ts
+it('guesses', (context) => { context.thing.unloaded(); });
+//- src/unloaded.ts
+export class Thing { unloaded() { return 40; } }
+//- src/inline.ts
+export const inline = () => 50;
+if (import.meta.vitest) {
+  const { it } = import.meta.vitest;
+  it('inline', () => { inline(); });
+}
+//- src/suite.ts
+export const limit = () => 60;
+export function suite() { it('shared', () => { limit(); }); }
+//- src/suite.test.ts
+import { suite } from './suite';
+suite();
+it('own', () => {});
+//- e2e/helper.ts
+import { test as base } from '@playwright/test';
+export const test = base.extend({ port: 70 });
+//- e2e/login.spec.ts
+import { test } from './helper';
+test('logs in', () => { test.step(); });
+"#;
+
+#[test]
+fn a_script_counts_for_those_who_load_it_in_any_way_and_for_no_others() {
+    let app = committed(LOADERS);
+    let rows = check(&app, ("src/plugins/tax.ts", "10", "11"), "globs");
+    assert_eq!(rows[0]["sources"], json!(["core"]));
+    check(&app, ("src/locales/en.js", "20", "21"), "greets");
+    let rows = check(&app, ("src/hash.ts", "30", "31"), "works");
+    assert_eq!(rows[0]["sources"], json!(["core", "load"]));
+    check(&app, ("src/unloaded.ts", "40", "41"), "");
+    check(&app, ("src/inline.ts", "50", "51"), "inline");
+    check(&app, ("src/suite.ts", "60", "61"), "own shared");
+    check(&app, ("package.json", "\"a\"", "\"c\""), "");
+    let browser = ("e2e/helper.ts", "70", "71");
+    ask(&app, browser, "vitest").says("--passWithNoTests").says("--format playwright");
+    assert_eq!(ask(&app, browser, "playwright").stdout, "e2e/login.spec.ts\n");
+}
+
+const MIXED: &str = r#"
+//- .gitignore
+target
+//- Cargo.toml
+[workspace]
+members = ["a", "b"]
+resolver = "3"
+[profile.release]
+opt-level = 2
+//- a/Cargo.toml
+[package]
+name = "a"
+edition = "2024"
+[features]
+x = []
+//- a/build.rs
+fn main() {}
+#[test] fn never_built() { main() }
+//- a/samples/one.txt
+ok
+//- a/src/lib.rs
+pub fn empty() -> u8 { 1 }
+#[cfg(feature = "x")] mod r#gen { #[test] fn gated() { crate::empty(); } }
+//- b/Cargo.toml
+[package]
+name = "b"
+edition = "2015"
+[dependencies]
+a = { path = "../a", features = ["x"] }
+//- c/Cargo.toml
+[package]
+name = "c"
+//- b/src/lib.rs
+extern crate a;
+mod async { #[test] fn old() { ::a::empty(); } }
+//- c/src/lib.rs
+#[test] fn reads() { let _ = ::std::fs::read_dir("../a/samples"); }
+//- web/package.json
+{}
+//- web/a.test.ts
+it("clears", () => { empty(); });
+"#;
+
+#[test]
+fn packages_of_two_languages_select_their_own_tests_and_cargo_runs_them() {
+    let mixed = committed(&MIXED.replace(r#""b"]"#, r#""b", "c"]"#));
+    check(&mixed, ("Cargo.toml", "opt-level = 2", "opt-level = 3"), "");
+    check(&mixed, ("a/samples/one.txt", "ok", "bad"), "gated old reads");
+    check(&mixed, ("a/build.rs", "main() {}", "main() { let _ = 1; }"), "gated old");
+    let run = ask(&mixed, ("a/src/lib.rs", "{ 1 }", "{ 2 }"), "cargo-test").omits("TypeScript");
+    let mut cargo = mixed.program("cargo");
+    cargo.args(["test", "--offline"]).args(run.stdout.lines()).env("CARGO_TARGET_DIR", "target");
+    Run::of(&mut cargo).exits(0).says("r#gen::gated ... ok").says("async::old ... ok").omits("reads");
+}

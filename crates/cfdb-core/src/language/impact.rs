@@ -38,6 +38,21 @@ pub trait Impact {
         false
     }
 
+    /// A test runs only the files that its imports, and the paths that its code spells, lead to.
+    fn runs_only_what_it_loads(&self) -> bool {
+        false
+    }
+
+    /// Whether an import whose path is computed may be of any file, for all that its text shows.
+    fn may_load_any(&self, _import: &Node) -> bool {
+        true
+    }
+
+    /// The runner that alone can run the tests which are declared with a name from this package.
+    fn runner_of_package(&self, _specifier: &str) -> Option<&'static str> {
+        None
+    }
+
     /// Tests may stand in any source file.
     fn has_inline_tests(&self) -> bool {
         false
@@ -98,7 +113,8 @@ pub trait Impact {
         None
     }
 
-    /// If a file is a lock file that can be compared, the packages whose pinned dependencies differ between two texts of it.
+    /// If two texts of a manifest or a lock file can be compared, the packages for which they say something else that
+    /// matters to a test. The name of a dependency stands for the packages that have it.
     fn repinned(
         &self,
         _file: &Utf8Path,

@@ -1,6 +1,6 @@
 //! Code that starts one of the workspace's programs depends on that program.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use cfdb_core::language::Launch;
 use cfdb_core::schema::ItemKind;
@@ -94,11 +94,7 @@ fn start_script(dependencies: &mut DependencyGraph, item: At) {
     if !is_new {
         return;
     }
-    let modules = graph.sources(package, E::IN_CRATE).filter(|&at| graph[at].label == L::MODULE);
-    let unimported = modules
-        .filter(|&module| graph.sources(module, E::IMPORTED_FROM).all(|by| graph[by].get(key::IS_TEST)));
-    let files: BTreeSet<&str> = unimported.map(|module| index.file(module)).collect();
-    for file in files.into_iter().filter(|file| !index.language(item).is_test_file(file)) {
+    for file in super::loads::unimported(index, package) {
         let run = index
             .items_in(file)
             .iter()

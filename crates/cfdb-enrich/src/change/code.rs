@@ -36,7 +36,7 @@ pub(super) fn add(dependencies: &mut DependencyGraph, tests: &[Test]) {
             _ => {}
         }
         let maker = last_segment(graph[item].get(key::EXPANDED_FROM));
-        if let Some(macros) = dependencies.named(maker, "macro", |item| graph.kind(item) == ItemKind::Macro) {
+        if let Some(macros) = dependencies.named(item, maker, "macro", |it| graph.kind(it) == ItemKind::Macro) {
             dependencies.link(item, macros, Source::Core);
         }
     }
@@ -73,7 +73,7 @@ pub(super) fn holders(graph: &Graph, block: At) -> Vec<At> {
 fn named_by<'a>(index: &Index<'a>, item: At) -> impl Iterator<Item = At> + use<'a> {
     let graph = index.graph;
     let edges: &[E] = match ItemKind::of(&graph[item]) {
-        _ if index.is_script(item) => &[E::CALLS],
+        _ if index.is_script(item) => &[E::CALLS, E::USES],
         Some(ItemKind::Impl) => &[E::USES, E::IMPLEMENTS, E::IMPLEMENTS_FOR],
         _ => &[E::CALLS, E::DISPATCHES_TO, E::USES, E::RETURNS, E::TYPE_OF, E::SUPERTRAIT, E::ALIAS_OF],
     };
@@ -137,12 +137,6 @@ fn macro_call(dependencies: &mut DependencyGraph, call: At) {
 /// A file's own statements run when it is imported, after those of what it imports.
 fn top_level(dependencies: &mut DependencyGraph, top: At) {
     let (index, graph) = (dependencies.index, dependencies.index.graph);
-    let references =
-        graph.out(top, E::REFERENCES_AT).filter(|&at| !matches!(graph.kind(at), "re_export" | "type_only"));
-    for target in references.flat_map(|reference| graph.out(reference, E::REFERS_TO)) {
-        let owners = [E::HAS_FIELD, E::HAS_VARIANT].into_iter().flat_map(|edge| graph.sources(target, edge));
-        owners.chain([target]).for_each(|item| dependencies.link(top, item, Source::Core));
-    }
     let imports = graph.out(top, E::IN_MODULE).flat_map(|module| graph.out(module, E::HAS_IMPORT));
     for import in imports.filter(|&import| !graph[import].get(key::IS_TYPE_ONLY)) {
         let module = graph.out(import, E::IMPORTED_FROM).next();
@@ -196,9 +190,11 @@ fn unresolved_calls(dependencies: &mut DependencyGraph) {
         };
         let callees = match index.language(caller).callees(site) {
             Callees::None => None,
-            Callees::Methods => dependencies.named(name, "method", |item| graph[item].get(key::HAS_SELF)),
-            Callees::Any => dependencies.named(name, "any", |_| true),
+            Callees::Methods => dependencies.named(caller, name, "method", |item| graph[item].get(key::HAS_SELF)),
+            Callees::Any => dependencies.named(caller, name, "any", |_| true),
         };
-        callees.into_iter().for_each(|callees| dependencies.link(caller, callees, Source::Unresolved));
+        let is_loaded_elsewhere = site.get(key::UNBOUND) == "member" && index.language(caller).runs_only_what_it_loads();
+        let source = if is_loaded_elsewhere { Source::UnresolvedMember } else { Source::Unresolved };
+        callees.into_iter().for_each(|callees| dependencies.link(caller, callees, source));
     }
 }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-use cfdb_core::{EdgeLabel as E, Label as L};
+use cfdb_core::schema::ItemKind;
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 use rustc_hash::FxHashMap;
 
 use super::index::Index;
@@ -16,8 +17,11 @@ const DOUBTFUL_STEP: u32 = 1_000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Source {
     Core,
+    Load,
     Sql,
     Unresolved,
+    /// As `Unresolved`, for a member of a value, whose code something else must have loaded.
+    UnresolvedMember,
     Binary,
     Doc,
     Manifest,
@@ -41,6 +45,8 @@ pub(super) struct DependencyGraph<'a> {
     starts: Vec<(At, Source)>,
     /// From a package to those that it reaches in ways that no manifest shows.
     ties: BTreeMap<At, BTreeSet<At>>,
+    /// For the packages that have been asked about, those whose items their code can name.
+    visible: BTreeMap<At, BTreeSet<At>>,
 }
 
 /// For each place that a change reaches, the next step towards that change and its reason.
@@ -55,6 +61,7 @@ impl<'a> DependencyGraph<'a> {
             hubs: FxHashMap::default(),
             starts: Vec::new(),
             ties: BTreeMap::new(),
+            visible: BTreeMap::new(),
         }
     }
 
@@ -110,30 +117,55 @@ impl<'a> DependencyGraph<'a> {
         if only_tests { self.tests_of(package) } else { package }
     }
 
-    /// The hub for the items of a name that `fit`, if any item has the name; `kind` names that condition.
-    pub fn named(&mut self, name: &str, kind: &'static str, fit: impl Fn(At) -> bool) -> Option<At> {
-        let items = Some(self.index.items_named(name)).filter(|items| !items.is_empty())?;
-        let (hub, is_new) = self.hub(kind, name, "");
-        if is_new {
-            items.iter().filter(|&&item| fit(item)).for_each(|&item| self.link(hub, item, Source::Passing));
+    /// The hub for the items that `user` could mean by a name and that `fit`, if any item has the name;
+    /// `kind` names that condition.
+    pub fn named(&mut self, user: At, name: &str, kind: &'static str, fit: impl Fn(At) -> bool) -> Option<At> {
+        let (index, graph) = (self.index, self.index.graph);
+        let items = Some(index.items_named(name)).filter(|items| !items.is_empty())?;
+        let (family, is_test) = (index.family(user), graph[user].get(key::IS_TEST));
+        let package = index.package(user).filter(|_| index.language(user).spec().needs_declared_dependencies);
+        let (hub, is_new) = self.hub(kind, format!("{name} {family} {package:?} {is_test}"), "");
+        if !is_new {
+            return Some(hub);
+        }
+        let visible =
+            package.map(|package| &*self.visible.entry(package).or_insert_with(|| linked(index, package, None)));
+        let can_be_named = |item: At| {
+            index.is_of_family(item, family)
+                && graph.kind(item) != ItemKind::Test
+                && visible.is_none_or(|visible| {
+                    index.package(item).is_none_or(|its| visible.contains(&its))
+                        && (is_test || index.target_kind(item) != "test")
+                })
+        };
+        for &item in items.iter().filter(|&&item| can_be_named(item) && fit(item)) {
+            self.users[item].push((hub, Source::Passing));
         }
         Some(hub)
     }
 
     /// The packages whose code a package's tests can run.
     pub fn linked_with(&self, package: At) -> BTreeSet<At> {
-        let graph = self.index.graph;
-        let mut pending: Vec<At> = graph.out(package, E::DEV_DEPENDS_ON).chain([package]).collect();
-        let mut linked = BTreeSet::new();
+        linked(self.index, package, Some(&self.ties))
+    }
+
+    /// For each place, whether it leads to a file with a change, where a file counts as one and the mere
+    /// name of a member leads nowhere.
+    pub fn loaders(&self) -> Vec<bool> {
+        let (index, graph) = (self.index, self.index.graph);
+        let (mut is_reached, mut files) = (vec![false; self.users.len()], BTreeSet::new());
+        let mut pending: Vec<At> = self.starts.iter().map(|&(at, _)| at).collect();
         while let Some(at) = pending.pop() {
-            if linked.insert(at) {
-                pending.extend(self.ties.get(&at).into_iter().flatten());
-                if at < graph.len() {
-                    pending.extend(graph.out(at, E::DEPENDS_ON).chain(graph.out(at, E::BUILD_DEPENDS_ON)));
-                }
+            if std::mem::replace(&mut is_reached[at], true) {
+                continue;
+            }
+            let users = self.users[at].iter().filter(|(_, why)| *why != Source::UnresolvedMember);
+            pending.extend(users.map(|&(user, _)| user));
+            if at < graph.len() && graph[at].label == L::ITEM && files.insert(index.file(at)) {
+                pending.extend(index.items_in(index.file(at)));
             }
         }
-        linked
+        is_reached
     }
 
     /// Follows the changes back to what depends on them, through the nodes that `admits`.
@@ -167,13 +199,29 @@ impl<'a> DependencyGraph<'a> {
                 None if graph[at].label == L::CRATE => format!("package {}", graph.name(at)),
                 None => graph.qname(at).to_owned(),
             });
-            sources.insert(source);
+            sources.insert(if source == Source::UnresolvedMember { Source::Unresolved } else { source });
             next = step;
         }
         path.retain(|label| !label.is_empty());
         sources.remove(&Source::Passing);
         Some((path, sources.iter().map(|source| format!("{source:?}").to_lowercase()).collect()))
     }
+}
+
+/// A package, those that it is built or tested with, and all that those are built from or tied to.
+fn linked(index: &Index, package: At, ties: Option<&BTreeMap<At, BTreeSet<At>>>) -> BTreeSet<At> {
+    let graph = index.graph;
+    let mut pending: Vec<At> = graph.out(package, E::DEV_DEPENDS_ON).chain([package]).collect();
+    let mut linked = BTreeSet::new();
+    while let Some(at) = pending.pop() {
+        if linked.insert(at) {
+            pending.extend(ties.and_then(|ties| ties.get(&at)).into_iter().flatten());
+            if at < graph.len() {
+                pending.extend(graph.out(at, E::DEPENDS_ON).chain(graph.out(at, E::BUILD_DEPENDS_ON)));
+            }
+        }
+    }
+    linked
 }
 
 impl Paths {

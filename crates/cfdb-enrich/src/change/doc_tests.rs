@@ -24,7 +24,7 @@ pub(super) fn find(dependencies: &mut DependencyGraph, comparison: &Comparison, 
         let (hub, _) = dependencies.hub("doc_test", holder, &format!("doc test of {}", graph.qname(holder)));
         dependencies.link(hub, holder, Source::Doc);
         for name in code.split(|c: char| !c.is_alphanumeric() && c != '_').collect::<BTreeSet<_>>() {
-            if let Some(items) = dependencies.named(name, "public", is_in_library) {
+            if let Some(items) = dependencies.named(holder, name, "public", is_in_library) {
                 dependencies.link(hub, items, Source::Doc);
             }
         }

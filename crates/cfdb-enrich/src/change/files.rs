@@ -1,5 +1,6 @@
 //! Widens to whole packages for the changes that no item shows: settings, data and module attributes.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
@@ -10,18 +11,27 @@ use super::compare::Comparison;
 use super::dependencies::{DependencyGraph, Source};
 use super::index::Index;
 use super::settings::{self, Manifests};
+use super::spelled::Spellers;
 use crate::graph::At;
 
 #[rustfmt::skip]
 const TEST_FOLDERS: &[&str] = &[
     "tests", "test", "__tests__", "__snapshots__", "snapshots", "testdata", "fixtures", "__fixtures__", "benches",
 ];
+/// Code in these may be read as text.
+const FIXTURE_FOLDERS: &[&str] = &["testdata", "fixtures", "__fixtures__"];
 const PROSE: &[&str] = &["md", "mdx", "rst", "adoc"];
 const NOTICES: &[&str] =
     &["LICENSE", "LICENCE", "UNLICENSE", "COPYING", "NOTICE", "README", "CHANGELOG", "AUTHORS", "CODEOWNERS"];
 
-/// The packages that hold code of their own, by their folders.
-struct Owners<'a>(&'a Index<'a>, BTreeMap<&'a Utf8Path, Vec<At>>);
+/// The packages that hold code of their own.
+struct Owners<'a> {
+    index: &'a Index<'a>,
+    by_folder: BTreeMap<&'a Utf8Path, Vec<At>>,
+}
+
+/// By folder, the packages that have code in it or below.
+pub(super) type CodeFolders<'a> = BTreeMap<&'a Utf8Path, BTreeSet<At>>;
 
 pub(super) fn add(
     dependencies: &mut DependencyGraph,
@@ -33,13 +43,15 @@ pub(super) fn add(
     let index = dependencies.index;
     let (owners, manifests) = (Owners::new(index), Manifests::new(index));
     let code: BTreeSet<&str> = code_files(index).chain(code_files(old)).map(|(_, path)| path).collect();
-    let mut data = Vec::new();
+    let (mut data, folders) = (Vec::new(), LazyCell::new(|| code_folders(index)));
     for file in files.iter().map(Utf8Path::new) {
         if code.contains(file.as_str()) {
             if index.language_of_file(file.as_str()).is_mock(file) {
                 let users =
-                    owners.of(file).into_iter().map(|package| dependencies.tests_of(package)).collect();
+                    owners.of(file, &folders).into_iter().map(|package| dependencies.tests_of(package)).collect();
                 widen(dependencies, file.as_str(), Source::File, users);
+            } else if is_fixture(file) && !is_imported(index, file) {
+                data.push(file);
             }
         } else if let Some(packages) = manifests.concerned(file, now, then) {
             widen(dependencies, file.as_str(), Source::Manifest, packages);
@@ -47,7 +59,9 @@ pub(super) fn add(
             data.push(file);
         }
     }
-    data_files(dependencies, &data, &owners, now);
+    if !data.is_empty() {
+        data_files(dependencies, &data, &owners, &folders, now);
+    }
     settings::add_scripts(dependencies, &manifests, &code_files(index).collect::<Vec<_>>(), now);
 }
 
@@ -67,38 +81,52 @@ fn code_files<'a>(index: &'a Index) -> impl Iterator<Item = (At, &'a str)> {
     files.filter(move |(_, path)| !Utf8Path::new(path).extension().is_some_and(is_data))
 }
 
-/// A data file concerns each package whose code spells its name, and the one that it lies in.
-fn data_files(dependencies: &mut DependencyGraph, data: &[&Utf8Path], owners: &Owners, now: &Version) {
-    let (index, graph) = (dependencies.index, dependencies.index.graph);
-    let mut spellers: BTreeMap<&str, BTreeSet<At>> =
-        data.iter().map(|file| (file.file_name().unwrap_or_default(), BTreeSet::new())).collect();
-    for (file, path) in code_files(index).filter(|_| !data.is_empty()) {
-        let (Some(package), Some(text)) = (index.package(file), (now.read)(path)) else { continue };
-        let user = dependencies.part_of(package, graph[file].get(key::IS_TEST));
-        for name in quoted_file_names(&text) {
-            spellers.get_mut(name).into_iter().for_each(|users| users.extend([user]));
+fn code_folders<'a>(index: &'a Index) -> CodeFolders<'a> {
+    let mut folders = CodeFolders::new();
+    for (file, path) in code_files(index).filter(|&(_, path)| !is_fixture(path.into())) {
+        for folder in Utf8Path::new(path).ancestors().skip(1) {
+            folders.entry(folder).or_default().extend(index.package(file));
         }
     }
+    folders
+}
+
+fn is_fixture(file: &Utf8Path) -> bool {
+    file.iter().any(|folder| FIXTURE_FOLDERS.contains(&folder))
+}
+
+/// A file that is no script is part of its target without an import.
+fn is_imported(index: &Index, file: &Utf8Path) -> bool {
+    let graph = index.graph;
+    let Some(top_level) = index.top_level(file.as_str()) else { return !index.items_in(file.as_str()).is_empty() };
+    graph.out(top_level, E::IN_MODULE).any(|module| graph.sources(module, E::IMPORTED_FROM).next().is_some())
+}
+
+/// A data file concerns each package whose code spells its name or its folder, and the one that it lies in.
+fn data_files(
+    dependencies: &mut DependencyGraph,
+    data: &[&Utf8Path],
+    owners: &Owners,
+    folders: &CodeFolders,
+    now: &Version,
+) {
+    let (index, graph) = (dependencies.index, dependencies.index.graph);
+    let mut spellers = Spellers::new(data, folders);
+    for (file, path) in code_files(index) {
+        let (Some(package), Some(text)) = (index.package(file), (now.read)(path)) else { continue };
+        spellers.read(path.into(), &text, dependencies.part_of(package, graph[file].get(key::IS_TEST)));
+    }
     for &file in data {
-        let name = file.file_name().unwrap_or_default();
         let is_for_tests =
-            file.iter().any(|folder| TEST_FOLDERS.contains(&folder)) || name.ends_with(".snap");
-        let mut users = Vec::from_iter(spellers.get(name).into_iter().flatten().copied());
-        if is_for_tests || file.iter().any(|folder| folder == "src") || !is_prose_or_tooling(file) {
-            users.extend(
-                owners.of(file).into_iter().map(|package| dependencies.part_of(package, is_for_tests)),
-            );
+            file.iter().any(|folder| TEST_FOLDERS.contains(&folder)) || file.extension() == Some("snap");
+        let is_read = is_for_tests || file.iter().any(|folder| folder == "src") || !is_prose_or_tooling(file);
+        let mut users = spellers.of(file, is_read);
+        if is_read {
+            let packages = owners.of(file, folders).into_iter();
+            users.extend(packages.map(|package| dependencies.part_of(package, is_for_tests)));
         }
         widen(dependencies, file.as_str(), Source::File, users);
     }
-}
-
-/// The last segment of all that stands between quotes, outside lines of comment.
-fn quoted_file_names(source: &str) -> impl Iterator<Item = &str> {
-    let is_comment = |line: &str| ["//", "*", "/*"].iter().any(|mark| line.trim_start().starts_with(mark));
-    let pieces =
-        source.lines().filter(move |line| !is_comment(line)).flat_map(|line| line.split(['"', '\'', '`']));
-    pieces.filter_map(|quoted| quoted.rsplit('/').next())
 }
 
 fn is_prose_or_tooling(file: &Utf8Path) -> bool {
@@ -126,14 +154,17 @@ impl<'a> Owners<'a> {
             let folder = Utf8Path::new(index.file(package)).parent().unwrap_or(Utf8Path::new(""));
             folders.entry(folder).or_default().push(package);
         }
-        Self(index, folders)
+        Self { index, by_folder: folders }
     }
 
-    /// The innermost packages around a file. Any package may read one that lies in none, or in a mere
-    /// root of others.
-    fn of(&self, file: &Utf8Path) -> Vec<At> {
-        let Self(index, folders) = self;
-        let innermost = file.ancestors().find_map(|folder| folders.get(folder));
-        innermost.cloned().unwrap_or_else(|| index.graph.own(L::CRATE).collect())
+    /// The innermost packages around a file; of several in one folder, those whose code is nearest. Any
+    /// package may read one that lies in none, or in a mere root of others.
+    fn of(&self, file: &Utf8Path, code: &CodeFolders) -> Vec<At> {
+        let Some(packages) = file.ancestors().find_map(|folder| self.by_folder.get(folder)) else {
+            return self.index.graph.own(L::CRATE).collect();
+        };
+        let near = |with_code: &BTreeSet<At>| Vec::from_iter(packages.iter().copied().filter(|it| with_code.contains(it)));
+        let mut nearest = file.ancestors().filter_map(|folder| code.get(folder)).map(near);
+        nearest.find(|found| !found.is_empty()).unwrap_or_else(|| packages.clone())
     }
 }

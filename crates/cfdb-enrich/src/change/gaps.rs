@@ -96,12 +96,13 @@ impl<'a> Gaps<'a> {
     fn named_items(&self, dependencies: &mut DependencyGraph, gap: At) -> Vec<At> {
         let file = self.index.file(gap);
         let hubs = |dependencies: &mut DependencyGraph, names: BTreeSet<&String>| -> Vec<At> {
-            names.into_iter().filter_map(|name| dependencies.named(name, "any", |_| true)).collect()
+            names.into_iter().filter_map(|name| dependencies.named(gap, name, "any", |_| true)).collect()
         };
         let (names, listed) = (self.names(file), self.index.graph[gap].get(key::NAMES));
         let in_part = names.in_part.get(&gap);
         let whole = in_part.is_none().then(|| {
-            dependencies.group("names in file", file, |dependencies| {
+            let is_test = self.index.graph[gap].get(key::IS_TEST);
+            dependencies.group("names in file", format!("{file} {is_test}"), |dependencies| {
                 hubs(dependencies, names.in_file.iter().collect())
             })
         });
@@ -186,7 +187,8 @@ fn concerned(dependencies: &mut DependencyGraph, gap: At) -> Vec<At> {
     if let Some(top_level) = index.top_level(index.file(gap)) {
         return vec![top_level];
     }
-    let packages = index.package(gap).map_or_else(|| graph.own(L::CRATE).collect(), |package| vec![package]);
+    let kin = || graph.own(L::CRATE).filter(|&package| index.is_of_family(package, index.family(gap))).collect();
+    let packages = index.package(gap).map_or_else(kin, |package| vec![package]);
     packages.into_iter().map(|package| dependencies.part_of(package, graph[gap].get(key::IS_TEST))).collect()
 }
 
@@ -194,11 +196,13 @@ fn concerned(dependencies: &mut DependencyGraph, gap: At) -> Vec<At> {
 fn visible_changes(dependencies: &mut DependencyGraph, gap: At, touched: &[At]) -> At {
     let index = dependencies.index;
     let bound = index.language_of_file(index.file(gap)).links_tests_statically().then(|| index.package(gap));
-    dependencies.group("visible changes", format!("{bound:?}"), |dependencies| {
+    let family = index.family(gap);
+    dependencies.group("visible changes", format!("{family} {bound:?}"), |dependencies| {
         let linked =
             bound.map(|package| package.map(|package| dependencies.linked_with(package)).unwrap_or_default());
         let is_visible = |package: At| linked.as_ref().is_none_or(|linked| linked.contains(&package));
-        touched.iter().copied().filter(|&item| index.package(item).is_none_or(is_visible)).collect()
+        let kin = touched.iter().copied().filter(|&item| index.is_of_family(item, family));
+        kin.filter(|&item| index.package(item).is_none_or(is_visible)).collect()
     })
 }
 

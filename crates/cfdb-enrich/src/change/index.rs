@@ -60,6 +60,11 @@ impl<'a> Index<'a> {
         self.language(at).spec().family()
     }
 
+    /// Whether code of a family may use a node. Nothing is ruled out for a language that cfdb does not read.
+    pub fn is_of_family(&self, at: At, family: &str) -> bool {
+        family.is_empty() || [family, ""].contains(&self.family(at))
+    }
+
     pub fn file(&self, at: At) -> &'a str {
         self.graph.node(at).get(key::FILE)
     }

@@ -10,11 +10,14 @@ mod doc_tests;
 mod files;
 mod gaps;
 mod index;
+mod loads;
 mod read;
 #[cfg(feature = "rust-and-typescript")]
 mod released;
+mod review;
 mod selection;
 mod settings;
+mod spelled;
 mod suite;
 mod tables;
 
@@ -28,6 +31,8 @@ use dependencies::{DependencyGraph, Source};
 use index::Index;
 #[cfg(feature = "rust-and-typescript")]
 pub use released::{Side, derive};
+#[doc(hidden)]
+pub use review::{differences, reviewed};
 
 /// Attributes that are costly to copy and say nothing here.
 const UNREAD: &[&str] = &["paths", "receiver_type", "resolver", "reached", "type_text", "module_qpath"];
@@ -71,15 +76,16 @@ pub fn between(
     comparison.touched.iter().for_each(|&item| facts.link(change, E::TOUCHES, item));
     comparison.edited.iter().for_each(|&file| facts.link(change, E::EDITS, file));
     if let Some(files) = files {
-        for test in affected_tests(now, then, &comparison, files, languages)? {
-            let test = facts.add(test);
-            facts.link(change, E::AFFECTS, test);
+        for node in affected(now, then, &comparison, files, languages)? {
+            let node = facts.add(node);
+            facts.link(change, E::AFFECTS, node);
         }
     }
     Ok(facts)
 }
 
-fn affected_tests(
+/// The tests and the other entry points that the change reaches.
+fn affected(
     now: &Version,
     then: &Version,
     comparison: &Comparison,
@@ -100,6 +106,7 @@ fn affected_tests(
     code::add(&mut dependencies, &tests);
     tables::add(&mut dependencies, &tests);
     binaries::add(&mut dependencies);
+    loads::add(&mut dependencies);
     files::add(&mut dependencies, &old, files, now, then);
     files::add_module_attributes(&mut dependencies, comparison);
     gaps.add(&mut dependencies, &old, &touched, then);

@@ -9,7 +9,7 @@ use cfdb_core::language::Languages;
 use cfdb_core::store::FactSource;
 use cfdb_core::{EdgeLabel as E, Facts, Label as L, Result, key};
 
-use super::index::is_script;
+use super::loads::names_script;
 use crate::slice::{Nodes, Slice, names};
 
 const CRATE: &[&str] = names![NAME, FILE, IS_EXTERN, LANGUAGE];
@@ -23,7 +23,8 @@ const ITEM: &[&str] = names![
 ];
 const CALL_SITE: &[&str] =
     names![KIND, CALLEE_NAME, CALLEE_PATH, CALLEE_RESOLVED, UNBOUND, SOUGHT, IS_INDIRECT, LINE, COL, IS_TEST];
-const LITERAL: &[&str] = names![TEXT, LINE, COL];
+const LITERAL: &[&str] = names![TEXT, CONTEXT, LINE, COL];
+const IMPORT: &[&str] = names![KIND, NAME, IS_TYPE_ONLY, IS_TEST];
 
 /// Of the newer version, all that shows a dependence.
 pub(super) fn newer(source: &dyn FactSource, languages: Languages) -> Result<Facts> {
@@ -31,15 +32,14 @@ pub(super) fn newer(source: &dyn FactSource, languages: Languages) -> Result<Fac
     let items = slice.nodes(L::ITEM, None, ITEM)?;
     let may_launch = |callee: &str| languages.iter().any(|it| it.may_launch(callee));
     let launchers = Nodes::of(L::ITEM, items.iter().filter(|item| may_launch(item.get(key::QNAME))));
-    let top_levels = Nodes::of(L::ITEM, items.iter().filter(|item| is_script(languages, item)));
     let own = Nodes::of(L::ITEM, items.iter().filter(|item| !item.get(key::IS_EXTERN)));
     let items = Nodes::of(L::ITEM, items);
 
     let modules = containers(&mut slice, &own)?;
-    let parts = declarations(&mut slice, &own, &items)?;
-    scripts(&mut slice, &top_levels, &modules, parts.iter().chain([&own]))?;
+    declarations(&mut slice, &own, &items)?;
+    imports(&mut slice, source, &modules, languages)?;
 
-    let entries = slice.add(L::ENTRY_POINT, None, names![KIND])?;
+    let entries = slice.add(L::ENTRY_POINT, None, names![KIND, NAME, FILE, LINE, COL, CRATE, IS_TEST])?;
     slice.connect(&entries, E::EXPOSES, &own)?;
     let accesses = slice.add(L::DB_ACCESS, None, names![KIND, DB_TABLE, DB_COLUMN, OPERATION])?;
     slice.connect(&own, E::ACCESSES_AT, &accesses)?;
@@ -57,7 +57,9 @@ pub(super) fn newer(source: &dyn FactSource, languages: Languages) -> Result<Fac
     let callers = slice.follow_back(&launches, E::INVOKES_AT, L::ITEM, &[])?;
     slice.follow(&callers, E::HAS_LITERAL, L::LITERAL, LITERAL)?;
 
-    let names_program = |text: &str| languages.iter().any(|it| it.program_named_by(text).is_some());
+    let names_program = |text: &str| {
+        languages.iter().any(|it| it.program_named_by(text).is_some()) || names_script(languages, text)
+    };
     let programs = source.ids_where(L::LITERAL, key::TEXT, &names_program)?;
     let programs = slice.add(L::LITERAL, Some(&programs), LITERAL)?;
     slice.connect(&own, E::HAS_LITERAL, &programs)?;
@@ -103,8 +105,8 @@ fn containers(slice: &mut Slice, own: &Nodes) -> Result<Nodes> {
     Ok(modules)
 }
 
-/// Adds what items say of each other, and returns their fields and their variants.
-fn declarations(slice: &mut Slice, own: &Nodes, items: &Nodes) -> Result<[Nodes; 2]> {
+/// Adds what items say of each other.
+fn declarations(slice: &mut Slice, own: &Nodes, items: &Nodes) -> Result<()> {
     for edge in [E::CALLS, E::DISPATCHES_TO, E::USES, E::RETURNS, E::TYPE_OF, E::ALIAS_OF, E::IMPLEMENTS_FOR]
     {
         slice.connect(own, edge, own)?;
@@ -127,20 +129,15 @@ fn declarations(slice: &mut Slice, own: &Nodes, items: &Nodes) -> Result<[Nodes;
     ] {
         slice.connect(from, edge, to)?;
     }
-    Ok([fields, variants])
+    Ok(())
 }
 
-/// Adds what the top levels of scripts import, and which `targets` they refer to.
-fn scripts<'a>(
-    slice: &mut Slice,
-    top_levels: &Nodes,
-    modules: &Nodes,
-    targets: impl Iterator<Item = &'a Nodes>,
-) -> Result<()> {
-    let references = slice.follow(top_levels, E::REFERENCES_AT, L::REFERENCE, names![KIND])?;
-    for targets in targets {
-        slice.connect(&references, E::REFERS_TO, targets)?;
-    }
-    let imports = slice.follow_back(modules, E::IMPORTED_FROM, L::IMPORT, names![IS_TYPE_ONLY, IS_TEST])?;
-    slice.connect(modules, E::HAS_IMPORT, &imports)
+/// Adds the imports of the workspace's modules, those whose path is computed, and those from test runners.
+fn imports(slice: &mut Slice, source: &dyn FactSource, modules: &Nodes, languages: Languages) -> Result<()> {
+    let is_of_runner = |path: &str| languages.iter().any(|it| it.runner_of_package(path).is_some());
+    let mut telling = source.ids_where(L::IMPORT, key::SOUGHT, &|sought| sought == "*")?;
+    telling.extend(source.ids_where(L::IMPORT, key::PATH, &is_of_runner)?);
+    slice.add(L::IMPORT, Some(&telling), &[IMPORT, names![PATH, SOUGHT, FILE, LINE]].concat())?;
+    let imports = slice.follow_back(modules, E::IMPORTED_FROM, L::IMPORT, IMPORT)?;
+    slice.connect(modules, E::HAS_IMPORT, &imports.and(telling))
 }

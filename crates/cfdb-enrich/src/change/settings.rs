@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
 use camino::Utf8Path;
-use cfdb_core::Label as L;
+use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::Version;
 use super::dependencies::{DependencyGraph, Source};
@@ -36,7 +36,12 @@ impl<'a> Manifests<'a> {
             if say_the_same(file, &before, &after) {
                 packages.clear();
             } else if let Some(repinned) = language.repinned(file, &before, &after, &names) {
-                packages.retain(|&package| repinned.contains(index.graph.name(package)));
+                let graph = index.graph;
+                packages.retain(|&package| {
+                    let edges = [E::DEPENDS_ON, E::DEV_DEPENDS_ON, E::BUILD_DEPENDS_ON].into_iter();
+                    let outside = edges.flat_map(|edge| graph.out(package, edge)).filter(|&it| graph[it].get(key::IS_EXTERN));
+                    outside.chain([package]).any(|it| repinned.contains(graph.name(it)))
+                });
             }
         }
         Some(packages)

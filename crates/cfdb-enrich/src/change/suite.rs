@@ -25,7 +25,8 @@ pub(super) fn find(dependencies: &mut DependencyGraph, gaps: &Gaps) -> Vec<Test>
     let entries = graph.all(L::ENTRY_POINT).filter(|&entry| graph.kind(entry) == "test");
     let exposed: BTreeSet<At> = entries.flat_map(|entry| graph.out(entry, E::EXPOSES)).collect();
     let mut tests = Vec::new();
-    for item in graph.own(L::ITEM) {
+    // No runner builds the tests of a build script.
+    for item in graph.own(L::ITEM).filter(|&item| index.target_kind(item) != "build") {
         let has = |role| graph.kind(item) == ItemKind::Fn && has_attribute(index, item, role);
         if has(AttributeRole::Cases) {
             tests.push(Test { at: item, holder: item, kind: "cases" });
@@ -67,7 +68,7 @@ fn behind_gaps(dependencies: &mut DependencyGraph, gaps: &Gaps) -> Vec<Test> {
             graph.sources(file, E::IN_FILE).filter(|&at| graph[at].label == L::MODULE).collect();
         let is_outermost =
             |&module: &At| !graph.out(module, E::IN_MODULE).any(|outer| modules.contains(&outer));
-        for module in modules.iter().copied().filter(is_outermost) {
+        for module in modules.iter().copied().filter(is_outermost).filter(|&it| index.target_kind(it) != "build") {
             if let (hub, true) = dependencies.hub("unread", module, graph.qname(module)) {
                 if let Some(top_level) = index.top_level(graph[file].get(key::PATH)) {
                     dependencies.link(hub, top_level, Source::Core);

@@ -34,7 +34,7 @@ const SPEC: Spec = Spec {
     settings_endings: &[".toml", ".lock", ".in", ".cargo/config"],
     output_folders: &[("target", Some(MANIFEST))],
     tool_folders: &[".cargo", ".rustup"],
-    dependency_paths: &["/.cargo/", "/rustc/", "/.rustup/"],
+    dependency_paths: &["/.cargo/", "/cargo/registry/", "/cargo/git/", "/rustc/", "/.rustup/"],
     coverage_files: &["target/lcov.info"],
     unread_orms: &["sea-orm", "sea-query", "rbatis", "ormlite", "welds", "toasty", "prisma-client-rust"],
     notation: Notation::Path,

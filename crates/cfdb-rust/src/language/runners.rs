@@ -17,9 +17,14 @@ pub(super) const ALL: &[Runner] = &[
 /// Linux takes no argument of 128 KiB or more.
 const LONGEST_FILTER: usize = 100_000;
 
+const LATEST_EDITION: u16 = 2024;
+
 fn nextest(tests: &[SelectedTest<'_>]) -> (Vec<String>, Option<Warning>) {
     let (docs, compiled): (Vec<_>, Vec<_>) = tests.iter().copied().partition(is_doc_test);
-    let advice = format!("run `cargo test --doc {}`", packages(&docs).join(" "));
+    let advice = format!(
+        "run `cargo test --doc {}`, or with `--workspace` for the features that other members turn on",
+        packages(&docs).join(" ")
+    );
     (vec![filter_expression(&compiled)], Runner::leaves_out("doc tests", docs.len(), &advice))
 }
 
@@ -34,6 +39,8 @@ fn filter_expression(tests: &[SelectedTest<'_>]) -> String {
             // A qname spells a target's hyphens as underscores.
             term += &match target.split_once(':').unwrap_or_default() {
                 ("lib", _) => " & (kind(=lib) | kind(=proc-macro))".to_owned(),
+                // nextest refuses the name of a binary that it does not build.
+                (kind @ ("example" | "bench"), _) => format!(" & kind(={kind})"),
                 (kind, name) => format!(" & kind(={kind}) & binary(/^{}$/)", name.replace('_', "[-_]")),
             };
             if is_detailed && !selectors.contains("") {
@@ -54,7 +61,7 @@ fn filter_expression(tests: &[SelectedTest<'_>]) -> String {
 /// A test's path as a regex. The runner shows a keyword with its `r#`, which a qname lacks.
 fn pattern(path: &str) -> String {
     let segments =
-        path.split("::").map(|name| if is_keyword(name) { format!("(r#)?{name}") } else { name.to_owned() });
+        path.split("::").map(|name| if is_keyword(name, LATEST_EDITION) { format!("(r#)?{name}") } else { name.to_owned() });
     segments.collect::<Vec<_>>().join("::")
 }
 
@@ -63,7 +70,8 @@ fn cargo_test(tests: &[SelectedTest<'_>]) -> Vec<String> {
         return vec!["--no-run".to_owned()];
     }
     let kinds: BTreeSet<&str> = tests.iter().filter_map(|test| test.target.split(':').next()).collect();
-    let (mut words, has_doc_tests) = (packages(tests), tests.iter().any(is_doc_test));
+    // With `--package`, cargo would build without the features that other members turn on.
+    let (mut words, has_doc_tests) = (vec!["--workspace".to_owned()], tests.iter().any(is_doc_test));
     // Only cargo's default choice of targets has both doc tests and others.
     for kind in kinds.into_iter().filter(|_| !has_doc_tests) {
         words.push(if kind == "lib" {
@@ -79,14 +87,12 @@ fn cargo_test(tests: &[SelectedTest<'_>]) -> Vec<String> {
     let mut names = BTreeSet::new();
     for test in tests {
         let path = test.qname.split_once("::").map_or("", |(_, path)| path);
-        let raw =
-            path.split("::").map(|name| if is_keyword(name) { format!("r#{name}") } else { name.to_owned() });
-        names.insert(match test.kind {
+        match test.kind {
             // A doc test's name is its file, its item's path and its line. Included docs name their own file.
-            "doc_test" if path.is_empty() => "(line".to_owned(),
-            "doc_test" => test.file.rsplit('/').next().unwrap_or_default().to_owned(),
-            _ => raw.collect::<Vec<_>>().join("::"),
-        });
+            "doc_test" if path.is_empty() => _ = names.insert("(line".to_owned()),
+            "doc_test" => _ = names.insert(test.file.rsplit('/').next().unwrap_or_default().to_owned()),
+            _ => names.extend([2015, 2018, LATEST_EDITION].map(|edition| spelled(path, edition))),
+        }
     }
     if names.contains("") {
         words.pop();
@@ -101,11 +107,21 @@ fn packages(tests: &[SelectedTest<'_>]) -> Vec<String> {
     names.iter().map(|name| format!("--package={name}")).collect()
 }
 
-fn is_keyword(name: &str) -> bool {
-    const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false \
-        final fn for if impl in let loop macro match mod move mut override priv pub ref return static struct \
-        trait true try type typeof unsafe unsized use virtual where while yield";
-    KEYWORDS.split_whitespace().any(|keyword| keyword == name)
+/// A test's path as the harness shows it in an edition.
+fn spelled(path: &str, edition: u16) -> String {
+    let raw = |name: &str| format!("{}{name}", if is_keyword(name, edition) { "r#" } else { "" });
+    path.split("::").map(raw).collect::<Vec<_>>().join("::")
+}
+
+fn is_keyword(name: &str, edition: u16) -> bool {
+    const KEYWORDS: &str = "abstract as become box break const continue do else enum extern false final fn for if \
+        impl in let loop macro match mod move mut override priv pub ref return static struct trait true type typeof \
+        unsafe unsized use virtual where while yield";
+    match name {
+        "async" | "await" | "dyn" | "try" => edition >= 2018,
+        "gen" => edition >= 2024,
+        _ => KEYWORDS.split_whitespace().any(|keyword| keyword == name),
+    }
 }
 
 fn is_doc_test(test: &SelectedTest<'_>) -> bool {

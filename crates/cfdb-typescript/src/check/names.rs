@@ -58,7 +58,7 @@ impl Reached {
 }
 
 impl Found {
-    pub(super) fn of(entity: Entity) -> Self {
+    pub fn of(entity: Entity) -> Self {
         Self { hits: vec![(entity, Env::default())], ..Self::default() }
     }
 

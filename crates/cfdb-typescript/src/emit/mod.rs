@@ -11,6 +11,7 @@ mod incoming;
 mod items;
 mod json;
 mod literals;
+mod loads;
 mod locals;
 mod normalize;
 mod operations;
@@ -90,6 +91,7 @@ impl<'p> Emitter<'p> {
             (true, Self::note_exports as fn(&mut Self)),
             (wants(Layer::References), Self::references),
             (wants(Layer::References), Self::imports),
+            (wants(Layer::References), Self::loads),
             (wants(Layer::References), Self::locals),
             // Arguments point to literals, in the layer of the literals.
             (wants(Layer::Arguments) || wants(Layer::Literals), Self::arguments),

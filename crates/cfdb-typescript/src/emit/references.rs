@@ -213,7 +213,7 @@ impl Emitter<'_> {
     }
 
     /// A module that is handed on, as by `lazy(() => import("./page"))`, may have any export used.
-    fn use_all_exports(&mut self, found: &Found, host: DeclId) {
+    pub(super) fn use_all_exports(&mut self, found: &Found, host: DeclId) {
         for entity in found.entities() {
             let Entity::Module(file) = entity else { continue };
             for name in self.program.exported_names(*file).into_keys() {

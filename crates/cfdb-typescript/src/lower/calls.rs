@@ -18,6 +18,7 @@ impl Lowering<'_> {
     pub(super) fn call(&mut self, node: Node<'_>, callee: Node<'_>, slot: Slot) -> ExprId {
         let arguments = node.field("arguments");
         let first = arguments.and_then(Node::first);
+        self.note_load(callee, arguments);
         let has_body = |decl: DeclId| self.out[decl].funcs.iter().any(|&func| self.out[func].has_body);
         let import_kind = match callee.text() {
             "import" => Some(ImportKind::Dynamic),
@@ -130,7 +131,8 @@ impl Lowering<'_> {
             names.push(callee.field("property").map_or("", Node::text));
             callee = callee.first()?;
         }
-        let root = if callee.text() == "Deno" { names.pop()? } else { callee.text() };
+        let is_in_source = callee.text() == "import.meta" && names.pop() == Some("vitest");
+        let root = if callee.text() == "Deno" || is_in_source { names.pop()? } else { callee.text() };
         let is_suite = match root {
             "describe" | "suite" | "fdescribe" | "xdescribe" => true,
             "it" | "test" | "fit" | "xit" | "xtest" => names.contains(&"describe"),
@@ -144,6 +146,7 @@ impl Lowering<'_> {
         let is_runners = self.flavor.is_test
             || self.visible_value(root).is_none_or(|decl| match self.out[decl].kind {
                 DeclKind::Import(import) => self.out[import].specifier.contains("test"),
+                DeclKind::Variable => self.has_in_source_tests(),
                 _ => false,
             });
         if !is_runners || names.iter().any(is_other) || is_function(title) {

@@ -6,6 +6,7 @@ mod declarations;
 mod details;
 mod expressions;
 mod gaps;
+mod loads;
 mod members;
 mod modules;
 mod narrowing;

@@ -39,6 +39,8 @@ pub(crate) enum Lookup {
     Global(SmolStr),
     Ambient(SmolStr),
     Additions(String),
+    /// The files below a folder.
+    Below(String),
     AutoImport { scope: usize, name: SmolStr, is_tag: bool },
     Twins(String),
 }
@@ -112,6 +114,9 @@ impl Workspace for Linked<'_> {
                 Lookup::Names(module) => {
                     let names = reach(module).into_iter().flat_map(|reach| self.origins(reach));
                     hash_each(names.map(|(name, origin)| (name, origin.through.map(|star| star.0))), answers);
+                }
+                Lookup::Below(folder) => {
+                    hash_each(self.files_below(folder).map(|file| self.path(file)), answers)
                 }
                 Lookup::Global(name) => paths(self.globals.get(name), answers),
                 Lookup::Ambient(specifier) => paths(self.ambient.get(specifier), answers),

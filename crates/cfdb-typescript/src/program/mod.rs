@@ -4,6 +4,7 @@
 mod answers;
 mod auto_imports;
 mod exports;
+mod folders;
 mod ids;
 mod link;
 mod stars;

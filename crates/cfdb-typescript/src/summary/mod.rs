@@ -4,6 +4,7 @@
 mod decls;
 mod exprs;
 mod hashes;
+mod loads;
 mod operations;
 mod outline;
 
@@ -16,6 +17,7 @@ use smol_str::SmolStr;
 
 pub(crate) use self::decls::*;
 pub(crate) use self::exprs::*;
+pub(crate) use self::loads::Load;
 pub(crate) use self::operations::*;
 pub(crate) use self::outline::Outline;
 use crate::syntax::Pos;
@@ -33,6 +35,7 @@ pub(crate) struct Summary {
     pub imports: Vec<Import>,
     /// Each `require(x)` and `import(x)`, with the text of `x` as its specifier.
     pub computed_imports: Vec<Import>,
+    pub loads: Vec<Load>,
     /// Labels, and the names that only a function or a class expression itself can see, by their item.
     pub labels: Vec<(DeclId, SmolStr)>,
     pub decorators: Vec<Decorator>,

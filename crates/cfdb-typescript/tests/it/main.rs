@@ -7,6 +7,7 @@ mod flow;
 mod frameworks;
 mod gaps;
 mod items;
+mod loads;
 mod operations;
 mod projects;
 mod robustness;

@@ -7,7 +7,7 @@ use cfdb_core::store::Needs;
 use cfdb_core::{Id, Layer, Result, Warning, jsonl};
 use cfdb_enrich::change::{self, Version};
 
-use crate::ask::change::selects_tests;
+use crate::ask::change::{reviews, selects_tests};
 use crate::db::{self, build_id};
 use crate::snapshot::{Origin, Snapshot, Wants};
 use crate::workspace::git;
@@ -19,8 +19,10 @@ pub(crate) fn add<'a>(
     then: &mut Snapshot<'_>,
     queries: impl IntoIterator<Item = &'a Needs>,
 ) -> Result<()> {
-    let compared = change::compared();
-    then.ensure_or_empty(&Wants::layers(compared.layers()))?;
+    let (compared, queries) = (change::compared(), Vec::from_iter(queries));
+    let is_review = queries.iter().copied().any(reviews);
+    let reviewed = is_review.then(|| change::reviewed().layers());
+    then.ensure_or_empty(&Wants::layers(compared.layers().into_iter().chain(reviewed.into_iter().flatten())))?;
     let mut warnings = Vec::new();
     let (files, needs) = if queries.into_iter().any(selects_tests) {
         (Some(changed_files(now, then, &mut warnings)?), change::followed(true))
@@ -35,7 +37,7 @@ pub(crate) fn add<'a>(
     }
     let path = now.context.db.cache("change.json");
     let kept = db::read_sealed::<(String, String)>(&path).filter(|(was, _)| *was == key.to_string());
-    let facts = match kept.and_then(|(_, lines)| jsonl::read(&lines).ok()) {
+    let mut facts = match kept.and_then(|(_, lines)| jsonl::read(&lines).ok()) {
         Some(facts) => facts,
         None => {
             let (new, old) = now.differing(then, &compared)?;
@@ -54,6 +56,9 @@ pub(crate) fn add<'a>(
             facts
         }
     };
+    if is_review {
+        facts.nodes.extend(change::differences(now, then)?);
+    }
     let mut layer = now.context.db.pack_layer(facts, false)?;
     layer.warnings = warnings;
     now.manifest.layers.insert(Layer::Change, layer);

@@ -9,6 +9,7 @@ pub(crate) mod extraction;
 
 pub(crate) mod joined;
 pub(crate) mod outside;
+mod past;
 mod path_indexes;
 mod read;
 mod recent;
@@ -75,7 +76,7 @@ pub(crate) struct Snapshot<'a> {
 pub(crate) enum Origin<'a> {
     WorkingTree(Arc<Scan>),
     /// Its files are written out only when something has to read them.
-    Revision(Revision, Option<(TempDir, Box<Tree>)>),
+    Revision(Revision, Option<(Arc<TempDir>, Box<Tree>)>),
     Keyspace(String),
     Projects(Vec<Snapshot<'a>>),
 }
@@ -191,7 +192,7 @@ impl<'a> Snapshot<'a> {
         if let Origin::Revision(revision, exported @ None) = &mut self.origin {
             self.context.progress("reading the revision");
             let (guard, tree) = revision.export()?;
-            *exported = Some((guard, Box::new(tree)));
+            *exported = Some((Arc::new(guard), Box::new(tree)));
         }
         Ok(match &self.origin {
             Origin::WorkingTree(scan) => Some(&scan.tree),

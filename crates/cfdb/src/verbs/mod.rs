@@ -15,6 +15,7 @@ mod source;
 mod test;
 
 pub use self::check::{CheckReply, CheckRequest, Coverage, RuleReply, Verdict, assert_rules};
+pub use self::check::{HistoryReply, HistoryRequest, PastCommit, PastFinding, RuleHistory};
 pub use self::diff::{Change, ChangeKind, DiffReply, DiffRequest, DiffSummary};
 pub use self::enrich::{EnrichReply, EnrichRequest, EnrichedPass};
 pub use self::extract::{ExtractReply, ExtractRequest};

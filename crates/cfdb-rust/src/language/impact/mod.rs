@@ -3,6 +3,7 @@
 mod doc_tests;
 mod gaps;
 mod lock;
+mod manifest;
 mod programs;
 
 use std::collections::BTreeSet;
@@ -119,7 +120,11 @@ impl Impact for Rust {
         after: &str,
         packages: &[&str],
     ) -> Option<BTreeSet<String>> {
-        file.ends_with("Cargo.lock").then(|| lock::repinned(before, after, packages))?
+        match file.file_name()? {
+            "Cargo.lock" => lock::repinned(before, after, packages),
+            "Cargo.toml" => manifest::reconfigured(before, after),
+            _ => None,
+        }
     }
 
     /// A file that no target reaches is compiled into nothing.

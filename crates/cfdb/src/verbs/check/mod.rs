@@ -4,6 +4,7 @@ mod brief;
 mod coverage;
 mod doubts;
 mod findings;
+mod history;
 mod reply;
 mod since;
 mod suppress;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::coverage::Coverage;
 use self::doubts::Outlook;
+pub use self::history::{HistoryReply, HistoryRequest, PastCommit, PastFinding, RuleHistory};
 pub use self::reply::{CheckReply, RuleReply, Verdict};
 use self::suppress::Suppressions;
 use crate::Cfdb;

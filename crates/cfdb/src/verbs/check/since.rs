@@ -56,7 +56,7 @@ impl<'a, 'b> Baseline<'a, 'b> {
         let mut groups = BTreeMap::<String, (Vec<Option<Place>>, Vec<usize>)>::new();
         for row in &old.rows {
             groups
-                .entry(self.as_now(shape.key(row).into()).to_string())
+                .entry(as_now(&self.moved, shape.key(row).into()).to_string())
                 .or_default()
                 .0
                 .push(shape.place(row));
@@ -116,25 +116,23 @@ impl<'a, 'b> Baseline<'a, 'b> {
         };
         question.answer(store, timeout)
     }
+}
 
-    /// An old key, with the qnames of moved items and of their parts as they are now.
-    fn as_now(&self, value: Value) -> Value {
-        match value {
-            Value::Array(list) => list.into_iter().map(|value| self.as_now(value)).collect(),
-            Value::String(text) => {
-                let ends =
-                    std::iter::once(text.len()).chain(text.rmatch_indices(['.', ':']).map(|(at, _)| at));
-                let mut renamed =
-                    ends.filter_map(|end| Some(format!("{}{}", self.moved.get(&text[..end])?, &text[end..])));
-                renamed.next().unwrap_or_else(|| text.clone()).into()
-            }
-            other => other,
+/// An old key, with the qnames of moved items and of their parts as they are now.
+pub(super) fn as_now(moved: &BTreeMap<String, String>, value: Value) -> Value {
+    match value {
+        Value::Array(list) => list.into_iter().map(|value| as_now(moved, value)).collect(),
+        Value::String(text) => {
+            let ends = std::iter::once(text.len()).chain(text.rmatch_indices(['.', ':']).map(|(at, _)| at));
+            let mut renamed = ends.filter_map(|end| Some(format!("{}{}", moved.get(&text[..end])?, &text[end..])));
+            renamed.next().unwrap_or_else(|| text.clone()).into()
         }
+        other => other,
     }
 }
 
 /// Pairs each qname that has gone with one that has come for an item of the same name and tokens.
-fn moves(old: &Snapshot<'_>, new: &Snapshot<'_>) -> Result<BTreeMap<String, String>> {
+pub(super) fn moves(old: &Snapshot<'_>, new: &Snapshot<'_>) -> Result<BTreeMap<String, String>> {
     let only_in = |these: &Snapshot<'_>, those: &Snapshot<'_>| {
         let others = those.layer(Layer::Base)?;
         let rows = others.shards().flat_map(|shard| shard.rows(Label::ITEM));

@@ -23,6 +23,8 @@ use crate::{Cfdb, CheckRequest, Verdict};
 pub struct TestRequest {
     /// As for `check`.
     pub rules: Vec<Utf8PathBuf>,
+    /// Let a rule that has no examples pass, with a warning.
+    pub allow_untested: bool,
     #[serde(flatten)]
     pub ask: Ask,
 }
@@ -52,7 +54,7 @@ impl Cfdb {
         for file in rule::rule_files(&self.context, &request.rules)? {
             self.context.progress(&format!("testing {}", file.id));
             let mut tested = TestedRule { id: file.id.clone(), ..TestedRule::default() };
-            if let Err(error) = self.test_rule(&file, &request.ask, &mut opened, &mut tested) {
+            if let Err(error) = self.test_rule(&file, request, &mut opened, &mut tested) {
                 tested.verdict = Verdict::Error;
                 tested
                     .diagnostics
@@ -66,7 +68,7 @@ impl Cfdb {
     fn test_rule(
         &self,
         file: &RuleFile,
-        ask: &Ask,
+        TestRequest { ask, allow_untested, .. }: &TestRequest,
         opened: &mut BTreeMap<Utf8PathBuf, Examples>,
         tested: &mut TestedRule,
     ) -> Result<()> {
@@ -104,7 +106,7 @@ impl Cfdb {
                 return Err(Error::io("open", &folder, error).at(field.place.clone()));
             }
             (Err(_), None) => {
-                tested.verdict = Verdict::Unknown;
+                tested.verdict = if *allow_untested { Verdict::Pass } else { Verdict::Unknown };
                 tested.diagnostics.push(untested(format!("`{id}` has no examples")));
                 return Ok(());
             }

@@ -9,6 +9,7 @@ use cfdb_core::Result;
 
 use super::{bytes, command, os_string};
 
+#[derive(Clone)]
 pub(crate) struct Entry {
     /// Relative to the folder that was listed. It need not be UTF-8.
     pub path: PathBuf,

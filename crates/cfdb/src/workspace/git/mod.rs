@@ -5,6 +5,7 @@ mod blobs;
 mod changes;
 mod entries;
 mod fetch;
+mod log;
 mod status;
 
 use std::ffi::OsString;
@@ -19,6 +20,7 @@ pub(crate) use self::blobs::{read_blobs, stored_blobs};
 pub(crate) use self::changes::Changes;
 pub(crate) use self::entries::{Entry, EntryKind, committed, submodules, tracked};
 pub(crate) use self::fetch::fetch;
+pub(crate) use self::log::{Commit, range};
 pub(crate) use self::status::Status;
 
 /// Git's settings in a repository, lowest precedence first.

@@ -24,6 +24,15 @@ pub(super) struct Export<'a> {
 }
 
 impl<'a> Export<'a> {
+    /// Writes some of a commit's plain files, over those of another commit. Gives whether the clone had them all.
+    pub fn replace(top: &Utf8Path, entries: Vec<&Entry>, into: &'a Utf8Path, with_crlf: &BTreeSet<PathBuf>) -> Result<bool> {
+        for folder in entries.iter().filter_map(|entry| entry.path.parent()).map(|it| into.as_std_path().join(it)) {
+            fs::create_dir_all(&folder).map_err(|error| Error::io("create", folder.display(), error))?;
+        }
+        let mut export = Self { offline: true, into, links: Vec::new() };
+        Ok(!export.files(top, entries, Path::new(""), with_crlf)?.into_iter().any(is_needed))
+    }
+
     /// Writes a commit, with those of its submodules that the checkout has, and lists it all.
     pub fn write(top: &Utf8Path, commit: &str, into: &'a Utf8Path, offline: bool) -> Result<Vec<Entry>> {
         let mut export = Self { offline, into, links: Vec::new() };
@@ -127,7 +136,7 @@ fn leaves(path: &Path, target: &Path) -> bool {
 
 /// The files whose lines end in CRLF in the working tree only because git converts them. A revision's
 /// get the same endings, or every text of several lines would seem to have changed.
-fn checked_out_with_crlf(top: &Utf8Path, entries: &[Entry]) -> BTreeSet<PathBuf> {
+pub(super) fn checked_out_with_crlf(top: &Utf8Path, entries: &[Entry]) -> BTreeSet<PathBuf> {
     let converts_all = git::Settings::read(top)
         .is_ok_and(|it| it.get("core.autocrlf").is_some_and(|value| value != "false"));
     if !converts_all && !entries.iter().any(|entry| entry.path.ends_with(".gitattributes")) {

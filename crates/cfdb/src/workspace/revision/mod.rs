@@ -1,6 +1,7 @@
 //! The source of a commit, from this repository or a remote one.
 
 mod export;
+mod moving;
 
 use std::fs;
 
@@ -10,6 +11,7 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use self::export::{Export, link};
+pub(crate) use self::moving::MovingCopy;
 use crate::workspace::languages;
 use crate::workspace::tree::Tree;
 use crate::workspace::{folders, git};
@@ -19,6 +21,7 @@ const SCHEMES: [&str; 4] = ["https://", "http://", "ssh://", "file://"];
 /// Marks a cached clone as whole.
 const SENTINEL: &str = ".cfdb-extract-ok";
 
+#[derive(Clone)]
 pub(crate) struct Revision {
     pub commit: String,
     /// The name that a remote repository's URL ends in.
@@ -61,6 +64,13 @@ impl Revision {
         })
     }
 
+    /// Another commit of the same repository, given by its id.
+    pub fn at(&self, commit: &str) -> Self {
+        let top = top(&self.folder, &self.prefix);
+        let submodules = if top.join(".gitmodules").exists() { available_submodules(top, commit) } else { Vec::new() };
+        Self { commit: commit.to_owned(), submodules, ..self.clone() }
+    }
+
     pub fn key(&self) -> Id {
         let key = Id::of(&[&self.commit, &self.prefix, &self.submodules.join(" ")]);
         self.ignored_locks
@@ -71,6 +81,21 @@ impl Revision {
     /// Writes the commit's files to a temporary folder, and returns the workspace in it. The folder
     /// lies outside the checkout, where a build tool would take it for a part of that workspace.
     pub fn export(&self) -> Result<(TempDir, Tree)> {
+        let (guard, copy, entries) = self.write_out()?;
+        Ok((guard, self.tree(&copy, &entries)?))
+    }
+
+    /// The workspace in a copy of the repository that holds these entries.
+    fn tree(&self, copy: &Utf8Path, entries: &[git::Entry]) -> Result<Tree> {
+        let root: Utf8PathBuf = copy.join(&self.prefix).components().collect();
+        let inside = entries.iter().filter_map(|entry| {
+            Some(git::Entry { path: entry.path.strip_prefix(&self.prefix).ok()?.to_owned(), ..entry.clone() })
+        });
+        Tree::of_commit(&root, depth(&self.prefix), &inside.collect::<Vec<_>>())
+    }
+
+    /// A temporary folder, the copy of the repository in it, and what that holds.
+    fn write_out(&self) -> Result<(TempDir, Utf8PathBuf, Vec<git::Entry>)> {
         let (guard, scratch) = folders::temporary_folder()?;
         let top = top(&self.folder, &self.prefix);
         let copy = scratch.join("tree").join(top.file_name().unwrap_or("repository"));
@@ -104,10 +129,7 @@ impl Revision {
                 }
             }
         }
-        let inside = entries.into_iter().filter_map(|entry| {
-            Some(git::Entry { path: entry.path.strip_prefix(&self.prefix).ok()?.to_owned(), ..entry })
-        });
-        Ok((guard, Tree::of_commit(&root, depth(&self.prefix), &inside.collect::<Vec<_>>())?))
+        Ok((guard, copy, entries))
     }
 
     pub fn read(&self, file: &str) -> Option<String> {
