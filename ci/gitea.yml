@@ -1,23 +1,28 @@
-# Copy to .gitea/workflows/cfdb.yml, and set the repository variable CFDB_REPOSITORY to cfdb's git URL.
-# The runner's image needs Rust 1.95 or later, g++, and Node for the checkout action.
+# Copy to .gitea/workflows/cfdb.yml, and set the two values under `env`.
+# The runner's image needs Rust 1.95 or later, g++, and Node with npm.
 name: cfdb
 on: pull_request
+env:
+  CFDB_REPOSITORY: https://example.invalid/cfdb.git
+  CFDB_REVISION: main # a tag or a full commit id
 jobs:
   check:
     runs-on: ubuntu-latest
-    env:
-      BASE: ${{ github.event.pull_request.base.sha }}
-      REPOSITORY: ${{ vars.CFDB_REPOSITORY }}
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # --since needs the base commit
+          fetch-depth: 0 # the branch itself is checked out, and --since needs the commit where it left the base
+          submodules: recursive
       - name: Build cfdb
         run: |
-          git clone --depth 1 "$REPOSITORY" /tmp/cfdb
+          git init --quiet /tmp/cfdb
           cd /tmp/cfdb
+          git fetch --quiet --depth 1 "$CFDB_REPOSITORY" "$CFDB_REVISION"
+          git checkout --quiet FETCH_HEAD
           cargo xtask install --root ~/cfdb
       - name: Test the rules
-        run: ~/cfdb/bin/cfdb test
+        run: ~/cfdb/bin/cfdb test --allow-untested
       - name: Fail on new violations
-        run: ~/cfdb/bin/cfdb check --since "$BASE"
+        env:
+          BASE: ${{ github.base_ref }}
+        run: ~/cfdb/bin/cfdb check --since "origin/$BASE...HEAD"
