@@ -48,7 +48,7 @@ pub const ALL: &[Corpus] = &[
     Corpus { name: "rayon", source: Source::Crates(&["rayon@1.12.0", "rayon-core@1.13.0"]) },
     Corpus { name: "ra_ap", source: Source::RustAnalyzer(&[RA_AP_CORE]) },
     Corpus { name: "ra_ap_ide", source: Source::RustAnalyzer(&[RA_AP_CORE, RA_AP_IDE]) },
-    Corpus { name: "chrono-node", source: Source::Npm("chrono-node@2.8.4") },
+    Corpus { name: "tldraw-utils", source: Source::Npm("@tldraw/utils@4.5.12") },
     Corpus { name: "rxjs", source: Source::Npm("rxjs@7.8.2") },
     Corpus { name: "effect", source: Source::Npm("effect@3.19.0") },
     Corpus { name: "ra-ui-materialui", source: Source::Npm("ra-ui-materialui@5.15.7") },
@@ -188,7 +188,7 @@ fn unpack_npm(package: &str, scratch: &Path) -> Result<PathBuf> {
     let mut npm = Command::new("npm");
     let tarball = output(npm.args(["pack", "--loglevel=error", package]).current_dir(scratch))?;
     let mut tar = Command::new("tar");
-    shell::run(tar.args(["-xzf", tarball.trim(), "--exclude=package/dist"]).current_dir(scratch))?;
+    shell::run(tar.args(["-xzf", tarball.trim(), "--exclude=package/dist", "--exclude=package/dist-*"]).current_dir(scratch))?;
     let folder = scratch.join("package");
     ensure!(folder.join("src").is_dir(), "{package} does not publish its src folder");
     Ok(folder)

@@ -11,9 +11,9 @@ use super::runner::{Outcome, Project};
 use crate::shell;
 
 pub const PROJECT: Project = Project {
-    corpus: "chrono-node",
+    corpus: "tldraw-utils",
     format: "vitest",
-    is_library: |path| path.starts_with("src/"),
+    is_library: |path| path.starts_with("src/") && !path.contains(".test."),
     swaps: &[
         ("==", "!="),
         ("!=", "=="),
@@ -29,12 +29,15 @@ pub const PROJECT: Project = Project {
 };
 
 /// The runner, and what the project needs.
-const PACKAGES: [&str; 2] = ["vitest@3.2.4", "dayjs@1.11.13"];
+#[rustfmt::skip]
+const PACKAGES: [&str; 6] = [
+    "vitest@3.2.4", "jittered-fractional-indexing@1.0.0", "lodash.isequal@4.5.0", "lodash.isequalwith@4.4.0",
+    "lodash.throttle@4.1.1", "lodash.uniq@4.5.0",
+];
 /// A mutated loop may never end.
 const LIMITS: [&str; 2] = ["--cpu=40", "--core=0"];
-/// The suite is written for jest's globals. Without isolation, each module is loaded once and not for each file of tests.
-const FLAGS: [&str; 6] =
-    ["--globals", "--no-isolate", "--pool=threads", "--no-file-parallelism", "--silent=true", "--reporter=json"];
+/// The few tests that need a DOM fail with any code, and so count for no mutation.
+const FLAGS: [&str; 5] = ["--globals", "--pool=vmThreads", "--no-file-parallelism", "--silent=true", "--reporter=json"];
 
 fn run(workspace: &Path, arguments: &str) -> Result<Option<Outcome>> {
     // Node looks for packages in the folders above, so the workspace stays as a fresh clone is.
