@@ -267,7 +267,10 @@ import { plugins, greet, work } from './registry';
 it('globs', () => { plugins(); });
 it('greets', () => { greet('en'); });
 it('works', () => { work(); });
+//- src/effect.ts
+export const done = register(80);
 //- src/any.test.ts
+import './effect';
 it('guesses', (context) => { context.thing.unloaded(); });
 //- src/unloaded.ts
 export class Thing { unloaded() { return 40; } }
@@ -301,6 +304,7 @@ fn a_script_counts_for_those_who_load_it_in_any_way_and_for_no_others() {
     let rows = check(&app, ("src/hash.ts", "30", "31"), "works");
     assert_eq!(rows[0]["sources"], json!(["core", "load"]));
     check(&app, ("src/unloaded.ts", "40", "41"), "");
+    check(&app, ("src/effect.ts", "80", "81"), "guesses");
     check(&app, ("src/inline.ts", "50", "51"), "inline");
     check(&app, ("src/suite.ts", "60", "61"), "own shared");
     check(&app, ("package.json", "\"a\"", "\"c\""), "");

@@ -142,6 +142,12 @@ fn top_level(dependencies: &mut DependencyGraph, top: At) {
         let module = graph.out(import, E::IMPORTED_FROM).next();
         if let Some(imported) = module.and_then(|module| index.top_level(index.file(module))) {
             dependencies.link(top, imported, Source::Core);
+            // Whoever imports a file only so that it runs may rely on what its initialisers do.
+            if graph.kind(import) == "side_effect" {
+                let items = index.items_in(index.file(imported)).iter().copied();
+                let values = items.filter(|&item| matches!(ItemKind::of(&graph[item]), Some(ItemKind::Const | ItemKind::Static)));
+                values.for_each(|value| dependencies.link(top, value, Source::Core));
+            }
         }
     }
 }
