@@ -8,8 +8,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::python;
 use crate::shell::{self, output};
+use crate::{go, python};
 
 pub struct Corpus {
     pub name: &'static str,
@@ -58,6 +58,22 @@ pub const ALL: &[Corpus] = &[
         source: Source::Other(&["tomlkit==0.13.3", "tomlkit", "tests"], python::unpack_source),
     },
     Corpus { name: "django", source: Source::Other(&["django==6.1.3", "django"], python::unpack_source) },
+    Corpus {
+        name: "cobra",
+        source: Source::Other(&["golang-github-spf13-cobra-dev=1.6.1-1", "github.com/spf13/cobra"], go::unpack_source),
+    },
+    Corpus {
+        name: "go-git",
+        source: Source::Other(&["golang-github-go-git-go-git-dev=5.4.2-3", "github.com/go-git/go-git"], go::unpack_source),
+    },
+    Corpus {
+        name: "x-exp",
+        source: Source::Other(&["golang-golang-x-exp-dev=0.0~git20221028.83b7d23-2", "golang.org/x/exp"], go::unpack_source),
+    },
+    Corpus {
+        name: "pflag",
+        source: Source::Other(&["golang-github-spf13-pflag-dev=1.0.6~git20210604-d5e0c0615ace-1", "github.com/spf13/pflag"], go::unpack_source),
+    },
 ];
 
 const RA_AP_VERSION: &str = "0.0.348";

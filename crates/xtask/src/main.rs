@@ -9,6 +9,7 @@ mod demo;
 mod dist;
 mod docs;
 mod engine;
+mod go;
 mod install;
 mod mutations;
 mod node;
@@ -75,6 +76,8 @@ enum Task {
     StdIndex,
     /// Regenerate the embedded index of the names that ECMAScript, the web platform and Node define.
     StandardNames,
+    /// Regenerate the embedded index of Go's standard library.
+    GoIndex,
 }
 
 fn main() -> std::process::ExitCode {
@@ -99,6 +102,7 @@ fn run(task: Task) -> Result<()> {
         Task::Dist => dist::run(),
         Task::StdIndex => std_index::run(),
         Task::StandardNames => standard_names::run(),
+        Task::GoIndex => go::write_index(),
         Task::Docs => docs::run(),
         Task::Test { slow } => test::run(slow),
         Task::Install { root, hir } => install::run(root, hir),

@@ -11,6 +11,8 @@ pub enum Notation {
     Path,
     /// `src/cart.ts:Cart.add`: a file or a package, and then a dotted path.
     Specifier,
+    /// `example.com/shop/cart.Cart.Add`: the path by which a package is imported, and then a dotted path.
+    ImportPath,
 }
 
 /// What a language's standards say of a qname.

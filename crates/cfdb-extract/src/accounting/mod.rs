@@ -4,6 +4,7 @@
 //! extractor overlooks is not overlooked twice.
 
 mod component;
+mod go;
 mod ledger;
 mod macros;
 mod python;
@@ -60,6 +61,7 @@ pub enum Syntax {
     /// Markup with scripts inside it, such as a `.vue` file.
     Component,
     Python,
+    Go,
 }
 
 /// What `facts` leave unaccounted for in `files`, which are paths with their text.
@@ -72,7 +74,7 @@ pub fn leftovers<'a>(facts: &Facts, files: impl IntoIterator<Item = (&'a str, &'
     let (ledger, macros) = (Ledger::of(facts), Macros::of(facts));
     let mut found = Vec::new();
     for (path, text) in files {
-        let Some(syntax) = Syntax::of(path) else { continue };
+        let Some(syntax) = Syntax::of(path).filter(|syntax| syntax.is_built(path)) else { continue };
         let Some(page) = ledger.page(path) else {
             if !ledger.has_gap_above(path) {
                 found.push(Leftover { kind: Kind::File, name: String::new(), place: Place::new(path, 0, 0) });
@@ -86,6 +88,7 @@ pub fn leftovers<'a>(facts: &Facts, files: impl IntoIterator<Item = (&'a str, &'
             Syntax::Rust => rust::words(&tokens),
             Syntax::Script { .. } | Syntax::Component => script::words(&tokens),
             Syntax::Python => python::words(&tokens),
+            Syntax::Go => go::words(&tokens),
         };
         let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
         let is_in_macro = |word: &Word| syntax == Syntax::Rust && macros.account_for(path, word, &tokens);
@@ -111,8 +114,14 @@ impl Syntax {
             "tsx" | "js" | "jsx" | "mjs" | "cjs" => Some(Self::Script { has_jsx: true }),
             "vue" | "svelte" | "astro" | "mdx" => Some(Self::Component),
             "py" | "pyi" => Some(Self::Python),
+            "go" => Some(Self::Go),
             _ => None,
         }
+    }
+
+    /// Whether the language's own tools take a file at this path for source.
+    pub fn is_built(self, path: &str) -> bool {
+        self != Self::Go || !go::is_passed_over(path)
     }
 
     /// The name of its languages in `languages`, in the settings.
@@ -121,6 +130,7 @@ impl Syntax {
             Self::Rust => "rust",
             Self::Script { .. } | Self::Component => "typescript",
             Self::Python => "python",
+            Self::Go => "go",
         }
     }
 
@@ -132,6 +142,7 @@ impl Syntax {
             Self::Script { has_jsx } => script_lexer::spans(text, start, has_jsx),
             Self::Component => script_lexer::spans(text, start, false),
             Self::Python => python::spans(text, start),
+            Self::Go => go::spans(text, start),
         };
         Tokens::new(text, start, spans)
     }

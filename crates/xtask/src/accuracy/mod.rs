@@ -4,6 +4,7 @@ mod accounting;
 mod graph;
 mod needles;
 mod oracle;
+mod go;
 mod python;
 mod rust;
 pub mod sources;
@@ -31,6 +32,9 @@ const MEASURED: &[(&str, Method)] = &[
     ("ra-ui-materialui", typescript::measure),
     ("flask", python::measure),
     ("rich", python::measure),
+    ("cobra", go::measure),
+    ("go-git", go::measure),
+    ("x-exp", go::measure),
 ];
 
 type Method = fn(&Run) -> Result<Vec<Measure>>;

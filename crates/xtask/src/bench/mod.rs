@@ -8,6 +8,7 @@ mod check;
 mod edits;
 mod footprint;
 mod generated;
+mod go;
 mod hir;
 mod http;
 mod passes;
@@ -39,6 +40,7 @@ const JOBS: &[(&str, Job)] = &[
     ("server", server::run),
     ("typescript", typescript::run),
     ("python", python::run),
+    ("go", go::run),
 ];
 
 type Job = fn(&mut Bench) -> Result<()>;

@@ -2,6 +2,7 @@
 //! requires each test that fails to be in cfdb's selection.
 
 mod candidates;
+mod go;
 mod python;
 mod runner;
 mod suite;

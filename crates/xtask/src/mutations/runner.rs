@@ -9,12 +9,12 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use cfdb_extract::accounting::Syntax;
 
-use super::{Options, copy, median, python};
+use super::{Options, copy, go, median, python};
 use crate::accuracy::sources;
 use crate::product::Product;
 use crate::{corpus, shell, table};
 
-const PROJECTS: &[(&str, Project)] = &[("python", python::PROJECT)];
+const PROJECTS: &[(&str, Project)] = &[("python", python::PROJECT), ("go", go::PROJECT)];
 
 pub struct Project {
     pub corpus: &'static str,
