@@ -7,6 +7,7 @@
 //! program   the summaries, linked, and what the binding of one file reads of them
 //! standard  the names of what is outside: globals, Node and packages
 //! check     what a name or a member stands for, by a small type checker
+//! frameworks  the entry points of frameworks and the calls of HTTP clients, as tables
 //! emit      facts, layer by layer
 //! language  what the rest of cfdb knows of these languages
 //! ```
@@ -15,6 +16,7 @@
 
 mod check;
 mod emit;
+mod frameworks;
 mod language;
 mod lower;
 mod program;

@@ -157,6 +157,10 @@ impl Emitter<'_> {
             let found = self.checker.find(self.at(id));
             self.use_all_exports(&found, expr.host);
         }
+        let is_indexed = matches!(expr.slot, Slot::Object(_)) && !self.is_qualifier(id);
+        if kind == "read" && (is_indexed || self.is_handed_on(id)) {
+            self.use_all_methods(id);
+        }
     }
 
     /// Adds the reference that a name or a member is, unless it is a local or only qualifies another.

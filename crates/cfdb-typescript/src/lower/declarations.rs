@@ -75,6 +75,7 @@ impl Lowering<'_> {
         let body = node.field("body");
         let (is_async, is_generator, has_body) = (node.has("async"), node.has("*"), body.is_some());
         let func = self.out.add(Func { expr, is_async, is_generator, has_body, ..Func::default() });
+        self.out[func].exprs.start = self.out.exprs.len() as u32;
         let scope = self.scopes.open(self.cx.scope, true);
         self.within(Context { scope, func: Some(func), guard: Guard::None, ..self.cx }, |this| {
             this.out[func].type_params = this.type_params(node);
@@ -94,6 +95,7 @@ impl Lowering<'_> {
                 None => {}
             }
         });
+        self.out[func].exprs.end = self.out.exprs.len() as u32;
         func
     }
 

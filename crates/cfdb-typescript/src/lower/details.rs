@@ -127,6 +127,7 @@ impl Lowering<'_> {
         let name = self.out.call(expr).map(|call| self.out.path(call.callee)).unwrap_or_default().into();
         self.out.decorators.push(Decorator {
             target,
+            expr,
             name,
             text: value.render(TEXT_LIMIT * 5),
             pos: value.pos(),

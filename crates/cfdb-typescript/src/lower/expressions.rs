@@ -37,15 +37,18 @@ impl Lowering<'_> {
     }
 
     pub(super) fn literal(&mut self, node: Node<'_>, slot: Slot) -> ExprId {
+        let mut parts = Vec::new();
         let (kind, text): (_, SmolStr) = match (node.kind(), node.string()) {
             (_, Some(text)) if node.is("string") => (LiteralKind::String, text.into()),
             (_, Some(text)) => (LiteralKind::Template, text.into()),
-            ("template_string", None) => (LiteralKind::Template, self.template(node).into()),
+            ("template_string", None) => (LiteralKind::Template, self.template(node, &mut parts).into()),
             ("number" | "unary_expression", None) => (LiteralKind::Number, node.text().into()),
             ("regex", None) => (LiteralKind::Regex, SmolStr::default()),
             _ => (LiteralKind::Keyword, node.text().into()),
         };
-        self.add_expr(ExprKind::Literal { kind, text }, node.pos(), slot)
+        let id = self.add_expr(ExprKind::Literal { kind, text }, node.pos(), slot);
+        self.out.joined.extend(parts.into_iter().map(|part| (id, part)));
+        id
     }
 
     /// A name, or the `import("m")` that the repair has made into one.
@@ -209,6 +212,8 @@ impl Lowering<'_> {
                 let (left, right) = (this.expr(left, slot), this.expr(right, slot));
                 if operator == "instanceof" {
                     this.note_test(node, left, right);
+                } else if operator == "+" {
+                    this.out.joined.extend([(id, left), (id, right)]);
                 }
                 kind
             }
@@ -246,14 +251,14 @@ impl Lowering<'_> {
     }
 
     /// Lowers the substitutions of a template, and gives its text with `${}` for each.
-    fn template(&mut self, node: Node<'_>) -> String {
+    fn template(&mut self, node: Node<'_>, parts: &mut Vec<ExprId>) -> String {
         let mut text = String::new();
         let mut from = node.start() + 1;
         for substitution in node.children().filter(|part| part.is("template_substitution")) {
             text += &unescape(self.tree.slice(from..substitution.start()));
             text += "${}";
             from = substitution.end();
-            self.expr(substitution, Slot::Consumed);
+            parts.push(self.expr(substitution, Slot::Consumed));
         }
         text + &unescape(self.tree.slice(from..node.end() - 1))
     }

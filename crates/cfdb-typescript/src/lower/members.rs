@@ -160,6 +160,7 @@ impl Lowering<'_> {
                 self.attach(shape, field);
             }
         }
+        self.out.joined.sort();
         let decls = &self.out.decls;
         for shape in &mut self.out.shapes {
             shape.members.sort_by_key(|member| &decls[member.0 as usize].name);

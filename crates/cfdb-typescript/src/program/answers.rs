@@ -23,6 +23,7 @@ pub(crate) enum Part {
     Export(SmolStr),
     Stars,
     Results,
+    Calls,
     TypesInside,
     /// The id of a declaration's or a literal's node.
     Id,
@@ -69,7 +70,10 @@ impl Workspace for Linked<'_> {
         let Some(part) = part else {
             summary.hash_row(id, answers);
             match id {
-                AnyId::ExprId(expr) => hash_each(summary.narrowings(expr), answers),
+                AnyId::ExprId(expr) => {
+                    hash_each(summary.narrowings(expr), answers);
+                    hash_each(summary.operands(expr), answers);
+                }
                 AnyId::ImportId(import) => file.target(import).map(|&file| self.path(file)).hash(answers),
                 _ => {}
             }
@@ -82,6 +86,7 @@ impl Workspace for Linked<'_> {
             (Part::Export(name), AnyId::SpaceId(space)) => hash_each(summary[space].named(name), answers),
             (Part::Stars, AnyId::SpaceId(space)) => summary[space].stars.hash(answers),
             (Part::Results, AnyId::FuncId(func)) => summary[func].results.hash(answers),
+            (Part::Calls, AnyId::FuncId(func)) => hash_each(summary.calls_in(func), answers),
             (Part::TypesInside, AnyId::DeclId(decl)) => {
                 hash_each(summary.types_inside(decl).map(TyId), answers)
             }

@@ -89,6 +89,16 @@ impl<'a> Program<'a> {
         &self.ask(func, Part::Results)[func.id].results
     }
 
+    /// The calls in a function, those in its closures included.
+    pub fn calls_in(&self, func: At<FuncId>) -> Vec<ExprId> {
+        self.ask(func, Part::Calls).calls_in(func.id).collect()
+    }
+
+    /// A template's substitutions, or the operands of a `+`.
+    pub fn operands(&self, expr: At<ExprId>) -> impl Iterator<Item = ExprId> {
+        self.summary(expr.file).read(expr.id).operands(expr.id)
+    }
+
     /// The numbers of the types in a declaration's annotation.
     pub fn types_inside(&self, decl: At<DeclId>) -> Range<u32> {
         self.ask(decl, Part::TypesInside).types_inside(decl.id)

@@ -186,6 +186,8 @@ pub(crate) struct Func {
     pub guards: Option<TyId>,
     /// What its body returns.
     pub results: Vec<ExprId>,
+    /// The numbers of the expressions in it.
+    pub exprs: Range<u32>,
     /// The expression that it is, whose place may give its parameters their types.
     pub expr: Option<ExprId>,
     pub is_async: bool,

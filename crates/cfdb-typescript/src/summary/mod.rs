@@ -39,6 +39,8 @@ pub(crate) struct Summary {
     pub gaps: Vec<Gap>,
     /// Sorted by the mention; of several for one, the innermost is first.
     pub narrowed: Vec<(ExprId, Narrowing)>,
+    /// Each template and `+` with each of its substitutions or operands, sorted.
+    pub joined: Vec<(ExprId, ExprId)>,
     pub lines: u32,
     pub doc: String,
     /// It imports or exports something, so that its top-level names are its own.
@@ -173,6 +175,17 @@ impl Summary {
     /// The numbers of the types in a declaration's annotation.
     pub fn types_inside(&self, decl: DeclId) -> Range<u32> {
         self[decl].annotation.as_ref().map_or(0..0, |annotation| annotation.parts.clone())
+    }
+
+    /// A template's substitutions, or the operands of a `+`.
+    pub fn operands(&self, expr: ExprId) -> impl Iterator<Item = ExprId> {
+        let first = self.joined.partition_point(|(whole, _)| *whole < expr);
+        self.joined[first..].iter().take_while(move |(whole, _)| *whole == expr).map(|(_, part)| *part)
+    }
+
+    /// The calls in a function, those in its closures included.
+    pub fn calls_in(&self, func: FuncId) -> impl Iterator<Item = ExprId> {
+        self[func].exprs.clone().map(ExprId).filter(|&expr| self.call(expr).is_some())
     }
 
     /// The tests that are known to have passed at a mention, the innermost first.
@@ -333,6 +346,7 @@ pub(crate) enum ImportKind {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Decorator {
     pub target: DeclId,
+    pub expr: ExprId,
     pub name: SmolStr,
     pub text: SmolStr,
     pub pos: Pos,

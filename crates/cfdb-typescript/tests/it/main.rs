@@ -2,6 +2,7 @@ mod accounting;
 mod calls;
 mod conformance;
 mod determinism;
+mod entries;
 mod flow;
 mod gaps;
 mod items;
