@@ -12,11 +12,13 @@ mod contexts;
 mod coverage;
 mod docs;
 mod effects;
+pub mod entry_points;
 mod graph;
 mod history;
 mod quality;
 mod reachability;
 mod released;
+mod requests;
 mod slice;
 mod sql;
 mod words;
@@ -36,6 +38,7 @@ pub const PASSES: &[Pass] = &[
     quality::PASS,
     coverage::PASS,
     effects::PASS,
+    requests::PASS,
     history::PASS,
     concepts::PASS,
     docs::PASS,
@@ -183,7 +186,7 @@ impl Project<'_> {
 
 impl Output {
     fn require_entries(&mut self, graph: &Graph) {
-        if graph.entries().next().is_none() {
+        if graph.entries().all(|entry| graph.kind(entry) == "hook") {
             self.warn(
                 "no_entry_points",
                 "no entry point was found outside tests, so nothing is reachable from one",

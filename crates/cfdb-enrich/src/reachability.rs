@@ -56,7 +56,7 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
     out.require_entries(graph);
     let mut entry_counts = vec![0_u32; graph.len()];
     for &entry in &entries {
-        for at in production.reach(graph.out(entry, E::EXPOSES)) {
+        for at in production.reach(started(graph, entry)) {
             entry_counts[at] += 1;
         }
     }
@@ -88,6 +88,15 @@ fn derive(graph: &Graph, _: &Project, _: Ask) -> Result<Output> {
         );
     }
     Ok(out)
+}
+
+/// An entry point's handlers and guards. Its framework calls the methods of a guard that is a type.
+fn started(graph: &Graph, entry: At) -> Vec<At> {
+    let guards = graph.out(entry, E::GUARDED_BY).flat_map(|guard| {
+        let methods = graph.out(guard, E::HAS_METHOD).filter(|&method| is_called_implicitly(graph, method));
+        methods.chain([guard])
+    });
+    graph.out(entry, E::EXPOSES).chain(guards).collect()
 }
 
 /// Each pair of items of which the first needs the second.

@@ -38,6 +38,8 @@ impl<'p> Run<'p> {
             Framework::Axum | Framework::Utoipa => self.socket(&step).or_else(|| self.axum(&step)),
             Framework::Actix => self.socket(&step).or_else(|| self.actix(&step)),
             Framework::Tungstenite => self.socket(&step),
+            Framework::Rocket => self.rocket(&step),
+            Framework::Tonic | Framework::Reqwest => None,
             Framework::Clap => self.clap(&step),
             Framework::Rmcp => self.rmcp(&step),
             Framework::TokioCron | Framework::Apalis | Framework::Clokwerk => self.job(&step),

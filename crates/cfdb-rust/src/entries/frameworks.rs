@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{DefId, DefKind, World};
+use crate::model::{Def, DefId, DefKind, World};
 use crate::resolve::Namespace;
 use crate::syntax::Name;
 use crate::syntax::attrs::Meta;
@@ -20,6 +20,10 @@ pub(super) enum Framework {
     Apalis,
     Clokwerk,
     Tungstenite,
+    Rocket,
+    Tonic,
+    /// And the HTTP clients that are called like it.
+    Reqwest,
 }
 
 impl Framework {
@@ -37,6 +41,9 @@ impl Framework {
             "apalis" | "apalis-core" | "apalis-cron" => Self::Apalis,
             "clokwerk" => Self::Clokwerk,
             "tungstenite" | "tokio-tungstenite" | "async-tungstenite" => Self::Tungstenite,
+            "rocket" | "rocket-codegen" => Self::Rocket,
+            "tonic" => Self::Tonic,
+            "reqwest" | "reqwest-middleware" | "ureq" => Self::Reqwest,
             _ => return None,
         })
     }
@@ -58,7 +65,15 @@ impl Framework {
             Self::Apalis => "apalis",
             Self::Clokwerk => "clokwerk",
             Self::Tungstenite => "tungstenite",
+            Self::Rocket => "rocket",
+            Self::Tonic => "tonic",
+            Self::Reqwest => "reqwest",
         }
+    }
+
+    /// Whether calls of it build entry points.
+    pub fn has_builders(self) -> bool {
+        !matches!(self, Self::Tonic | Self::Reqwest)
     }
 }
 
@@ -92,13 +107,7 @@ pub(super) fn of_attribute(types: &mut Types<'_>, user: DefId, meta: &Meta<'_>) 
 /// Follows a path that does not resolve, as when a dependency is missing, through the import of its first segment.
 pub(super) fn by_import(world: &World<'_>, module: DefId, path: &[&str]) -> Option<(Framework, Vec<Name>)> {
     let (first, rest) = path.split_first()?;
-    let import = world
-        .def(module)
-        .scope
-        .as_ref()?
-        .names
-        .get(*first)
-        .and_then(|all| Some(world.def(module.sibling(*all.first()?))));
+    let import = imported(world, module, first);
     let mut full: Vec<Name> = match import {
         Some(import) if import.kind == DefKind::Import => {
             import.signature.paths.first()?.segments.iter().map(|it| it.name.clone()).collect()
@@ -108,4 +117,10 @@ pub(super) fn by_import(world: &World<'_>, module: DefId, path: &[&str]) -> Opti
     };
     full.extend(rest.iter().map(Name::new));
     Some((Framework::named(full.first().filter(|_| full.len() > 1)?)?, full))
+}
+
+/// What a module declares or imports under a name.
+pub(super) fn imported<'w>(world: &'w World<'_>, module: DefId, name: &str) -> Option<&'w Def> {
+    let first = world.def(module).scope.as_ref()?.names.get(name)?.first()?;
+    Some(world.def(module.sibling(*first)))
 }

@@ -9,7 +9,7 @@ use syn::{Expr, Pat, Stmt};
 
 use super::frameworks::{self, Framework};
 use super::plan::{Call, Closure, HTTP_METHODS, Pattern, Plan, Term, placeholder};
-use super::{Spot, arms, marked};
+use super::{Spot, arms, guards, marked};
 use crate::body::tree::{bare, is_named, member_position, name_position, string};
 use crate::body::{Site, call_position, position};
 use crate::emit::{Emitter, Walked};
@@ -36,21 +36,27 @@ pub(super) fn plan(emitter: &mut Emitter<'_>, walked: &Walked<'_>, spot: Spot) -
         uses: Vec::new(),
         assigned: Vec::new(),
         calls_framework: false,
+        sends_requests: false,
+        guards: Vec::new(),
     };
     let own = (extent.name - extent.start..body.tokens.len()).find(|&at| body.tokens.word(at) == "self");
     let param = |pattern: &Option<Pat>| {
         pattern.as_ref().map_or_else(|| own.map(Pattern::Local).unwrap_or_default(), |it| lower.pattern(it))
     };
-    let params = body.syntax.params.iter().map(param).collect();
+    let params: Vec<Pattern> = body.syntax.params.iter().map(param).collect();
     let is_cheap =
         def.kind != DefKind::Fn || (def.signature.output.is_some() && extent.end - extent.body? <= CHEAP);
-    let body = lower.term(root);
+    let term = lower.term(root);
+    let name = |param: &Pattern| if let Pattern::Local(at) = param { body.tokens[*at].text.clone() } else { Name::default() };
     Some(Plan {
         spot,
+        param_names: params.iter().filter(|_| lower.sends_requests || !routes.is_empty()).map(name).collect(),
         params,
-        body,
+        body: term,
         uses: lower.uses,
         calls_framework: lower.calls_framework,
+        sends_requests: lower.sends_requests,
+        guards: lower.guards,
         is_cheap,
         routes,
         typed_path,
@@ -67,6 +73,8 @@ struct Lower<'a, 'w> {
     /// The local of each assignment so far.
     assigned: Vec<usize>,
     calls_framework: bool,
+    sends_requests: bool,
+    guards: Vec<DefId>,
 }
 
 impl Lower<'_, '_> {
@@ -98,7 +106,7 @@ impl Lower<'_, '_> {
                 Term::Joined([left, right].map(|part| (self.term(part), placeholder("?"))).into())
             }
             Expr::Call(call) => self.call(call_position(expr), Some(&call.func), None, &call.args),
-            Expr::MethodCall(call) => self.call(call_position(expr), None, Some(&call.receiver), &call.args),
+            Expr::MethodCall(call) => self.method_call(call_position(expr), call),
             Expr::Macro(call) => self.macro_call(&call.mac),
             Expr::Closure(closure) => Term::Closure(Box::new(Closure {
                 spot: self.spot_at(position(closure.or1_token.span)),
@@ -154,6 +162,18 @@ impl Lower<'_, '_> {
                 Term::Steps(parts.1)
             }
         }
+    }
+
+    /// `list.extend(more)` may give the local a new value.
+    fn method_call(&mut self, at: Option<usize>, call: &syn::ExprMethodCall) -> Term {
+        let term = self.call(at, None, Some(&call.receiver), &call.args);
+        let Term::Call(call) = &term else { return term };
+        let ("append" | "extend", &[Term::Local(list), _], Term::Unknown) = (&*call.name, &*call.arguments, &call.callee)
+        else {
+            return term;
+        };
+        self.assigned.push(list);
+        Term::Bind(Pattern::Local(list), term.into())
     }
 
     /// `since` is how many assignments came before the branches.
@@ -259,7 +279,10 @@ impl Lower<'_, '_> {
         };
         let arguments = receiver.into_iter().chain(arguments).map(|argument| self.term(argument)).collect();
         let known = site.and_then(|site| self.framework(site));
-        self.calls_framework |= known.is_some();
+        self.calls_framework |= known.as_ref().is_some_and(|(framework, ..)| framework.has_builders());
+        self.sends_requests |= matches!(known, Some((Framework::Reqwest, ..)));
+        let guards = site.map(|site| guards::layered(self.emitter.world, self.walked, site)).unwrap_or_default();
+        self.guards.extend(&guards);
         let first = site
             .filter(|site| known.is_some() || site.callees.is_empty())
             .and_then(|site| site.arguments.first());
@@ -278,6 +301,7 @@ impl Lower<'_, '_> {
             is_method: receiver.is_some(),
             arguments,
             written,
+            guards,
         }))
     }
 
@@ -309,6 +333,10 @@ impl Lower<'_, '_> {
             }
             Some((Framework::Clap, _, name)) if name == "crate_name" => return self.package_name(),
             Some((Framework::Axum, _, name)) if name == "routes" => return self.handlers(open),
+            Some((Framework::Rocket, _, name)) if name == "routes" => {
+                let handlers = self.handlers(open);
+                return self.made_by_macro(at, Framework::Rocket, ["", "routes"], handlers);
+            }
             _ if is_named(&call.path, &["env"]) && body.tokens.word(open + 1) == "\"CARGO_PKG_NAME\"" => {
                 return self.package_name();
             }
@@ -360,24 +388,28 @@ impl Lower<'_, '_> {
 
     /// clap's `command!()`.
     fn command(&mut self, at: usize, name: Option<&crate::syntax::Token>) -> Term {
+        let name = name.and_then(|name| name.string()).map_or_else(|| self.package_name(), Term::Text);
+        self.made_by_macro(at, Framework::Clap, ["Command", "new"], name)
+    }
+
+    /// A framework's macro, as the call of one of its functions.
+    fn made_by_macro(&mut self, at: usize, of: Framework, [holder, name]: [&str; 2], argument: Term) -> Term {
         self.calls_framework = true;
-        let arguments =
-            vec![name.and_then(|name| name.string()).map_or_else(|| self.package_name(), Term::Text)];
-        let (spot, framework, written) = (self.spot_at(at), Some(Framework::Clap), String::new());
         Term::Call(Box::new(Call {
-            spot,
-            name: "new".into(),
-            holder: "Command".into(),
-            framework,
+            spot: self.spot_at(at),
+            name: name.into(),
+            holder: holder.into(),
+            framework: Some(of),
             callee: Term::Unknown,
             is_unresolved: false,
             is_method: false,
-            arguments,
-            written,
+            arguments: vec![argument],
+            written: String::new(),
+            guards: Vec::new(),
         }))
     }
 
-    /// utoipa's `routes!(a, b)`, whose output names the handlers only through generated types.
+    /// utoipa's and Rocket's `routes!(a, b)`, whose output names the handlers only through generated types.
     fn handlers(&mut self, open: usize) -> Term {
         let (tokens, module) = (&self.walked.body.tokens, self.emitter.world.module(self.spot.def));
         let handler = |range| {

@@ -5,11 +5,12 @@ use super::plan::{HTTP_METHODS, MarkedRoute};
 use super::{Entry, Spot, Tool};
 use crate::cargo::TargetKind;
 use crate::emit::Emitter;
-use crate::model::{DefId, UnitId, World};
+use crate::model::{DefId, DefKind, UnitId, World};
 use crate::resolve::Namespace;
 use crate::syntax::attrs::{self, Meta};
-use crate::syntax::signature::{Anchor, Path};
-use crate::syntax::{Token, Tokens, split};
+use crate::syntax::signature::{Anchor, Path, Type};
+use crate::syntax::{Name, Token, Tokens, split};
+use crate::types::Ty;
 
 /// By the last segment, so that `test` stands for `tokio::test`, `sqlx::test` and their kin.
 const TESTS: &[&str] = &[
@@ -57,7 +58,43 @@ pub(super) fn tool(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Tool> {
     };
     let mark = attributes(world, id).into_iter().find(|meta| meta.name() != "doc" && is_tool(meta))?;
     let name = mark.argument("name").unwrap_or_else(|| world.def(id).name.to_string());
-    Some(Tool { name, spot, handlers: Vec::new(), takers: vec![id] })
+    Some(Tool { name, framework: Framework::Rmcp, spot, handlers: Vec::new(), takers: vec![id] })
+}
+
+/// The function under Rocket's `#[launch]`, which stands for `main`.
+pub(super) fn launcher(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Tool> {
+    let mark = attributes(emitter.world, spot.def).into_iter().find(|meta| meta.name() == "launch")?;
+    let (framework, _) = frameworks::of_attribute(&mut emitter.types, spot.def, &mark)?;
+    Some(Tool { name: "main".to_owned(), framework, spot, handlers: Vec::new(), takers: Vec::new() })
+}
+
+/// A method of a tonic service. Its trait is generated, so it is known by the request that it takes.
+pub(super) fn procedure(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Tool> {
+    let (world, def) = (emitter.world, emitter.world.def(spot.def));
+    let holder = Some(world.def(world.parent(spot.def))).filter(|it| it.kind == DefKind::Impl)?;
+    let (service, [_, request]) = (holder.signature.paths.first()?, &*def.signature.inputs) else { return None };
+    let (Type::Path(written), true) = (&request.ty, def.signature.is_async && def.signature.has_self) else {
+        return None;
+    };
+    let module = world.module(spot.def);
+    let framework = match emitter.types.inputs(spot.def).get(1).and_then(Ty::head) {
+        Some(ty) => Framework::of(world, ty)?,
+        None => frameworks::by_import(world, module, &Vec::from_iter(written.segments.iter().map(|it| &*it.name)))?.0,
+    };
+    let imported = frameworks::imported(world, module, service.name()).filter(|_| service.segments.len() == 1);
+    let service = imported.filter(|it| it.kind == DefKind::Import).and_then(|import| import.signature.paths.first()).unwrap_or(service);
+    let name = format!("{}/{}", service.name(), def.name);
+    (framework == Framework::Tonic).then(|| Tool { name, framework, spot, handlers: Vec::new(), takers: vec![spot.def] })
+}
+
+/// The positions of the parameters that Rocket fills from a handler's path, query or body.
+pub(super) fn parsed_params(world: &World<'_>, handler: DefId, names: &[Name]) -> Vec<usize> {
+    let marks = attributes(world, handler);
+    let texts = Vec::from_iter(marks.iter().flat_map(|meta| meta.arguments()).filter_map(Token::string));
+    let is_parsed = |name: &Name| {
+        texts.iter().any(|text| text.contains(&format!("<{name}>")) || text.contains(&format!("<{name}..>")))
+    };
+    (0..names.len()).filter(|&at| is_parsed(&names[at])).collect()
 }
 
 /// The routes that a handler's attributes give it.
@@ -83,6 +120,15 @@ pub(super) fn routes(emitter: &mut Emitter<'_>, id: DefId) -> Vec<MarkedRoute> {
                 (first_string(arguments), settings(arguments, "method").filter_map(first_string).collect())
             }
             (Framework::Actix, name) => (first_string(arguments), Vec::from_iter(http_method(name))),
+            (Framework::Rocket, name) => {
+                let words = arguments.iter().map(|it| it.string().unwrap_or_else(|| it.word().to_owned()));
+                let methods = match name {
+                    "route" => Vec::from_iter(words.filter(|it| HTTP_METHODS.contains(&it.as_str()))),
+                    name => Vec::from_iter(http_method(name)),
+                };
+                let path = first_string(arguments).or_else(|| meta.argument("uri"));
+                (path.map(|path| path.split('?').next().unwrap_or_default().to_owned()), methods)
+            }
             (Framework::Utoipa, "path") => {
                 let listed = arguments
                     .trees(0)

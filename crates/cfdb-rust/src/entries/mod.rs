@@ -8,12 +8,14 @@ mod arms;
 mod builders;
 mod commands;
 mod frameworks;
+mod guards;
 mod inputs;
 mod jobs;
 mod lower;
 mod marked;
 mod plan;
 mod registry;
+mod requests;
 mod routes;
 mod run;
 mod stored;
@@ -46,10 +48,12 @@ pub(crate) struct Found {
     parsed_in: Vec<(DefId, Spot)>,
 }
 
-/// An MCP tool that an attribute declares, or an arm that matches its name.
+/// An entry point that one place declares: an MCP tool, by an attribute or an arm that matches its name;
+/// a method of a tonic service; or Rocket's `main`.
 #[derive(Serialize, Deserialize)]
 struct Tool {
     name: String,
+    framework: Framework,
     spot: Spot,
     handlers: Vec<DefId>,
     takers: Vec<DefId>,
@@ -84,7 +88,8 @@ pub(crate) fn collect(emitter: &mut Emitter<'_>, walked: &Walked<'_>, owner: Id,
             found.parsers.push(id)
         }
         DefKind::Fn | DefKind::Const | DefKind::Static => {
-            let tool = marked::tool(emitter, spot);
+            let marks = [marked::tool, marked::launcher, marked::procedure];
+            let tool = marks.into_iter().find_map(|mark| mark(emitter, spot));
             let plan = lower::plan(emitter, walked, spot);
 
             arms::collect(world, walked, spot, found);
@@ -102,11 +107,21 @@ pub(crate) fn emit(emitter: &mut Emitter<'_>, mut found: Found) -> Vec<Warning> 
     let (mut entries, unfinished) = run::all(emitter.world, &found.plans, &found.arms);
     entries.extend(commands::derived(emitter, &found));
     entries.extend(tools::typed(emitter, &found.plans));
-    entries.extend(found.tools.into_iter().map(|Tool { name, spot, handlers, takers }| Entry {
-        handlers,
-        takers,
-        ..Entry::new("mcp_tool", name, Some(Framework::Rmcp), spot)
+    entries.extend(found.tools.into_iter().map(|Tool { name, framework, spot, handlers, takers }| {
+        let kind = match framework {
+            Framework::Tonic => "rpc",
+            Framework::Rocket => "main",
+            _ => "mcp_tool",
+        };
+        Entry { handlers, takers, ..Entry::new(kind, name, Some(framework), spot) }
     }));
+    let plans: FxHashMap<DefId, &Plan> = found.plans.iter().map(|plan| (plan.spot.def, plan)).collect();
+    for route in entries.iter_mut().filter(|entry| entry.kind == "http_route") {
+        for handler in route.takers.iter().filter_map(|taker| plans.get(taker)) {
+            route.guards.extend(guards::extractors(emitter, handler));
+        }
+    }
+    requests::emit(emitter, &found.plans, &plans);
     jobs::name_sockets(&mut entries);
 
     let mut distinct = BTreeMap::<_, Entry>::new();
@@ -150,6 +165,7 @@ struct Entry {
     inputs: Vec<Id>,
     /// The functions whose parameters are filled from outside.
     takers: Vec<DefId>,
+    guards: Vec<DefId>,
 }
 
 impl Found {
@@ -181,8 +197,8 @@ impl Spot {
 
 impl Entry {
     fn new(kind: &'static str, name: impl Into<String>, framework: Option<Framework>, spot: Spot) -> Self {
-        let (schedule, handlers, inputs, takers) = Default::default();
-        Self { kind, name: name.into(), framework, schedule, spot, handlers, inputs, takers }
+        let (schedule, handlers, inputs, takers, guards) = Default::default();
+        Self { kind, name: name.into(), framework, schedule, spot, handlers, inputs, takers, guards }
     }
 
     /// Takes in another way to the same entry point.
@@ -193,6 +209,7 @@ impl Entry {
             self.handlers.extend(&other.handlers);
             self.inputs.extend(&other.inputs);
             self.takers.extend(&other.takers);
+            self.guards.retain(|guard| other.guards.contains(guard));
         }
     }
 }
@@ -211,7 +228,8 @@ fn emit_entry(emitter: &mut Emitter<'_>, entry: &Entry, ordinals: &mut Ordinals)
     }
     let mut inputs = entry.inputs.clone();
     entry.takers.iter().for_each(|&taker| inputs.extend(inputs::of(emitter, taker)));
-    for (label, mut targets) in [(E::EXPOSES, handlers), (E::REGISTERS_PARAM, inputs)] {
+    let guards = entry.guards.iter().filter_map(|&guard| emitter.id_of(guard)).collect();
+    for (label, mut targets) in [(E::EXPOSES, handlers), (E::REGISTERS_PARAM, inputs), (E::GUARDED_BY, guards)] {
         targets.sort();
         targets.dedup();
         targets.into_iter().for_each(|target| emitter.out.facts.link(id, label, target));

@@ -15,10 +15,15 @@ pub(super) struct Plan {
     pub spot: Spot,
     /// With `self`.
     pub params: Vec<Pattern>,
+    /// Kept only if it sends requests or has `routes`. That of a pattern is empty.
+    pub param_names: Vec<Name>,
     pub body: Term,
     /// The workspace's functions and constants that it names.
     pub uses: Vec<DefId>,
     pub calls_framework: bool,
+    pub sends_requests: bool,
+    /// The guards of all its calls, which a function that makes a stack of layers stands for.
+    pub guards: Vec<DefId>,
     /// It is a constant, or so small that it may only give a path.
     pub is_cheap: bool,
     pub routes: Vec<MarkedRoute>,
@@ -93,6 +98,8 @@ pub(super) struct Call {
     pub arguments: Vec<Term>,
     /// The source of the first argument after any receiver.
     pub written: String,
+    /// What it puts around a router, if it is a `layer` or the like.
+    pub guards: Vec<DefId>,
 }
 
 /// What stands in a name for a part that only the running program knows.

@@ -22,6 +22,8 @@ pub(super) struct Built {
     /// The HTTP methods that it is limited to.
     pub methods: Vec<String>,
     pub schedule: Option<String>,
+    /// What goes around all its members, whenever they are added.
+    pub guards: Vec<DefId>,
     pub members: Vec<Member>,
 }
 
@@ -34,6 +36,7 @@ pub(super) struct Member {
     pub path: String,
     pub schedule: String,
     pub handler: Handler,
+    guards: Vec<DefId>,
     /// Where it got its path; none for a handler that has only a method yet.
     pub anchor: Option<Spot>,
     /// Its way so far, as a number in [`Registry::trails`].
@@ -114,6 +117,7 @@ impl Registry {
             prefixes,
             methods: Vec::new(),
             schedule: None,
+            guards: Vec::new(),
             members: Vec::new(),
         });
         Builder(self.built.len() - 1)
@@ -143,6 +147,7 @@ impl Registry {
             path,
             schedule,
             handler,
+            guards: Vec::new(),
             anchor,
             trail,
             is_test,
@@ -165,11 +170,26 @@ impl Registry {
         }
     }
 
+    /// Puts guards around the members whose paths they apply to.
+    pub fn guard(&mut self, builder: Builder, guards: &[DefId], spot: Spot, applies: impl Fn(&str) -> bool) {
+        if !self.spend(self.built[builder.0].members.len()) {
+            return;
+        }
+        let mut members = std::mem::take(&mut self.get(builder).members);
+        for member in members.iter_mut().filter(|member| applies(&member.path)) {
+            *member = self.moved(member, None, spot);
+            member.guards.extend(guards);
+        }
+        self.get(builder).members = members;
+    }
+
     pub fn union(&mut self, spot: Spot, builders: &[Builder]) -> Builder {
         let first = self.get(builders[0]).clone();
         let is_alike = builders.iter().all(|&other| self.get(other).prefixes == first.prefixes);
+        let is_alike = is_alike && builders.iter().all(|&other| self.get(other).guards == first.guards);
         self.built.push(Built {
             members: Vec::new(),
+            guards: if is_alike { first.guards } else { Vec::new() },
             prefixes: if is_alike { first.prefixes } else { Vec::new() },
             ..first
         });
@@ -193,9 +213,13 @@ impl Registry {
         if !self.spend(built.members.len() * built.prefixes.len().max(1)) {
             return Vec::new();
         }
-        let Built { members, prefixes, spot, .. } = self.get(builder).clone();
-        if prefixes.is_empty() {
+        let Built { mut members, prefixes, guards, spot, .. } = self.get(builder).clone();
+        members.iter_mut().for_each(|member| member.guards.extend(&guards));
+        if prefixes.is_empty() && guards.is_empty() {
             return members;
+        }
+        if prefixes.is_empty() {
+            return members.iter().map(|member| self.moved(member, None, spot)).collect();
         }
         let pairs = prefixes.iter().flat_map(|prefix| members.iter().map(move |member| (prefix, member)));
         pairs.map(|(prefix, member)| self.moved(member, Some(prefix), spot)).collect()
@@ -243,6 +267,6 @@ impl Member {
             Entry::new(self.kind, name, Some(self.framework), Spot { is_test: self.is_test, ..self.anchor? });
         let takes_input = self.handler.is_direct && matches!(self.kind, "http_route" | "mcp_tool");
         let takers = if takes_input { self.handler.functions.clone() } else { Vec::new() };
-        Some(Entry { schedule: self.schedule, handlers: self.handler.functions, takers, ..entry })
+        Some(Entry { schedule: self.schedule, handlers: self.handler.functions, takers, guards: self.guards, ..entry })
     }
 }

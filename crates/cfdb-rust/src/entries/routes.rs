@@ -1,8 +1,9 @@
-//! axum's and actix-web's routers.
+//! The routers of axum, actix-web and Rocket.
 
+use super::Spot;
 use super::builders::Step;
 use super::frameworks::Framework;
-use super::plan::HTTP_METHODS;
+use super::plan::{Call, HTTP_METHODS};
 use super::registry::{Builder, Handler};
 use super::run::{Run, Value};
 use crate::model::DefId;
@@ -138,6 +139,49 @@ impl<'p> Run<'p> {
             _ => {}
         }
         Some(Value::Builder(router))
+    }
+
+    pub(super) fn rocket(&mut self, step: &Step<'_, 'p>) -> Option<Value<'p>> {
+        let router = match (&*step.call.name, step.arguments) {
+            ("build", []) | ("custom", [_]) if !step.call.is_method => self.target(step),
+            ("routes", [handlers]) => {
+                let router = self.target(step);
+                self.services(router, handlers, step, Framework::Rocket);
+                router
+            }
+            ("mount", [_, routes]) => {
+                let router = self.target(step);
+                for inner in routes.elements().iter().filter_map(Value::builder) {
+                    self.registry.mount(router, inner, Some(&step.text()), step.call.spot);
+                }
+                router
+            }
+            _ => return None,
+        };
+        Some(Value::Builder(router))
+    }
+
+    /// A list of routes, with more of them.
+    pub(super) fn appended(&mut self, list: &Value<'p>, more: Builder, spot: Spot) -> Value<'p> {
+        let framework = self.registry.get(more).framework;
+        let list = list.builder().unwrap_or_else(|| self.registry.create(framework, spot, Vec::new()));
+        self.registry.mount(list, more, None, spot);
+        Value::Builder(list)
+    }
+
+    /// Puts what a call is given around a router, if that is layers.
+    pub(super) fn layer(&mut self, router: Builder, call: &Call) {
+        let stacked = call.guards.iter().filter_map(|maker| self.plans.get(maker)).flat_map(|plan| &plan.guards);
+        let guards = Vec::from_iter(call.guards.iter().chain(stacked).copied());
+        match self.registry.get(router).framework {
+            _ if guards.is_empty() => {}
+            // An axum layer goes only around the routes that are there already.
+            Framework::Axum | Framework::Utoipa => {
+                let skips_fallback = call.name == "route_layer";
+                self.registry.guard(router, &guards, call.spot, |path| !(skips_fallback && path.ends_with(REST)));
+            }
+            _ => self.registry.get(router).guards.extend(guards),
+        }
     }
 
     /// A router of the routes that a handler's attributes declare.

@@ -18,7 +18,7 @@ const FUEL: usize = 1_000_000;
 const MAX_DEPTH: usize = 3000;
 const MAX_TEXT: usize = 1000;
 /// These give a string or a list back in another form.
-const CONVERSIONS: &[&str] = &[
+pub(super) const CONVERSIONS: &[&str] = &[
     "Some",
     "Ok",
     "from",
@@ -264,11 +264,16 @@ impl<'p> Run<'p> {
                 .find(|argument| matches!(argument, Value::Function(_) | Value::Builder(_)));
             return if value.is_known() { value } else { wrapped.unwrap_or_default() };
         }
+        if let Some(&Value::Builder(router)) = arguments.first() {
+            self.layer(router, call);
+        }
         if let Some(value) = self.framework_call(call, &arguments) {
             return value;
         }
         match (&*call.name, &*arguments) {
             ("clone", [Value::Builder(builder)]) => Value::Builder(self.registry.copy(*builder)),
+            ("append" | "extend", [list, Value::Builder(more)]) => self.appended(list, *more, call.spot),
+            ("append" | "extend", [list, _]) => list.clone(),
             ("fold", [list, start, step]) => list
                 .elements()
                 .into_iter()

@@ -79,6 +79,7 @@ impl Visitor<'_> {
             self.spot(&mut plan.spot);
             self.term(&mut plan.body);
             self.defs(&mut plan.uses);
+            self.defs(&mut plan.guards);
         }
         for arm in arms {
             if let Key::Variant(variant) = &mut arm.key {
@@ -111,6 +112,7 @@ impl Visitor<'_> {
                 self.spot(&mut call.spot);
                 self.term(&mut call.callee);
                 self.terms(&mut call.arguments);
+                self.defs(&mut call.guards);
             }
             Term::Steps(steps) => self.terms(steps),
             Term::Either(spot, branches, _) => {

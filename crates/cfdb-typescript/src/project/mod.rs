@@ -16,7 +16,7 @@ use cfdb_extract::map_largest_first;
 use smol_str::SmolStr;
 
 pub(crate) use self::misses::{behind_links, is_asset};
-pub(crate) use self::packages::{Packages, package_name};
+pub(crate) use self::packages::{Package, Packages, package_name};
 use self::resolver::Resolver;
 use crate::lower::{self, Flavor};
 use crate::summary::{Gap, Summary};

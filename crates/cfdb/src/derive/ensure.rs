@@ -24,6 +24,9 @@ impl Snapshot<'_> {
         }
         let asked_passes = wants.take_passes();
         self.ensure_extracted(&wants)?;
+        if wants.layers.contains(&Layer::Entries) {
+            super::entry_points::ensure(self)?;
+        }
         if !asked_passes.is_empty() {
             PassPlan::new(self, asked_passes)?.run(self)?;
         }

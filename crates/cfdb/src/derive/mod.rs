@@ -2,4 +2,5 @@
 
 pub(crate) mod change;
 mod ensure;
+mod entry_points;
 pub(crate) mod passes;

@@ -222,7 +222,7 @@ pub(crate) fn not_run(keyspace: &str, layer: Layer) -> Error {
 }
 
 /// Places the fault of a project's query in the file that holds it.
-fn placed(mut error: Error, asked: &cfdb_enrich::Question) -> Error {
+pub(super) fn placed(mut error: Error, asked: &cfdb_enrich::Question) -> Error {
     let cfdb_enrich::Question::Cypher(_, place) = asked else { return error };
     if let Some(inner) = error.place.take() {
         error.message = error.message.trim_start_matches(&format!("{inner}: ")).to_owned();

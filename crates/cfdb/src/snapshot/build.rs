@@ -37,6 +37,21 @@ impl Snapshot<'_> {
         self.save(&lock)
     }
 
+    /// Takes the declared entry points out of their layer, puts these in under their key, and saves the manifest.
+    pub fn amend_entries(&mut self, declared: Option<(String, Facts, Vec<Warning>)>) -> Result<()> {
+        let lock = self.context.db.lock()?;
+        let layer = self.manifest.layers.entry(Layer::Entries).or_default();
+        if !std::mem::take(&mut layer.key).is_empty() {
+            layer.shards.pop();
+            layer.warnings.clear();
+        }
+        if let Some((key, facts, warnings)) = declared {
+            layer.shards.push(self.context.db.shards.put_one(facts, true)?);
+            (layer.key, layer.warnings) = (key, warnings);
+        }
+        self.save(&lock)
+    }
+
     /// Takes a revision from before the workspace began to have no facts, and says whether it is one.
     pub fn stand_empty(&mut self, wants: &Wants) -> Result<bool> {
         let is_empty = self.manifest.layers.is_empty() && extraction::require_source(self.tree()?).is_err();

@@ -163,6 +163,10 @@ fn add_checksums(facts: &mut Facts, tree: &Tree, hir: bool) {
     for node in &mut facts.nodes {
         if node.label == Label::FILE {
             node.put(key::CHECKSUM, sources.hash(node.get(key::PATH)));
+            let path = sources.root().join(node.get(key::PATH));
+            if let Some(Ok(real)) = path.is_symlink().then(|| path.canonicalize_utf8()) {
+                node.put(key::LINKS_TO, sources.relative(real));
+            }
         } else if node.label == Label::CRATE && !node.get(key::IS_EXTERN) {
             node.put(key::CHECKSUM, checksum(node));
         }

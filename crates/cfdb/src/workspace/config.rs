@@ -30,6 +30,7 @@ pub(crate) struct Settings {
     pub exclude: Vec<Spanned<String>>,
     /// A table holds the parameters of the rule that it is named for; any other value is for all rules.
     pub params: BTreeMap<Spanned<String>, Value>,
+    pub entry_point: Vec<Spanned<cfdb_enrich::entry_points::Declaration>>,
     pub hir: HirSettings,
     pub enrich: cfdb_enrich::Settings,
     pub classify: cfdb_enrich::ClassifySettings,
@@ -63,6 +64,12 @@ impl Config {
             Err(error) if path.exists() => return Err(Error::io("read", path, error)),
             Err(_) => return Ok(Self::default()),
         };
+        Self::of_text(Some(text))
+    }
+
+    /// From the file's text, if there is a file.
+    pub fn of_text(text: Option<String>) -> Result<Self> {
+        let Some(text) = text else { return Ok(Self::default()) };
         let settings: Settings = text::toml(PATH, &text)?;
         let mut globs = GlobSetBuilder::new();
         for pattern in &settings.exclude {
@@ -85,6 +92,10 @@ impl Config {
             globs.build().map_err(|error| Error::new(ErrorKind::Config, format!("{PATH}: {error}")))?;
         let config = Self { text, settings, excluded, has_file: true };
         config.check_languages()?;
+        for declared in &config.settings.entry_point {
+            let refuse = |fault| Error::new(ErrorKind::Config, fault).at(config.place(declared));
+            declared.get_ref().check().map_err(refuse)?;
+        }
         Ok(config)
     }
 

@@ -3,6 +3,7 @@
 mod commands;
 mod entries;
 mod flow;
+mod guards;
 mod metrics;
 mod routes;
 

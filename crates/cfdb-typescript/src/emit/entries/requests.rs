@@ -142,7 +142,7 @@ fn by_client(values: &mut Values<'_, '_>, chain: &Chain, call: &Scoped) -> Vec<S
     let is_config = matches!(&first, Value::Written(at) if matches!(values.program[at.expr].kind, ExprKind::Object(_)));
     let (url, options) = match first {
         config if is_config => (values.member(config.clone(), "url"), config),
-        Value::Outside(request) if let Some(("Request", made)) = request.last_call() => {
+        Value::Outside(ref request) if let Some(("Request", made)) = request.last_call() => {
             (values.argument(made, 0), values.argument(made, 1))
         }
         url => (url, values.argument(call, 1)),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::{Label, Place, Result, key, schema, suggest};
+use cfdb_core::{Label, Layer, Place, Result, key, schema, suggest};
 use cfdb_store::{Filter, FilterOp, Vetted};
 
 use super::{CANDIDATES, did_you_mean, slip};
@@ -62,7 +62,10 @@ pub(super) fn newer_than_facts(snapshot: &Snapshot<'_>, rule: &Rule, vetted: &Ve
         added.filter(|(label, name)| is_read(label, name)).map(|(label, name)| format!("`{label}.{name}`"));
     let is_implicit =
         |it: &&Filter| !it.is_negated && (it.attribute.as_str(), it.value.as_str()) == ("kind", "implicit");
+    let of_routes = ["GUARDED_BY", "REQUESTS", ":Request", ".is_page"].into_iter();
+    let of_routes = of_routes.filter(|name| vetted.needs.layers().contains(&Layer::Entries) && rule.text.contains(name));
     let lacking = attribute
+        .chain(of_routes.map(|name| format!("`{}`", name.trim_start_matches([':', '.']))))
         .chain(vetted.filters.iter().filter(is_implicit).map(|_| "implicit calls".to_owned()))
         .next()?;
     let problem = Diagnostic::new(
