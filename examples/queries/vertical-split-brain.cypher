@@ -2,9 +2,10 @@
 // fork: two functions each decide what the input means, and neither leaves it to the other.
 // drop: the input is accepted and has no effect, or is stored under a key that nothing reads.
 // divergent_default: two functions fall back on different constants for it.
+// There is one row for each cause, and those behind the most entry points come first.
 // message: {divergence_kind} of {param_key} behind {entry_point}: {evidence}
 // help: resolve the input once, and pass the result down
-// key: entry_point, param_key, layer_a, layer_b, divergence_kind
+// key: param_key, layer_a, layer_b, divergence_kind
 // examples: vertical.examples
 // param path = '' -- Only entry points in files whose path starts with this.
 MATCH (entry:EntryPoint)-[:REACHES]->(a:Resolution)<-[:RESOLVES_AT]-(fa:Item)
@@ -14,22 +15,24 @@ MATCH (entry)-[:REACHES]->(b:Resolution)<-[:RESOLVES_AT]-(fb:Item)
 WHERE b.key = a.key AND b.kind = a.kind AND fa.qname < fb.qname
   AND (a.kind = 'conversion' OR a.value <> b.value OR (a.target <> b.target AND a.target <> '' AND b.target <> ''))
   AND NOT (a)-[:DELEGATES_TO]->(b) AND NOT (b)-[:DELEGATES_TO]->(a)
-RETURN DISTINCT entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
-       'fork' AS divergence_kind,
-       a.file + ':' + CAST(a.line AS STRING) + ' gives ' + a.target + '; '
-         + b.file + ':' + CAST(b.line AS STRING) + ' gives ' + b.target AS evidence,
-       b.file AS file, b.line AS line, b.col AS col
+WITH a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b, b.file AS file,
+     list_sort(collect(DISTINCT entry.name)) AS entry_points, min(b.line * 100000 + b.col) AS place,
+     min(a.file + ':' + CAST(a.line AS STRING) + ' gives ' + a.target + '; '
+       + b.file + ':' + CAST(b.line AS STRING) + ' gives ' + b.target) AS evidence
+RETURN entry_points[1] AS entry_point, param_key, layer_a, layer_b, 'fork' AS divergence_kind, evidence,
+       size(entry_points) AS entry_count, entry_points, file, place / 100000 AS line, place % 100000 AS col
 
 UNION ALL
 
 MATCH (handler:Item)<-[:EXPOSES]-(entry:EntryPoint)-[:ACCEPTS]->(input:Param|Field)-[:ENDS_AT]->(last:Param|Field),
       (last)<-[:HAS_PARAM|HAS_FIELD]-(holder:Item|Variant)
 WHERE entry.file STARTS WITH $path AND NOT input.name STARTS WITH '_'
-RETURN DISTINCT entry.name AS entry_point, input.name AS param_key, handler.qname AS layer_a, holder.qname AS layer_b,
-       'drop' AS divergence_kind,
-       input.file + ':' + CAST(input.line AS STRING) + ' accepts it; '
-         + last.file + ':' + CAST(last.line AS STRING) + ' is as far as it gets' AS evidence,
-       input.file AS file, input.line AS line, input.col AS col
+WITH input.name AS param_key, input.file AS file, input.line AS line, input.col AS col,
+     min(handler.qname) AS layer_a, min(holder.qname) AS layer_b, list_sort(collect(DISTINCT entry.name)) AS entry_points,
+     min(input.file + ':' + CAST(input.line AS STRING) + ' accepts it; '
+       + last.file + ':' + CAST(last.line AS STRING) + ' is as far as it gets') AS evidence
+RETURN entry_points[1] AS entry_point, param_key, layer_a, layer_b, 'drop' AS divergence_kind, evidence,
+       size(entry_points) AS entry_count, entry_points, file, line, col
 
 UNION ALL
 
@@ -38,11 +41,12 @@ WHERE entry.file STARTS WITH $path
 WITH entry, a, fa
 MATCH (entry)-[:REACHES]->(b:Resolution {kind: 'lookup'})<-[:RESOLVES_AT]-(fb:Item)
 WHERE b.key = a.near_key
-RETURN DISTINCT entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
-       'drop' AS divergence_kind,
-       a.file + ':' + CAST(a.line AS STRING) + ' stores it; '
-         + b.file + ':' + CAST(b.line AS STRING) + ' reads ' + b.key + ', which nothing stores' AS evidence,
-       b.file AS file, b.line AS line, b.col AS col
+WITH a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b, b.file AS file,
+     list_sort(collect(DISTINCT entry.name)) AS entry_points, min(b.line * 100000 + b.col) AS place,
+     min(a.file + ':' + CAST(a.line AS STRING) + ' stores it; '
+       + b.file + ':' + CAST(b.line AS STRING) + ' reads ' + b.key + ', which nothing stores') AS evidence
+RETURN entry_points[1] AS entry_point, param_key, layer_a, layer_b, 'drop' AS divergence_kind, evidence,
+       size(entry_points) AS entry_count, entry_points, file, place / 100000 AS line, place % 100000 AS col
 
 UNION ALL
 
@@ -51,9 +55,10 @@ WHERE entry.file STARTS WITH $path
 WITH entry, a, fa
 MATCH (entry)-[:REACHES]->(b:Resolution {kind: 'default'})<-[:RESOLVES_AT]-(fb:Item)
 WHERE b.key = a.key AND a.value <> b.value AND fa.qname < fb.qname
-RETURN DISTINCT entry.name AS entry_point, a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b,
-       'divergent_default' AS divergence_kind,
-       a.file + ':' + CAST(a.line AS STRING) + ' falls back on ' + a.value + '; '
-         + b.file + ':' + CAST(b.line AS STRING) + ' on ' + b.value AS evidence,
-       b.file AS file, b.line AS line, b.col AS col
-ORDER BY entry_point, param_key, divergence_kind, layer_a, layer_b, evidence
+WITH a.key AS param_key, fa.qname AS layer_a, fb.qname AS layer_b, b.file AS file,
+     list_sort(collect(DISTINCT entry.name)) AS entry_points, min(b.line * 100000 + b.col) AS place,
+     min(a.file + ':' + CAST(a.line AS STRING) + ' falls back on ' + a.value + '; '
+       + b.file + ':' + CAST(b.line AS STRING) + ' on ' + b.value) AS evidence
+RETURN entry_points[1] AS entry_point, param_key, layer_a, layer_b, 'divergent_default' AS divergence_kind, evidence,
+       size(entry_points) AS entry_count, entry_points, file, place / 100000 AS line, place % 100000 AS col
+ORDER BY entry_count DESC, param_key, divergence_kind, layer_a, layer_b, evidence

@@ -85,6 +85,7 @@ fn what_is_emitted_and_the_schema_table_agree() {
     sample.shell(&format!("{backdate} commit -q --amend --no-edit")).exits(0);
     sample.write("src/lib.rs", sample.read("src/lib.rs") + "\npub fn later() {}\n");
     sample.write("web/main.ts", sample.read("web/main.ts") + "\n");
+    sample.shell("ln -s money.ts web/cash.ts").exits(0);
     sample.write("web/Till.vue", "<template><Receipt /></template>\n");
     sample.write(
         "web/till.ts",
