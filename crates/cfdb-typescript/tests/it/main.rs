@@ -3,6 +3,7 @@ mod calls;
 mod components;
 mod conformance;
 mod determinism;
+mod entries;
 mod flow;
 mod frameworks;
 mod gaps;
