@@ -42,7 +42,6 @@ pub(crate) const CLIENTS: &[Client] = &[
     Client { package: "globalThis", ..OFETCH },
     Client { package: "#imports", ..OFETCH },
     Client { package: "#app", ..OFETCH },
-    Client { package: "nuxt", ..OFETCH },
     Client { package: "nuxt/app", ..OFETCH },
 ];
 

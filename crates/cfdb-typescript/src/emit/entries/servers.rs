@@ -16,6 +16,9 @@ use crate::syntax::Pos;
 /// Fastify's names for what runs before a handler.
 const HOOKS: [&str; 3] = ["onRequest", "preValidation", "preHandler"];
 
+/// How many calls on a router one chain may have, which ends a cycle of constants.
+const MAX_CHAIN: usize = 1000;
+
 struct Router {
     /// The id of what made it, or of the parameter that it is, if that is known.
     id: Option<Id>,
@@ -137,23 +140,36 @@ impl Emitter<'_> {
         hooks.filter_map(|hook| Some(self.scoped(summary[hook].init?))).collect()
     }
 
+    /// The router that an expression is, also at the end of a chain of calls on it, or through a constant.
     fn router(&mut self, expr: ExprId) -> Option<Router> {
-        let summary = self.summary;
-        if let Some(call) = summary.call(summary.uncast(expr))
-            && let ExprKind::Member { object, name, .. } = &summary[call.callee].kind
-            && (is_routing(name) || name == "routes")
-        {
-            let router = self.router(*object)?;
-            let is_route = name == "route" && call.args.len() == 1;
-            return Some(if is_route { Router { path: self.string(call.args[0].expr), ..router } } else { router });
+        let (program, mut expr, mut path) = (self.program, self.at(expr), None);
+        for _ in 0..MAX_CHAIN {
+            let value = self.constant(expr);
+            let (file, summary) = (value.file, program.summary(value.file));
+            let Some(call) = summary.call(value.id) else { break };
+            let ExprKind::Member { object, name, .. } = &summary[call.callee].kind else { break };
+            if !is_routing(name) && name != "routes" {
+                break;
+            }
+            if let ("route", [only], None) = (name.as_str(), &call.args[..], &path) {
+                let mut values = self.values();
+                let value = values.of(&Scoped::new(file.at(only.expr)));
+                path = values.exact(value);
+            }
+            expr = file.at(*object);
         }
-        let ty = self.checker.type_of(self.at(expr));
+        Some(Router { path, ..self.root_router(expr)? })
+    }
+
+    fn root_router(&mut self, expr: At<ExprId>) -> Option<Router> {
+        let summary = self.program.summary(expr.file);
+        let ty = self.checker.type_of(expr);
         let server = ty.parts().iter().find_map(|part| {
             let (Type::Made(path, _) | Type::Extern(path, Some(_))) = part else { return None };
             let framework = row(SERVERS, package_name(&path.package))?;
             ROUTER_TYPES.contains(&path.path.as_str()).then_some((part, framework))
         });
-        let found = self.checker.find(self.at(expr));
+        let found = self.checker.find(expr);
         let param = found.entities().find_map(|entity| match entity {
             Entity::Decl(decl) if matches!(self.program[*decl].kind, DeclKind::Param { .. }) => Some(*decl),
             _ => None,
@@ -161,10 +177,10 @@ impl Emitter<'_> {
         let param = param.map(|param| self.param_router(param));
         let (made, framework) = match server {
             Some((Type::Made(_, call), framework)) => (*call, framework),
-            Some((_, framework)) => (self.constant(self.at(expr)), framework),
+            Some((_, framework)) => (self.constant(expr), framework),
             // JavaScript passes a router as a parameter with no type.
             None => {
-                let is_named = ty.is_unknown() && ROUTER_NAMES.contains(&summary.last_name(expr)?);
+                let is_named = ty.is_unknown() && ROUTER_NAMES.contains(&summary.last_name(expr.id)?);
                 let mut servers = SERVERS.iter().filter(|(name, _)| self.package().dependencies.contains_key(*name));
                 return servers.find(|_| is_named).map(|&(_, framework)| Router { id: param, framework, path: None });
             }
