@@ -14,6 +14,11 @@ pub trait Impact {
         true
     }
 
+    /// The files of a folder are one package, whose top levels all run before any of its code or its tests.
+    fn builds_folder_as_one(&self) -> bool {
+        false
+    }
+
     /// Methods belong to `Impl` items, and not to the class or the value that they are written in.
     fn has_impl_blocks(&self) -> bool {
         false

@@ -18,6 +18,10 @@ pub(super) const RUNNERS: &[Runner] = &[Runner {
 }];
 
 impl Impact for Go {
+    fn builds_folder_as_one(&self) -> bool {
+        true
+    }
+
     fn is_called_by_runtime(&self, method: &Node) -> bool {
         !method.get(key::IMPLICIT_USE).is_empty()
     }
