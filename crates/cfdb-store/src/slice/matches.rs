@@ -97,6 +97,18 @@ impl Matches {
     /// Reads a variable's nodes, and keeps those that its conditions do not rule out.
     fn test_nodes(&mut self, stage: &Stage, variable: Variable, tables: &mut Tables<'_>) -> Result<()> {
         let conditions: Vec<&Condition> = stage.conditions.iter().filter(|it| it.reads(variable)).collect();
+        if !self.ids.contains_key(&variable)
+            && let Some((condition, key)) =
+                conditions.iter().find_map(|it| Some((it, it.searched_key(variable)?)))
+        {
+            let mut ids = IdSet::default();
+            for &label in &stage.nodes[&variable] {
+                ids.extend(
+                    tables.source.ids_where(label, key, &|text| condition.admits_text(variable, text))?,
+                );
+            }
+            self.ids.insert(variable, ids);
+        }
         let among = self.ids.get(&variable);
         if among.is_some_and(|ids| ids.is_empty() || conditions.is_empty()) {
             return Ok(());

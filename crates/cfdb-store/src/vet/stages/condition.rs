@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use cfdb_core::Node;
+use cfdb_core::key::{self, Key, Text};
 use cfdb_core::schema::Type;
 
 use crate::vet::outline::Variable;
@@ -13,6 +14,10 @@ use crate::vet::truth::decide;
 /// The attributes in which few nodes share a value.
 const NAMES: [&str; 10] =
     ["id", "qname", "name", "names", "path", "paths", "callee_name", "callee_path", "text", "file"];
+
+/// Those of them that are one string, by which a source can search its nodes without unpacking them.
+const SEARCHED: [Key<Text>; 7] =
+    [key::QNAME, key::NAME, key::PATH, key::CALLEE_NAME, key::CALLEE_PATH, key::TEXT, key::FILE];
 
 #[derive(Debug)]
 pub(crate) enum Condition {
@@ -63,13 +68,34 @@ type Nodes<'a, 'n> = &'a dyn Fn(Variable) -> Option<&'n Node>;
 impl Condition {
     /// `None` if the known nodes do not decide.
     pub fn truth(&self, nodes: Nodes<'_, '_>) -> Option<bool> {
+        self.decide(&|operand| operand.value(nodes))
+    }
+
+    /// The attribute by which it picks out a few nodes for a variable, if it reads no other.
+    pub fn searched_key(&self, variable: Variable) -> Option<Key<Text>> {
+        let is_only_one = |key: &Key<Text>| self.attributes(variable).all(|name| name == key.name());
+        let is_selective = self.attributes(variable).next().is_some() && self.share(variable) <= super::FEW;
+        SEARCHED.into_iter().find(is_only_one).filter(|_| is_selective)
+    }
+
+    /// Whether it could hold for a node whose [`Condition::searched_key`] has this value.
+    pub fn admits_text(&self, variable: Variable, text: &str) -> bool {
+        let truth = self.decide(&|operand| match operand {
+            Operand::Attribute(of, _, Type::String) if *of == variable => Some(Value::Text(text.into())),
+            _ => operand.value(&|_| None),
+        });
+        truth != Some(false)
+    }
+
+    fn decide<'a>(&'a self, value: &dyn Fn(&'a Operand) -> Option<Value<'a>>) -> Option<bool> {
+        let text = |operand| if let Value::Text(text) = value(operand)? { Some(text) } else { None };
         match self {
-            Self::All(parts) => decide(parts.iter().map(|part| part.truth(nodes)), false),
-            Self::Any(parts) => decide(parts.iter().map(|part| part.truth(nodes)), true),
-            Self::Not(inner) => inner.truth(nodes).map(|truth| !truth),
-            Self::Compare(left, comparison, right) => comparison.of(left.value(nodes)?, right.value(nodes)?),
-            Self::OneOf(subject, texts) => Some(texts.contains(&*subject.text(nodes)?)),
-            Self::Matches(subject, regex) => regex.matches(&subject.text(nodes)?),
+            Self::All(parts) => decide(parts.iter().map(|part| part.decide(value)), false),
+            Self::Any(parts) => decide(parts.iter().map(|part| part.decide(value)), true),
+            Self::Not(inner) => inner.decide(value).map(|truth| !truth),
+            Self::Compare(left, comparison, right) => comparison.of(value(left)?, value(right)?),
+            Self::OneOf(subject, texts) => Some(texts.contains(&*text(subject)?)),
+            Self::Matches(subject, regex) => regex.matches(&text(subject)?),
             Self::Constant(truth) => Some(*truth),
             Self::Unknown => None,
         }
@@ -151,10 +177,6 @@ impl Operand {
             Self::Attribute(variable, ..) | Self::Id(variable) | Self::Label(variable) => Some(*variable),
             Self::Text(_) | Self::Int(_) | Self::Flag(_) => None,
         }
-    }
-
-    fn text<'a, 'n: 'a>(&'a self, nodes: Nodes<'_, 'n>) -> Option<Cow<'a, str>> {
-        if let Value::Text(text) = self.value(nodes)? { Some(text) } else { None }
     }
 
     fn value<'a, 'n: 'a>(&'a self, nodes: Nodes<'_, 'n>) -> Option<Value<'a>> {
