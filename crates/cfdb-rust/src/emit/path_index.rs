@@ -8,6 +8,10 @@ use crate::model::{DefId, DefKind, UnitId, World, builtin};
 use crate::names::item_kind;
 use crate::resolve::{Exports, Namespace, Resolver};
 
+/// A crate with more definitions than this is generated, as bindings to an operating system are. To list the
+/// methods that each of its types has from traits would take gigabytes, so those scopes are left open.
+const GENERATED_CRATE: usize = 100_000;
+
 impl Emitter<'_> {
     /// The paths below a root, which is the name of these units or of a primitive type.
     pub fn crate_paths(&mut self, root: &str, units: &[UnitId]) -> CratePaths {
@@ -72,12 +76,14 @@ impl Emitter<'_> {
         let is_open =
             self.world.def(self.world.module(holder)).scope.as_ref().is_some_and(|scope| scope.is_open);
         let mut scope = Scope { is_open: is_open && !self.world.is_std(holder), ..Scope::default() };
+        let lists_traits = self.world.unit(id.unit).defs.len() <= GENERATED_CRATE || self.world.is_member(id);
+        scope.is_open |= !lists_traits;
         let mut sources = vec![holder];
         for id in self.types.impls_of(holder) {
             let implemented = self.types.implemented_trait(id);
             scope.is_open |= implemented.is_none() && self.is_available_derive(id);
             let is_own = self.world.is_member(id) || self.world.def(id).signature.paths.is_empty();
-            let listed = implemented.filter(|of| !sources.contains(of));
+            let listed = implemented.filter(|of| lists_traits && !sources.contains(of));
             sources.extend(is_own.then_some(id).into_iter().chain(listed));
         }
         // These come from blanket impls.
@@ -86,7 +92,7 @@ impl Emitter<'_> {
         sources.extend(
             blanket
                 .iter()
-                .filter(|_| def.kind != DefKind::Trait)
+                .filter(|_| lists_traits && def.kind != DefKind::Trait)
                 .filter_map(|path| self.types.resolver.std_item(path)),
         );
         for (member, def) in sources.into_iter().flat_map(|source| self.world.children(source)) {
