@@ -34,10 +34,7 @@ pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Want
         workspace_cache: Some(&own),
         progress: &|step| context.progress(step),
     };
-    let Sharded { mut files, rest } = std::thread::scope(|scope| {
-        drop(std::thread::Builder::new().spawn_scoped(scope, || standard.preload()));
-        extract(context, tree, &request)
-    })?;
+    let Sharded { mut files, rest } = extract(context, tree, &request)?;
     let Extraction { mut facts, mut paths, warnings, lacks_dependencies } = rest;
 
     context.progress("writing the snapshot");

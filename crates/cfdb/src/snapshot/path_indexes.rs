@@ -30,11 +30,6 @@ impl<'a> StandardIndexes<'a> {
         wanted.map(|roots| roots.iter().filter(|root| !self.objects.contains_key(*root)).cloned().collect())
     }
 
-    /// Parses them, which a question would otherwise wait for.
-    pub fn preload(&self) {
-        self.objects.values().for_each(|hash| drop(self.db.path_index(hash)));
-    }
-
     /// For each root that is wanted, the object with its index; empty if the extractor has none for it.
     pub fn store(
         mut self,

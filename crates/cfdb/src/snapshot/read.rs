@@ -85,6 +85,10 @@ impl Snapshot<'_> {
         self.manifest.fingerprint(needs).map(drop).ok_or_else(changed)
     }
 
+    pub fn has_path_index(&self, root: &str) -> bool {
+        self.manifest.paths.get(root).is_some_and(|hash| !hash.is_empty())
+    }
+
     pub fn path_index(&self, root: &str) -> Result<Option<Arc<CratePaths>>> {
         let hash = self.manifest.paths.get(root).filter(|hash| !hash.is_empty());
         hash.map(|hash| self.context.db.path_index(hash)).transpose()

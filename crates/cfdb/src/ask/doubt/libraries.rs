@@ -187,6 +187,9 @@ impl Library {
                 .standard_qnames(&self.root)
                 .map(|all| all.into_iter().map(entry).collect()));
         }
+        if qnames.is_some_and(BTreeSet::is_empty) {
+            return Ok(snapshot.has_path_index(&self.root).then(Vec::new));
+        }
         let with_types = |qnames: &BTreeSet<&'q str>| {
             qnames.iter().flat_map(|&it| [it, languages::qualifier(it)]).collect()
         };

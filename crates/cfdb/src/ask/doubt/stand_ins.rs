@@ -64,7 +64,7 @@ pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<Stri
     let names = BTreeSet::from_iter(world.uses.iter().map(|used| used.name()).chain(of_gaps));
     let names = Vec::from_iter(names.into_iter().map(str::to_owned));
     let nodes = [Label::ITEM, Label::VARIANT].into_iter().flat_map(|label| world.nodes(label));
-    let existing = nodes.map(|node| node.get(key::QNAME)).collect();
+    let existing: FxHashSet<&str> = nodes.map(|node| node.get(key::QNAME)).collect();
     let mut made = BTreeMap::new();
     let is_type = |kind: &str| ["Struct", "Enum", "Union"].contains(&kind);
     let types = world.nodes(Label::ITEM).iter().filter(|item| is_type(item.get(key::KIND)));
@@ -72,7 +72,12 @@ pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<Stri
     for variable in targets(pattern) {
         let mut maker =
             Maker { world, pattern, variable, names: &names, existing: &existing, made: &mut made };
-        let qnames = listed_qnames(pattern, variable);
+        let mut qnames = listed_qnames(pattern, variable);
+        // A listing tells nothing new of a fact, unless that is a method whose type is no fact.
+        let is_known = |qname: &str| {
+            existing.contains(qname) && (existing.contains(qualifier(qname)) || is_free(world, qname))
+        };
+        qnames.iter_mut().for_each(|qnames| qnames.retain(|qname| !is_known(qname)));
         for library in Library::all(world, pattern, variable) {
             maker.named(&library)?;
             let prefixes = library.admitted_prefixes(pattern, variable);
@@ -93,6 +98,12 @@ pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<Stri
         maker.unread();
     }
     Ok(StandIns { all: made.into_values().collect(), types })
+}
+
+/// Whether no method among the facts has this qname.
+fn is_free(world: &World<'_>, qname: &str) -> bool {
+    let mut named = world.nodes(Label::ITEM).iter().filter(|item| item.get(key::QNAME) == qname);
+    named.all(|item| item.get(key::KIND) != ItemKind::Method)
 }
 
 /// The edges from stand-ins to their packages and modules, and those of the packages that are no facts.

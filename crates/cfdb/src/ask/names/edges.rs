@@ -84,7 +84,16 @@ fn places<'a>(vetted: &'a Vetted, qname: &'a str) -> impl Iterator<Item = (&'a P
 
 /// Why nothing that has the qname can stand at any of its places.
 fn obstacle(snapshot: &Snapshot<'_>, vetted: &Vetted, qname: &str) -> Result<Option<String>> {
-    let named = named(snapshot, qname)?;
+    let mut named = in_facts(snapshot, qname)?;
+    // An index is costly to read, and can only add what else has the name.
+    if !named.is_empty() && common_obstacle(vetted, qname, &named).is_none() {
+        return Ok(None);
+    }
+    named.extend(in_index(snapshot, qname)?);
+    Ok(common_obstacle(vetted, qname, &named))
+}
+
+fn common_obstacle(vetted: &Vetted, qname: &str, named: &[Named]) -> Option<String> {
     let each = places(vetted, qname).flat_map(|(pattern, variable)| {
         named.iter().map(move |named| {
             if !pattern.nodes[&variable].contains(&named.label) {
@@ -100,10 +109,10 @@ fn obstacle(snapshot: &Snapshot<'_>, vetted: &Vetted, qname: &str) -> Result<Opt
             )
         })
     });
-    Ok(each.collect::<Option<Vec<String>>>().and_then(|reasons| reasons.into_iter().next()))
+    each.collect::<Option<Vec<String>>>()?.into_iter().next()
 }
 
-fn named(snapshot: &Snapshot<'_>, qname: &str) -> Result<Vec<Named>> {
+fn in_facts(snapshot: &Snapshot<'_>, qname: &str) -> Result<Vec<Named>> {
     let nodes = Names::with_qname(snapshot, qname)?;
     let nodes = nodes.iter().map(|node| Named {
         label: node.label,
@@ -111,7 +120,11 @@ fn named(snapshot: &Snapshot<'_>, qname: &str) -> Result<Vec<Named>> {
         language: node.get(key::LANGUAGE).to_owned(),
         is_extern: node.get(key::IS_EXTERN),
     });
-    let mut named: Vec<Named> = nodes.collect();
+    Ok(nodes.collect())
+}
+
+fn in_index(snapshot: &Snapshot<'_>, qname: &str) -> Result<Vec<Named>> {
+    let mut named = Vec::new();
     let index = snapshot.path_index(super::root(qname))?;
     if let Some(Lookup::Found(entries)) = index.as_ref().map(|index| index.lookup(qname)) {
         let is_extern = snapshot.named(Label::MODULE, super::root(qname))?.is_empty();
