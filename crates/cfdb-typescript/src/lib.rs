@@ -1,4 +1,4 @@
-//! Turns TypeScript and JavaScript into facts, without a Node process and without `node_modules`.
+//! Turns TypeScript and JavaScript into facts, without a Node process. `node_modules` is read only if it is there.
 //!
 //! ```text
 //! project   which package each file is in, and what each specifier names
@@ -30,7 +30,7 @@ use cfdb_core::shard::ShardStore;
 use cfdb_core::{Layer, Result};
 use cfdb_extract::cache::Cache;
 
-pub use self::language::TypeScript;
+pub use self::language::{TypeScript, installed_name};
 pub use self::standard::{StandardName, canonical_qname, standard_name, standard_qnames};
 
 /// Enough for a walk of the deepest syntax that is read, in a debug build.
@@ -62,9 +62,15 @@ pub fn extract_shards(request: &Request<'_>, store: &ShardStore) -> Result<Shard
         let project::Project { packages, scripts, auto_imported, warnings } =
             project::load(request.sources, &cache)?;
         (request.progress)("binding TypeScript");
-        let linked = program::Linked::new(request.sources, &cache, packages, scripts, auto_imported);
+        let installed = project::Installed::find(request.sources, &packages);
+        let installed = installed.map(|installed| declarations(installed, request.shared_cache));
+        let linked = program::Linked::new(request.sources, &cache, packages, scripts, auto_imported, installed);
         let mut sharded = emit::shards(&linked, request, &cache, store)?;
         sharded.rest.warnings = warnings;
         Ok(sharded)
     })?
+}
+
+fn declarations<'a>(installed: project::Installed<'a>, shared_cache: Option<&camino::Utf8Path>) -> program::Declarations<'a> {
+    program::Declarations::new(installed, Cache::new(shared_cache, "typescript", env!("CFDB_TYPESCRIPT_STAMP")))
 }

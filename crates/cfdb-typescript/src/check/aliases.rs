@@ -126,7 +126,8 @@ impl Checker<'_> {
             Ty::Indexed { object, index } if matches!(self.program[ty.file.at(object)], Ty::Query(_)) => {
                 let Type::Text(name) = self.written(ty.file.at(index)) else { return None };
                 let object = self.written(ty.file.at(object));
-                Some(Alias::Found(self.member(&object, &name)))
+                let found = self.member(&object, &name);
+                Some(Alias::Found(self.published(found, &name)))
             }
             _ => None,
         }

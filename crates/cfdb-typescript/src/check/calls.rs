@@ -3,6 +3,7 @@
 use super::Checker;
 use super::ty::{Env, Type};
 use crate::program::{At, FileId, PRELUDE};
+use crate::standard::{Extern, Returned};
 use crate::summary::{
     Call, CallKind, DeclId, DeclKind, ExprId, ExprKind, FuncId, LiteralKind, Receiver, ShapeId, Tables,
 };
@@ -20,7 +21,7 @@ pub(super) struct Signature {
 }
 
 /// The type parameters of one call, each with what it is known to be.
-type Inference = Vec<(At<DeclId>, Type)>;
+pub(super) type Inference = Vec<(At<DeclId>, Type)>;
 
 impl Checker<'_> {
     pub fn is_callable(&mut self, ty: &Type) -> bool {
@@ -41,20 +42,42 @@ impl Checker<'_> {
             }
         }
         let callee = self.type_of(file.at(call.callee));
-        let Some(signature) = self.pick(file, call, &callee) else {
-            return match callee {
-                Type::Extern(class, None) if call.kind == CallKind::New => Type::Extern(
-                    class,
-                    Some(call.type_args.iter().map(|&arg| self.written(file.at(arg))).collect()),
-                ),
-                Type::Extern(function, _) => Type::Made(function, expr),
-                _ => Type::Unknown,
-            };
+        let by_path = match callee.parts().iter().find(|part| part.is_declared_path()).unwrap_or(&callee) {
+            Type::Extern(class, None) if call.kind == CallKind::New => Type::Extern(
+                class.clone(),
+                Some(call.type_args.iter().map(|&arg| self.written(file.at(arg))).collect()),
+            ),
+            Type::Extern(function, _) => self.standard_result(file, call, function).unwrap_or_else(|| Type::Made(function.clone(), expr)),
+            _ => Type::Unknown,
         };
+        let Some(signature) = self.pick(file, call, &callee) else { return by_path };
         let result = self.return_type(&signature);
         let inference = self.inference(file, call, &signature, call.args.len());
         let env = self.settle(inference);
-        self.substitute(&result, &env)
+        let result = self.substitute(&result, &env);
+        if by_path.is_declared_path() { Type::join([by_path, result]) } else { result }
+    }
+
+    /// What a standard function returns that the prelude does not declare.
+    fn standard_result(&mut self, file: FileId, call: &Call, function: &Extern) -> Option<Type> {
+        let first = call.args.first().and_then(|first| self.program[file.at(first.expr)].literal());
+        let returned = function.returned(first.map(|(_, text)| text))?;
+        Some(match (returned, call.type_args.first()) {
+            (Returned::Instance("HTMLElement"), Some(&element)) => self.written(file.at(element)),
+            _ => self.returned_type(returned, function),
+        })
+    }
+
+    fn returned_type(&self, returned: Returned, function: &Extern) -> Type {
+        match returned {
+            Returned::Text => Type::Primitive("string".into()),
+            Returned::Number => Type::Primitive("number".into()),
+            Returned::Instance(class) => Type::Extern(Extern::global(class), Some(Default::default())),
+            Returned::Own(class) => Type::Extern(Extern::new(&function.package, class), Some(Default::default())),
+            Returned::ArrayOf(element) => self.builtin("Array", self.returned_type(*element, function)),
+            Returned::PromiseOf(value) => self.builtin("Promise", self.returned_type(*value, function)),
+            Returned::Any => Type::Unknown,
+        }
     }
 
     /// The type that a call of a type guard shows its argument to have.
@@ -195,7 +218,10 @@ impl Checker<'_> {
         if signatures.len() <= 1 || call.kind == CallKind::Tag {
             return signatures.pop();
         }
-        signatures.into_iter().find(|signature| self.fits(file, call, signature))
+        // A package's types are not all understood, so a call of one may fit no overload.
+        let is_installed = |it: &&Signature| it.func.is_some_and(|func| self.program.is_installed(func.file));
+        let last = signatures.last().filter(is_installed).cloned();
+        signatures.into_iter().find(|signature| self.fits(file, call, signature)).or(last)
     }
 
     fn fits(&mut self, file: FileId, call: &Call, signature: &Signature) -> bool {
@@ -298,7 +324,7 @@ impl Checker<'_> {
     }
 
     /// Learns the type parameters in `param` from the same places in `arg`.
-    fn unify(&mut self, param: &Type, arg: &Type, inference: &mut Inference, depth: u32) {
+    pub(super) fn unify(&mut self, param: &Type, arg: &Type, inference: &mut Inference, depth: u32) {
         if depth > MAX_UNIFY_DEPTH || arg.is_unknown() || inference.iter().all(|(_, ty)| !ty.is_unknown()) {
             return;
         }
@@ -339,6 +365,9 @@ impl Checker<'_> {
                     let member = shape.file.at(member);
                     let (wanted, given) =
                         (this.decl_type(member), this.member(arg, &this.program[member].name));
+                    if given.unbound().is_some() {
+                        continue;
+                    }
                     let (wanted, given) = (this.substitute(&wanted, env), this.value_type(&given));
                     this.unify(&wanted, &given, inference, depth + 1);
                 }

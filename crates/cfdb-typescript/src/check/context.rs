@@ -11,7 +11,9 @@ impl Checker<'_> {
     /// The members of the expected type that a member of an object literal stands for.
     pub fn expected_member(&mut self, member: At<DeclId>) -> Found {
         let expected = self.expected_owner(member);
-        self.member(&expected, &self.program[member].name)
+        let mut found = self.member(&expected, &self.program[member].name);
+        found.hits.retain(|(entity, _)| !self.is_installed(entity));
+        found
     }
 
     pub(super) fn expected(&mut self, expr: At<ExprId>) -> Type {
@@ -55,6 +57,7 @@ impl Checker<'_> {
             Slot::Inner(outer) => match &program[file.at(outer)].kind {
                 ExprKind::Cast { ty: Some(ty), .. } => self.written(file.at(*ty)),
                 ExprKind::Cast { .. } | ExprKind::Either(_) => self.expected(file.at(outer)),
+                ExprKind::Markup => self.host_attributes(file),
                 ExprKind::Array(elements) => {
                     let position = elements.binary_search(&expr.id).ok().map(|position| position as u32);
                     let array = self.expected(file.at(outer));

@@ -20,12 +20,24 @@ impl Checker<'_> {
     pub(super) fn undeclared(&mut self, mention: At<ExprId>, name: &str) -> Found {
         let (program, file) = (self.program, mention.file);
         let (path, view) = (&program[file].path, program[mention].view);
+        if program.is_installed(file) {
+            let mut found = self.entries(&program.own_globals(file, name));
+            let global = self.global(file, name);
+            if found.hits.is_empty() || global.unbound().is_none() {
+                found.add(global);
+            }
+            return found;
+        }
         if let Some(module) = compiler_module(path, name) {
             return self.provided(file, module, name);
         }
         let found = match view {
             View::Tag if Framework::of(path) == Some(Framework::Vue) => Some(self.registered(file, name)),
             View::Template(props) => self.in_template(file, props, name),
+            // React's types make it a global too.
+            _ if name == "React" && self.declarations(file, "react").is_some() => {
+                Some(self.package_export(file, &Extern::package("react"), "react", None))
+            }
             _ => self.auto_imported(file, name, false),
         };
         found.unwrap_or_else(|| self.global(file, name))
@@ -51,12 +63,25 @@ impl Checker<'_> {
                 .any(|it| matches!(it, Entity::Decl(decl) if self.program[*decl].name != name));
             return Some(found.via(if is_renamed { Reached::Aliased } else { Reached::Direct }, 0));
         }
-        Some(self.provided(file, imports.module_of(name, is_tag)?, name))
+        let module = imports.module_of(name, is_tag).or_else(|| {
+            let mut modules = imports.whole_modules().into_iter().filter(|_| !is_tag && !is_standard());
+            modules.find(|module| {
+                self.declarations(file, module).is_some_and(|space| self.program.export(space, name).is_some())
+            })
+        })?;
+        Some(self.provided(file, module, name))
     }
 
     /// An export of a package that a framework brings, whether or not a manifest asks for it.
-    fn provided(&mut self, _file: FileId, module: &str, name: &str) -> Found {
-        self.extern_member(&Extern::package(module), name)
+    fn provided(&mut self, file: FileId, module: &str, name: &str) -> Found {
+        let mut found = self.package_export(file, &Extern::package(module), module, Some(name));
+        // A compiler's own names are no exports.
+        for (entity, _) in &mut found.hits {
+            if let Entity::Extern(path) = entity {
+                path.is_supposed = false;
+            }
+        }
+        found
     }
 
     /// The type of a mention as its framework sees it.
@@ -66,7 +91,9 @@ impl Checker<'_> {
             Type::Instance(decl, _) => !program.is_own(decl.file) && program[*decl].name.ends_with("Ref"),
             _ => false,
         };
-        match program[mention].view {
+        let view = program[mention].view;
+        let ty = if matches!(view, View::Template(_)) && self.reads_packages { self.apparent(&ty) } else { ty };
+        match view {
             View::Template(_) if ty.parts().iter().any(is_ref) => {
                 self.indexed(&ty, &Type::Text("value".into()))
             }
@@ -79,7 +106,7 @@ impl Checker<'_> {
         }
     }
 
-    fn first_parameter(&mut self, function: &Type) -> Type {
+    pub(super) fn first_parameter(&mut self, function: &Type) -> Type {
         self.signatures(function, false)
             .first()
             .map(|signature| self.param_type(signature, 0))

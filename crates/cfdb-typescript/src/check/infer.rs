@@ -33,14 +33,21 @@ impl Checker<'_> {
         if let Some(module) = found.sought.as_ref().and_then(|sought| sought.strip_suffix(":*")) {
             return Type::Unread(module.into());
         }
-        Type::join(found.hits.iter().map(|(entity, env)| match entity {
+        let ty = Type::join(found.typed().map(|(entity, env)| match entity {
+            _ if env.value().is_some() => env.value().cloned().unwrap_or_default(),
             Entity::Decl(decl) => {
                 let ty = self.decl_type(*decl);
                 self.substitute(&ty, env)
             }
             Entity::Module(file) => Type::Space(file.at(SpaceId::MODULE)),
             Entity::Extern(path) => Type::Extern(path.clone(), None),
-        }))
+        }));
+        // Of what a package declares with no type, nothing is known but the path.
+        let untyped = found.entities().filter(|_| ty.is_unknown()).find_map(|entity| match entity {
+            Entity::Extern(path) if !found.declared.is_empty() => Some(Type::Extern(path.clone(), None)),
+            _ => None,
+        });
+        untyped.unwrap_or(ty)
     }
 
     /// The type that a declaration is written with.
@@ -166,7 +173,7 @@ impl Checker<'_> {
             };
             // A test for one of the platform's types says less than the declared type may.
             let is_own = |part: &Type| matches!(part, Type::Instance(decl, _) if decl.file != PRELUDE);
-            shown.parts().iter().all(is_own).then_some(shown)
+            shown.parts().iter().all(|part| is_own(part) || part.is_declared_path()).then_some(shown)
         })
     }
 
@@ -176,10 +183,12 @@ impl Checker<'_> {
             return self.value_type(found);
         }
         let mut spaces = found.clone();
-        spaces.hits.retain(|(entity, _)| match entity {
+        let is_namespace = |(entity, _): &(Entity, Env)| match entity {
             Entity::Decl(decl) => self.program[*decl].means(Meaning::Namespace),
             _ => true,
-        });
+        };
+        spaces.hits.retain(is_namespace);
+        spaces.declared.retain(is_namespace);
         self.value_type(&spaces)
     }
 
@@ -288,16 +297,17 @@ impl Checker<'_> {
                 let operands = each(&[*object, *index]);
                 self.apply(Operator::Index, &operands)
             }
+            Ty::Computed { .. } => Type::Computed(at, Env::default()),
             Ty::Shape { shape, .. } => Type::Shape(file.at(*shape), Env::default()),
             Ty::Named { name, args } => {
                 let args: Rc<[Type]> = each(args).into();
                 let found = self.find(file.at(*name));
-                Type::join(found.entities().map(|entity| self.named(entity, &args)))
+                Type::join(found.typed().map(|(entity, _)| self.named(entity, &args)))
             }
         }
     }
 
-    fn named(&mut self, entity: &Entity, args: &Rc<[Type]>) -> Type {
+    pub(super) fn named(&mut self, entity: &Entity, args: &Rc<[Type]>) -> Type {
         let decl = match entity {
             Entity::Decl(decl) => *decl,
             Entity::Module(_) => return Type::Unknown,

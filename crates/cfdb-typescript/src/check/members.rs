@@ -41,6 +41,7 @@ impl Checker<'_> {
                 found.extend(shape.into_iter().flat_map(|shape| self.own_members(shape, name, is_static)));
             }
         }
+        found.retain(|member| !self.program.is_installed(member.file));
         found
     }
 
@@ -119,12 +120,13 @@ impl Checker<'_> {
             let next = match ty {
                 Type::Param(param) => this.annotated(*param).unwrap_or_default(),
                 Type::This(decl) => this.own_instance(*decl),
+                Type::Computed(computed, env) => return this.branch(*computed, env).unwrap_or_else(|| ty.clone()),
                 Type::Deferred(operator, operands) => {
                     let operands: Vec<Type> = operands.iter().map(|operand| this.apparent(operand)).collect();
                     this.force(*operator, &operands[0], operands.get(1))
                 }
                 Type::Join(parts)
-                    if ty.is_generic() || parts.iter().any(|part| matches!(part, Type::This(_))) =>
+                    if ty.is_generic() || parts.iter().any(|part| matches!(part, Type::This(_) | Type::Computed(..))) =>
                 {
                     return Type::join(parts.iter().map(|part| this.apparent(part)));
                 }
@@ -141,16 +143,40 @@ impl Checker<'_> {
 
     pub(super) fn awaited(&mut self, ty: &Type) -> Type {
         self.guarded(|this| {
-            Type::join(ty.parts().iter().map(|part| match part {
-                Type::Instance(decl, args) if Some(*decl) == this.builtin_decl("Promise") => {
-                    args.first().map(|value| this.awaited(value)).unwrap_or_default()
-                }
-                Type::Param(_) | Type::Deferred(..) => {
-                    Type::Deferred(Operator::Awaited, Rc::new([part.clone()]))
-                }
-                _ => part.clone(),
-            }))
+            let (mut parts, mut has_promise) = (Vec::new(), false);
+            for part in ty.parts() {
+                let value = this.promised(part);
+                has_promise |= value.is_some();
+                parts.push(match (value, part) {
+                    (Some(value), _) => this.awaited(&value),
+                    (None, Type::Param(_) | Type::Deferred(..)) => {
+                        Type::Deferred(Operator::Awaited, Rc::new([part.clone()]))
+                    }
+                    (None, _) => part.clone(),
+                });
+            }
+            // A package's name for a promise is no name for its value.
+            let promise_names = ty.parts().iter().map(|part| has_promise && part.is_declared_path());
+            Type::join(parts.into_iter().zip(promise_names).filter(|(_, is_name)| !is_name).map(|(part, _)| part))
         })
+    }
+
+    /// The value of a promise, or of a package's type that has a `then`. A conditional type gives its branch.
+    fn promised(&mut self, ty: &Type) -> Option<Type> {
+        match ty {
+            Type::Instance(decl, args) if Some(*decl) == self.builtin_decl("Promise") => {
+                Some(args.first().cloned().unwrap_or_default())
+            }
+            Type::Instance(decl, _) if self.program.is_installed(decl.file) => {
+                let then = self.member(ty, "then");
+                then.entities().find(|entity| matches!(entity, Entity::Decl(_)))?;
+                let then = self.value_type(&then);
+                let callback = self.first_parameter(&then);
+                Some(self.first_parameter(&callback))
+            }
+            Type::Computed(computed, env) => self.branch(*computed, env),
+            _ => None,
+        }
     }
 
     /// The type of an element at a position, or of any element.
@@ -210,6 +236,7 @@ impl Checker<'_> {
                             None => return this.inherited(*decl, args, Self::index_signature),
                         }
                     }
+                    Type::Computed(mapped, env) => return this.mapped_value(*mapped, env, Type::Unknown),
                     _ => return Type::Unknown,
                 };
                 let index =
@@ -268,6 +295,10 @@ impl Checker<'_> {
             }
             Type::Space(space) => self.exported(*space, name),
             Type::Unread(module) => Found::missing(format_smolstr!("{module}:{name}")),
+            Type::Computed(computed, env) => self.computed_member(*computed, env, name),
+            Type::Extern(outer, None) if outer.holds_text() => {
+                self.member_on(&Type::Primitive("string".into()), name, receiver)
+            }
             Type::Extern(outer, None) => self.extern_member(outer, name),
             Type::Extern(outer, Some(args)) => {
                 let added = self.augmentation(outer, args, name);
@@ -288,7 +319,7 @@ impl Checker<'_> {
             Type::Join(parts) => {
                 let mut found = Found::default();
                 let mut of_values = Found::default();
-                for part in parts.iter() {
+                for part in parts.iter().filter(|part| !part.is_declared_path()) {
                     let is_value =
                         matches!(part, Type::Extern(path, None) if path.package == GLOBAL || path.is_module);
                     (if is_value { &mut of_values } else { &mut found })
@@ -296,6 +327,9 @@ impl Checker<'_> {
                 }
                 let mut found = self.narrow(found);
                 found.add(of_values);
+                for path in parts.iter().filter(|part| part.is_declared_path()) {
+                    self.add_member_by_path(&mut found, path, name);
+                }
                 found
             }
             Type::Instance(decl, args) => {
@@ -335,6 +369,14 @@ impl Checker<'_> {
     fn instance_member(&mut self, decl: At<DeclId>, args: &[Type], name: &str, receiver: &Type) -> Found {
         let program = self.program;
         let additions = program.additions(decl);
+        let is_installed = program.is_installed(decl.file);
+        if is_installed {
+            let owner = self.declared_path(decl.file.at(program[decl].parent), &program[decl].name);
+            let added = self.augmentation(&owner, args, name);
+            if !added.hits.is_empty() {
+                return added;
+            }
+        }
         let mut inherited = Found::default();
         for part in std::iter::once(decl).chain(additions) {
             let shape = program[part].shape.map(|shape| part.file.at(shape));
@@ -354,6 +396,14 @@ impl Checker<'_> {
             }
         }
         if decl.file != PRELUDE {
+            // A rule may name an inherited member after any class that has it.
+            let is_outside = |entity: &Entity| match entity {
+                Entity::Extern(path) => path.is_known(),
+                entity => self.is_installed(entity),
+            };
+            if is_installed && inherited.entities().any(is_outside) {
+                inherited.names.push(self.declared_path(decl, name));
+            }
             return self.narrow(inherited);
         }
         let path = self.extern_of(decl);
@@ -372,7 +422,7 @@ impl Checker<'_> {
     /// A package's type may have any member, so it counts only where nothing else can be meant, or
     /// beside a method, which the classes of a union may well share.
     fn narrow(&self, mut found: Found) -> Found {
-        let is_method = |entity: &Entity| matches!(entity, Entity::Decl(decl) if decl.file != PRELUDE && self.program[*decl].kind == DeclKind::Method);
+        let is_method = |entity: &Entity| matches!(entity, Entity::Decl(decl) if self.program.is_own(decl.file) && self.program[*decl].kind == DeclKind::Method);
         if found.hits.len() > 1 {
             let has_method = found.entities().any(is_method);
             found.hits.retain(|(entity, _)| match entity {

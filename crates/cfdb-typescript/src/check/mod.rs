@@ -7,11 +7,13 @@
 mod aliases;
 mod augmentations;
 mod calls;
+mod computed;
 mod context;
 mod implicit;
 mod infer;
 mod members;
 mod names;
+mod packages;
 mod ty;
 mod unbound;
 
@@ -45,6 +47,9 @@ pub(crate) struct Checker<'p> {
     fuel: u32,
     exhausted: u32,
     depth: u32,
+    /// How many of a package's computed types are being worked out.
+    nesting: u32,
+    reads_packages: bool,
 }
 
 impl<'p> Checker<'p> {
@@ -61,6 +66,8 @@ impl<'p> Checker<'p> {
             fuel: FUEL,
             exhausted: 0,
             depth: 0,
+            nesting: 0,
+            reads_packages: false,
         }
     }
 

@@ -32,6 +32,10 @@ pub(crate) struct Found {
     pub sought: Option<SmolStr>,
     /// It comes from a style sheet, an image or the like, and so is no declaration.
     pub is_data: bool,
+    /// The declarations in installed packages for which the hits are names.
+    pub declared: Vec<(Entity, Env)>,
+    /// More names for a member that a package declares, which are not among the hits yet.
+    pub(super) names: Vec<Extern>,
 }
 
 /// How a name leads to what it stands for. Of several ways, the later one here is told.
@@ -69,6 +73,8 @@ impl Found {
     pub(super) fn add(&mut self, other: Self) {
         self.sought = self.sought.take().or(other.sought);
         self.is_data |= other.is_data;
+        self.declared.extend(other.declared);
+        self.names.extend(other.names);
         self.reached = self.reached.max(other.reached);
         self.distance = self.distance.max(other.distance);
         for hit in other.hits {
@@ -106,7 +112,7 @@ impl Checker<'_> {
                             .for_each(|&decl| found.add(this.declared(file.at(decl))));
                         // `declare const process` only describes the global.
                         let is_described = |entity: &Entity| {
-                            matches!(entity, Entity::Decl(decl) if decl.file == file && file != PRELUDE
+                            matches!(entity, Entity::Decl(decl) if decl.file == file && program.is_own(file)
                                 && program[*decl].is_ambient && !program[*decl].is_exported
                                 && matches!(program[*decl].kind, DeclKind::Variable | DeclKind::Function))
                         };
@@ -119,7 +125,10 @@ impl Checker<'_> {
                     ExprKind::Declared(decl) => Found::of(Entity::Decl(file.at(*decl))),
                     ExprKind::Member { object, name, .. } => this.member_of(file.at(*object), name),
                     ExprKind::Index { object, index } => match this.type_of(file.at(*index)) {
-                        Type::Text(name) => this.member_of(file.at(*object), &name).via(Reached::Indirect, 0),
+                        Type::Text(name) => {
+                            let found = this.member_of(file.at(*object), &name).via(Reached::Indirect, 0);
+                            this.published(found, &name)
+                        }
                         _ => Found::default(),
                     },
                     ExprKind::Super(receiver) => match this.base_of(file, *receiver) {
@@ -132,7 +141,11 @@ impl Checker<'_> {
                     }
                     _ => Found::default(),
                 };
-                Rc::new(found)
+                let name = match &program[expr].kind {
+                    ExprKind::Name { name, .. } | ExprKind::Member { name, .. } if program.is_own(file) => name,
+                    _ => return Rc::new(found),
+                };
+                Rc::new(this.published(found, name))
             },
         )
     }
@@ -155,6 +168,10 @@ impl Checker<'_> {
     /// One name of the module that an import names, or else the whole module.
     pub(super) fn import_of(&mut self, at: At<ImportId>, name: Option<&str>) -> Found {
         let import = &self.program[at];
+        let is_in_package = self.program.is_installed(at.file);
+        if let Some(known) = name.filter(|_| is_in_package).and_then(|name| self.in_prelude(&import.specifier, name)) {
+            return known;
+        }
         match (self.program.target(at), name) {
             (Target::Script(file), _) => {
                 let mut found = Found::default();
@@ -172,10 +189,12 @@ impl Checker<'_> {
                 let found = self.auto_imported(at.file, name, import.specifier == "#components");
                 found.unwrap_or_else(|| self.global(at.file, name))
             }
-            (Target::Package, Some(name)) => {
-                self.extern_member(&self.package(at.file, &import.specifier), name)
+            (Target::Package, _) => {
+                let module = self.package(at.file, &import.specifier);
+                let specifier = if is_nuxt_module(&import.specifier) { &module.package } else { &import.specifier };
+                self.package_export(at.file, &module, specifier, name)
             }
-            (Target::Package, None) => Found::of(Entity::Extern(self.package(at.file, &import.specifier))),
+            _ if is_in_package => Found::default(),
             _ => self.unread(at, name),
         }
     }
@@ -195,8 +214,12 @@ impl Checker<'_> {
                 let ty = this.type_of(assigned);
                 let member = this.member(&ty, name);
                 if !member.hits.is_empty() {
-                    return member;
+                    return if this.program.is_own(space.file) { this.published(member, name) } else { member };
                 }
+            }
+            if this.program.is_installed(space.file) {
+                let is_module = name == "default" && space.id == SpaceId::MODULE;
+                return if is_module { this.whole_module(space.file, true) } else { Found::default() };
             }
             let (file, is_assigned) = (&this.program[space.file], this.program[space].assigned.is_some());
             let others = this.program.other_exports(space);
@@ -206,7 +229,8 @@ impl Checker<'_> {
                 // A CommonJS module is its own default export.
                 _ if name == "default" && !is_unread => Found::of(Entity::Module(space.file)),
                 (Some(only), None) if !is_assigned => {
-                    this.extern_member(&this.package(space.file, only), name).via(Reached::ReExport, 1)
+                    let module = this.package(space.file, only);
+ this.package_export(space.file, &module, only, Some(name)).via(Reached::ReExport, 1)
                 }
                 // What a module assigns to its exports may have any type, and a namespace may go on elsewhere.
                 _ if is_assigned || space.id != SpaceId::MODULE => Found::default(),
@@ -292,6 +316,9 @@ impl Checker<'_> {
     fn member_of(&mut self, object: At<ExprId>, name: &str) -> Found {
         let (program, ty) = (self.program, self.type_of(object));
         let mut found = self.member(&ty, name);
+        if matches!(name, "toFixed" | "toPrecision") && matches!(program[object].kind, ExprKind::Arithmetic) {
+            return self.member(&Type::Primitive("number".into()), name);
+        }
         let inner = object.file.at(program.summary(object.file).uncast(object.id));
         let is_anonymous =
             |entity: &Entity| matches!(entity, Entity::Decl(decl) if program[*decl].role == Role::None);
@@ -359,7 +386,7 @@ impl Checker<'_> {
     }
 
     /// A module as one value. To `require`, that is what it assigns to its exports.
-    fn whole_module(&mut self, file: FileId, is_required: bool) -> Found {
+    pub(super) fn whole_module(&mut self, file: FileId, is_required: bool) -> Found {
         let assigned = is_required.then(|| self.program[file.at(SpaceId::MODULE)].assigned).flatten();
         let mut found =
             assigned.map(|assigned| Found::clone(&self.find(file.at(assigned)))).unwrap_or_default();

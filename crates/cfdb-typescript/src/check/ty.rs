@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::Checker;
 use crate::program::{At, PRELUDE};
 use crate::standard::Extern;
-use crate::summary::{DeclId, ExprId, FuncId, ShapeId, SpaceId};
+use crate::summary::{DeclId, ExprId, FuncId, ShapeId, SpaceId, TyId};
 
 /// A union with more members is cut.
 const MAX_JOINED: usize = 64;
@@ -38,6 +38,8 @@ pub(crate) enum Type {
     Param(At<DeclId>),
     /// The `this` type in a class or an interface.
     This(At<DeclId>),
+    /// A package's conditional or mapped type.
+    Computed(At<TyId>, Env),
     /// An operator on a type that is not yet known.
     Deferred(Operator, Rc<[Type]>),
 }
@@ -62,6 +64,8 @@ enum Frame {
     Bindings(Vec<(At<DeclId>, Type)>),
     /// The first applies, and then the second.
     Sequence(Env, Env),
+    /// No bindings, but the type that a mapped type gives to a member.
+    Value(Type),
 }
 
 /// The key under which an [`Env`] binds the `this` type.
@@ -90,6 +94,11 @@ impl Type {
             Self::Join(parts) => parts,
             _ => std::slice::from_ref(self),
         }
+    }
+
+    /// Whether it is a path into a package that stands beside the type which the package declares for it.
+    pub fn is_declared_path(&self) -> bool {
+        matches!(self, Self::Extern(path, _) if path.is_declared)
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -122,6 +131,15 @@ impl Env {
         Self((!bindings.is_empty()).then(|| Rc::new(Frame::Bindings(bindings))))
     }
 
+    /// Gives a member this type, whatever it is declared with.
+    pub fn of_value(ty: Type) -> Self {
+        Self(Some(Rc::new(Frame::Value(ty))))
+    }
+
+    pub fn value(&self) -> Option<&Type> {
+        if let Frame::Value(ty) = self.0.as_deref()? { Some(ty) } else { None }
+    }
+
     /// This environment, followed by another.
     pub fn then(&self, next: &Self) -> Self {
         match (&self.0, &next.0) {
@@ -140,6 +158,7 @@ impl Checker<'_> {
                 |types: &[Type]| types.iter().map(|ty| this.substitute(ty, env)).collect::<Rc<[_]>>();
             match (ty, &**frame) {
                 (Type::Shape(shape, own), _) => Type::Shape(*shape, own.then(env)),
+                (Type::Computed(ty, own), _) => Type::Computed(*ty, own.then(env)),
                 (Type::Function(func, own), _) => Type::Function(*func, own.then(env)),
                 (Type::Instance(decl, args), _) if !args.is_empty() => Type::Instance(*decl, each(args)),
                 (Type::Tuple(elements), _) => Type::Tuple(each(elements)),

@@ -313,7 +313,7 @@ fn visibility(decl: &Decl) -> &str {
 }
 
 /// The version in `@deprecated since 1.2`.
-fn version_in(note: &str) -> Option<&str> {
+pub(super) fn version_in(note: &str) -> Option<&str> {
     let mut words =
         note.lines().next()?.split_whitespace().skip_while(|word| !word.eq_ignore_ascii_case("since"));
     let version =

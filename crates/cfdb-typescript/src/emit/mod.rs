@@ -60,6 +60,9 @@ struct Emitter<'p> {
     extern_imports: FxHashMap<ImportId, Id>,
 }
 
+/// Emits a part of a layer.
+type Step<'p> = fn(&mut Emitter<'p>);
+
 impl<'p> Emitter<'p> {
     fn new(program: &'p Program<'p>) -> Self {
         let (file, summary) = program.own();
@@ -68,7 +71,7 @@ impl<'p> Emitter<'p> {
             program,
             file,
             summary,
-            checker: Checker::new(program),
+            checker: Checker::with_packages(program),
             path: Arc::clone(&source.path),
             module: identity::module_id(&source.path),
             out: Writer::new(source),
@@ -84,24 +87,30 @@ impl<'p> Emitter<'p> {
         self.call_sites();
         self.note_externs();
         let wants = |layer| layers.contains(&layer);
-        let steps = [
-            (true, Self::note_exports as fn(&mut Self)),
+        let steps: &[(bool, Step<'p>)] = &[
+            (true, Self::note_exports),
             (wants(Layer::References), Self::references),
             (wants(Layer::References), Self::imports),
             (wants(Layer::References), Self::locals),
             // Arguments point to literals, in the layer of the literals.
             (wants(Layer::Arguments) || wants(Layer::Literals), Self::arguments),
             (wants(Layer::Literals), Self::literals),
-            (wants(Layer::Entries), Self::entry_points),
-            (wants(Layer::Flow), Self::flow),
+            (wants(Layer::Entries), |this| this.without_packages(Self::entry_points)),
+            (wants(Layer::Flow), |this| this.without_packages(Self::flow)),
             (wants(Layer::Metrics), Self::metrics),
         ];
-        for (_, emit) in steps.into_iter().filter(|(is_wanted, _)| *is_wanted) {
+        for (_, emit) in steps.iter().filter(|(is_wanted, _)| *is_wanted) {
             // What one layer has worked out must not change another's answers.
-            self.checker = Checker::new(self.program);
+            self.checker = Checker::with_packages(self.program);
             emit(&mut self);
         }
         (complete(self.out.finish()), self.output)
+    }
+
+    /// Runs a step that knows packages by their paths alone, and so is the same whether or not they are installed.
+    fn without_packages(&mut self, emit: fn(&mut Self)) {
+        self.checker = Checker::new(self.program);
+        emit(self);
     }
 
     fn at<T>(&self, id: T) -> At<T> {
@@ -135,7 +144,7 @@ impl<'p> Emitter<'p> {
     /// The declaration of the workspace that an entity is, if that has a node.
     fn node_of(&self, entity: &Entity) -> Option<At<DeclId>> {
         match entity {
-            Entity::Decl(decl) if decl.file != PRELUDE && self.program[*decl].role != Role::None => {
+            Entity::Decl(decl) if self.program.is_own(decl.file) && self.program[*decl].role != Role::None => {
                 Some(*decl)
             }
             _ => None,

@@ -84,7 +84,10 @@ impl<'p> Emitter<'p> {
             }
             Type::Tuple(_) => "Array".to_owned(),
             Type::Join(parts) if depth == 0 && parts.len() <= 8 => {
-                let mut names = each(parts);
+                // A package's type is called as the workspace writes it.
+                let is_path = |part: &&Type| matches!(part, Type::Extern(path, Some(_)) if path.is_declared);
+                let paths: Vec<Type> = parts.iter().filter(is_path).cloned().collect();
+                let mut names = each(if paths.is_empty() { &parts[..] } else { &paths[..] });
                 names.retain(|name| !name.is_empty());
                 names.dedup();
                 names.join(" | ")
@@ -108,6 +111,7 @@ impl<'p> Emitter<'p> {
             types.iter().map(|&ty| self.text(file.at(ty), arguments, depth)).collect::<Vec<_>>()
         };
         match &program[ty] {
+            Ty::Computed { .. } => String::new(),
             Ty::Opaque(text) | Ty::Primitive(text) | Ty::Shape { text, .. } | Ty::Like { text, .. } => {
                 text.to_string()
             }

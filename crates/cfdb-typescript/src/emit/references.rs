@@ -40,6 +40,9 @@ impl Emitter<'_> {
             let paths = found.entities().filter_map(|entity| self.extern_of(entity));
             let paths: Vec<_> =
                 paths.filter(|path| !(path.path.is_empty() && self.is_qualifier(id))).collect();
+            if let Some((hash, note)) = self.checker.declaration(&found, meaning) {
+                paths.iter().for_each(|path| self.output.outside.note_declared(path, hash, note));
+            }
             let mut items = Vec::new();
             for item in paths.into_iter().flat_map(|path| self.note_use(path, kind)) {
                 if !items.contains(&item) {
@@ -51,9 +54,11 @@ impl Emitter<'_> {
             }
         }
         for (id, _) in Import::all(self.summary).filter(|(_, import)| import.takes_one_name()) {
-            if let Some(path) =
-                self.checker.imported(self.at(id)).entities().find_map(|entity| self.extern_of(entity))
-            {
+            let found = self.checker.imported(self.at(id));
+            if let Some(path) = found.entities().find_map(|entity| self.extern_of(entity)) {
+                if let Some((hash, note)) = self.checker.declaration(&found, Meaning::Any) {
+                    self.output.outside.note_declared(&path, hash, note);
+                }
                 self.extern_imports.insert(id, self.output.outside.note_extern(path, ItemKind::Const));
             }
         }

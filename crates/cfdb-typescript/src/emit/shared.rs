@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::identity::{extern_id, extern_package_id, package_id, primitive_id};
+use super::items::version_in;
 use crate::program::Linked;
 use crate::project::package_name;
 use crate::standard::{Extern, GLOBAL};
@@ -18,7 +19,17 @@ use crate::syntax::Dialect;
 pub(super) struct Outside {
     /// By package and path.
     externs: BTreeMap<(SmolStr, SmolStr), ItemKind>,
+    /// Those that an installed package declares.
+    declared: BTreeMap<(SmolStr, SmolStr), Declaration>,
     pub primitives: BTreeSet<SmolStr>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+struct Declaration {
+    /// If it is deprecated, the version that the note names.
+    deprecation: Option<SmolStr>,
+    /// Of the file that holds it.
+    hash: String,
 }
 
 impl Outside {
@@ -28,7 +39,13 @@ impl Outside {
         id
     }
 
+    pub fn note_declared(&mut self, path: &Extern, hash: Id, note: Option<&str>) {
+        let deprecation = note.map(|note| version_in(note).unwrap_or_default().into());
+        self.keep((path.package.clone(), path.path.clone()), Declaration { deprecation, hash: hash.to_string() });
+    }
+
     pub fn append(&mut self, other: Self) {
+        other.declared.into_iter().for_each(|(path, declaration)| self.keep(path, declaration));
         other.externs.into_iter().for_each(|(path, kind)| self.note_kind(path, kind));
         self.primitives.extend(other.primitives);
     }
@@ -41,12 +58,17 @@ impl Outside {
             facts.link(id, E::IN_CRATE, extern_package_id(package));
         };
         for ((package, path), &kind) in &self.externs {
+            let declared = self.declared.get(&(package.clone(), path.clone()));
+            let since = declared.and_then(|it| it.deprecation.as_ref());
             let path = Extern::new(package, path);
             let node = Node::new(L::ITEM, extern_id(&path))
                 .and(key::QNAME, path.qname())
                 .and(key::NAME, path.name())
                 .and(key::PATHS, path.other_qnames())
                 .and(key::MODULE_QPATH, package.as_str())
+                .and(key::SIGNATURE_HASH, declared.map_or("", |it| &it.hash))
+                .and(key::IS_DEPRECATED, since.is_some())
+                .and(key::DEPRECATION_SINCE, since.map_or("", SmolStr::as_str))
                 .and(key::IS_EXPORTED, true);
             add(node, package_name(package), kind);
         }
@@ -57,7 +79,13 @@ impl Outside {
         facts
     }
 
-    /// A package is not read, so the kind of its item is the most telling one among its uses.
+    /// Two versions of a package may be installed. The result must not depend on which is met first.
+    fn keep(&mut self, path: (SmolStr, SmolStr), declaration: Declaration) {
+        let known = self.declared.entry(path).or_default();
+        *known = declaration.max(known.clone());
+    }
+
+    /// A package need not be installed, so the kind of its item is the most telling one among its uses.
     fn note_kind(&mut self, path: (SmolStr, SmolStr), kind: ItemKind) {
         self.externs.entry(path).and_modify(|known| *known = kind.max(*known)).or_insert(kind);
     }
@@ -69,6 +97,8 @@ pub(super) fn add_packages(linked: &Linked<'_>, outside: &Outside, facts: &mut F
     dependencies.extend((!outside.primitives.is_empty()).then_some(GLOBAL));
     for name in dependencies {
         let node = Node::new(L::CRATE, extern_package_id(name)).and(key::NAME, name);
+        let version = linked.declarations.as_ref().and_then(|it| it.installed.version(name));
+        let node = node.and(key::VERSION, version.unwrap_or_default());
         facts.add(node.and(key::IS_EXTERN, true).and(key::LANGUAGE, "typescript"));
     }
 }

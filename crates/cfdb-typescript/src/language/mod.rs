@@ -3,6 +3,7 @@
 mod attributes;
 mod binding;
 mod impact;
+mod installed;
 mod naming;
 mod packaging;
 mod runners;
@@ -10,6 +11,8 @@ mod runners;
 use cfdb_core::extract::Sharded;
 use cfdb_core::language::{Job, Language, Notation, Spec};
 use cfdb_core::{Facts, Node, Result};
+
+pub use self::installed::installed_name;
 
 pub struct TypeScript;
 

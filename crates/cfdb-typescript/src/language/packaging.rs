@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use cfdb_core::language::Packaging;
 use serde_json::Value;
 
@@ -17,6 +17,10 @@ impl Packaging for TypeScript {
         let text = std::fs::read_to_string(folder.join("package.json")).unwrap_or_default();
         let manifest: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
         manifest.get("workspaces").is_some() || folder.join("pnpm-workspace.yaml").is_file()
+    }
+
+    fn vendor_folders(&self, folder: &Utf8Path) -> Vec<Utf8PathBuf> {
+        super::installed::module_folders(folder)
     }
 
     /// A folder named `node_modules` that holds no package is the author's, as in a test's fixture.

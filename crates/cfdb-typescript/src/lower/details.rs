@@ -25,6 +25,9 @@ impl<'t> Parts<'t> {
 impl Lowering<'_> {
     /// Records a declaration, or one more overload of it, once everything inside it is lowered.
     pub(super) fn describe(&mut self, decl: DeclId, parts: Parts<'_>) {
+        if self.flavor.is_installed {
+            return self.note_deprecation(decl, parts);
+        }
         let Parts { outer, node, name, body } = parts;
         let role = self.out[decl].role;
         let mut details = self.out[decl].details.take().unwrap_or_default();
@@ -82,7 +85,9 @@ impl Lowering<'_> {
 
     pub(super) fn describe_top_level(&mut self, program: Node<'_>) {
         let mut details = self.out[DeclId::TOP_LEVEL].details.take().unwrap_or_default();
-        self.describe_body(&mut details, ItemKind::TopLevel, program);
+        if !self.flavor.is_installed {
+            self.describe_body(&mut details, ItemKind::TopLevel, program);
+        }
         (details.start_line, details.body_line, details.end_line) = (1, 1, self.out.lines.max(1));
         self.out[DeclId::TOP_LEVEL].details = Some(details);
 
@@ -134,7 +139,7 @@ impl Lowering<'_> {
     }
 }
 
-fn doc_text(comment: &str) -> String {
+pub(super) fn doc_text(comment: &str) -> String {
     let inner = comment.trim_start_matches("/**").trim_end_matches("*/");
     let mut text = String::with_capacity(inner.len());
     for line in inner.lines() {

@@ -6,6 +6,7 @@ mod declarations;
 mod details;
 mod expressions;
 mod gaps;
+mod installed;
 mod members;
 mod modules;
 mod narrowing;
@@ -39,6 +40,8 @@ pub(crate) struct Flavor {
     /// A `.d.ts` file, all of whose declarations are ambient.
     pub is_declaration: bool,
     pub is_test: bool,
+    /// It is in an installed package, of which no facts are made.
+    pub is_installed: bool,
 }
 
 /// Summarises a file. One that cannot be read as source gives a summary with nothing but a gap.
@@ -88,6 +91,8 @@ struct Lowering<'t> {
     /// The grammar has put an `await` inside the chain that is being lowered.
     has_misplaced_await: bool,
     has_jsx: bool,
+    /// The conditional types around the walk, each with its scope and what it infers.
+    inferred: Vec<(ScopeId, Vec<DeclId>)>,
     /// By node index: the conditions that may narrow a name.
     tests: FxHashMap<usize, Narrowing>,
     /// Those that hold where the walk is.
@@ -131,6 +136,7 @@ impl<'t> Lowering<'t> {
             suites: Vec::new(),
             has_misplaced_await: false,
             has_jsx: false,
+            inferred: Vec::new(),
             tests: FxHashMap::default(),
             assumed: Vec::new(),
         };

@@ -14,6 +14,7 @@ impl Lowering<'_> {
         let ty = self.ty_as(node, role);
         let text = match &self.out[ty] {
             Ty::Shape { text, .. } | Ty::Like { text, .. } => text.clone(),
+            _ if self.flavor.is_installed => Default::default(),
             _ => node.render(TEXT_LIMIT),
         };
         Annotation { ty, parts: first..self.out.types.len() as u32, text }
@@ -45,7 +46,11 @@ impl Lowering<'_> {
 
     pub(super) fn ty(&mut self, node: Node<'_>) -> TyId {
         let slot = Slot::Type(self.cx.type_role);
-        let text = || node.render(TEXT_LIMIT);
+        if self.flavor.is_installed && let Some(computed) = self.computed_type(node) {
+            return self.out.add(computed);
+        }
+        let limit = self.text_limit();
+        let text = || node.render(limit);
         let ty = match (node.kind(), node.first()) {
             ("predefined_type", _) => Ty::Primitive(text()),
             ("type_identifier", _) if matches!(node.text(), "bigint" | "undefined") => Ty::Primitive(text()),
@@ -109,10 +114,15 @@ impl Lowering<'_> {
         self.out.add(ty)
     }
 
-    fn type_param(&mut self, name: Node<'_>, default: Option<TyId>) -> DeclId {
+    pub(super) fn type_param(&mut self, name: Node<'_>, default: Option<TyId>) -> DeclId {
         let decl = self.add_decl(name.text(), name.pos(), DeclKind::TypeParam { default }, Role::None);
         self.bind(self.cx.scope, decl);
         decl
+    }
+
+    /// The text of a package's type is never shown, but a word such as `null` must stay whole.
+    fn text_limit(&self) -> usize {
+        if self.flavor.is_installed { "undefined".len() } else { TEXT_LIMIT }
     }
 
     fn type_name(&mut self, node: Node<'_>, meaning: Meaning, slot: Slot) -> ExprId {
@@ -161,7 +171,7 @@ impl Lowering<'_> {
 
     fn object_type(&mut self, node: Node<'_>) -> Ty {
         let is_named = self.take_holder(node).is_some();
-        let (shape, text) = (self.out.add(Shape::default()), node.render(TEXT_LIMIT));
+        let (shape, text) = (self.out.add(Shape::default()), node.render(self.text_limit()));
         let mapping = node.first().and_then(|member| Some((member, member.child("mapped_type_clause")?)));
         let Some((member, clause)) = mapping else {
             self.type_members(node, shape, is_named);

@@ -72,7 +72,7 @@ impl<'a> Program<'a> {
         let linked = self.linked;
         let scopes = linked.auto_imports.iter().map(|provided| &provided.imports).enumerate();
         let (scope, imports) = scopes
-            .filter(|(_, imports)| imports.is_for(&self[file].path))
+            .filter(|(_, imports)| self.is_own(file) && imports.is_for(&self[file].path))
             .max_by_key(|(_, imports)| imports.folder.len())?;
         let name = SmolStr::from(name);
         let providers = linked.providers(scope, &name, is_tag);
@@ -82,7 +82,7 @@ impl<'a> Program<'a> {
 
     /// The other files that an import stands for on some platform.
     pub fn twins(&self, import: At<ImportId>) -> Vec<FileId> {
-        let Some(&file) = self.target(import).script().filter(|_| self.linked.has_platforms) else {
+        let Some(&file) = self.target(import).script().filter(|_| self.linked.has_platforms && self.is_own(import.file)) else {
             return Vec::new();
         };
         let Some(stem) = shared_stem(&self[file].path, &self[import].specifier) else { return Vec::new() };

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::answers::{Lookup, Part};
 use super::link::Addition;
 use super::stars::{Origin, Reach};
-use super::{At, FileId, PRELUDE, Program};
+use super::{At, FileId, PRELUDE, Program, Sought};
 use crate::project::Target;
 use crate::summary::{DeclId, DeclKind, Export, ImportId, SpaceId};
 
@@ -31,6 +31,11 @@ impl<'a> Program<'a> {
         let entries = self.own_exports(space, name);
         if !entries.is_empty() {
             return Some(Exported { entries, stars: 0 });
+        }
+        if self.is_installed(space.file) {
+            let is_module = space.id == SpaceId::MODULE && name != "default";
+            let Sought::In(file) = is_module.then(|| self.seek(space.file, name))? else { return None };
+            return Some(Exported { entries: self.own_exports(file.at(SpaceId::MODULE), name), stars: 1 });
         }
         let origins =
             self.starred(space).into_iter().filter(|_| name != "default").filter_map(|(module, stars)| {
@@ -82,6 +87,9 @@ impl<'a> Program<'a> {
 
     /// What `declare module` blocks add to a class or an interface.
     pub fn additions(&self, decl: At<DeclId>) -> Vec<At<DeclId>> {
+        if self.is_installed(decl.file) {
+            return Vec::new();
+        }
         let additions = &self[decl.file].additions;
         let augmented = self.augmented.get_or_make(decl.file, || {
             if decl.file != PRELUDE {

@@ -12,6 +12,7 @@ use smol_str::SmolStr;
 
 use super::PRELUDE;
 use super::auto_imports::Provided;
+use super::declarations::Declarations;
 use super::ids::Ids;
 use crate::lower::{self, Flavor};
 use crate::project::{self, AutoImported, Packages, Script, Target, is_test_path};
@@ -31,6 +32,7 @@ pub(crate) struct Linked<'a> {
     pub(super) ambient: FxHashMap<SmolStr, Vec<FileId>>,
     pub(super) auto_imports: Vec<Provided>,
     pub(super) has_platforms: bool,
+    pub declarations: Option<Declarations<'a>>,
     sources: &'a Sources,
     cache: &'a Cache,
 }
@@ -43,7 +45,7 @@ pub(crate) struct File {
     pub(super) ids: Ids,
     /// What `declare module` blocks add to its exports.
     pub(super) additions: Vec<Addition>,
-    summarised: Summarised<Summary>,
+    pub(super) summarised: Summarised<Summary>,
     targets: Vec<Target<FileId>>,
 }
 
@@ -62,6 +64,7 @@ impl<'a> Linked<'a> {
         packages: Packages,
         scripts: BTreeMap<String, Script>,
         auto_imported: Vec<AutoImported>,
+        declarations: Option<Declarations<'a>>,
     ) -> Self {
         let ids: FxHashMap<String, FileId> = scripts.keys().cloned().zip((1..).map(FileId)).collect();
         let prelude = Summarised::new(cache, Id::of(&["prelude"]), summarize_prelude);
@@ -74,7 +77,7 @@ impl<'a> Linked<'a> {
             files.push(File::new(path, package, summarised, targets));
         }
         let scopes: Vec<_> = auto_imported.iter().map(|names| &names.imports).collect();
-        let (settings, has_platforms) = (Answers::digest_of((&packages, scopes)), packages.have_platforms());
+        let (settings, has_platforms) = (Answers::digest_of((&packages, scopes, declarations.as_ref().map(|it| it.installed.stamp.to_string()))), packages.have_platforms());
         let (exporters, globals, ambient, auto_imports) = Default::default();
         let mut linked = Self {
             files,
@@ -84,7 +87,7 @@ impl<'a> Linked<'a> {
             globals,
             ambient,
             auto_imports,
-            has_platforms,
+            has_platforms, declarations,
             sources,
             cache,
         };
@@ -111,6 +114,9 @@ impl<'a> Linked<'a> {
 
     /// A file's summary, which is loaded when it is first asked for.
     pub(super) fn summary(&self, file: FileId) -> &Arc<Summary> {
+        if let Some(summary) = self.declared_summary(file) {
+            return summary;
+        }
         self[file].summarised.summary(self.cache, || match file {
             PRELUDE => summarize_prelude(),
             _ => project::summarize(self.sources, &self[file].path),
@@ -183,7 +189,7 @@ impl Index<FileId> for Linked<'_> {
     type Output = File;
 
     fn index(&self, file: FileId) -> &File {
-        &self.files[file.index()]
+        self.declared(file).map_or_else(|| &self.files[file.index()], |declared| &declared.file)
     }
 }
 
@@ -206,7 +212,7 @@ impl File {
         &self.targets[import.0 as usize]
     }
 
-    fn new(
+    pub(super) fn new(
         path: String,
         package: usize,
         summarised: Summarised<Summary>,
@@ -218,7 +224,7 @@ impl File {
 }
 
 fn summarize_prelude() -> Summary {
-    let flavor = Flavor { dialect: Dialect::TypeScript, is_declaration: true, is_test: false };
+    let flavor = Flavor { dialect: Dialect::TypeScript, is_declaration: true, is_test: false, is_installed: false };
     let prelude = lower::summarize(include_bytes!("../check/prelude.dts"), flavor);
     debug_assert!(prelude.gaps.is_empty(), "{:?}", prelude.gaps);
     prelude

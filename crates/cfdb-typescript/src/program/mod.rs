@@ -3,11 +3,14 @@
 
 mod answers;
 mod auto_imports;
+mod declarations;
 mod exports;
 mod ids;
 mod link;
 mod stars;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
@@ -17,6 +20,7 @@ pub(crate) use cfdb_extract::driver::{At, FileId};
 
 use self::answers::{Lookup, Part};
 pub(crate) use self::auto_imports::Provider;
+pub(crate) use self::declarations::{Declarations, Sought};
 pub(crate) use self::ids::LANGUAGE;
 pub(crate) use self::link::{File, Linked};
 use self::stars::Reach;
@@ -36,6 +40,9 @@ pub(crate) struct Program<'a> {
     file: FileId,
     own: Opened,
     prelude: Opened,
+    installed: FileMap<Opened>,
+    /// What [`Self::declarations`] has found, by the importer and the specifier.
+    modules: RefCell<BTreeMap<(String, String), Option<FileId>>>,
     reaches: FileMap<Reach>,
     /// The declarations of a file that something adds to, each with the place of the addition in its list.
     augmented: FileMap<Vec<(DeclId, usize)>>,
@@ -50,6 +57,8 @@ impl<'a> Program<'a> {
             file,
             own: Opened::unrecorded(Arc::clone(linked.summary(file))),
             prelude: Opened::unrecorded(Arc::clone(linked.summary(PRELUDE))),
+            modules: RefCell::default(),
+            installed: FileMap::new(linked.capacity()),
             reaches: FileMap::new(linked.files.len()),
             augmented: FileMap::new(linked.files.len()),
         }
@@ -69,18 +78,21 @@ impl<'a> Program<'a> {
         match file {
             _ if file == self.file => &self.own,
             PRELUDE => &self.prelude,
+            _ if self.is_installed(file) => {
+                self.installed.get_or_make(file, || Opened::unrecorded(Arc::clone(self.linked.summary(file))))
+            }
             _ => self.reads.open(file, || Arc::clone(self.linked.summary(file))),
         }
     }
 
     pub fn target(&self, import: At<ImportId>) -> &Target<FileId> {
         self.summary(import.file).read(import.id);
-        self[import.file].target(import.id)
+        self.linked.declared_target(import).unwrap_or_else(|| self[import.file].target(import.id))
     }
 
     /// Whether a file is one of the workspace's.
     pub fn is_own(&self, file: FileId) -> bool {
-        file != PRELUDE
+        file != PRELUDE && !self.is_installed(file)
     }
 
     pub fn is_module(&self, file: FileId) -> bool {

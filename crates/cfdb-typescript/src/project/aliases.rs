@@ -123,7 +123,7 @@ impl Alias {
 
 /// The path in the workspace that a settings file in `folder` means. To Vite, `/src` is in the project.
 pub(super) fn locate(sources: &Sources, folder: &str, path: &str) -> String {
-    sources.relative(join(folder, path.trim_start_matches(HERE).trim_start_matches('/')))
+    sources.relative(format!("./{folder}/{}", path.trim_start_matches(HERE)))
 }
 
 /// The aliases in `{ "@": "./src" }` or in `[{ find, replacement }]`.

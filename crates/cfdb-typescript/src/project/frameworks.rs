@@ -15,7 +15,7 @@ const ASTRO_GLOBALS: Preset = ("astro", "Astro Fragment");
 /// The components that Vue's templates have, if the package is there.
 pub(crate) const VUE_TAGS: &[Preset] = &[
     ("vue", "KeepAlive Suspense Teleport Transition TransitionGroup"),
-    ("vue-router", "RouterLink RouterView"),
+    ("vue-router", "RouterLink RouterView"), ("vue-i18n", "I18nD I18nN I18nT"),
 ];
 /// The members of the instance that Vue's templates have, if the package is there.
 pub(crate) const VUE_INSTANCE: &[Preset] = &[
@@ -99,6 +99,7 @@ const NUXT_MODULES: &[(&str, Preset)] = &[
     ),
     ("@nuxtjs/color-mode", ("@nuxtjs/color-mode", "useColorMode")),
     ("@vueuse/nuxt", ("@vueuse/core", "")),
+    ("@vueuse/nuxt", ("@vueuse/math", "")),
 ];
 
 /// The module of a name that the compiler of a file provides.
@@ -140,6 +141,12 @@ impl AutoImports {
                 module_among(NUXT_APP, name).or_else(|| self.added().find_map(|it| module_among(&[it], name)))
             }
         }
+    }
+
+    /// The packages of which all exports are imported.
+    pub fn whole_modules(&self) -> Vec<&'static str> {
+        let added = self.added().filter(|(_, names)| names.is_empty()).map(|(module, _)| module);
+        if self.is_server { vec!["h3"] } else { added.collect() }
     }
 
     pub fn is_for(&self, path: &str) -> bool {

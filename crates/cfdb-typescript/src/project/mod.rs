@@ -2,6 +2,7 @@
 
 mod aliases;
 mod frameworks;
+mod installed;
 mod misses;
 mod nuxt;
 mod outputs;
@@ -20,6 +21,7 @@ use cfdb_extract::map_largest_first;
 use smol_str::SmolStr;
 
 pub(crate) use self::frameworks::{VUE_INSTANCE, VUE_TAGS, compiler_module, is_nuxt_module, module_among};
+pub(crate) use self::installed::{Installed, package_of};
 pub(crate) use self::misses::{behind_links, is_asset};
 pub(crate) use self::nuxt::AutoImports;
 pub(crate) use self::packages::{Packages, package_name};
@@ -211,11 +213,12 @@ fn read_script(sources: &Sources, cache: &Cache, resolver: &Resolver<'_>, path: 
     Script { imports, augmented: augmented.collect(), is_compiled: false, summarised }
 }
 
-fn flavor(path: &str) -> Flavor {
+pub(crate) fn flavor(path: &str) -> Flavor {
     Flavor {
         dialect: Dialect::of(path).unwrap_or(Dialect::TypeScript),
         is_declaration: [".d.ts", ".d.mts", ".d.cts"].iter().any(|ending| path.ends_with(ending)),
         is_test: is_test_path(path),
+        is_installed: false,
     }
 }
 

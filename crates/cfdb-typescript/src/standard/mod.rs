@@ -4,11 +4,13 @@
 mod index;
 mod listing;
 mod path;
+mod results;
 mod spellings;
 
 use self::index::Lookup;
 pub use self::listing::standard_qnames;
 pub(crate) use self::path::{Extern, GLOBAL};
+pub(crate) use self::results::Returned;
 use crate::syntax::Dialect;
 
 /// What ECMAScript, the web platform and Node say of a qname.

@@ -20,6 +20,8 @@ pub(crate) struct Extern {
     pub is_supposed: bool,
     /// It was reached as a whole module, or is the global object.
     pub is_module: bool,
+    /// An installed package declares it, and the declared type stands beside this path.
+    pub is_declared: bool,
 }
 
 impl Extern {
@@ -40,7 +42,7 @@ impl Extern {
     /// The path of one of its members, unless that is too long.
     pub fn member(&self, name: &str) -> Option<Self> {
         if self.is_own_name(name) {
-            return Some(Self { is_module: self.is_module && name != "prototype", ..self.clone() });
+            return Some(Self { is_module: self.is_module && name != "prototype", is_declared: false, ..self.clone() });
         }
         if self.is_invoked_by(name) {
             return Some(Self::global(&format!("Function.{name}")));
@@ -68,7 +70,7 @@ impl Extern {
             Lookup::Unknown => self.is_standard() || self.path.contains('.'),
         };
         let is_supposed = self.is_supposed || is_unconfirmed;
-        Some(Self { package: self.package.clone(), path, is_supposed, is_module: false })
+        Some(Self { package: self.package.clone(), path, is_supposed, ..Self::default() })
     }
 
     /// The path under which the members of its instances are known.

@@ -238,9 +238,27 @@ pub(crate) enum Ty {
         shape: ShapeId,
         text: SmolStr,
     },
+    /// Only in an installed package.
+    Computed {
+        computation: Computation,
+        parts: Vec<TyId>,
+        /// What it infers, or the key that it maps.
+        params: Vec<DeclId>,
+    },
     /// The branches of a conditional type, or what a mapped type copies its members from.
     Like {
         types: Vec<TyId>,
         text: SmolStr,
     },
+}
+
+/// What the parts of a [`Ty::Computed`] are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Computation {
+    /// `A extends B ? C : D`.
+    Conditional,
+    /// `{ [K in keyof A]: B }`.
+    MappedMembers,
+    /// `{ [K in A]: B }`.
+    MappedKeys,
 }

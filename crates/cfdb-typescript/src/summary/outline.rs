@@ -18,6 +18,8 @@ pub(crate) struct Outline {
     /// Each `declare module` block's specifier, with the names that it declares.
     pub blocks: Vec<(SmolStr, Vec<SmolStr>)>,
     pub is_module: bool,
+    /// It was read whole, and exports only by name.
+    pub is_closed: bool,
     pub lines: u32,
     /// How much there is to bind.
     pub size: usize,
@@ -38,6 +40,7 @@ impl driver::Summary for Summary {
             globals: names(self.spaces.iter().filter(|space| space.kind == SpaceKind::Global)),
             blocks: blocks.collect(),
             is_module: self.is_module,
+            is_closed: self.is_module && self.gaps.is_empty() && self[SpaceId::MODULE].assigned.is_none(),
             lines: self.lines,
             size: self.exprs.len(),
         }

@@ -102,6 +102,7 @@ const NUXT: &str = r##"
     //- app/pages/index.vue
     <script setup>
     import { format as f } from "#imports"; import { useFetch as g } from "#app"; import { both as h } from "#shared/utils/both"
+    import { own } from "~~/app/lib/own"; own() // => app/lib/own.ts:own
     f(); g(); h() // => app/utils/format.ts:format, nuxt/app:useFetch, shared/utils/both.ts:both
     fromBase(); useAdmin(); useDeep() // => base/utils/format.ts:fromBase, layers/admin/app/composables/use-admin.ts:default, app/composables/deep/a/b.ts:useDeep
     useHidden(); query(); ref(); useRoute(); useCart() // => globalThis:useHidden, globalThis:query, vue:ref, app/lib/own.ts:own, app/stores/cart.ts:useCart

@@ -111,7 +111,7 @@ fn a_member_of_a_standard_class_is_named_after_the_class_that_declares_it() {
             const { env } = globalThis.process, p = process
             doc.cookie = ''; items.length // => document.cookie, Array.length
             env.A; p.env // => process.env.A, process.env
-            storage.length; env.A.length // => Storage.length supposed, process.env.A, process.env.A.length supposed
+            storage.length; env.A.length // => Storage.length supposed, process.env.A, String.length
         }
     ";
     check(text, L::REFERENCE, |graph, reference| {

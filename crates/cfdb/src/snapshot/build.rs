@@ -1,11 +1,12 @@
 //! Finds a tree's stored layers, and builds those that are wanted and missing.
 
-use camino::Utf8PathBuf;
-use cfdb_core::{Error, ErrorKind, Facts, Id, Layer, Result, Warning};
+use camino::{Utf8Path, Utf8PathBuf};
+use cfdb_core::{Error, ErrorKind, Facts, Id, Layer, Result, Sources, Warning};
 
 use super::{Origin, Snapshot, Wants};
 use crate::db::{self, Manifest, WriteLock, build_id};
 use crate::snapshot::extraction;
+use crate::workspace::languages;
 
 impl Snapshot<'_> {
     /// Adds a pass's layer, or replaces it, and saves the manifest.
@@ -92,6 +93,7 @@ impl Snapshot<'_> {
             let is_current = match &self.origin {
                 Origin::WorkingTree(scan) => scan.tree.sources.matches(&stored.inputs),
                 // What a partial clone lacked may have been fetched since.
+                Origin::Revision(revision, _) => !stored.lacks_files && has_same_install(&revision.folder, stored),
                 _ => !stored.lacks_files,
             };
             is_current && !stored.lacks_dependencies && !self.is_healing
@@ -156,4 +158,12 @@ impl Snapshot<'_> {
         let key = source.child(&[build_id(), &self.context.options.hir.to_string()]);
         self.context.db.folder.join("trees").join(&self.context.project.name).join(format!("{key}.json"))
     }
+}
+
+/// A revision is read with the packages that are installed in the checkout. Says whether those are still the same.
+fn has_same_install(checkout: &Utf8Path, stored: &Manifest) -> bool {
+    let is_installed =
+        |path: &str| languages::specs().flat_map(|spec| spec.dependency_paths).any(|folder| path.contains(folder));
+    let inputs = stored.inputs.iter().filter(|(path, _)| is_installed(path) && !path.starts_with("../"));
+    Sources::new(checkout, Vec::new()).matches(&inputs.map(|(path, hash)| (path.clone(), hash.clone())).collect())
 }

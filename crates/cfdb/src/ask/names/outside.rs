@@ -2,13 +2,14 @@
 
 use cfdb_core::language::{Language, Notation, Standard};
 use cfdb_core::paths::Lookup;
-use cfdb_core::{Label, Node, Result, key, suggest};
+use cfdb_core::{Label, Node, Result, Sources, key, suggest};
 use cfdb_store::{Filter, FilterOp};
 
 use super::known::{Names, ends_with};
 use super::lookup::{Status, nearest, slip_in_facts};
 use super::{root, slip};
 use crate::snapshot::Snapshot;
+use crate::workspace::folders::user_cache;
 use crate::workspace::languages::{self, last_segment, qualifier};
 
 /// The qname of something that a standard defines, for any spelling of it.
@@ -79,7 +80,13 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
         return Ok(if is_file {
             in_workspace(nearest(names, value))
         } else {
-            in_package(language, names, value, package, &packages)
+            match in_package(language, names, value, package, &packages) {
+                // What is installed proves a name, also one that is near another.
+                status @ (Status::Unverified | Status::Missing { .. }) => {
+                    in_installed(snapshot, value, package)?.unwrap_or(status)
+                }
+                status => status,
+            }
         });
     }
     Ok(if let Some(known) = names.qnames().find(|qname| ends_with(qname, value)) {
@@ -160,11 +167,36 @@ fn in_package(
     }
 }
 
+/// What the installed declarations of a package say of a qname. They may lack a name that facts use, so only a slip
+/// for one of theirs is an error.
+fn in_installed(snapshot: &Snapshot<'_>, value: &str, package: &str) -> Result<Option<Status>> {
+    let packages = snapshot.nodes(Label::CRATE)?;
+    let is_installed =
+        |it: &Node| it.get(key::IS_EXTERN) && it.get(key::NAME) == package && !it.get(key::VERSION).is_empty();
+    if !packages.nodes.iter().any(is_installed) {
+        return Ok(None);
+    }
+    let manifests = packages.nodes.iter().map(|it| it.get(key::FILE).to_owned()).filter(|path| !path.is_empty());
+    let sources = Sources::new(snapshot.context.workspace(), manifests.collect());
+    Ok(match languages::installed_name(value, &sources, Some(&user_cache("dependencies"))) {
+        Standard::Defined => Some(Status::Exists),
+        Standard::Missing { nearest: Some(nearest) } if is_slip(value, &nearest) => {
+            Some(Status::Missing { scope: format!("`{package}`"), nearest: Some(nearest) })
+        }
+        _ => None,
+    })
+}
+
 /// The standard name that a qname is a slip for.
 fn standard_slip(language: &dyn Language, qname: &str) -> Option<String> {
     let Standard::Missing { nearest: Some(nearest) } = language.standard(qname) else { return None };
+    is_slip(qname, &nearest).then_some(nearest)
+}
+
+/// Whether the first segment in which two qnames differ is a slip for the other's.
+fn is_slip(qname: &str, nearest: &str) -> bool {
     let mut segments = qname.split([':', '.']).zip(nearest.split([':', '.'])).filter(|(a, b)| a != b);
-    segments.next().is_some_and(|(written, meant)| slip::meant(written, [meant]).is_some()).then_some(nearest)
+    segments.next().is_some_and(|(written, meant)| slip::meant(written, [meant]).is_some())
 }
 
 fn in_absent_crate(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Status {

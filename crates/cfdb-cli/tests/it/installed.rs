@@ -1,0 +1,44 @@
+//! Rules on a workspace before and after its packages are installed.
+
+use crate::support::{Workspace, expect_outcomes};
+
+const APP: &str = r#"
+//- package.json
+{ "name": "app", "dependencies": { "db": "1" } }
+//- .gitignore
+node_modules
+.cfdb
+//- a.ts
+import { connect } from 'db';
+export const run = () => connect().wipe();
+"#;
+
+const PACKAGE: &str = r#"
+//- node_modules/db/package.json
+{ "name": "db", "version": "1.0.0" }
+//- node_modules/db/index.d.ts
+export interface Client {
+  /** @deprecated */
+  wipe(): void;
+  release(): void;
+}
+export declare function connect(): Client;
+"#;
+
+#[test]
+fn an_install_turns_doubts_into_answers_on_both_sides_of_a_change() {
+    let (wipe, release) = ("b.qname = 'db:Client.wipe'", "b.qname = 'db:Client.release'");
+    let app = Workspace::new(APP);
+    app.commit();
+    expect_outcomes(&app, &[], &[(release, "pass unverified_symbol")]);
+    app.write("b.ts", "export const other = 1;\n");
+    app.cfdb(&["run", "affected-tests", "--since", "HEAD"]).exits(0);
+
+    app.add(PACKAGE);
+    let deprecated = "b.is_deprecated AND b.crate = 'db'";
+    let current = "b.is_deprecated AND b.qname = 'db:connect'";
+    expect_outcomes(&app, &[], &[(wipe, "fail"), (release, "pass"), (deprecated, "fail"), (current, "pass")]);
+    expect_outcomes(&app, &["--since", "HEAD"], &[(wipe, "pass")]);
+    let query = "MATCH (i:Item {qname: 'db:Client.relaese'}) RETURN i.qname";
+    app.cfdb(&["query", query]).says("db:Client.release");
+}
