@@ -14,8 +14,6 @@ use crate::program::{At, FileId, PRELUDE, Program, Sought};
 use crate::standard::Extern;
 use crate::summary::{DeclId, DeclKind, ExprKind, Meaning, SpaceId, Tables};
 
-/// How many declarations of one member, in the parts of a union, give it a name.
-const MAX_NAMES: usize = 4;
 /// The packages from whose own folder the modules that Nuxt brings are found, where the workspace cannot see them.
 const BRINGERS: [&str; 2] = ["nuxt", "@vueuse/nuxt"];
 
@@ -115,7 +113,7 @@ impl<'p> Checker<'p> {
         let mut names = std::mem::take(&mut found.names);
         let has_path = names.iter().any(|path| path.is_declared);
         let decls = declared.iter().filter_map(|(entity, _)| if let Entity::Decl(it) = entity { Some(*it) } else { None });
-        let decls = decls.filter(|&decl| !has_path || self.program[decl].owner.is_some()).take(MAX_NAMES);
+        let decls = decls.filter(|&decl| !has_path || self.program[decl].owner.is_some());
         names.extend(decls.map(|decl| self.declared_path(decl.file.at(self.program[decl].parent), name)));
         found.hits = others;
         for name in names {

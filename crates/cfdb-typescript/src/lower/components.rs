@@ -53,6 +53,7 @@ impl Lowering<'_> {
         );
         let func = self.out.add(Func { has_body: true, ..Func::default() });
         self.out[decl].funcs.push(func);
+        self.out[decl].is_component = true;
         self.export(decl, Exported::AsDefault);
         // An instance's names share the module's scope, so that its exported types can see them.
         let instance = Context { space_scope: self.block().scope, func: Some(func), ..self.inside(decl) };

@@ -38,11 +38,19 @@ impl Resolver<'_> {
         let is_hidden = |folder: &str| folder.starts_with('.') && folder != "..";
         if data.any(|file| self.sources.read(file).is_ok()) {
             Target::Asset
-        } else if paths.iter().any(|path| is_output(path) || path.split('/').any(is_hidden)) {
+        } else if self.is_generated_by_framework(importer, specifier) || paths.iter().any(|path| is_output(path) || path.split('/').any(is_hidden)) {
             Target::Unbuilt
         } else {
             Target::Missing
         }
+    }
+
+    /// Whether a specifier names the types of a route, or a module that only Nuxt's build makes.
+    fn is_generated_by_framework(&self, importer: &str, specifier: &str) -> bool {
+        specifier.split('/').any(|name| matches!(name, "$types" | "$types.js" | "+types"))
+            || (specifier.starts_with('#')
+                && !specifier.starts_with("#shared/")
+                && self.nuxt_folders.iter().any(|folder| is_inside(importer, folder)))
     }
 
     /// What a package's specifier names. A member of the workspace is never taken for a dependency.

@@ -154,7 +154,7 @@ pub(crate) fn is_test_path(path: &str) -> bool {
     let marks_name =
         |mark| matches!(mark, "test" | "spec" | "test-d" | "e2e" | "e2e-spec" | "cy" | "fixture" | "mock");
     // In a router's folder, a name such as `test` is part of a URL.
-    let is_route = name.starts_with("route.") || name.starts_with("page.");
+    let is_route = name.starts_with("route.") || name.starts_with("page.") || name.starts_with('+');
     (!is_route && folders.split('/').any(marks_folder))
         || name.split('.').skip(1).any(marks_name)
         || name.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with("_test") || stem == "test")
@@ -171,6 +171,9 @@ fn read_tool_settings(resolver: &mut Resolver<'_>, cache: &Cache) -> Vec<AutoImp
     resolver.aliases = aliases::Aliases::of(resolver.sources, &settings);
     let projects =
         nuxt::projects(resolver.sources, resolver.packages, &resolver.view, &settings, &mut resolver.aliases);
+    for kit in resolver.packages.all.iter().filter(|package| package.dependencies.contains_key("@sveltejs/kit")) {
+        resolver.aliases.add(&kit.folder, "$lib", &packages::join(&kit.folder, "src/lib"));
+    }
     resolver.nuxt_folders = projects.iter().map(|(imports, _)| imports.folder.clone()).collect();
     let resolved = projects.into_iter().map(|(imports, nuxt::Providers { listed, scripts, components })| {
         let importer = packages::join(&imports.folder, "nuxt.config.ts");

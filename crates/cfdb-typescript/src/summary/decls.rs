@@ -43,6 +43,8 @@ pub(crate) struct Decl {
     pub is_inline: bool,
     /// It only describes something that is defined elsewhere.
     pub is_ambient: bool,
+    /// It is the function that a component's file is, whose name is that of a type too.
+    pub is_component: bool,
     pub details: Option<Box<Details>>,
 }
 
@@ -116,7 +118,7 @@ impl Decl {
 
     pub fn means(&self, meaning: Meaning) -> bool {
         match self.kind {
-            _ if meaning == Meaning::Any => true,
+            _ if meaning == Meaning::Any || (self.is_component && meaning == Meaning::Type) => true,
             DeclKind::Import(_) | DeclKind::Synonym | DeclKind::Enum => true,
             DeclKind::Class => meaning != Meaning::Namespace,
             DeclKind::Namespace(_) => meaning != Meaning::Type,

@@ -1,6 +1,6 @@
 //! What frameworks and bundlers make of names: aliases, auto-imports, platforms, augmentations and injection.
 
-use cfdb_core::Layer;
+use cfdb_core::{EdgeLabel, Label, Layer};
 
 use crate::support::{Workspace, check_calls};
 
@@ -59,6 +59,30 @@ fn an_alias_of_a_bundler_or_a_test_runner_is_followed() {
              //- src/db.ts\nexport function f() {{}}\n//- {settings}\n{text}"
         ));
     }
+}
+
+#[test]
+fn sveltekit_needs_no_settings_and_generates_the_types_of_routes() {
+    let graph = Workspace::new(
+        r#"
+        //- package.json
+        { "devDependencies": { "@sveltejs/kit": "2" } }
+        //- src/lib/Card.svelte
+        <p />
+        //- src/routes/test/+page.svelte
+        <script lang="ts">
+        import type { PageData } from "./$types"
+        import Card from "$lib/Card.svelte"
+        let card: Card
+        </script>
+        "#,
+    )
+    .graph();
+    let gaps: Vec<_> = graph.facts.nodes_of(Label::GAP).map(|gap| gap.str("kind")).collect();
+    assert_eq!(gaps, ["generated_file"]);
+    let mention = graph.facts.nodes_of(Label::REFERENCE).find(|it| it.str("kind") == "type").unwrap();
+    assert_eq!(graph.names(mention, EdgeLabel::REFERS_TO), "src/lib/Card.svelte:Card");
+    assert!(!mention.flag("is_test"));
 }
 
 const NUXT: &str = r##"
