@@ -10,6 +10,7 @@ mod footprint;
 mod generated;
 mod go;
 mod hir;
+mod history;
 mod http;
 mod passes;
 mod probe;
@@ -32,6 +33,7 @@ use crate::{corpus, shell, table};
 const JOBS: &[(&str, Job)] = &[
     ("check", check::run),
     ("edits", edits::run),
+    ("history", history::run),
     ("footprint", footprint::run),
     ("scale", scale::run),
     ("hir", hir::run),
