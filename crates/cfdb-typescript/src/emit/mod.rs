@@ -11,6 +11,7 @@ mod incoming;
 mod items;
 mod json;
 mod literals;
+mod loads;
 mod locals;
 mod normalize;
 mod operations;
@@ -93,6 +94,7 @@ impl<'p> Emitter<'p> {
             (true, Self::note_exports),
             (wants(Layer::References), Self::references),
             (wants(Layer::References), Self::imports),
+            (wants(Layer::References), Self::loads),
             (wants(Layer::References), Self::locals),
             // Arguments point to literals, in the layer of the literals.
             (wants(Layer::Arguments) || wants(Layer::Literals), Self::arguments),

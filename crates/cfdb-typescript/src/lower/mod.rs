@@ -7,6 +7,7 @@ mod details;
 mod expressions;
 mod gaps;
 mod installed;
+mod loads;
 mod members;
 mod modules;
 mod narrowing;

@@ -5,6 +5,7 @@ mod answers;
 mod auto_imports;
 mod declarations;
 mod exports;
+mod folders;
 mod ids;
 mod link;
 mod stars;

@@ -13,6 +13,19 @@ pub(crate) struct Operations {
     pub operators: Vec<Operator>,
     /// The types that are written outside any other, and that no node has as its own.
     pub types: Vec<WrittenType>,
+    /// A component's regions are places in its translation. Each name and literal is here, sorted, with its place there.
+    pub places: Vec<(Pos, Pos)>,
+}
+
+impl Operations {
+    /// A place of the file as regions have it.
+    pub fn among_regions(&self, pos: Pos) -> Pos {
+        if self.places.is_empty() {
+            return pos;
+        }
+        let before = &self.places[..self.places.partition_point(|(in_file, _)| *in_file <= pos)];
+        before.last().map_or(Pos::default(), |(_, translated)| *translated)
+    }
 }
 
 /// The code inside one construct.

@@ -9,6 +9,7 @@ mod frameworks;
 mod gaps;
 mod installed;
 mod items;
+mod loads;
 mod operations;
 mod projects;
 mod robustness;
