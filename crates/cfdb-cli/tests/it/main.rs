@@ -14,6 +14,7 @@ mod hir;
 mod history;
 mod impact;
 mod inert;
+mod init;
 mod languages;
 mod misnamed;
 mod packages;

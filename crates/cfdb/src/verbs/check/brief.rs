@@ -9,13 +9,13 @@ const FINDINGS: usize = 3;
 /// How many other warnings of one rule are, and of the whole run.
 const WARNINGS: usize = 1;
 /// Once this many lines are taken, each further finding gets one.
-const ROOM: usize = 40;
+const ROOM: usize = 24;
 
 impl CheckReply {
     /// As [`CheckReply::render`], but short enough to read at a glance, however much was found.
     pub fn render_briefly(&self, is_coloured: bool) -> String {
         let whole = self.render(is_coloured);
-        if whole.lines().count() <= ROOM && self.rules.iter().all(|rule| rule.findings.len() <= FINDINGS) {
+        if whole.lines().count() <= 2 * ROOM && self.rules.iter().all(|rule| rule.findings.len() <= FINDINGS) {
             return whole;
         }
         let mut rules = Vec::from_iter(&self.rules);

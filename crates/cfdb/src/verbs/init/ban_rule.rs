@@ -87,7 +87,7 @@ fn conditions(target: &Banned) -> Vec<(Form, String)> {
         Banned::Spelt(path) => vec![(of_site("used.callee_path"), is("used.callee_path", path))],
         Banned::Member(name) => {
             let shared = "used.context IN ['property_access', 'destructuring']";
-            let call = Form { shared: "used.callee_path <> used.callee_name", ..of_site("used.callee_name") };
+            let call = Form { shared: "(used.kind = 'method' OR used.callee_path <> used.callee_name)", ..of_site("used.callee_name") };
             vec![
                 (call, is("used.callee_name", name)),
                 (Form { pattern: "(used:Reference)", shared, name: "used.name" }, is("used.name", name)),

@@ -1,0 +1,7 @@
+pub struct Connection;
+
+impl Connection {
+    pub fn execute(&self, _sql: &str) -> bool {
+        true
+    }
+}
