@@ -75,7 +75,7 @@ fn init_lists_the_languages_that_it_finds() {
     for (workspace, line) in
         [(mixed, r#"languages = ["rust", "typescript"]"#), (shop, r#"languages = ["rust"]"#)]
     {
-        workspace.cfdb(&["init"]).exits(0);
+        workspace.cfdb(&["init", "arity-mismatch"]).exits(0);
         assert!(workspace.read(".cfdb/config.toml").lines().any(|it| it == line));
     }
 }

@@ -41,6 +41,7 @@ fn the_demo_finds_what_was_planted() {
         json!([
             ["crate-layering", 1],
             ["no-f64", 1],
+            ["no-panic-in-public-api", 1],
             ["no-unwrap", 1],
             ["no-wall-clock", 1],
             ["secret-credentials", 1]

@@ -73,7 +73,6 @@ impl InitReply {
 }
 
 fn all() -> Vec<Rule> {
-    // cfdb:allow(no-random-order) it is a slice
     BUNDLED_RULES.iter().filter_map(|file| RuleFile::embedded(file)?.rule.ok()).collect()
 }
 
@@ -100,7 +99,6 @@ fn required(rule: &Rule) -> Option<&str> {
 
 fn examples(rule: &Rule) -> impl Iterator<Item = (&'static str, &'static str)> {
     let folder = format!("{}.examples/", rule.id);
-    // cfdb:allow(no-random-order) it is a slice
     BUNDLED_RULES.iter().filter_map(move |(name, text)| Some((name.strip_prefix(&folder)?, *text)))
 }
 
