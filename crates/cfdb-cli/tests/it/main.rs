@@ -15,6 +15,7 @@ mod history;
 mod hosts;
 mod impact;
 mod inert;
+mod init;
 mod languages;
 mod misnamed;
 mod packages;
