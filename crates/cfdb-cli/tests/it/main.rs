@@ -16,6 +16,7 @@ mod hosts;
 mod impact;
 mod inert;
 mod installed;
+mod init;
 mod languages;
 mod misnamed;
 mod packages;
