@@ -9,8 +9,9 @@
 MATCH (item:Item)-[:IN_CRATE]->(package:Crate)
 WHERE item.is_exported AND NOT item.is_extern AND NOT item.kind IN ['Impl', 'Namespace']
   AND item.expanded_from = '' AND ($include_tests OR NOT item.is_test) AND item.file STARTS WITH $path
-  AND NOT EXISTS { MATCH (:Item)-[:HAS_METHOD]->(item) }
+  AND NOT item.in_trait_impl AND NOT EXISTS { MATCH (:Item)-[:HAS_METHOD]->(item) }
   AND NOT EXISTS { MATCH (:EntryPoint)-[:EXPOSES]->(item) }
+  AND NOT EXISTS { MATCH (item)-[:IN_FILE]->(link:File) WHERE link.links_to <> '' }
 OPTIONAL MATCH (user:Item)-[:CALLS|USES]->(item)
 WITH item, package, user,
   user.id IS NOT NULL AND user.id <> item.id AND user.kind <> 'Impl' AS is_user,
@@ -23,6 +24,9 @@ WHERE users = 0
   // A Rust trait is used by calls of its methods, which do not name it.
   AND NOT EXISTS {
     MATCH (item)-[:HAS_METHOD]->(:Item)<-[:CALLS]-(caller:Item) WHERE item.kind = 'Trait' AND NOT caller.is_test
+  }
+  AND NOT EXISTS {
+    MATCH (item)<-[:IMPLEMENTS]-(:Item {kind: 'Impl'})-[:HAS_METHOD]->(:Item)<-[:CALLS]-(caller:Item) WHERE NOT caller.is_test
   }
 RETURN item.qname AS item, item.kind AS kind, CASE WHEN test_users > 0 THEN 'test_only' ELSE 'unused' END AS status,
   local_users > 0 AS used_locally, package.is_published AS is_published, item.module_qpath AS enclosing,

@@ -13,16 +13,19 @@
 // param path = '' -- Only files whose path starts with this.
 MATCH (route:EntryPoint)-[:EXPOSES]->(handler:Item)
 WHERE route.kind IN ['http_route', 'rpc'] AND NOT route.is_test AND ($include_pages OR NOT route.is_page)
-  AND route.file STARTS WITH $path AND NOT (route)-[:GUARDED_BY]->(handler)
-WITH route, handler,
+  AND route.file STARTS WITH $path
+WITH route, handler, EXISTS { MATCH (route)-[:GUARDED_BY]->(handler) } AS is_guard,
   EXISTS { MATCH (handler)-[:HAS_ATTRIBUTE]->(mark:Attribute) WHERE mark.name =~ $exempt }
   OR EXISTS {
     MATCH (handler)<-[:HAS_METHOD]-(:Item)-[:HAS_ATTRIBUTE]->(mark:Attribute) WHERE mark.name =~ $exempt
   } AS is_exempt
 WHERE (is_exempt OR NOT EXISTS { MATCH (route)-[:GUARDED_BY]->(guard:Item) WHERE guard.qname =~ $guard })
+  // A framework's middleware is an entry point for all paths, and no route.
+  AND NOT (is_guard AND route.name = 'ALL /*')
   AND NOT EXISTS {
-    MATCH (handler)-[:CALLS|DISPATCHES_TO*1..4]->(check:Item) WHERE $check <> '' AND check.qname =~ $check
+    MATCH (route)-[:EXPOSES]->(:Item)-[:CALLS|DISPATCHES_TO*1..4]->(check:Item) WHERE $check <> '' AND check.qname =~ $check
   }
-RETURN route.name AS route, handler.qname AS handler, is_exempt,
-  route.file AS file, route.line AS line, route.col AS col
+WITH route, handler, is_exempt ORDER BY is_guard, handler.qname
+WITH route, collect(handler.qname)[1] AS handler, collect(is_exempt)[1] AS is_exempt
+RETURN route.name AS route, handler, is_exempt, route.file AS file, route.line AS line, route.col AS col
 ORDER BY file, line, col, route, handler

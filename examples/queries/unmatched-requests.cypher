@@ -3,7 +3,7 @@
 // help: correct the method or the path, or add the route
 // key: request, sender
 // examples: routes.examples
-// param url = '/[\\w.-]+([/?].*)?' -- A regex for the URLs that the workspace should answer.
+// param url = '/[\\w-]+(/[^.?]*)?(\\?.*)?' -- A regex for the URLs that routes should answer; by default, not those of files.
 // param path = '' -- Only files whose path starts with this.
 MATCH (sender:Item)-[:INVOKES_AT]->(site:CallSite)
 WHERE site.request =~ '[A-Z]+ (' + $url + ')' AND NOT site.is_test AND site.file STARTS WITH $path

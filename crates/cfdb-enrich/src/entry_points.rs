@@ -158,6 +158,7 @@ fn handlers(graph: &Graph, item: At, names: &[String]) -> Vec<At> {
         [] => !graph[method].get(key::IS_CONSTRUCTOR),
         names => names.iter().any(|name| name == graph.name(method)),
     };
+    let is_handler = |method: &At| is_handler(method) && !graph[*method].get(key::BODY_HASH).is_empty();
     match ItemKind::of(&graph[item]) {
         Some(ItemKind::Fn | ItemKind::Method | ItemKind::TopLevel) => vec![item],
         Some(ItemKind::Const | ItemKind::Static) if names.is_empty() => {

@@ -9,5 +9,6 @@ export function OrderForm() {
 export function PriceList() {
   fetch("/prices"); // cfdb:no-match
   fetch("/prices", { method: "DELETE" }); // cfdb:match(unmatched-requests)
+  fetch("/locales/de.json"); // cfdb:no-match
   fetch("https://example.invalid/rates"); // cfdb:no-match
 }

@@ -8,6 +8,6 @@ function order() {}
 const app = express();
 app.get("port"); // cfdb:no-match
 app.use(logAuthor);
-app.get("/prices", prices); // cfdb:match(routes, unguarded-routes)
+app.get("/prices", logAuthor, prices); // cfdb:match(routes, unguarded-routes)
 app.use(requireAuth);
 app.post("/orders/:id", order); // cfdb:match(routes)

@@ -6,6 +6,7 @@ mod checkouts;
 mod context;
 mod debt;
 mod docs;
+mod entries;
 mod faults;
 mod formats;
 mod freshness;

@@ -68,12 +68,19 @@ pub(super) fn find(graph: &Graph, values: &Values, inputs: &[At], lookups: &[Res
         }
         let name = snake_case(node.get(key::KEY));
         let field = graph.out(fallback, E::REFERS_TO).next();
+        if node.get(key::KIND) == "missing" && field.is_some_and(|field| !may_be_missing(graph, field)) {
+            continue;
+        }
         let key = match field.and_then(|field| graph.sources(field, E::HAS_FIELD).next()) {
             _ if is_input(function, field, &name) => name,
             Some(owner) => format!("{}.{name}", graph.name(owner)),
             None => continue,
         };
         let value = spelled(node.get(key::TEXT), &constants);
+        let value = by_definition(graph, function, fallback, value);
+        if value == "default" && is_mapped(graph, function, fallback) {
+            continue;
+        }
         // A field that starts as `None` gets its default where it is read.
         let is_read_with_default =
             |field: At| graph.sources(field, E::REFERS_TO).any(|at| graph.kind(at) == "missing");
@@ -83,6 +90,41 @@ pub(super) fn find(graph: &Graph, values: &Values, inputs: &[At], lookups: &[Res
     }
     found.sort();
     found
+}
+
+/// Otherwise the default is for something that is worked out from the field, such as a path's parent.
+fn may_be_missing(graph: &Graph, field: At) -> bool {
+    let ty = graph[field].get(key::TYPE_NORMALIZED);
+    ty.is_empty()
+        || identifiers(ty).any(|name| matches!(name, "Option" | "Optional" | "None" | "Result"))
+        || graph.sources(field, E::HAS_FIELD).any(|owner| graph[owner].get(key::IS_STRUCTURAL))
+}
+
+/// After a `map`, an empty default is that of another type than the value's.
+fn is_mapped(graph: &Graph, function: At, fallback: At) -> bool {
+    let sites = graph.out(function, E::INVOKES_AT).filter(|&site| graph[site].get(key::LINE) == graph[fallback].get(key::LINE));
+    let unwraps = sites.filter(|&site| graph[site].get(key::CALLEE_NAME).starts_with("unwrap_or"));
+    unwraps.flat_map(|site| graph.out(site, E::CHAINED_ON)).any(|earlier| graph[earlier].get(key::CALLEE_NAME) == "map")
+}
+
+/// Spells a default that starts with a function by that function's qname, and any other path without its modules.
+fn by_definition(graph: &Graph, function: At, fallback: At, value: String) -> String {
+    let (path, rest) = value.split_at(value.find('(').unwrap_or(value.len()));
+    let is_named = |&site: &At| {
+        graph[site].get(key::CALLEE_PATH) == path && graph[site].get(key::LINE) >= graph[fallback].get(key::LINE)
+    };
+    let sites = graph.out(function, E::INVOKES_AT).filter(is_named);
+    let callee = sites.flat_map(|site| graph.out(site, E::CALLS)).map(|callee| graph.qname(callee)).min();
+    match callee {
+        // A function that is given to be called is as good as its call.
+        Some(qname) => format!("{qname}{}", if rest.is_empty() { "()" } else { rest }),
+        None if value.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | ':')) => {
+            let names = Vec::from_iter(value.split("::"));
+            let own = names.iter().position(|name| name.starts_with(char::is_uppercase));
+            names[own.unwrap_or(0)..].join("::")
+        }
+        None => value,
+    }
 }
 
 /// The value of each constant name that always stands for the same single literal.

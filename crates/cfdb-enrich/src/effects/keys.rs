@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use cfdb_core::schema::CallKind;
 use cfdb_core::{EdgeLabel as E, Label as L, key};
 
-use super::resolutions::Resolution;
+use super::resolutions::{Resolution, core_type};
 use crate::graph::{At, Graph};
 use crate::words::{distinct, overlap, snake_case};
 
@@ -35,6 +36,25 @@ pub(super) fn find(graph: &Graph) -> Vec<Resolution> {
     });
     lookups.extend(stores);
     lookups
+}
+
+/// A type that makes itself from a map or a document has keys of its own, as it has fields: its
+/// lookups and their defaults are renamed to `Type.key`.
+pub(super) fn qualify(graph: &Graph, found: &mut [Resolution]) {
+    let near_keys = BTreeSet::from_iter(found.iter().map(|store| store.near_key.clone()));
+    let is_on_value = |it: &&Resolution| it.kind == "lookup" && graph.kind(it.site) == CallKind::Method;
+    let own = found.iter().filter(is_on_value).filter(|it| !near_keys.contains(&it.key));
+    let own = BTreeSet::from_iter(own.map(|lookup| (lookup.function, lookup.key.clone())));
+    for one in found.iter_mut().filter(|it| own.contains(&(it.function, it.key.clone()))) {
+        let function = &graph[one.function];
+        let made = core_type(function.get(key::RETURN_TYPE));
+        let makes_itself = |&owner: &At| {
+            function.get(key::IS_CONSTRUCTOR) || (!function.get(key::HAS_SELF) && [graph.name(owner), "Self"].contains(&made))
+        };
+        if let Some(owner) = graph.owner(one.function).filter(makes_itself) {
+            one.key = format!("{}.{}", graph.name(owner), one.key);
+        }
+    }
 }
 
 /// The first argument, if it is a string that looks like a name.

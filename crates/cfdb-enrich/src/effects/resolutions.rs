@@ -41,6 +41,7 @@ pub(super) fn emit(graph: &Graph, values: &Values, entries: &[Entry], facts: &mu
         lookup.value = default.map(|default| default.value.clone()).unwrap_or_default();
     }
     named.extend(defaults);
+    keys::qualify(graph, &mut named);
 
     let mut reached_by = BTreeMap::<Resolution, Vec<At>>::new();
     for entry in entries {

@@ -18,7 +18,7 @@ pub(crate) struct FileFramework {
 }
 
 pub(crate) struct Files {
-    /// A folder, with all below it; `""` for the root's own files.
+    /// A folder, with all below it; `""` for the root's own files. After `**/` it may be anywhere.
     pub folder: &'static str,
     /// Names without their extension, of which `*` may be the start or the end. With none, any file
     /// fits, and its name is part of its route.
@@ -85,9 +85,7 @@ impl Files {
             Some((start, end)) => own.starts_with(start) && own.ends_with(end),
             None => own == *name,
         };
-        let is_anywhere = self.folder == ANYWHERE;
-        (self.names.iter().any(fits) && (is_anywhere || !self.folder.is_empty() || segments.is_empty()))
-            .then_some(segments)
+        (self.names.iter().any(fits) && (!self.folder.is_empty() || segments.is_empty())).then_some(segments)
     }
 }
 
@@ -189,7 +187,7 @@ const ASTRO: FileFramework = FileFramework {
     ],
 };
 
-/// Bundlers, linters, test runners and Storybook.
+/// Bundlers, linters, test runners, Storybook, and whatever runs a database's migrations.
 const TOOLS: FileFramework = FileFramework {
     name: "",
     packages: &[],
@@ -199,12 +197,18 @@ const TOOLS: FileFramework = FileFramework {
         Files { names: &["*.config", ".*rc"], ..HOOKS },
         Files { folder: ".storybook", ..HOOKS },
         Files { folder: ANYWHERE, names: &["*.stories", "*.story"], ..HOOKS },
+        Files { folder: "**/migrations", exports: &[(&["up", "down", "config"], Hook)], ..HOOKS },
+        Files { folder: "**/seeds", exports: &[(&["seed"], Hook)], ..HOOKS },
     ],
 };
 
 /// What follows a folder in a path.
 fn under<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
-    if folder.is_empty() || folder == ANYWHERE { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+    match folder.strip_prefix("**/") {
+        _ if folder.is_empty() || folder == ANYWHERE => Some(path),
+        Some(name) => under(path, name).or_else(|| Some(path.split_once(&format!("/{name}/"))?.1)),
+        None => path.strip_prefix(folder)?.strip_prefix('/'),
+    }
 }
 
 /// Each segment is one of the path, except for groups, slots and a final `index`.

@@ -136,6 +136,9 @@ fn next_loads_exports_by_name_and_runs_its_middleware() {
         //- src/app/actions.ts
         "use server"
         export async function save() {} // => rpc save
+        //- src/db/migrations/001.ts
+        export function up() {} // => hook :up
+        export function helper() {} // =>
         //- src/lib/db.config.ts
         export default {} // =>
         "#,
@@ -217,6 +220,7 @@ fn middleware_guards_only_what_is_registered_after_it() {
         function limit(count) {}
         function show() {}
         const app = express()
+        app.use((request, reply, next) => next())
         app.get("/open", show) // => GET /open
         app.use("/admin", auth)
         app.use("/admin", limit(1), admin)
@@ -237,8 +241,18 @@ fn middleware_guards_only_what_is_registered_after_it() {
             scope.addHook("onSend", owner)
             scope.get("/", () => {}) // => GET /users [verify]
             scope.put("/:id", { preHandler: [owner] }, () => {}) // => PUT /users/:id [owner verify]
+            scope.route({ method: ["GET", "POST"], url: "/me", onRequest: owner, handler() {} }) // => GET /users/me [owner verify], POST /users/me [owner verify]
         }
         fastify().register(users, { prefix: "/users" })
+        //- others.ts
+        import Router from "@koa/router"
+        import { Hono } from "hono"
+        const koa = new Router({ prefix: "/koa" })
+        koa.get("/a", () => {}) // => GET /koa/a
+        const hono = new Hono().basePath("/hono")
+        function check() {}
+        hono.use("/in/*", check)
+        hono.get("/in/a", () => {}).get("/out", () => {}) // => GET /hono/in/a [check], GET /hono/out
         "#,
     );
 }

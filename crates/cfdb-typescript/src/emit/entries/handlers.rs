@@ -6,7 +6,7 @@ use super::values::Scoped;
 use crate::emit::Emitter;
 use crate::emit::identity::extern_id;
 use crate::program::At;
-use crate::summary::{Decl, DeclId, ExprId, ExprKind, FuncId, Row, Tables};
+use crate::summary::{Decl, DeclId, ExprId, ExprKind, FuncId, ItemKind, Role, Row, Tables};
 
 /// How many arrays, calls and constants are looked into for one guard.
 const MAX_STEPS: usize = 64;
@@ -50,7 +50,8 @@ impl Emitter<'_> {
     }
 
     /// The functions and classes that arguments name as guards, those of packages too. A call stands
-    /// for its callee and the functions that it is given, and a closure for what it calls, or else for its host.
+    /// for its callee and the functions that it is given, and a closure for what it calls, or else for the
+    /// constant that it is part of.
     pub(super) fn guards(&mut self, arguments: impl IntoIterator<Item = Scoped>) -> Vec<Id> {
         let (program, mut guards) = (self.program, Vec::new());
         let mut pending = Vec::from_iter(arguments.into_iter().map(|argument| (argument, true)));
@@ -63,8 +64,9 @@ impl Emitter<'_> {
                 ExprKind::Array(elements) => pending.extend(elements.iter().map(|&it| (at.with(it), is_direct))),
                 ExprKind::Function(func) if is_direct => {
                     items = if file == self.file { self.called_in(*func) } else { Vec::new() };
-                    if items.is_empty() {
-                        items.push(file.at(program[at.expr].host));
+                    let host = file.at(program[at.expr].host);
+                    if items.is_empty() && program[host].role == Role::Item(ItemKind::Const) {
+                        items.push(host);
                     }
                 }
                 ExprKind::Call(call) if is_direct => match &summary[call.callee].kind {

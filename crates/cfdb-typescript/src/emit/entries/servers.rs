@@ -25,6 +25,8 @@ struct Router {
     framework: &'static str,
     /// That of a `.route(path)` on the way.
     path: Option<String>,
+    /// What it puts before each of its paths.
+    base: String,
 }
 
 /// Middleware, which guards what its router is given later in the same file.
@@ -49,6 +51,11 @@ impl Emitter<'_> {
         let own_path = call.args.first().and_then(|first| self.string(first.expr));
         let rest = &call.args[usize::from(own_path.is_some())..];
         let (pos, method) = (callee.pos, name.to_ascii_uppercase());
+        if let ("route", [only]) = (name.as_str(), rest)
+            && let ExprKind::Object(_) = summary[summary.uncast(only.expr)].kind
+        {
+            return self.described_route(&router, only.expr, pos, uses);
+        }
         if !METHODS.contains(&method.as_str()) {
             return self.mount(&router, name, own_path.unwrap_or_default(), rest, pos, uses);
         }
@@ -58,7 +65,7 @@ impl Emitter<'_> {
             (Some(path), ..) | (None, Some(path), _) => (path, rest),
             (None, None, [pattern, rest @ ..]) => (pattern.text.to_string(), rest),
         };
-        let host = summary[id].host;
+        let (host, path) = (summary[id].host, format!("{}/{path}", router.base));
         let mut handlers = Vec::new();
         for (at, argument) in rest.iter().enumerate() {
             let named = self.handlers(argument.expr);
@@ -72,6 +79,30 @@ impl Emitter<'_> {
         let guards = [self.guards(middleware), earlier(uses, &router, &path, pos)].concat();
         let entry = self.entry(HTTP, router.framework, pos, host, &handlers);
         self.output.routing.entries.push(Entry { method, path, served: Served::InRouter(router.id), guards, ..entry });
+    }
+
+    /// Fastify's `route({ method, url, handler })`.
+    fn described_route(&mut self, router: &Router, options: ExprId, pos: Pos, uses: &[Use]) {
+        let (summary, at) = (self.summary, self.scoped(options));
+        let ExprKind::Object(shape) = summary[summary.uncast(options)].kind else { return };
+        let mut values = self.values();
+        let described = values.of(&at);
+        let (methods, url) = (values.member(described.clone(), "method"), values.member(described, "url"));
+        let Some(path) = values.exact(url) else { return };
+        let methods = Vec::from_iter(values.elements(methods).into_iter().filter_map(|it| values.exact(it)));
+        let host = summary[options].host;
+        let mut handlers = match summary.members(shape, "handler").next() {
+            Some(member) if summary[member].is_item() => vec![self.at(member)],
+            member => member.and_then(|it| summary[it].init).map(|it| self.handlers(it)).unwrap_or_default(),
+        };
+        if handlers.is_empty() {
+            handlers.push(self.at(host));
+        }
+        let guards = [self.guards(self.middleware_in(options)), earlier(uses, router, &path, pos)].concat();
+        let entry = self.entry(HTTP, router.framework, pos, host, &handlers);
+        let route = Entry { path, served: Served::InRouter(router.id), guards, ..entry };
+        let routes = methods.into_iter().map(|method| Entry { method: method.to_uppercase(), ..route.clone() });
+        self.output.routing.entries.extend(routes);
     }
 
     fn mount(&mut self, router: &Router, name: &str, path: String, rest: &[Argument], pos: Pos, uses: &mut Vec<Use>) {
@@ -98,6 +129,7 @@ impl Emitter<'_> {
                 }
             }
         }
+        let prefix = format!("{}/{prefix}", router.base);
         let guards = [own.clone(), earlier(uses, router, &prefix, pos)].concat();
         let mount = |child| Mount { parent: router.id, prefix: prefix.clone(), child, guards: guards.clone() };
         self.output.routing.mounts.extend(children.into_iter().map(mount));
@@ -143,22 +175,33 @@ impl Emitter<'_> {
     /// The router that an expression is, also at the end of a chain of calls on it, or through a constant.
     fn router(&mut self, expr: ExprId) -> Option<Router> {
         let (program, mut expr, mut path) = (self.program, self.at(expr), None);
+        let mut base = String::new();
         for _ in 0..MAX_CHAIN {
             let value = self.constant(expr);
             let (file, summary) = (value.file, program.summary(value.file));
             let Some(call) = summary.call(value.id) else { break };
             let ExprKind::Member { object, name, .. } = &summary[call.callee].kind else { break };
-            if !is_routing(name) && name != "routes" {
+            if !is_routing(name) && name != "routes" && name != "basePath" {
                 break;
             }
-            if let ("route", [only], None) = (name.as_str(), &call.args[..], &path) {
-                let mut values = self.values();
-                let value = values.of(&Scoped::new(file.at(only.expr)));
-                path = values.exact(value);
+            let mut values = self.values();
+            let mut text = || {
+                let value = values.argument(&Scoped::new(value), 0);
+                values.exact(value)
+            };
+            match (name.as_str(), call.args.len()) {
+                ("route", 1) if path.is_none() => path = text(),
+                ("basePath", 1) => base = format!("{}/{base}", text().unwrap_or_default()),
+                _ => {}
             }
             expr = file.at(*object);
         }
-        Some(Router { path, ..self.root_router(expr)? })
+        let router = self.root_router(expr)?;
+        // Koa's router is made with its prefix.
+        let (made, mut values) = (Scoped::new(self.constant(expr)), self.values());
+        let options = values.argument(&made, 0);
+        let prefix = values.member(options, "prefix");
+        Some(Router { path, base: format!("{}/{base}", values.exact(prefix).unwrap_or_default()), ..router })
     }
 
     fn root_router(&mut self, expr: At<ExprId>) -> Option<Router> {
@@ -182,10 +225,10 @@ impl Emitter<'_> {
             None => {
                 let is_named = ty.is_unknown() && ROUTER_NAMES.contains(&summary.last_name(expr.id)?);
                 let mut servers = SERVERS.iter().filter(|(name, _)| self.package().dependencies.contains_key(*name));
-                return servers.find(|_| is_named).map(|&(_, framework)| Router { id: param, framework, path: None });
+                return servers.find(|_| is_named).map(|&(_, framework)| Router { id: param, framework, path: None, base: String::new() });
             }
         };
-        Some(Router { id: Some(param.unwrap_or_else(|| self.program.expr_id(made))), framework, path: None })
+        Some(Router { id: Some(param.unwrap_or_else(|| self.program.expr_id(made))), framework, path: None, base: String::new() })
     }
 }
 
