@@ -125,14 +125,15 @@ impl Emitter<'_> {
     /// What stands around a place, inside the item that holds it.
     fn nesting(&mut self, pos: Pos, host: DeclId) -> Nesting {
         let (regions, item) = (&self.summary.operations.regions, &self.summary[host]);
+        let [pos, start] = [pos, item.pos].map(|pos| self.summary.operations.among_regions(pos));
         let last = regions.partition_point(|region| region.start <= pos).checked_sub(1);
         let outward = std::iter::successors(last.map(|at| &regions[at]), |region| {
             region.around.map(|at| &regions[at as usize])
         });
         let mut around: Vec<&Region> =
-            outward.filter(|region| pos < region.end).take_while(|region| region.start >= item.pos).collect();
+            outward.filter(|region| pos < region.end).take_while(|region| region.start >= start).collect();
         let mut nesting = Nesting::default();
-        if matches!(item.role, Role::Item(kind) if kind.is_function())
+        if matches!(item.role, Role::Item(kind) if kind.is_function() && !item.is_component)
             && let Some(own) = around.iter().rposition(|it| matches!(it.kind, RegionKind::Function { .. }))
         {
             nesting = Nesting::of_item(matches!(around[own].kind, RegionKind::Function { is_async: true, .. }));

@@ -27,7 +27,17 @@ impl Lowering<'_> {
     }
 
     pub(super) fn operations(&mut self) {
+        if self.flavor.is_installed {
+            return self.out.operations.types.clear();
+        }
         self.drop_declared_types();
+        if self.component.is_some() {
+            let tokens = self.tree.named_nodes().filter(|node| node.parts().next().is_none());
+            let mut places = Vec::from_iter(tokens.map(|node| (node.pos(), self.tree.lines.own_pos(node.start()))));
+            places.sort();
+            places.dedup_by_key(|(in_file, _)| *in_file);
+            self.out.operations.places = places;
+        }
         let mut open = Vec::<(usize, u32)>::new();
         let mut waiting = Vec::<(usize, usize, RegionKind)>::new();
         for node in self.tree.named_nodes() {
@@ -37,7 +47,7 @@ impl Lowering<'_> {
                 let (lines, regions) = (&self.tree.lines, &mut self.out.operations.regions);
                 let around = open.last().map(|&(_, at)| at);
                 open.push((end, regions.len() as u32));
-                regions.push(Region { start: lines.pos(start), end: lines.pos(end), around, kind });
+                regions.push(Region { start: lines.own_pos(start), end: lines.own_pos(end), around, kind });
             }
             self.note_construct(node, &mut waiting);
             self.note_operator(node);

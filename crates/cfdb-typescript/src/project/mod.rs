@@ -2,6 +2,7 @@
 
 mod aliases;
 mod frameworks;
+mod installed;
 mod misses;
 mod nuxt;
 mod outputs;
@@ -20,9 +21,10 @@ use cfdb_extract::map_largest_first;
 use smol_str::SmolStr;
 
 pub(crate) use self::frameworks::{VUE_INSTANCE, VUE_TAGS, compiler_module, is_nuxt_module, module_among};
+pub(crate) use self::installed::{Installed, package_of};
 pub(crate) use self::misses::{behind_links, is_asset};
 pub(crate) use self::nuxt::AutoImports;
-pub(crate) use self::packages::{Packages, package_name};
+pub(crate) use self::packages::{Package, Packages, package_name};
 pub(crate) use self::platforms::{platform_files, shared_stem};
 use self::resolver::Resolver;
 use crate::component::{Framework, component_name};
@@ -152,7 +154,7 @@ pub(crate) fn is_test_path(path: &str) -> bool {
     let marks_name =
         |mark| matches!(mark, "test" | "spec" | "test-d" | "e2e" | "e2e-spec" | "cy" | "fixture" | "mock");
     // In a router's folder, a name such as `test` is part of a URL.
-    let is_route = name.starts_with("route.") || name.starts_with("page.");
+    let is_route = name.starts_with("route.") || name.starts_with("page.") || name.starts_with('+');
     (!is_route && folders.split('/').any(marks_folder))
         || name.split('.').skip(1).any(marks_name)
         || name.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with("_test") || stem == "test")
@@ -169,6 +171,9 @@ fn read_tool_settings(resolver: &mut Resolver<'_>, cache: &Cache) -> Vec<AutoImp
     resolver.aliases = aliases::Aliases::of(resolver.sources, &settings);
     let projects =
         nuxt::projects(resolver.sources, resolver.packages, &resolver.view, &settings, &mut resolver.aliases);
+    for kit in resolver.packages.all.iter().filter(|package| package.dependencies.contains_key("@sveltejs/kit")) {
+        resolver.aliases.add(&kit.folder, "$lib", &packages::join(&kit.folder, "src/lib"));
+    }
     resolver.nuxt_folders = projects.iter().map(|(imports, _)| imports.folder.clone()).collect();
     let resolved = projects.into_iter().map(|(imports, nuxt::Providers { listed, scripts, components })| {
         let importer = packages::join(&imports.folder, "nuxt.config.ts");
@@ -211,11 +216,12 @@ fn read_script(sources: &Sources, cache: &Cache, resolver: &Resolver<'_>, path: 
     Script { imports, augmented: augmented.collect(), is_compiled: false, summarised }
 }
 
-fn flavor(path: &str) -> Flavor {
+pub(crate) fn flavor(path: &str) -> Flavor {
     Flavor {
         dialect: Dialect::of(path).unwrap_or(Dialect::TypeScript),
         is_declaration: [".d.ts", ".d.mts", ".d.cts"].iter().any(|ending| path.ends_with(ending)),
         is_test: is_test_path(path),
+        is_installed: false,
     }
 }
 

@@ -220,6 +220,22 @@ fn a_store_and_a_binding_are_uses_of_their_names() {
 }
 
 #[test]
+fn a_call_in_markup_is_within_its_loop_and_its_handler() {
+    let text = r#"
+        //- A.vue
+        <template>
+          <li :a="f()" v-for="a in f()" @click="f()"> // => [loop], [], [closure loop]
+            <b v-if="f()">{{ f() }}</b> // => [loop], [branch loop]
+          </li> {{ f() }} // => []
+        </template>
+        <script setup>
+        f(() => f()) // => [], [closure]
+        </script>
+    "#;
+    check(text, L::CALL_SITE, |_, site| format!("[{}]", site.list("within").join(" ")));
+}
+
+#[test]
 fn a_comment_in_markup_can_suppress_the_next_line() {
     let graph =
         Workspace::new("//- A.vue\n<template>\n<!-- cfdb:allow(ban) old -->\n<p>{{ f() }}</p>\n</template>")

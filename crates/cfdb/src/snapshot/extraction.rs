@@ -34,10 +34,7 @@ pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Want
         workspace_cache: Some(&own),
         progress: &|step| context.progress(step),
     };
-    let Sharded { mut files, rest } = std::thread::scope(|scope| {
-        drop(std::thread::Builder::new().spawn_scoped(scope, || standard.preload()));
-        extract(context, tree, &request)
-    })?;
+    let Sharded { mut files, rest } = extract(context, tree, &request)?;
     let Extraction { mut facts, mut paths, warnings, lacks_dependencies } = rest;
 
     context.progress("writing the snapshot");
@@ -163,6 +160,10 @@ fn add_checksums(facts: &mut Facts, tree: &Tree, hir: bool) {
     for node in &mut facts.nodes {
         if node.label == Label::FILE {
             node.put(key::CHECKSUM, sources.hash(node.get(key::PATH)));
+            let path = sources.root().join(node.get(key::PATH));
+            if let Some(Ok(real)) = path.is_symlink().then(|| path.canonicalize_utf8()) {
+                node.put(key::LINKS_TO, sources.relative(real));
+            }
         } else if node.label == Label::CRATE && !node.get(key::IS_EXTERN) {
             node.put(key::CHECKSUM, checksum(node));
         }

@@ -4,6 +4,7 @@
 //! ripgrep's suite takes so long that its outcomes are kept. Any other language is an entry in the table of [`runner`].
 
 mod candidates;
+mod go;
 mod python;
 mod runner;
 mod suite;
