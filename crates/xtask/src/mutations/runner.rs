@@ -65,9 +65,16 @@ pub fn run(options: Options) -> Result<()> {
         let question = ["run", "affected-tests", "--since", "HEAD", "--format", project.format];
         let arguments = shell::output(&mut product.command(&question, workspace, state.path()))?;
         let (all, selected) = ((project.run)(workspace, "")?, (project.run)(workspace, arguments.trim())?);
+        let selected = selected.unwrap_or_default().ran;
+        let mut failing = all.map(|all| &all.failed - &unchanged.failed);
+        // A test that races a timer may fail on a busy machine, so one that was not selected must fail twice.
+        if let Some(failing) = failing.as_mut().filter(|failing| !failing.is_subset(&selected))
+            && let Some(again) = (project.run)(workspace, "")?
+        {
+            failing.retain(|test| selected.contains(test) || again.failed.contains(test));
+        }
         fs::write(workspace.join(path), text)?;
-        let Some(all) = all else { continue };
-        let (failing, selected) = (&all.failed - &unchanged.failed, selected.unwrap_or_default().ran);
+        let Some(failing) = failing else { continue };
         let (mutation, missed) = (format!("{path}:{line} `{from}` to `{to}`"), &failing - &selected);
         misses.extend(missed.iter().map(|test| format!("{mutation}: {test}")));
         shares.push(100.0 * selected.len() as f64 / unchanged.ran.len() as f64);
