@@ -10,6 +10,7 @@
 //! check     what a name or a member stands for, by a small type checker
 //! frameworks  the entry points of frameworks and the calls of HTTP clients, as tables
 //! emit      facts, layer by layer
+//! database  the tables that ORMs declare and use
 //! language  what the rest of cfdb knows of these languages
 //! ```
 //!
@@ -17,6 +18,7 @@
 
 mod check;
 mod component;
+mod database;
 mod emit;
 mod frameworks;
 mod language;

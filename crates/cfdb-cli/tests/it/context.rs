@@ -84,6 +84,38 @@ fn co_changed_lists_the_usual_companions_that_were_left_alone() {
 }
 
 #[test]
+fn tables_come_from_orms_and_sql_files_and_their_names_are_checked() {
+    let shop = Workspace::new(
+        r#"//- package.json
+{"name": "shop", "dependencies": {"sequelize": "6"}}
+//- schema.prisma
+model Order {
+  sum Int @map("total")
+  @@map("orders")
+}
+//- sql/totals.sql
+SELECT total FROM orders
+//- db.ts
+export const save = (prisma) => prisma.order.update({ data: { sum: 1 } });
+export const load = () => read("sql/totals.sql");
+export const size = "SELECT count(1) FROM orders";"#,
+    );
+    let ask =
+        |query| rows(&shop, &["run", query, "--param", "db_table=Orders", "--param", "db_column=total"]);
+    assert_eq!(column(&ask("column-writes"), "via"), json!(["prisma"]));
+    assert_eq!(column(&ask("column-reads"), "line"), json!([2]));
+    shop.write("sql/totals.sql", "SELECT 1 FROM orders");
+    assert_eq!(column(&ask("column-reads"), "line"), json!([]));
+    for (table, name, hint) in [("order", "total", "`orders`?"), ("orders", "sum", "the columns are total")] {
+        let (table, name) = (format!("db_table={table}"), format!("db_column={name}"));
+        shop.cfdb(&["run", "column-reads", "--param", &table, "--param", &name])
+            .exits(2)
+            .says(hint)
+            .says("`sequelize`");
+    }
+}
+
+#[test]
 fn a_supabase_access_is_as_sure_as_its_client_is_typed() {
     let shop = Workspace::new(
         "//- package.json\n{}\n//- db.ts

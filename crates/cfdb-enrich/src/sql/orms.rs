@@ -15,6 +15,9 @@ use super::{Access, Kind, Site, Tables, table_name};
 use crate::graph::{At, Graph};
 use crate::{Output, Project};
 
+/// A part of the name of each package whose accesses are read from source.
+const ORMS: &[&str] = &["diesel", "django", "drizzle", "gorm", "kysely", "prisma", "sqlalchemy", "sqlmodel", "typeorm"];
+
 /// A path and its bytes.
 type ReadFile<'a> = (&'a str, Arc<[u8]>);
 
@@ -34,11 +37,12 @@ pub(super) fn read(
     out: &mut Output,
 ) -> Found {
     let owners = Owners::new(graph);
+    let has_orm = graph.all(L::CRATE).any(|it| ORMS.iter().any(|orm| graph.name(it).to_lowercase().contains(orm)));
     let mut found = Found::default();
     for language in project.languages().iter() {
         warn_of_unread(graph, language, out);
         let (sources, stale) = source_files(graph, project, language);
-        if let Some(first) = stale.first() {
+        if let Some(first) = stale.first().filter(|_| has_orm) {
             let message = format!(
                 "{first} is not as it was extracted, so what an ORM does there is left out ({} such files in all)",
                 stale.len()

@@ -36,6 +36,7 @@ const TEXTS: [&str; 12] = [
 #[derive(Clone, Copy)]
 struct Subject<'a> {
     is_serde: bool,
+    is_utoipa: bool,
     /// Those of its struct or variant, which a format string in it can name.
     fields: &'a [(Name, Ty)],
 }
@@ -69,7 +70,10 @@ impl Walker<'_, '_> {
             } else {
                 self.attribute_macro(shifted(meta.at..meta.at + meta.path_len()), false);
                 let fields = holder.map(|holder| self.named_fields(holder)).unwrap_or_default();
-                let subject = Subject { is_serde: meta.name() == "serde", fields: &fields };
+                let externs = &self.world.info(self.world.info(self.infer.env.owner.unit).host).externs;
+                let is_utoipa = matches!(meta.name(), "path" | "schema" | "param" | "response" | "openapi")
+                    && externs.iter().any(|it| it.name == "utoipa");
+                let subject = Subject { is_serde: meta.name() == "serde", is_utoipa, fields: &fields };
                 self.settings(shifted(meta.arguments_range()), subject, 0);
             }
         }
@@ -136,6 +140,8 @@ impl Walker<'_, '_> {
             if key_end > start && tokens.word(key_end) == "=" && !is_operator(tokens, key_end) {
                 self.ledger.understand(start..key_end);
                 self.setting_value(key_end - 1, key_end + 1..setting.end, subject);
+            } else if subject.is_utoipa && tokens[start].string().is_some() && tokens.word(start + 1) == "=" {
+                self.setting_value(start, start + 2..setting.end, subject);
             } else if is_single && is_list && !is_format && depth < MAX_NESTING && !self.is_call(start) {
                 self.ledger.understand(start..key_end);
                 self.settings(key_end + 1..setting.end - 1, subject, depth + 1);
@@ -152,6 +158,19 @@ impl Walker<'_, '_> {
     }
 
     fn setting_value(&mut self, key: usize, value: Range<usize>, subject: Subject<'_>) {
+        // utoipa's `inline(Type)` and `json!(…)` only look like calls.
+        let (tokens, start) = (&self.body.tokens, value.start);
+        let open = start + 1 + usize::from(tokens.word(start + 1) == "!");
+        let is_marker = matches!((tokens.word(start), open - start), ("inline", 1) | ("json", 2));
+        if is_marker
+            && subject.is_utoipa
+            && tokens.get(open).is_some_and(Token::is_open)
+            && tokens.after(open) == value.end
+        {
+            self.body.own_names.insert(tokens[start].text.clone());
+            self.ledger.understand(start..open + if tokens.word(open + 1) == "null" { 2 } else { 0 });
+            return self.scan(open + 1..value.end - 1);
+        }
         let literal = self.body.tokens.get(value.start).filter(|_| value.len() == 1).cloned();
         let Some((text, literal)) = literal.and_then(|literal| Some((literal.string()?, literal))) else {
             return self.scan(value);

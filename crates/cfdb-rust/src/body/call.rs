@@ -122,7 +122,9 @@ impl Walker<'_, '_> {
             }
             let declared = match &closure.output {
                 syn::ReturnType::Type(_, ty) => walker.written_type(ty),
-                syn::ReturnType::Default if closure.asyncness.is_some() => Ty::Unknown,
+                syn::ReturnType::Default if closure.asyncness.is_some() => {
+                    walker.infer.expected_async_result(expected).unwrap_or_default()
+                }
                 syn::ReturnType::Default => hinted_result,
             };
             let result = walker.returning(declared, |walker, result| walker.expr(&closure.body, result));

@@ -23,6 +23,8 @@ pub(crate) struct ImplicitCall {
     pub method: DefId,
     /// None if it is unbound.
     pub callees: Vec<DefId>,
+    /// As for a site.
+    pub is_settled: bool,
     /// The `Self` of the impl.
     pub receiver: Ty,
 }
@@ -172,7 +174,8 @@ impl Walker<'_, '_> {
             _ => true,
         };
         if let Some(method) = self.std_method(method).filter(|_| needs_trait) {
-            self.body.implicit.push(ImplicitCall { at, method, callees: vec![method], receiver: subject });
+            let (callees, is_settled) = (vec![method], self.infer.is_settled(method, operands));
+            self.body.implicit.push(ImplicitCall { at, method, callees, is_settled, receiver: subject });
         }
     }
 
@@ -198,14 +201,26 @@ impl Walker<'_, '_> {
             let Some(method) = implemented.and_then(method_of) else { continue };
             let Some(callee) = self.implementation(id, method) else { continue };
             let receiver = self.infer.types.type_of(id).subst(&[]);
-            self.body.implicit.push(ImplicitCall { at, method, callees: vec![callee], receiver });
+            self.body.implicit.push(ImplicitCall {
+                at,
+                method,
+                callees: vec![callee],
+                is_settled: false,
+                receiver,
+            });
         }
         let is_bound = self.body.implicit.len() > count;
         if let Some((method, receiver)) = reached.possible.and_then(|(of, ty)| Some((method_of(of)?, ty))) {
             // An impl of `!=` or `<` need not have a method of that name.
             let required = required_method(&self.world.def(method).name);
             let method = self.infer.types.child(self.world.parent(method), required, false).unwrap_or(method);
-            self.body.implicit.push(ImplicitCall { at, method, callees: Vec::new(), receiver });
+            self.body.implicit.push(ImplicitCall {
+                at,
+                method,
+                callees: Vec::new(),
+                is_settled: false,
+                receiver,
+            });
         }
         is_bound
     }

@@ -54,6 +54,8 @@ impl Walker<'_, '_> {
         match macros::well_known(home, name, input) {
             Some(output) if !is_own => {
                 let ty = self.output(&call, output, true, expected);
+                let list = self.list(call.input.clone()).filter(|_| name.ends_with("join"));
+                self.describe_arguments(&call, list.as_ref());
                 ty.is_none().then(|| self.scan(call.input));
                 return ty.unwrap_or_default();
             }

@@ -93,6 +93,8 @@ pub(crate) struct Site {
     pub path: String,
     /// One for each `cfg` alternative.
     pub callees: Vec<DefId>,
+    /// Its callee is an outside trait's method, and its types rule out the workspace's impls.
+    pub is_settled: bool,
     /// A path into the standard library that the index does not have.
     pub unindexed: Option<String>,
     pub is_indirect: bool,
@@ -260,7 +262,10 @@ impl<'a, 'w> Walker<'a, 'w> {
             site.receiver = self.infer.deep(&site.receiver);
             if let (Some((args, module)), [callee]) = (site.dispatch.take(), &*site.callees) {
                 self.infer.env.module = module;
-                site.callees = self.implementations(*callee, &args);
+                let callee = *callee;
+                site.callees = self.implementations(callee, &args);
+                site.is_settled =
+                    site.kind != "fn_ptr" && site.callees == [callee] && self.infer.is_settled(callee, &args);
             }
         }
         self.body.sites = sites;
@@ -389,6 +394,7 @@ impl Site {
             name,
             path,
             callees: Vec::new(),
+            is_settled: false,
             unindexed: None,
             is_indirect: false,
             sought: None,

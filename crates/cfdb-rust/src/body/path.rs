@@ -97,7 +97,9 @@ impl Walker<'_, '_> {
         };
         let mut types: Vec<Ty> =
             inputs.iter().map(|input| self.infer.instantiate_input(input, &args)).collect();
-        types.push(self.infer.instantiate(result, &args));
+        types.push(
+            self.infer.diesel_result(def, &args).unwrap_or_else(|| self.infer.instantiate(result, &args)),
+        );
         Ty::app(builtin::FUNCTION, types)
     }
 

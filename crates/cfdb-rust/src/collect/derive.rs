@@ -1,9 +1,12 @@
-//! The impls that a `derive` stands for.
+//! The items that a `derive` stands for.
 
 use std::sync::Arc;
 
-use crate::model::{Def, DefKind};
+use super::written::{self, Subject};
+use crate::model::{Def, DefKind, Origin, UnitInfo};
+use crate::syntax::decl::{self, Decl, Detail};
 use crate::syntax::signature::{Anchor, Generic, Input, Path, Signature, Type};
+use crate::syntax::{Place, lexer};
 
 /// A derive's name, the module and name of a trait that it implements, and the method that it writes.
 static KNOWN: [(&str, &str, &str, &str); 12] = [
@@ -29,9 +32,34 @@ const FOREIGN: [(&str, &[&str]); 4] = [
     ("Serialize", &["serialize"]),
 ];
 
+/// Each item, with those in it. `unit` holds the subject.
+pub(super) fn items(derive: &Path, subject: &Subject<'_>, unit: &UnitInfo) -> Vec<(Def, Vec<Def>)> {
+    // Names are not resolved yet, so a derive is told by its path, or else by what the crate depends on.
+    let depends_on = |name: &str| unit.externs.iter().any(|it| it.name == name);
+    let is_home = |home: &str| match &*derive.segments {
+        _ if unit.origin != Origin::Member => false,
+        [first, _, ..] => first.name == home,
+        _ => depends_on(home) && !(home == "bon" && depends_on("derive_builder")),
+    };
+    let Some(code) = written::items(derive.name(), subject, is_home) else {
+        return impls(derive, subject.def);
+    };
+    let def = |decl: &Decl| Def {
+        signature: Arc::clone(&decl.signature).into(),
+        derive: Some(derive.name().into()),
+        ..Def::new(decl.kind, decl.name.clone())
+    };
+    let tokens = lexer::synthesize(&code, Place::default());
+    let decls = decl::items(&tokens, 0..tokens.len(), Detail::Everything).decls;
+    let written = decls.iter().map(|decl| (def(decl), decl.children.iter().map(def).collect()));
+    let has_own_trait =
+        decls.iter().flat_map(|decl| &decl.signature.paths).any(|it| it.name() == derive.name());
+    written.chain(impls(derive, subject.def).into_iter().filter(|_| !has_own_trait)).collect()
+}
+
 /// Each impl, with the methods that it is known to have. Any other derive is taken to implement
 /// the trait that goes by the same path, if there is one.
-pub(super) fn impls(derive: &Path, of: &Def) -> Vec<(Def, Vec<Def>)> {
+fn impls(derive: &Path, of: &Def) -> Vec<(Def, Vec<Def>)> {
     let known = KNOWN.iter().filter(|(name, ..)| *name == derive.name());
     let in_core = |module, name| Path::of(Anchor::Unit("core".into()), &["crate", module, name]);
     let mut traits: Vec<(Path, &[&str])> = known

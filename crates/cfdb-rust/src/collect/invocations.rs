@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::modules::Folders;
 use super::{Collector, Context};
 use crate::macros::{self, Failure};
-use crate::model::{DefId, Gap, Origin, Unit, files};
+use crate::model::{DefId, DefKind, Gap, Origin, Unit, files};
 use crate::resolve::Resolver;
 use crate::syntax::decl::{self, Decl};
 use crate::syntax::{Place, Token, Tokens, cfg};
@@ -88,7 +88,11 @@ impl Collector<'_> {
             }
         } else if let Some(output) = macros::well_known(home, path.name(), input).filter(|_| !is_own) {
             let expansion = found.map_or(0, |found| self.world.stamp(found, call.place).expansion);
+            let start = self.unit.defs.len();
             self.output(output, call, &inner(expansion));
+            if macros::DIESEL_CRATES.contains(&home) {
+                self.hide_impls(start);
+            }
         } else if !is_own && path.name() == "include" {
             self.include(call);
         } else if !is_own && matches!(path.name(), "compile_error" | "global_asm") {
@@ -121,6 +125,16 @@ impl Collector<'_> {
                 &format!("its output does not parse ({})", error.message),
             ),
             None => self.decls(&tokens, &decls, at),
+        }
+    }
+
+    /// The impls from the definition `start` on only serve inference, and are to be no items.
+    fn hide_impls(&mut self, start: usize) {
+        let defs = &mut self.unit.defs;
+        for at in start..defs.len() {
+            if defs[at].kind == DefKind::Impl || defs[defs[at].parent as usize].kind == DefKind::Impl {
+                defs[at].source = None;
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 mod derive;
 mod invocations;
 mod modules;
+mod written;
 
 use std::io;
 use std::sync::Arc;
@@ -253,12 +254,13 @@ impl<'w> Collector<'w> {
                 source: source.clone(),
                 ..def
             };
-            for (header, methods) in
-                derive::impls(&Path::simple(tokens, path.clone()), &self.unit.defs[index as usize])
-            {
+            let (path, of) = (Path::simple(tokens, path.clone()), &self.unit.defs[index as usize]);
+            let subject = written::Subject { def: of, tokens, extent: &decl.extent };
+            for (header, methods) in derive::items(&path, &subject, self.info) {
                 let header = self.push(place(header, at.module));
                 for method in methods.into_iter().filter(|_| source.is_some()) {
-                    self.push(place(method, header));
+                    let source = source.clone().filter(|_| method.kind == DefKind::Fn);
+                    self.push(Def { source, ..place(method, header) });
                 }
             }
         }

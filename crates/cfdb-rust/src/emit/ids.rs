@@ -7,7 +7,7 @@ use cfdb_core::Id;
 use super::Emitter;
 use crate::model::lookups::Question;
 use crate::model::{DefId, DefKind, UnitId, World};
-use crate::names::{extern_item_id, item_kind};
+use crate::names::{extern_item_id, item_kind, settled_id};
 use crate::resolve::Sought;
 
 /// `None` stands for the standard library.
@@ -35,6 +35,15 @@ impl Emitter<'_> {
             DefKind::Variant => self.id_of(self.world.parent(id)),
             _ => Some(self.extern_id(id)),
         }
+    }
+
+    /// The node that a call leads to.
+    pub fn callee_id(&mut self, id: DefId, is_settled: bool) -> Option<Id> {
+        if !is_settled {
+            return self.id_of(id);
+        }
+        self.out.settled.push(id);
+        Some(settled_id(self.extern_name(id)))
     }
 
     /// The node of a dependency's variant; none for any other definition.
@@ -78,6 +87,10 @@ impl Emitter<'_> {
 
     fn extern_id(&mut self, id: DefId) -> Id {
         self.out.externs.push(id);
+        self.extern_name(id)
+    }
+
+    fn extern_name(&mut self, id: DefId) -> Id {
         let (names, types) = (self.names, &mut self.types);
         types.resolver.note(id.unit, Question::Whole);
         let name = || extern_item_id(&names.qname(types, id), item_kind(names.world, id));

@@ -14,7 +14,9 @@ impl Emitter<'_> {
     pub(super) fn implicit_sites(&mut self, walked: &Walked<'_>, owner: &mut Owner) -> Vec<(Id, usize)> {
         let (mut receivers, mut new_sites) = (BTreeMap::new(), Vec::new());
         for (call, place) in own(walked.body, &walked.body.implicit, |call| call.at) {
-            let callees = Vec::from_iter(call.callees.iter().filter_map(|&callee| self.id_of(callee)));
+            let callees = Vec::from_iter(
+                call.callees.iter().filter_map(|&callee| self.callee_id(callee, call.is_settled)),
+            );
             if callees.len() < call.callees.len() {
                 continue;
             }

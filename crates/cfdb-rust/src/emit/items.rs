@@ -289,10 +289,10 @@ impl Callable {
 
 fn describe_text(item: &mut Node, def: &Def, tokens: &[Token], extent: &Extent) {
     if def.derive.is_some() {
-        let text = if def.kind == DefKind::Impl {
-            format!("impl {}", impl_name(def))
-        } else {
-            format!("fn {}", def.name)
+        let text = match def.kind {
+            DefKind::Impl => format!("impl {}", impl_name(def)),
+            DefKind::Struct => format!("struct {}", def.name),
+            _ => format!("fn {}", def.name),
         };
         item.put(key::SIGNATURE_HASH, &blake3::hash(text.as_bytes()).to_hex()[..32]);
         return item.put(key::SIGNATURE, text);

@@ -48,6 +48,8 @@ pub(crate) type Visit<'v> = dyn FnMut(&mut Emitter<'_>, &Walked<'_>, &mut Owner)
 pub(crate) struct Output {
     pub facts: Facts,
     pub externs: Vec<DefId>,
+    /// The outside trait methods whose [second node](crate::names::settled_id) is called.
+    pub settled: Vec<DefId>,
     /// Called paths into the standard library that its index does not have.
     pub unindexed: BTreeSet<String>,
     /// Those whose nodes say that they are used, which is not known yet.

@@ -165,7 +165,8 @@ impl Emitter<'_> {
             let (id, is_new) =
                 owner.occurrence(Label::CALL_SITE, place, [site.kind, &site.path], site.name.clone());
             walked.sites.insert(site.at, (id, site));
-            let mut callees: Vec<Id> = site.callees.iter().filter_map(|&callee| self.id_of(callee)).collect();
+            let mut callees: Vec<Id> =
+                site.callees.iter().filter_map(|&callee| self.callee_id(callee, site.is_settled)).collect();
             if let Some(path) = &site.unindexed {
                 callees.push(names::extern_item_id(path, "Fn"));
                 self.out.unindexed.insert(path.clone());

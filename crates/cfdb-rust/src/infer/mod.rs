@@ -3,6 +3,7 @@
 //! It follows the compiler's order of work, but never reports an error. Where it lacks something it
 //! says "unknown", and a call on an unknown type stays unbound.
 
+mod diesel;
 mod probe;
 mod reach;
 mod solve;

@@ -2,11 +2,14 @@
 
 use super::solve::{Rigor, Selection};
 use super::{Infer, VarKind};
-use crate::model::DefId;
+use crate::model::{DefId, DefKind, builtin};
 use crate::types::Ty;
 
 /// How many impls in a row may pass a call on, as those of `&`, `Box` and `Vec` do.
 const MAX_WRAPPERS: usize = 8;
+
+/// Of a trait with this many methods, such as `Iterator`, impls seldom have more than the first.
+const MANY_METHODS: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Reached {
@@ -21,6 +24,35 @@ impl Infer<'_, '_> {
         let mut reached = Reached::default();
         self.trial(|infer| infer.reach(of, args, passed_on, MAX_WRAPPERS, &mut reached));
         reached
+    }
+
+    /// Whether a call of an outside trait's method, with these arguments of the trait, can lead to no impl in the
+    /// workspace: all the types are known, and none of them is or holds a type that has such an impl.
+    pub fn is_settled(&mut self, method: DefId, args: &[Ty]) -> bool {
+        let (world, mut own) = (self.types.world, Vec::new());
+        let of = world.parent(method);
+        let mut methods = world.children(of).filter(|(_, def)| def.kind == DefKind::Fn).map(|(id, _)| id);
+        let is_usual = methods.next() == Some(method) || methods.count() < MANY_METHODS;
+        if world.is_member(of) || world.def(of).kind != DefKind::Trait || !is_usual {
+            return false;
+        }
+        for (position, arg) in args.iter().enumerate() {
+            let mut is_open = |ty: &Ty| match ty {
+                Ty::App(head, _) if world.is_member(*head) => {
+                    own.push(ty.clone());
+                    position > 0
+                }
+                Ty::App(..) => false,
+                _ => self.kind_of(ty).is_none_or(|kind| kind == VarKind::Any),
+            };
+            if self.deep(arg).contains(&mut is_open) {
+                return false;
+            }
+        }
+        own.into_iter().all(|ty| {
+            let impls = self.types.trait_impls(of, &[ty.head(), Some(builtin::REF)], &[ty], self.env.module);
+            impls.iter().all(|header| !world.is_member(header.def))
+        })
     }
 
     fn reach(&mut self, of: DefId, args: &[Ty], passed_on: &[DefId], wrappers: usize, reached: &mut Reached) {

@@ -84,6 +84,14 @@ impl Infer<'_, '_> {
         Some((inputs.args_of(builtin::TUPLE)?.to_vec(), output.unwrap_or_default()))
     }
 
+    /// What an async closure that is expected to have this type gives when it is awaited.
+    pub fn expected_async_result(&mut self, expected: &Ty) -> Option<Ty> {
+        let (assoc, expected) =
+            (self.types.child(self.types.lang.fn_traits[3], "Output", true)?, self.shallow(expected));
+        let mut bounds = self.pending.iter().map(|goal| &goal.bound);
+        bounds.find(|bound| bound.def == assoc && self.shallow(bound.subject()) == expected)?.value.clone()
+    }
+
     /// The parameters and the result of a value that is called.
     pub fn signature_of(&mut self, callee: &Ty) -> Option<(Vec<Ty>, Ty)> {
         for step in self.autoderef(callee).0 {
@@ -183,6 +191,9 @@ impl Infer<'_, '_> {
 
     /// `None` while it cannot be told.
     pub(super) fn project(&mut self, assoc: DefId, args: &Rc<[Ty]>) -> Option<Ty> {
+        if let Some(ty) = self.diesel_projection(assoc, args) {
+            return Some(ty);
+        }
         let subject = self.shallow(args.first()?);
         if subject == Ty::Unknown {
             return Some(Ty::Unknown);
@@ -195,6 +206,12 @@ impl Infer<'_, '_> {
         {
             self.select(of, args, Rigor::Trusting);
             return types.last().cloned();
+        }
+        if let Some(future) = subject.args_of(builtin::FUNCTION).and_then(|types| types.last())
+            && self.types.lang.fn_traits[3] == of
+            && self.types.world.def(assoc).name == "Output"
+        {
+            return self.project(self.types.lang.future_output, &[future.clone()].into());
         }
         for bound in self.given(&subject).into_iter().filter(|bound| bound.def == assoc) {
             if self.match_given(&bound, args) {
@@ -230,9 +247,20 @@ impl Infer<'_, '_> {
             _ => return Selection::Given,
         }
 
+        if self.diesel_grants(of, &args) {
+            return Selection::Given;
+        }
         let lang = &self.types.lang;
         let is_copy = of == lang.clone || of == lang.copy;
         match subject {
+            // The index lacks the impls that the standard library writes for each length of tuple.
+            Ty::App(builtin::TUPLE, parts)
+                if !parts.is_empty()
+                    && self.types.world.is_std(of)
+                    && matches!(&*self.types.world.def(of).name, "Eq" | "Hash" | "Ord") =>
+            {
+                return Selection::Given;
+            }
             Ty::App(builtin::FUNCTION, types) if lang.fn_traits.contains(&of) => {
                 let inputs =
                     types.split_last().map(|(_, inputs)| Ty::app(builtin::TUPLE, inputs.iter().cloned()));

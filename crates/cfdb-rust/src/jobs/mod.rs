@@ -43,6 +43,8 @@ struct Job {
 pub(crate) struct Findings {
     /// The items of dependencies that it uses.
     pub externs: Vec<DefId>,
+    /// The outside trait methods whose [second node](crate::names::settled_id) it calls.
+    pub settled: Vec<DefId>,
     /// Called paths into the standard library that its index does not have.
     pub unindexed: BTreeSet<String>,
     /// Its imports. Their nodes say that they are used, which only the whole workspace can deny.

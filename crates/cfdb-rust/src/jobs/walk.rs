@@ -119,6 +119,7 @@ impl<'a> Walk<'a> {
             shards: store.put(out.facts, layers)?,
             findings: Findings {
                 externs: distinct(out.externs),
+                settled: distinct(out.settled),
                 unindexed: out.unindexed,
                 imports: out.imports.into_iter().filter_map(|(id, node)| Some((stable(id)?, node))).collect(),
                 used_imports: traced.used_imports.into_iter().filter_map(stable).collect(),

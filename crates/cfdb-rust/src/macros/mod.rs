@@ -1,7 +1,10 @@
 //! Expands `macro_rules!` macros, working straight on the tokens of their definitions.
 
+mod diesel;
+mod futures;
 mod matcher;
 mod paste;
+mod template;
 mod transcribe;
 
 use crate::syntax::lexer::synthesize;
@@ -11,6 +14,9 @@ use crate::syntax::{Name, Place, Token, Tokens, attrs, split};
 pub(crate) const MAX_DEPTH: usize = 256;
 /// How many tokens one invocation may produce, with all that it invokes in turn.
 pub(crate) const BUDGET: usize = 1_000_000;
+
+const ASYNC_CRATES: [&str; 2] = ["tokio", "futures_util"];
+pub(crate) const DIESEL_CRATES: [&str; 2] = ["diesel", "diesel_derives"];
 
 /// What the tokens that come from the macro's own body are marked with.
 pub(crate) struct Stamp {
@@ -62,6 +68,14 @@ pub(crate) fn well_known(home: &str, name: &str, input: &[Token]) -> Option<Vec<
     let (before, after) = match name {
         "paste" => return paste::expand(input),
         "item" | "expr" if matches!(home, "paste" | "pastey") => return paste::expand(input),
+        "select" | "select_biased" if ASYNC_CRATES.contains(&home) => return futures::select(input),
+        "join" | "try_join" if ASYNC_CRATES.contains(&home) => {
+            return futures::join(input, name == "try_join");
+        }
+        "table" | "table_proc" | "view" if DIESEL_CRATES.contains(&home) => return diesel::table(input),
+        "define_sql_function" | "sql_function" | "sql_function_proc" if DIESEL_CRATES.contains(&home) => {
+            return diesel::function(input);
+        }
         "thread_local" => ("::std::thread::LocalKey<", ">"),
         "lazy_static" => ("::std::sync::LazyLock<", ">"),
         _ => return None,

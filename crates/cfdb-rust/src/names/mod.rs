@@ -48,6 +48,12 @@ pub(crate) fn extern_item_id(qname: &str, kind: &str) -> Id {
     Id::of(&["rust", "extern", qname, kind])
 }
 
+/// The second node of a dependency's trait method: for the calls that cannot lead to an impl in the workspace.
+/// It has no `DISPATCHES_TO` edges.
+pub(crate) fn settled_id(method: Id) -> Id {
+    method.child(&["settled"])
+}
+
 impl<'a> Names<'a> {
     /// Brings those of the members up to date, using every thread of the current pool.
     pub fn new(world: &'a World<'a>, units: &'a Units) -> Self {
@@ -198,7 +204,9 @@ impl<'a> Names<'a> {
                 DefKind::Invocation => {
                     def.source.as_ref().is_some_and(|it| it.is_opaque || it.place.expansion == 0)
                 }
-                DefKind::Impl if def.derive.is_some() => types.implemented_trait(id).is_some(),
+                DefKind::Impl if def.derive.is_some() => {
+                    def.signature.paths.is_empty() || types.implemented_trait(id).is_some()
+                }
                 DefKind::Fn if def.derive.is_some() => parent.is_some_and(|parent| parent.id.is_some()),
                 DefKind::Import | DefKind::Glob | DefKind::ExternCrate => !is_foreign,
                 // What a dependency's macro declares inside a body is its own business.

@@ -61,6 +61,8 @@ impl Resolver<'_> {
     /// Those of the scopes further out are not included.
     pub fn traits_in(&mut self, module: DefId) -> Vec<(DefId, Vec<DefId>)> {
         let mut traits: Vec<(DefId, Vec<DefId>)> = Vec::new();
+        // The names of the traits in each scope so far, which hide those of its glob imports.
+        let mut named: Vec<(DefId, Name)> = Vec::new();
         self.search = Search::default();
         self.each_scope(Globbed::start(module, None), Wanted::Traits, |resolver, from| {
             resolver.note_in(from.module, Question::Traits);
@@ -74,7 +76,20 @@ impl Resolver<'_> {
                     _ => continue,
                 };
                 let found = hits.found.iter().filter(|found| resolver.def(found.def).kind == DefKind::Trait);
-                traits.extend(found.map(|found| (found.def, [&*from.via, &hits.via].concat())));
+                let (name, count) = (&resolver.def(id).name, traits.len());
+                let hides = |(scope, own): &(DefId, Name)| {
+                    own == name
+                        && *scope != from.module
+                        && (*scope == module || Some(*scope) == from.importer)
+                };
+                if !named.iter().any(hides) {
+                    traits.extend(found.map(|found| (found.def, [&*from.via, &hits.via].concat())));
+                }
+                // An import under a `cfg` hides nothing in other builds.
+                let is_sure = resolver.def(id).cfg.is_implied_by(&resolver.def(from.module).cfg);
+                named.extend(
+                    (traits.len() > count && name != "_" && is_sure).then(|| (from.module, name.clone())),
+                );
             }
             true
         });

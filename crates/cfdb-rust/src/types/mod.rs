@@ -3,6 +3,7 @@
 //! Each thread has its own [`Types`]. What one holds never depends on the order of the questions.
 
 mod describe;
+mod diesel;
 mod expand;
 mod impls;
 mod lower;
@@ -211,6 +212,7 @@ impl<'w> Types<'w> {
                     let subject = types.lower(env, subject);
                     paths.iter().for_each(|path| types.lower_bound(env, &subject, path, &mut bounds));
                 }
+                bounds.retain(|bound| types.is_checked(id, bound));
                 bounds.into()
             },
         )

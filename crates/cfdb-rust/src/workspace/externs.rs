@@ -12,7 +12,7 @@ use crate::emit::{Callable, crate_id};
 use crate::jobs::Done;
 use crate::model::lookups::digest;
 use crate::model::{DefId, DefKind, DefRef, Origin, UnitId, World, builtin};
-use crate::names::{Names, extern_item_id, holder, item_kind};
+use crate::names::{Names, extern_item_id, holder, item_kind, settled_id};
 use crate::types::Types;
 
 #[derive(Serialize, Deserialize)]
@@ -35,16 +35,19 @@ struct Described {
 /// The items, and the crates that are no members.
 pub(super) fn facts(names: &Names<'_>, done: &[(UnitId, Done)]) -> (Facts, Facts) {
     let world = names.world;
-    let mut defs = Vec::from_iter(done.iter().flat_map(|(_, done)| &done.findings.externs).copied());
+    let findings = || done.iter().map(|(_, done)| &done.findings);
+    let settled = findings().flat_map(|it| &it.settled).map(|&id| (id, true));
+    let mut defs =
+        Vec::from_iter(findings().flat_map(|it| &it.externs).map(|&id| (id, false)).chain(settled));
     // An operation may be of one that no code names.
-    defs.extend(builtin::scalars());
+    defs.extend(builtin::scalars().map(|id| (id, false)));
     defs.sort();
     defs.dedup();
-    let described = describe_all(names, &defs);
-    let mut used = Vec::from_iter(defs.into_iter().map(|id| (id, &described[&id])));
+    let described = describe_all(names, &Vec::from_iter(defs.iter().map(|(id, _)| *id)));
+    let mut used = Vec::from_iter(defs.into_iter().map(|(id, is_settled)| (id, &described[&id], is_settled)));
     // Several definitions can share a node: `cfg` twins, and two versions of one crate.
     let package = |id: DefId| world.info(id.unit).package;
-    used.sort_by_key(|(id, it)| (package(*id).map(|at| &world.packages[at].version), it.is_unusual));
+    used.sort_by_key(|(id, it, _)| (package(*id).map(|at| &world.packages[at].version), it.is_unusual));
 
     let (mut facts, mut seen, mut packages) = (Facts::default(), BTreeSet::new(), direct_dependencies(world));
     let mut add_item = |facts: &mut Facts, item: Node, package| {
@@ -52,8 +55,9 @@ pub(super) fn facts(names: &Names<'_>, done: &[(UnitId, Done)]) -> (Facts, Facts
         facts.add(item);
         packages.insert(package);
     };
-    for (id, it) in used {
+    for (id, it, is_settled) in used {
         let node = extern_item_id(&it.qname, &it.kind);
+        let node = if is_settled { settled_id(node) } else { node };
         if !seen.insert(node) {
             continue;
         }

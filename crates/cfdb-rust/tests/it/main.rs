@@ -8,6 +8,7 @@ mod implicit;
 mod incremental;
 mod inference;
 mod layers;
+mod libraries;
 mod macros;
 mod names;
 mod paths;

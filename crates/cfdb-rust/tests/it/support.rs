@@ -112,6 +112,13 @@ pub fn check_calls_and_gaps(fixture: &str, expected_gaps: &[&str]) -> Facts {
     let workspace = Workspace::new(fixture);
     let facts = workspace.facts();
     assert_eq!(gaps(&facts), expected_gaps);
+    check_calls_in(&workspace, &facts);
+    facts
+}
+
+/// The same for facts that are already there, whatever their gaps.
+#[track_caller]
+pub fn check_calls_in(workspace: &Workspace, facts: &Facts) {
     let (mut wrong, mut count) = (Vec::new(), 0);
     for file in facts.nodes_of(Label::FILE).map(|file| file.str("path")) {
         let text = std::fs::read_to_string(workspace.root.join(file)).unwrap();
@@ -126,13 +133,12 @@ pub fn check_calls_and_gaps(fixture: &str, expected_gaps: &[&str]) -> Facts {
                 .nodes_of(Label::CALL_SITE)
                 .filter(|site| site.str("file") == file && site.int("line") == number);
             let found: BTreeSet<String> =
-                sites.flat_map(|site| callees(&facts, site, marked.contains('!'))).collect();
+                sites.flat_map(|site| callees(facts, site, marked.contains('!'))).collect();
             wrong.extend((found != expected).then(|| format!("{}\n    found {found:?}", line.trim())));
             count += 1;
         }
     }
     assert!(wrong.is_empty() && count > 0, "\n{}", wrong.join("\n"));
-    facts
 }
 
 /// Each gap as `kind file:line-end_line names`, sorted.

@@ -11,8 +11,10 @@ mod packaging;
 mod runners;
 
 use cfdb_core::extract::Sharded;
+use cfdb_core::language::{
+    Allowance, Bans, Code, Database, Dependency, Job, Language, Notation, ReadText, Spec,
+};
 use cfdb_core::schema::ItemKind;
-use cfdb_core::language::{Allowance, Bans, Dependency, ReadText, Job, Language, Notation, Spec};
 use cfdb_core::{Facts, Node, Result};
 
 pub struct TypeScript;
@@ -39,6 +41,11 @@ const SPEC: Spec = Spec {
     tool_files: &[".pnp."],
     dependency_paths: &["node_modules/"],
     notes_links: true,
+    schema_extensions: &["prisma"],
+    unread_orms: &[
+        "@mikro-orm/core", "@sequelize/core", "@adonisjs/lucid", "bookshelf", "knex", "mongoose", "objection", "sequelize",
+        "waterline", "zapatos",
+    ],
     notation: Notation::Specifier,
     prelude: Some("globalThis"),
     common_packages: &["child_process"],
@@ -78,6 +85,10 @@ impl Language for TypeScript {
 
     fn complete(&self, node: &mut Node) {
         attributes::complete(node);
+    }
+
+    fn database(&self, code: &Code<'_>) -> Database {
+        crate::database::read(code)
     }
 }
 

@@ -112,7 +112,7 @@ pub(super) fn link(target: &Path, path: &Path) -> Result<()> {
 }
 
 fn is_needed(entry: &Entry) -> bool {
-    let of_languages = languages::specs().flat_map(|spec| [spec.manifests, spec.settings_endings]).flatten();
+    let of_languages = languages::specs().flat_map(|spec| [spec.manifests, spec.settings_endings, spec.schema_extensions]).flatten();
     let has_ending = |ending: &&str| entry.path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes());
     entry.kind == EntryKind::Link
         || tree::is_source(&entry.path)

@@ -2,10 +2,15 @@
 //!
 //! The tables and their uses are read from the words of the source, so that Diesel need not be downloaded.
 
+mod models;
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::language::{Code, CodePlace, Database, Language, TableAccess, Token};
 
+use self::models::Models;
 use super::Rust;
 
 /// Stands for any column of a table.
@@ -27,9 +32,12 @@ const CLAUSES: &[&str] = &[
     "on_conflict", "distinct_on", "set", "values",
 ];
 
-/// The tables by their name in Rust.
 #[derive(Default)]
-struct Schema(BTreeMap<String, Table>);
+struct Schema {
+    /// By their names in Rust.
+    tables: BTreeMap<String, Table>,
+    models: Models,
+}
 
 #[derive(Default)]
 struct Table {
@@ -59,11 +67,15 @@ pub(super) fn database(code: &Code<'_>) -> Database {
     let declaring = code.files.iter().filter(|file| file.text.contains("table!"));
     declaring.for_each(|file| schema.read(&tokens(file.text)));
 
+    let modelling =
+        code.files.iter().filter(|file| !schema.tables.is_empty() && Models::may_declare(file.text));
+    modelling.for_each(|file| schema.models.read(&tokens(file.text)));
+
     let mut database = Database::default();
     let tables =
-        schema.0.values().map(|table| (table.name.clone(), table.columns.values().cloned().collect()));
+        schema.tables.values().map(|table| (table.name.clone(), table.columns.values().cloned().collect()));
     database.tables.extend(tables);
-    for file in code.files.iter().filter(|_| !schema.0.is_empty()) {
+    for file in code.files.iter().filter(|_| !schema.tables.is_empty()) {
         for (word, Access { kind, table, column, operation }) in schema.accesses(&tokens(file.text)) {
             let place = CodePlace { file: file.path.to_owned(), line: word.line, col: word.col };
             let (is_write, is_guess) = (kind == Kind::Write, false);
@@ -126,7 +138,7 @@ impl Schema {
                 table.key.push("id".to_owned());
             }
             if !table.columns.is_empty() {
-                self.0.insert(rust_name.to_owned(), table);
+                self.tables.insert(rust_name.to_owned(), table);
             }
         }
     }
@@ -134,7 +146,7 @@ impl Schema {
     /// The accesses in one file, each at the word that shows it.
     fn accesses<'a>(&self, words: &'a [Token]) -> Vec<(&'a Token, Access)> {
         let is_dsl = |at: &usize| {
-            spells(words, at + 1, &[":", ":", "dsl"]) && self.0.contains_key(words[*at].text.as_str())
+            spells(words, at + 1, &[":", ":", "dsl"]) && self.tables.contains_key(words[*at].text.as_str())
         };
         let imported: BTreeSet<&str> =
             (0..words.len()).filter(is_dsl).map(|at| words[at].text.as_str()).collect();
@@ -149,7 +161,7 @@ impl Schema {
             // A closure's statements are inside parentheses; a struct literal there ends nothing.
             if word.text == ";" || (depth == 0 && matches!(word.text.as_str(), "{" | "}")) {
                 if !words[start..at].iter().any(|word| word.text == "use") {
-                    found.extend(self.in_statement(&words[start..at], &imported));
+                    found.extend(self.in_statement(&words[..at], start, &imported));
                 }
                 start = at + 1;
             }
@@ -157,13 +169,40 @@ impl Schema {
         found
     }
 
-    fn in_statement<'a>(&self, words: &'a [Token], imported: &BTreeSet<&str>) -> Vec<(&'a Token, Access)> {
+    /// The table that the first argument of `update` or `delete` stands for, if that is a row or a local.
+    fn target(&self, words: &[Token], argument: usize) -> Option<&Table> {
+        let name = (argument..words.len()).find(|&at| words[at].is_name)?;
+        let named = |at: usize| match spells(words, at + 1, &[":", ":", "table"]) {
+            true => self.tables.get(&words[at].text),
+            false => self.tables.get(self.models.table(words, at)?),
+        };
+        if !spells(words, name + 1, &[")"]) && !spells(words, name + 1, &[".", "filter"]) {
+            return None;
+        }
+        named(name).or_else(|| {
+            let declared = models::declaration(words, name)?..name;
+            declared
+                .take_while(|&at| !matches!(&*words[at].text, ";" | "," | "(" | ")" | "{" | "."))
+                .find_map(named)
+        })
+    }
+
+    /// The statement runs from `start` to the end of `file`.
+    fn in_statement<'a>(
+        &self,
+        file: &'a [Token],
+        start: usize,
+        imported: &BTreeSet<&str>,
+    ) -> Vec<(&'a Token, Access)> {
+        let words = &file[start..];
         let text = |at: usize| words.get(at).map_or("", |word| word.text.as_str());
         let calls =
             |names: &[&str]| (1..words.len()).any(|at| text(at - 1) == "." && names.contains(&text(at)));
         let mut found = Vec::new();
         // The tables named so far, each with the writing function around it, or `""`.
         let mut tables: Vec<(&Token, &Table, &str)> = Vec::new();
+        // Where `diesel::update` and `diesel::delete` are called.
+        let mut writers = Vec::new();
         // The function or method of each open parenthesis.
         let mut open: Vec<&str> = Vec::new();
         for (at, word) in words.iter().enumerate() {
@@ -172,6 +211,19 @@ impl Schema {
                 "(" => open.push(before),
                 ")" => drop(open.pop()),
                 _ => {}
+            }
+            let is_writer = matches!(&*word.text, "update" | "delete") && text(at + 1) == "(";
+            if is_writer && at >= 3 && text(at - 3) == "diesel" {
+                writers.push(at);
+            }
+            let starts_query = ["query", "belonging_to", "table"]
+                .iter()
+                .any(|it| spells(words, at + 1, &[":", ":", it, "("]));
+            if starts_query
+                && let Some(table) = self.models.table(file, start + at).and_then(|it| self.tables.get(it))
+            {
+                let writer = open.last().copied().filter(|call| WRITERS.contains(call));
+                tables.push((word, table, writer.unwrap_or_default()));
             }
             if !word.is_name || before == "." || spells(words, at + 1, &[":", ":"]) {
                 continue;
@@ -186,9 +238,11 @@ impl Schema {
                 || TABLE_METHODS.contains(&text(at + 2))
                 || open.iter().any(|c| c.ends_with("_join"));
             let as_table = match module {
-                Some(module) => self.0.get(module).filter(|_| word.text == "table" || word.text == module),
+                Some(module) => {
+                    self.tables.get(module).filter(|_| word.text == "table" || word.text == module)
+                }
                 None => self
-                    .0
+                    .tables
                     .get(word.text.as_str())
                     .filter(|_| is_queried && imported.contains(word.text.as_str())),
             };
@@ -202,7 +256,7 @@ impl Schema {
             let has_column =
                 |table: &&Table| table.columns.contains_key(word.text.as_str()) || word.text == "all_columns";
             let table = match module {
-                Some(module) => self.0.get(module).filter(has_column),
+                Some(module) => self.tables.get(module).filter(has_column),
                 None if is_bare && clause.is_some() => {
                     tables.iter().map(|(_, table, _)| *table).find(has_column)
                 }
@@ -215,6 +269,15 @@ impl Schema {
                 let column = table.columns.get(word.text.as_str()).map_or(ANY, String::as_str);
                 let kind = if is_assigned { Kind::Write } else { Kind::Read };
                 found.push((word, Access::new(kind, &table.name, column, clause.unwrap_or("select"))));
+            }
+        }
+
+        let is_written = tables.iter().any(|(.., writer)| !writer.is_empty());
+        for at in writers.into_iter().filter(|_| !is_written) {
+            match self.target(file, start + at + 2) {
+                Some(table) => tables.push((&words[at], table, text(at))),
+                None if found.iter().any(|(_, it): &(&Token, Access)| it.kind == Kind::Write) => {}
+                None => found.push((&words[at], Access::new(Kind::Write, "", ANY, text(at)))),
             }
         }
 
@@ -256,47 +319,4 @@ fn closing(tokens: &[Token], open: usize) -> usize {
         depth <= 0
     };
     tokens.iter().skip(open).position(is_closed).map_or(tokens.len(), |length| open + length)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// `r:` or `w:`, the table and the column.
-    #[track_caller]
-    fn check(accesses: Vec<Access>, expected: &str) {
-        let show =
-            |a: Access| format!("{}:{}.{}", if a.kind == Kind::Read { "r" } else { "w" }, a.table, a.column);
-        let shown: BTreeSet<String> = accesses.into_iter().map(show).collect();
-        assert_eq!(Vec::from_iter(shown).join(" "), expected);
-    }
-
-    fn tokens(source: &str) -> Vec<Token> {
-        Rust.macro_tokens(source).unwrap()
-    }
-
-    #[test]
-    fn diesel_queries() {
-        let mut schema = Schema::default();
-        schema.read(&tokens(
-        r#"diesel::table! { use a::*; posts (id) { id -> Int4, title -> Text, #[sql_name = "type"] kind -> Text, } }
-           table! { #[sql_name = "people"] users { id -> Int4, name -> Nullable<Text> } }"#,
-    ));
-        let dsl = |code: &str| schema.accesses(&tokens(code)).into_iter().map(|(_, a)| a).collect();
-        check(
-            dsl("posts::table.filter(posts::kind.eq(1)).select(posts::title).load(c);"),
-            "r:posts.title r:posts.type",
-        );
-        check(dsl("use s::users::dsl::*; users.filter(name.eq(x)).load(c);"), "r:people.* r:people.name");
-        check(dsl("insert_into(posts::table).values(&New { title }).execute(c);"), "w:posts.*");
-        check(
-            dsl("update(posts::table.find(1)).set(posts::title.eq(t)).execute(c);"),
-            "r:posts.id w:posts.title",
-        );
-        check(
-            dsl("use s::posts::dsl::*; delete(posts.filter(id.eq(1))).execute(c);"),
-            "r:posts.id w:posts.*",
-        );
-        check(dsl("let posts = all(); posts.first(); x.posts.filter(title);"), "");
-    }
 }
