@@ -6,12 +6,18 @@
 // key: route
 // fits: MATCH (e:EntryPoint {kind: 'http_route'}) WHERE NOT e.is_test AND NOT e.is_page
 // param crates = '.*' -- A regex for the crates that it covers.
-// param guards = '(?i).*(auth|guard|jwt|bearer|permission|require_?(login|user|session|admin)|login_?required).*' -- A regex for the names of guards.
+// param guards = '(?i).*(auth|guard|jwt|bearer|permission|login_?required).*|require_?(login|user|session|admin)(_?middleware)?' -- A regex for the names of guards.
+// param exempt = 'Public|IsPublic|SkipAuth|AllowAnonymous' -- A regex for the attributes that turn a handler's guards off.
 // param checks = '(?i)(check|require|verify|ensure|assert)_?(auth|login|session|user|admin|permission|token).*|authenticate.*|authorize.*' -- A regex for the names of the checks that a handler may call.
 // param public = '[A-Z]+ .*/(health|healthz|heartbeat|live|ready|ping|login|robots[.]txt)' -- A regex for the routes that need none, each as its method and its path.
 MATCH (route:EntryPoint {kind: 'http_route'})
 WHERE route.crate =~ $crates AND NOT route.is_test AND NOT route.is_page AND NOT route.name =~ $public
-  AND NOT EXISTS { MATCH (route)-[:GUARDED_BY]->(guard:Item) WHERE guard.name =~ $guards }
+  AND (EXISTS { MATCH (route)-[:EXPOSES]->(:Item)-[:HAS_ATTRIBUTE]->(mark:Attribute) WHERE mark.name =~ $exempt }
+    OR NOT EXISTS {
+      MATCH (route)-[:GUARDED_BY]->(guard:Item)
+      // A layer that `AuthLayer::new` makes goes by its type's name.
+      WHERE guard.name =~ $guards OR (guard.kind = 'Method' AND regexp_extract(guard.qname, '(\\w+)[.:]+\\w+$', 1) =~ $guards)
+    })
   AND NOT EXISTS { MATCH (route)-[:EXPOSES]->(:Item)-[:CALLS*1..3]->(check:Item) WHERE NOT check.is_extern AND check.name =~ $checks }
 RETURN route.name AS route, route.file AS file, route.line AS line, route.col AS col
 ORDER BY file, line, col, route
