@@ -128,7 +128,7 @@ fn uses(graph: &Graph) -> Vec<(At, At)> {
 fn unresolved_names<'a>(graph: &Graph<'a>) -> BTreeSet<(&'a str, bool)> {
     let sites = graph.all(L::CALL_SITE).map(|site| graph.node(site));
     sites
-        .filter(|site| !site.get(key::CALLEE_RESOLVED) || site.get(key::UNBOUND) == "supposed")
+        .filter(|site| !site.get(key::CALLEE_RESOLVED) || !site.get(key::UNBOUND).is_empty())
         .filter(|site| !site.get(key::IS_TEST))
         .filter(|site| site.get(key::KIND) != CallKind::Implicit)
         .filter(|site| !site.get(key::IS_INDIRECT) || site.get(key::KIND) == CallKind::Method)

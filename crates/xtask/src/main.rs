@@ -15,6 +15,7 @@ mod mutations;
 mod node;
 mod product;
 mod python;
+mod python_index;
 mod rust_src;
 mod shell;
 mod standard_names;
@@ -74,6 +75,8 @@ enum Task {
     Bench(bench::Options),
     /// Regenerate the embedded index of the standard library from rust-src.
     StdIndex,
+    /// Regenerate the embedded stubs of Python's standard library from typeshed.
+    PythonIndex,
     /// Regenerate the embedded index of the names that ECMAScript, the web platform and Node define.
     StandardNames,
     /// Regenerate the embedded index of Go's standard library.
@@ -100,6 +103,7 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Demo => demo::run(),
         Task::Dist => dist::run(),
+        Task::PythonIndex => python_index::run(),
         Task::StdIndex => std_index::run(),
         Task::StandardNames => standard_names::run(),
         Task::GoIndex => go::write_index(),

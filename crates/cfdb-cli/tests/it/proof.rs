@@ -251,8 +251,8 @@ fetch('/');
 </script>
 //- src/extra.js
 try { require('./paid/plugin').start(); } catch {}
-//- tools/clean.py
-import os
+//- tools/clean.rb
+puts 1
 "#;
 
 #[test]
@@ -279,7 +279,7 @@ fn a_gap_counts_only_where_it_could_hold_a_row() {
             ("b.qname = 'src/db/query.ts:unused'", "pass"),
             ("b.qname = 'std::process::exit'", "pass"),
             ("MATCH (i:Item) WHERE i.is_unsafe RETURN i.qname", "pass"),
-            ("MATCH (i:Item {language: 'python'}) RETURN i.qname", "unknown unread_language"),
+            ("MATCH (i:Item {language: 'ruby'}) RETURN i.qname", "unknown unread_language"),
         ],
     );
 }
@@ -318,7 +318,7 @@ fn the_ready_rules_pass_over_an_absent_import_and_say_how_little_they_cover() {
     app.cfdb(&["check"])
         .exits(0)
         .says("7 rules: 7 passed (4 with an empty scope)")
-        .says("python 1 file unread");
+        .says("ruby 1 file unread");
     let coverage = &app.cfdb(&["check", "--format", "json"]).json()["coverage"];
     let unread: u64 =
         coverage.as_object().unwrap().values().map(|it| it["files_unread"].as_u64().unwrap()).sum();
@@ -348,16 +348,16 @@ fn since_a_revision_only_a_new_line_of_a_gap_is_a_doubt() {
 #[test]
 fn another_extractors_facts_get_the_same_doubts_and_name_checks() {
     let item = |name: &str, line: u32| {
-        let props = json!({"qname": format!("shop.db.{name}"), "name": name, "kind": "Fn", "language": "python", "file": "db.py", "line": line});
+        let props = json!({"qname": format!("shop.db.{name}"), "name": name, "kind": "Fn", "language": "ruby", "file": "db.rb", "line": line});
         json!({"kind": "node", "id": name, "label": "Item", "props": props})
     };
     let site = |name: &str, line: u32| {
-        let props = json!({"kind": "method", "callee_name": name, "file": "db.py", "line": line});
+        let props = json!({"kind": "method", "callee_name": name, "file": "db.rb", "line": line});
         let edge = json!({"kind": "edge", "label": "INVOKES_AT", "src": "pay", "dst": format!("{line}")});
         [json!({"kind": "node", "id": format!("{line}"), "label": "CallSite", "props": props}), edge]
     };
     let gap =
-        json!({"kind": "parse_error", "language": "python", "file": "old.py", "line": 7, "names": ["purge"]});
+        json!({"kind": "parse_error", "language": "ruby", "file": "old.rb", "line": 7, "names": ["purge"]});
     let items = [item("pay", 1), item("wipe", 8), item("purge", 9), item("spare", 10)];
     let facts = items.into_iter().chain(site("wipe", 2)).chain(site("now", 3));
     let facts = facts.chain([json!({"kind": "node", "id": "gap", "label": "Gap", "props": gap})]);
@@ -368,14 +368,14 @@ fn another_extractors_facts_get_the_same_doubts_and_name_checks() {
         &shop,
         &["--keyspace", "py"],
         &[
-            ("b.qname = 'shop.db.wipe'", "unknown unresolved_call@db.py:2"),
-            ("b.qname = 'shop.db.purge'", "unknown incomplete@old.py:7"),
-            ("b.qname = 'datetime.datetime.now'", "unknown unverified_symbol unresolved_call@db.py:3"),
+            ("b.qname = 'shop.db.wipe'", "unknown unresolved_call@db.rb:2"),
+            ("b.qname = 'shop.db.purge'", "unknown incomplete@old.rb:7"),
+            ("b.qname = 'datetime.datetime.now'", "unknown unverified_symbol unresolved_call@db.rb:3"),
             ("b.qname = 'shop.db.spare'", "pass"),
             ("b.qname = 'os.system'", "pass unverified_symbol"),
             ("b.qname = 'shop.db.wpie'", "error unknown_symbol"),
             ("b.qname = 'shop.db.vanished'", "error unknown_symbol"),
-            ("b.language = 'Python'", "error unknown_value"),
+            ("b.language = 'Ruby'", "error unknown_value"),
         ],
     );
 }

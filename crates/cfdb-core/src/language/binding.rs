@@ -39,6 +39,11 @@ pub trait Binding {
         true
     }
 
+    /// Whether a value of unknown type has an outside item as a member only if its module is used as a value.
+    fn is_held_by_module(&self, _qname: &str) -> bool {
+        false
+    }
+
     /// Whether two outside items, whose declarations were not read, may be one thing.
     fn may_be_same(&self, a: &Node, b: &Node) -> bool {
         a.get(key::QNAME) == b.get(key::QNAME)

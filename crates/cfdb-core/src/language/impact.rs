@@ -19,6 +19,16 @@ pub trait Impact {
         false
     }
 
+    /// A module runs after the packages around it, and before its own tests.
+    fn runs_outer_packages(&self) -> bool {
+        false
+    }
+
+    /// A member that is only read may run, as a property does, and is known by its name alone.
+    fn runs_what_it_reads(&self) -> bool {
+        false
+    }
+
     /// Methods belong to `Impl` items, and not to the class or the value that they are written in.
     fn has_impl_blocks(&self) -> bool {
         false

@@ -42,6 +42,8 @@ pub enum Banned {
     Import { path: String, names: Vec<String> },
     /// As `Import`, but not one whose `path` matches `except`, nor one of types alone if it `allows_types`.
     SomeImports { path: String, except: String, names: Vec<String>, allows_types: bool },
+    /// An import of a module whose qname matches a regex, or of a name from one, however the import is written.
+    Module(String),
     /// A member of this name, whatever it is taken from.
     Member(String),
     /// A use of what has this qname by its bare name, and not as a member.

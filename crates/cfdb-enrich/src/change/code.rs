@@ -180,7 +180,7 @@ fn unresolved_calls(dependencies: &mut DependencyGraph) {
     let (index, graph) = (dependencies.index, dependencies.index.graph);
     for at in graph.all(L::CALL_SITE) {
         let site = &graph[at];
-        let is_open = !site.get(key::CALLEE_RESOLVED) || site.get(key::UNBOUND) == "supposed";
+        let is_open = !site.get(key::CALLEE_RESOLVED) || !site.get(key::UNBOUND).is_empty();
         // Whoever has a value of a type already depends on the impls that the language calls for it.
         let matters = is_open && site.get(key::KIND) != CallKind::Implicit;
         let Some(caller) = graph.sources(at, E::INVOKES_AT).next().filter(|_| matters) else { continue };

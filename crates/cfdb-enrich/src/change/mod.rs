@@ -11,6 +11,7 @@ mod files;
 mod gaps;
 mod index;
 mod loads;
+mod members;
 mod read;
 #[cfg(feature = "rust-and-typescript")]
 mod released;
@@ -107,6 +108,7 @@ fn affected(
     tables::add(&mut dependencies, &tests);
     binaries::add(&mut dependencies);
     loads::add(&mut dependencies);
+    members::add(&mut dependencies, &tests);
     files::add(&mut dependencies, &old, files, now, then);
     files::add_module_attributes(&mut dependencies, comparison);
     gaps.add(&mut dependencies, &old, &touched, then);

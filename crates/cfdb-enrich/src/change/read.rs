@@ -45,9 +45,16 @@ pub(super) fn newer(source: &dyn FactSource, languages: Languages) -> Result<Fac
     slice.connect(&own, E::ACCESSES_AT, &accesses)?;
 
     let mut open = source.ids_flagged(L::CALL_SITE, key::CALLEE_RESOLVED, false)?;
-    open.extend(source.ids_where(L::CALL_SITE, key::UNBOUND, &|why| why == "supposed")?);
+    open.extend(source.ids_where(L::CALL_SITE, key::UNBOUND, &|why| !why.is_empty())?);
     let open = slice.add(L::CALL_SITE, Some(&open), CALL_SITE)?;
     slice.connect(&own, E::INVOKES_AT, &open)?;
+
+    let packages = slice.nodes(L::CRATE, None, CRATE)?;
+    if packages.iter().any(|package| languages.named(package.get(key::LANGUAGE)).runs_what_it_reads()) {
+        let reads = source.ids_where(L::REFERENCE, key::UNBOUND, &|why| !why.is_empty())?;
+        let reads = slice.add(L::REFERENCE, Some(&reads), names![KIND, NAME, UNBOUND, SOUGHT])?;
+        slice.connect(&own, E::REFERENCES_AT, &reads)?;
+    }
 
     let launches = slice.follow_back(&launchers, E::CALLS, L::CALL_SITE, &[])?;
     let launches = launches.and(source.ids_where(L::CALL_SITE, key::CALLEE_NAME, &may_launch)?);

@@ -11,7 +11,7 @@ use super::World;
 use super::region::Region;
 use super::stand_ins::{StandIn, StandIns};
 use super::unbound::{Use, names_of};
-use super::words::module_name;
+use super::words::module_word;
 use crate::workspace::languages::{self, qualifier};
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub(super) struct Candidates<'a> {
     types: &'a BTreeSet<String>,
     ids: FxHashSet<Id>,
     by_name: FxHashMap<&'a str, Vec<usize>>,
-    /// The modules, by [`module_name`].
+    /// The modules, by [`module_word`].
     modules: BTreeMap<&'a str, Vec<usize>>,
     /// The stand-ins for any name.
     nameless: Vec<usize>,
@@ -71,7 +71,7 @@ impl<'a> Candidates<'a> {
                 nameless.push(at);
                 importers.insert(node.get(key::CRATE), world.imports.files_reaching(node.get(key::CRATE)));
             } else if node.label == Label::MODULE {
-                modules.entry(module_name(node.get(key::QNAME))).or_default().push(at);
+                modules.entry(module_word(languages::ALL.of_node(node), node.get(key::QNAME))).or_default().push(at);
             } else {
                 names_of(node).into_iter().for_each(|name| by_name.entry(name).or_default().push(at));
             }
@@ -111,8 +111,14 @@ impl<'a> Candidates<'a> {
         if used.node.label == Label::IMPORT && used.is_computed() {
             found.extend(self.modules.values().flatten());
         } else if used.node.label == Label::IMPORT {
-            let written = module_name(used.node.get(key::PATH).trim_end_matches("::*"));
+            let written = module_word(used.language(), used.node.get(key::PATH).trim_end_matches("::*"));
             found.extend(self.modules.get(written).into_iter().flatten());
+        } else if let Some(start) = used.name().strip_suffix('*').filter(|_| used.node.label == Label::REFERENCE) {
+            // A member whose name is computed, of one scope if that is known.
+            let scope = qualifier(used.node.get(key::SOUGHT));
+            let fits = |path: &str| languages::last_segment(path).starts_with(start) && (scope.is_empty() || qualifier(path) == scope);
+            let has_path = |node: &Node| fits(node.get(key::QNAME)) || node.get(key::PATHS).iter().any(|path| fits(path));
+            found.extend((0..self.all.len()).filter(|&at| has_path(self.all[at].node)));
         }
         found.iter().chain(&self.nameless).map(|&at| &self.all[at]).collect()
     }
@@ -170,6 +176,17 @@ impl<'a> Candidates<'a> {
         {
             return false;
         }
+        let qname = target.get(key::QNAME);
+        if used.node.get(key::UNBOUND) == "member"
+            && sought.is_empty()
+            && target.get(key::IS_EXTERN)
+            && !candidate.stand_in.is_some_and(|it| it.is_any)
+            && !self.world.imports.is_computed_in(file)
+            && !self.world.imports.hands_on(qname)
+            && language.is_held_by_module(qname)
+        {
+            return false;
+        }
         let (own_package, package) = (used.node.get(key::CRATE), target.get(key::CRATE));
         let Some(stand_in) = candidate.stand_in else {
             return match (is_member, target.get(key::IS_EXTERN)) {
@@ -184,8 +201,9 @@ impl<'a> Candidates<'a> {
                 }
             };
         };
+        let is_dotted = language.spec().notation == cfdb_core::language::Notation::Dotted;
         let is_named =
-            language.root_of(sought) == Some(&language.root_of_package(package)) && sought.contains(':');
+            language.root_of(sought) == Some(&language.root_of_package(package)) && sought.contains(if is_dotted { '.' } else { ':' });
         if !target.get(key::IS_EXTERN) {
             sought == target.get(key::QNAME)
         } else if is_named

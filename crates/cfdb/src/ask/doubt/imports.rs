@@ -20,6 +20,8 @@ pub(super) struct Imports {
     computed: BTreeSet<String>,
     /// The packages that are imported, but that no manifest declares.
     supposed: BTreeSet<String>,
+    /// The outside modules that are used as values, by their dotted paths.
+    handed_on: BTreeSet<String>,
     /// Each pair of workspace packages of which the first imports the second, directly or not.
     between_packages: BTreeSet<(String, String)>,
 }
@@ -47,6 +49,9 @@ impl Imports {
                 let is_relative = specifier.trim_start_matches(['`', '"', '\'']).starts_with('.');
                 all.computed.extend((!is_relative).then_some(file));
             } else if let Some(package) = language.package_of_import(specifier) {
+                let is_named = import.get(key::KIND) == "named";
+                let path = || if is_named { format!("{specifier}.{}", import.get(key::NAME)) } else { package.to_owned() };
+                all.handed_on.extend(import.get(key::EXPORTS_MODULE).then(path));
                 all.supposed.extend((!import.get(key::UNBOUND).is_empty()).then(|| package.to_owned()));
                 all.package_importers.entry(package.to_owned()).or_default().insert(file);
             }
@@ -61,6 +66,11 @@ impl Imports {
 
     pub fn is_computed_in(&self, file: &str) -> bool {
         self.computed.contains(file)
+    }
+
+    /// Whether a module that holds an outside item is used as a value.
+    pub fn hands_on(&self, qname: &str) -> bool {
+        qname.match_indices('.').any(|(end, _)| self.handed_on.contains(&qname[..end]))
     }
 
     pub fn has(&self, importer: &str, file: &str) -> bool {

@@ -1,5 +1,7 @@
 //! Words in a line of code that is not parsed.
 
+use cfdb_core::language::{Language, Notation, last_segment};
+
 /// The 1-based column at which a line spells a name as a whole word.
 pub(super) fn column_of(name: &str, line: &str) -> Option<usize> {
     Some(line[..offset_of(name, line)?].chars().count() + 1)
@@ -23,6 +25,12 @@ pub(super) fn alias_in<'a>(line: &'a str, name: &str) -> Option<&'a str> {
 pub(super) fn module_name(path: &str) -> &str {
     let segments = path.rsplit(['/', ':']).map(|segment| segment.split('.').next().unwrap_or_default());
     segments.into_iter().find(|name| !name.is_empty() && *name != "index").unwrap_or_default()
+}
+
+/// The word by which code names a module, which for a dotted path is its last.
+pub(super) fn module_word<'a>(language: &dyn Language, path: &'a str) -> &'a str {
+    let spec = language.spec();
+    if spec.is_read() && spec.notation == Notation::Dotted { last_segment(path) } else { module_name(path) }
 }
 
 fn offset_of(name: &str, line: &str) -> Option<usize> {

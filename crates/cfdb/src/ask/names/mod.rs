@@ -1,6 +1,7 @@
 //! Names in queries and parameters, looked up in the facts. A name that selects nothing would
 //! otherwise look like a rule that passes.
 
+mod dotted;
 mod edges;
 mod imports;
 mod known;
@@ -71,7 +72,7 @@ pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
         // A dependency's item that nothing uses is no node, and truly has no callers.
         return Ok(entry.qname.clone());
     }
-    if let Some(qname) = outside::canonical(symbol).filter(|_| found.is_empty()) {
+    if let Some(qname) = outside::canonical(&dotted::meant(snapshot)?, symbol).filter(|_| found.is_empty()) {
         return Ok(qname);
     }
     // An item goes before a module, field or variant of the same name.
@@ -134,8 +135,9 @@ pub(crate) fn other_names(snapshot: &Snapshot<'_>, vetted: &Vetted) -> Result<BT
     if snapshot.manifest.schema == (1, 0) {
         return Ok(found);
     }
+    let meant = dotted::meant(snapshot)?;
     for symbol in vetted.symbols.iter().filter(|symbol| !symbol.via_paths) {
-        if let Some(qname) = languages::all().find_map(|language| language.canonical(&symbol.value))
+        if let Some(qname) = meant.iter().find_map(|language| language.canonical(&symbol.value))
             && snapshot.named(Label::ITEM, &symbol.value)?.is_empty()
         {
             found.insert(symbol.value.clone(), qname);

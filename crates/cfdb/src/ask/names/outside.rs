@@ -13,8 +13,8 @@ use crate::workspace::folders::user_cache;
 use crate::workspace::languages::{self, last_segment, qualifier};
 
 /// The qname of something that a standard defines, for any spelling of it.
-pub(super) fn canonical(symbol: &str) -> Option<String> {
-    languages::all().find_map(|language| {
+pub(super) fn canonical(meant: &[&dyn Language], symbol: &str) -> Option<String> {
+    meant.iter().find_map(|&language| {
         Some(canonical_in(language, symbol)).filter(|qname| language.standard(qname) == Standard::Defined)
     })
 }
@@ -40,6 +40,9 @@ pub(super) fn with_canonical_start(filter: &Filter) -> Option<String> {
 }
 
 pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Result<Status> {
+    if let Some(status) = super::dotted::status(snapshot, names, value)? {
+        return Ok(status);
+    }
     let is_dotted = |item: &&Node| {
         !item.get(key::QNAME).is_empty()
             && languages::named(item.get(key::LANGUAGE)).spec().notation == Notation::Dotted

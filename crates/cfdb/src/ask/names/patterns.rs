@@ -11,7 +11,7 @@ use super::lookup::{Status, UNVERIFIED, status};
 use super::{did_you_mean, root, slip};
 use crate::report::{Diagnostic, Severity};
 use crate::snapshot::Snapshot;
-use crate::workspace::languages::{self, last_segment, qualifier};
+use crate::workspace::languages::{last_segment, qualifier};
 
 /// A regex with more alternatives than this has classes or repeats, not a list of names.
 const MOST_ALTERNATIVES: usize = 24;
@@ -92,7 +92,7 @@ fn outside_qnames(snapshot: &Snapshot<'_>, beginnings: &[(String, bool)]) -> Res
         qnames
             .extend(scopes.flat_map(|scope| scope.names.values()).flatten().map(|entry| entry.qname.clone()));
     }
-    for language in languages::all() {
+    for language in super::dotted::meant(snapshot)? {
         let roots = BTreeSet::from_iter(paths().filter_map(|path| language.root_of(path)));
         qnames.extend(roots.into_iter().filter_map(|root| language.standard_qnames(root)).flatten());
     }

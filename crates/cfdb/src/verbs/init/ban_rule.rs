@@ -84,6 +84,15 @@ fn conditions(target: &Banned) -> Vec<(Form, String)> {
             let is_bare = "coalesce(used.callee_path, used.name) = target.name AND coalesce(used.context, '') <> 'property_access'";
             vec![(of_item(USE, is_bare), is("target.qname", qname))]
         }
+        Banned::Module(qname) => {
+            let own = Form { pattern: "(used:Import)-[:IMPORTED_FROM]->(module:Module)", shared: "", name: "module.qname" };
+            let outside = "NOT EXISTS { MATCH (used)-[:IMPORTED_FROM]->(:Module) }";
+            let written = format!("(used.path =~ {0} OR (used.path + '.' + used.name) =~ {0})", quoted(qname));
+            vec![
+                (own, format!("module.qname =~ {}", quoted(qname))),
+                (Form { pattern: "(used:Import)", shared: outside, name: "used.path" }, written),
+            ]
+        }
         Banned::Spelt(path) => vec![(of_site("used.callee_path"), is("used.callee_path", path))],
         Banned::Member(name) => {
             let shared = "used.context IN ['property_access', 'destructuring']";

@@ -1,6 +1,6 @@
 //! The programming languages whose files are counted, if no crate in the list reads them.
 
-const EXTENSIONS: [(&str, &[&str]); 19] = [
+const EXTENSIONS: &[(&str, &[&str])] = &[
     ("c", &["c", "h"]),
     ("clojure", &["clj", "cljs", "cljc"]),
     ("cpp", &["cc", "cpp", "cxx", "hh", "hpp", "hxx"]),
@@ -15,7 +15,6 @@ const EXTENSIONS: [(&str, &[&str]); 19] = [
     ("lua", &["lua"]),
     ("ocaml", &["ml", "mli"]),
     ("php", &["php"]),
-    ("python", &["py", "pyi"]),
     ("ruby", &["rb"]),
     ("scala", &["scala"]),
     ("swift", &["swift"]),

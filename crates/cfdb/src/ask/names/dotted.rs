@@ -1,0 +1,62 @@
+//! Qnames of a language that cfdb reads, and that spells them with dots alone.
+
+use cfdb_core::language::{Language, Notation, Standard};
+use cfdb_core::{Label, Node, Result, key};
+
+use super::known::{Names, ends_with};
+use super::lookup::{Status, nearest, slip_in_facts};
+use super::slip;
+use crate::snapshot::Snapshot;
+use crate::workspace::languages::{self, last_segment};
+
+/// The languages whose standard names a query can mean. Dots alone do not say which language a name is of, so
+/// such a language counts only if the facts have some of it.
+pub(super) fn meant(snapshot: &Snapshot<'_>) -> Result<Vec<&'static dyn Language>> {
+    let packages = snapshot.nodes(Label::CRATE)?;
+    let is_present = |language: &dyn Language| packages.nodes.iter().any(|it| it.get(key::LANGUAGE) == language.spec().family());
+    Ok(languages::all().filter(|&it| it.spec().notation != Notation::Dotted || is_present(it)).collect())
+}
+
+/// `None` if nothing shows that the name is of such a language.
+pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Result<Option<Status>> {
+    let Some(language) = languages::all().find(|it| it.spec().notation == Notation::Dotted) else { return Ok(None) };
+    let (spec, Some(root)) = (language.spec(), language.root_of(value)) else { return Ok(None) };
+    let is_its = |node: &&Node| node.get(key::LANGUAGE) == spec.family();
+    let modules = Vec::from_iter(names.modules.nodes.iter().filter(is_its).map(|module| module.get(key::QNAME)));
+    if modules.is_empty() {
+        // Rules are shared, so the names of a language that the workspace lacks are no fault.
+        let has_its_facts = names.items.nodes.iter().any(|item| is_its(&item));
+        let is_shared = !has_its_facts && value != root && (spec.common_packages.contains(&root) || spec.prelude == Some(root));
+        return Ok(is_shared.then_some(Status::Foreign(None)));
+    }
+    let missing = |nearest| Status::Missing { scope: format!("`{root}`"), nearest };
+    let (packages, gaps) = (snapshot.nodes(Label::CRATE)?, snapshot.nodes(Label::GAP)?);
+    let packages = Vec::from_iter(packages.nodes.iter().filter(is_its).map(|package| package.get(key::NAME)));
+    let roots = Vec::from_iter(modules.iter().filter_map(|module| language.root_of(module)));
+    let in_prelude = format!("{}.{value}", spec.prelude.unwrap_or_default());
+    let may_hide_it = |gap: &Node| match gap.get(key::NAMES) {
+        [] => gap.get(key::IS_BLOCKING),
+        words => words.iter().any(|word| word == last_segment(value)),
+    };
+    let longer = || names.qnames().find(|qname| ends_with(qname, value)).map(str::to_owned);
+    Ok(Some(match language.standard(value) {
+        Standard::Defined => Status::Exists,
+        // A package without a file of its own has no node.
+        _ if modules.iter().any(|it| it.strip_prefix(value).is_some_and(|rest| rest.starts_with('.'))) => Status::Exists,
+        _ if value == root && language.standard(&in_prelude) == Standard::Defined => Status::Respelled(in_prelude),
+        _ if value == root => return Ok(language.standard_qnames(root).map(|_| Status::Exists)),
+        _ if roots.contains(&root) && gaps.nodes.iter().filter(is_its).any(may_hide_it) => Status::Unverified,
+        _ if roots.contains(&root) => missing(slip_in_facts(names, value).or_else(|| nearest(names, value))),
+        Standard::Missing { nearest } => missing(nearest.or_else(longer)),
+        _ if packages.contains(&root) => slip_in_facts(names, value).map_or(Status::Unverified, |near| missing(Some(near))),
+        _ => match (longer(), slip::meant(root, roots)) {
+            (Some(known), _) => Status::Respelled(known),
+            (None, Some(near)) => missing(Some(format!("{near}{}", &value[root.len()..]))),
+            _ if root.starts_with(char::is_uppercase) => return Ok(None),
+            _ => {
+                let known = packages.iter().chain(spec.common_packages).copied();
+                Status::Foreign(slip::meant(root, known).map(|near| format!("{near}{}", &value[root.len()..])))
+            }
+        },
+    }))
+}
