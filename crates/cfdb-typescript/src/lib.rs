@@ -34,7 +34,7 @@ use cfdb_core::shard::ShardStore;
 use cfdb_core::{Layer, Result};
 use cfdb_extract::cache::Cache;
 
-pub use self::language::{TypeScript, installed_name};
+pub use self::language::TypeScript;
 pub use self::standard::{StandardName, canonical_qname, standard_name, standard_qnames};
 
 /// Enough for a walk of the deepest syntax that is read, in a debug build.

@@ -57,6 +57,12 @@ pub trait Naming {
         Standard::Silent
     }
 
+    /// What the installed declarations of a package say of a qname in it, in a language that gives no path index.
+    /// `sources` has found only the workspace's manifests. Work may be kept in `shared_cache`.
+    fn installed(&self, _qname: &str, _sources: &crate::Sources, _shared_cache: Option<&camino::Utf8Path>) -> Standard {
+        Standard::Silent
+    }
+
     /// The one name that facts use for an outside name, if this is another. A query gets it in its place.
     fn canonical(&self, _qname: &str) -> Option<String> {
         None

@@ -6,7 +6,7 @@ use smol_str::format_smolstr;
 
 use super::Checker;
 use super::names::{Entity, Found};
-use super::ty::{Env, Operator, THIS, Type};
+use super::ty::{Env, THIS, Type};
 use crate::program::{At, FileId, PRELUDE};
 use crate::standard::{Extern, GLOBAL};
 use crate::summary::{DeclId, DeclKind, Export, ExprId, Receiver, ShapeId, SpaceKind, Tables};
@@ -141,44 +141,6 @@ impl Checker<'_> {
         self.builtin_decl(name).map_or(Type::Unknown, |decl| Type::Instance(decl, Rc::new([arg])))
     }
 
-    pub(super) fn awaited(&mut self, ty: &Type) -> Type {
-        self.guarded(|this| {
-            let (mut parts, mut has_promise) = (Vec::new(), false);
-            for part in ty.parts() {
-                let value = this.promised(part);
-                has_promise |= value.is_some();
-                parts.push(match (value, part) {
-                    (Some(value), _) => this.awaited(&value),
-                    (None, Type::Param(_) | Type::Deferred(..)) => {
-                        Type::Deferred(Operator::Awaited, Rc::new([part.clone()]))
-                    }
-                    (None, _) => part.clone(),
-                });
-            }
-            // A package's name for a promise is no name for its value.
-            let promise_names = ty.parts().iter().map(|part| has_promise && part.is_declared_path());
-            Type::join(parts.into_iter().zip(promise_names).filter(|(_, is_name)| !is_name).map(|(part, _)| part))
-        })
-    }
-
-    /// The value of a promise, or of a package's type that has a `then`. A conditional type gives its branch.
-    fn promised(&mut self, ty: &Type) -> Option<Type> {
-        match ty {
-            Type::Instance(decl, args) if Some(*decl) == self.builtin_decl("Promise") => {
-                Some(args.first().cloned().unwrap_or_default())
-            }
-            Type::Instance(decl, _) if self.program.is_installed(decl.file) => {
-                let then = self.member(ty, "then");
-                then.entities().find(|entity| matches!(entity, Entity::Decl(_)))?;
-                let then = self.value_type(&then);
-                let callback = self.first_parameter(&then);
-                Some(self.first_parameter(&callback))
-            }
-            Type::Computed(computed, env) => self.branch(*computed, env),
-            _ => None,
-        }
-    }
-
     /// The type of an element at a position, or of any element.
     pub(super) fn element(&mut self, ty: &Type, position: Option<u32>) -> Type {
         self.guarded(|this| {
@@ -271,7 +233,7 @@ impl Checker<'_> {
         })
     }
 
-    fn builtin_decl(&self, name: &str) -> Option<At<DeclId>> {
+    pub(super) fn builtin_decl(&self, name: &str) -> Option<At<DeclId>> {
         let first = self.program.prelude().globals(name).next()?;
         if let Export::Decl(decl) = first { Some(PRELUDE.at(decl)) } else { None }
     }

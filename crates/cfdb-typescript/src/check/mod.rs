@@ -14,6 +14,7 @@ mod infer;
 mod members;
 mod names;
 mod packages;
+mod promises;
 mod ty;
 mod unbound;
 

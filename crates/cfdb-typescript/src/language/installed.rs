@@ -15,8 +15,8 @@ use crate::project::{Installed, Packages};
 const MAX_DEPTH: usize = 4;
 
 /// What the installed declarations of a package say of a qname in it. `sources` needs to have found only the manifests.
-pub fn installed_name(qname: &str, sources: &Sources, shared_cache: Option<&Utf8Path>) -> Standard {
-    let look_up = || {
+pub(super) fn look_up(qname: &str, sources: &Sources, shared_cache: Option<&Utf8Path>) -> Standard {
+    let search = || {
         let (specifier, path) = qname.rsplit_once(':')?;
         let packages = Packages::read(sources, &[]).ok()?;
         let declarations = crate::declarations(Installed::find(sources, &packages)?, shared_cache);
@@ -32,7 +32,7 @@ pub fn installed_name(qname: &str, sources: &Sources, shared_cache: Option<&Utf8
         names[at] = suggest::closest(names[at], known.iter().map(|name| name.as_str()))?;
         Some(Standard::Missing { nearest: Some(format!("{specifier}:{}", names.join("."))) })
     };
-    cfdb_extract::on_large_stacks(1, crate::STACK_BYTES, look_up).ok().flatten().unwrap_or(Standard::Silent)
+    cfdb_extract::on_large_stacks(1, crate::STACK_BYTES, search).ok().flatten().unwrap_or(Standard::Silent)
 }
 
 /// Where each package at or below a folder would have its `node_modules`.

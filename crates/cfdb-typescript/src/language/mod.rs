@@ -18,8 +18,6 @@ use cfdb_core::language::{
 use cfdb_core::schema::ItemKind;
 use cfdb_core::{Facts, Node, Result};
 
-pub use self::installed::installed_name;
-
 pub struct TypeScript;
 
 #[rustfmt::skip]

@@ -1,5 +1,7 @@
 //! How the qnames of scripts, packages and globals are spelt.
 
+use camino::Utf8Path;
+use cfdb_core::Sources;
 use cfdb_core::language::{Naming, Standard};
 
 use super::{SPEC, TypeScript};
@@ -33,6 +35,10 @@ impl Naming for TypeScript {
             StandardName::Missing { nearest } => Standard::Missing { nearest },
             StandardName::Unknown => Standard::Silent,
         }
+    }
+
+    fn installed(&self, qname: &str, sources: &Sources, shared_cache: Option<&Utf8Path>) -> Standard {
+        super::installed::look_up(qname, sources, shared_cache)
     }
 
     fn canonical(&self, qname: &str) -> Option<String> {

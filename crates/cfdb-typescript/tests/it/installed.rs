@@ -1,6 +1,6 @@
 //! The declarations of the packages in `node_modules`.
 
-use cfdb_core::language::Standard;
+use cfdb_core::language::{Naming, Standard};
 use cfdb_core::{EdgeLabel as E, Label as L, Layer, Sources};
 
 use crate::support::{Workspace, check, check_calls};
@@ -154,7 +154,7 @@ fn a_package_of_pnpm_sees_its_own_dependencies() {
 fn a_name_in_a_rule_is_looked_up_in_the_declarations() {
     let workspace = Workspace::new(INSTALLED);
     let sources = Sources::new(workspace.root.clone(), vec!["package.json".to_owned()]);
-    let verdict = |qname| match cfdb_typescript::installed_name(qname, &sources, None) {
+    let verdict = |qname| match cfdb_typescript::TypeScript.installed(qname, &sources, None) {
         Standard::Defined => "defined".to_owned(),
         Standard::Missing { nearest } => nearest.unwrap_or_default(),
         _ => "silent".to_owned(),

@@ -86,7 +86,7 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
             match in_package(language, names, value, package, &packages) {
                 // What is installed proves a name, also one that is near another.
                 status @ (Status::Unverified | Status::Missing { .. }) => {
-                    in_installed(snapshot, value, package)?.unwrap_or(status)
+                    in_installed(snapshot, language, value, package)?.unwrap_or(status)
                 }
                 status => status,
             }
@@ -172,7 +172,7 @@ fn in_package(
 
 /// What the installed declarations of a package say of a qname. They may lack a name that facts use, so only a slip
 /// for one of theirs is an error.
-fn in_installed(snapshot: &Snapshot<'_>, value: &str, package: &str) -> Result<Option<Status>> {
+fn in_installed(snapshot: &Snapshot<'_>, language: &dyn Language, value: &str, package: &str) -> Result<Option<Status>> {
     let packages = snapshot.nodes(Label::CRATE)?;
     let is_installed =
         |it: &Node| it.get(key::IS_EXTERN) && it.get(key::NAME) == package && !it.get(key::VERSION).is_empty();
@@ -181,7 +181,7 @@ fn in_installed(snapshot: &Snapshot<'_>, value: &str, package: &str) -> Result<O
     }
     let manifests = packages.nodes.iter().map(|it| it.get(key::FILE).to_owned()).filter(|path| !path.is_empty());
     let sources = Sources::new(snapshot.context.workspace(), manifests.collect());
-    Ok(match languages::installed_name(value, &sources, Some(&user_cache("dependencies"))) {
+    Ok(match language.installed(value, &sources, Some(&user_cache("dependencies"))) {
         Standard::Defined => Some(Status::Exists),
         Standard::Missing { nearest: Some(nearest) } if is_slip(value, &nearest) => {
             Some(Status::Missing { scope: format!("`{package}`"), nearest: Some(nearest) })

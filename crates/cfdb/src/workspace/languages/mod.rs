@@ -4,7 +4,6 @@ mod unread;
 
 use std::path::Path;
 
-pub(crate) use cfdb_typescript::installed_name;
 pub(crate) use cfdb_core::language::{Language, Target, Viewpoint, last_segment, qualifier};
 use cfdb_core::language::{Languages, Spec};
 use cfdb_core::{Node, key};
