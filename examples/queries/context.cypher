@@ -20,7 +20,7 @@ WITH i, CASE WHEN i.qname = $symbol THEN 0 WHEN i.id IN near THEN 1 WHEN i.id IN
 WHERE distance <= $depth
 OPTIONAL MATCH (i)-[:HAS_FIELD|HAS_VARIANT]->(m:Field|Variant)
 WITH i, distance, m.position AS position,
-  CASE WHEN m.name IS NULL OR m.type_text = '' THEN m.name ELSE m.name + ': ' + m.type_text END AS member
+  CASE WHEN m.name IS NULL OR m.type_text = '' THEN m.name ELSE m.name + CASE WHEN m.is_optional THEN '?: ' ELSE ': ' END + m.type_text END AS member
 ORDER BY position
 WITH i, distance, collect(member) AS members
 RETURN i.qname AS item, i.kind AS kind, distance, i.signature AS signature, coalesce(members, []) AS members,

@@ -21,6 +21,8 @@ pub struct Sources {
     root: Utf8PathBuf,
     found: Vec<String>,
     languages: Languages,
+    /// The files that are read as these bytes, whatever is on disk.
+    edited: BTreeMap<String, Arc<[u8]>>,
     read: Mutex<BTreeMap<String, Input>>,
 }
 
@@ -34,7 +36,21 @@ impl Sources {
     /// `found` lists the source files and manifests below `root`, relative to it.
     pub fn new(root: impl Into<Utf8PathBuf>, mut found: Vec<String>) -> Self {
         found.sort();
-        Self { root: root.into(), found, languages: Languages::default(), read: Mutex::default() }
+        let (languages, edited, read) = Default::default();
+        Self { root: root.into(), found, languages, edited, read }
+    }
+
+    /// The same folder, in which some files have other bytes. Nothing has been read from it yet.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_edits(self, edited: BTreeMap<String, Arc<[u8]>>) -> Self {
+        Self { edited, read: Mutex::default(), ..self }
+    }
+
+    /// What [`Sources::with_edits`] was given.
+    #[doc(hidden)]
+    pub fn edits(&self) -> &BTreeMap<String, Arc<[u8]>> {
+        &self.edited
     }
 
     #[must_use]
@@ -104,9 +120,10 @@ impl Sources {
         if let Some(input) = self.lock().get(&key) {
             return input.clone();
         }
-        let content = match key.strip_suffix('/') {
-            Some(folder) => listing(&self.root.join(folder)),
-            None => read_regular(&self.root.join(&key)),
+        let content = match (key.strip_suffix('/'), self.edited.get(&key)) {
+            (Some(folder), _) => listing(&self.root.join(folder)),
+            (None, Some(edited)) => Ok(edited.to_vec()),
+            (None, None) => read_regular(&self.root.join(&key)),
         };
         let hash = content.as_ref().map(|bytes| blake3::hash(bytes).to_string()).unwrap_or_default();
         let input = Input { content: content.map(Arc::from).map_err(Arc::new), hash };

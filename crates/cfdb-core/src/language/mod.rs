@@ -9,6 +9,7 @@ mod impact;
 mod list;
 mod naming;
 mod packaging;
+mod renaming;
 mod runner;
 mod spec;
 
@@ -22,6 +23,7 @@ pub use self::impact::{AttributeRole, Callees, Impact, Launch, TestName};
 pub use self::list::{Languages, Unknown};
 pub use self::naming::{Naming, Notation, Standard, last_segment, qualifier};
 pub use self::packaging::{Packaging, Scaffold};
+pub use self::renaming::{NameSite, Rewrite, is_plain_name};
 pub use self::runner::{Runner, SelectedTest};
 pub use self::spec::Spec;
 use crate::extract::{Request, Sharded};

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::{NameSite, Rewrite, is_plain_name};
+use crate::{Node, Sources};
+
 /// How a qname splits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Notation {
@@ -73,6 +76,20 @@ pub trait Naming {
     /// A shorter name by which people know what has this qname.
     fn short_name(&self, _qname: &str) -> Option<String> {
         None
+    }
+
+    /// The qnames of the modules that an import of this specifier would name, anywhere in the workspace.
+    fn modules_of_alias(&self, _sources: &Sources, _specifier: &str) -> BTreeSet<String> {
+        BTreeSet::new()
+    }
+
+    /// Why a declaration cannot be given this name, apart from its being a keyword.
+    fn refuses_name(&self, _declared: &Node, name: &str) -> Option<&'static str> {
+        (!is_plain_name(name)).then_some("it is no identifier")
+    }
+
+    fn rewrite(&self, _site: &NameSite<'_>, _new_name: &str) -> Rewrite {
+        Rewrite::Name
     }
 }
 

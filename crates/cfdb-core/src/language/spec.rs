@@ -50,6 +50,8 @@ pub struct Spec {
     pub common_packages: Names,
     /// The types whose qname is their bare name.
     pub primitives: Names,
+    /// The words that cannot be a name.
+    pub keywords: Names,
     /// The words that start a path in code, and no qname.
     pub relative_roots: Names,
     /// The keyword that declares a module inside a file.
@@ -91,6 +93,7 @@ impl Spec {
         prelude: None,
         common_packages: &[],
         primitives: &[],
+        keywords: &[],
         relative_roots: &[],
         module_keyword: None,
         resolvers: &[],

@@ -36,9 +36,10 @@ pub use self::kinds::{CallKind, ExportScope, GapKind, ImplicitUse, ItemKind};
 pub const VERSION: (u32, u32) = (1, 1);
 
 /// The attributes that version 1.1 added, which facts of version 1.0 lack and cannot be completed with.
-pub const ADDED_IN_1_1: [(Label, &[&str]); 8] = [
+pub const ADDED_IN_1_1: [(Label, &[&str]); 9] = [
     (Label::CRATE, &["all_dependencies"]),
     (Label::ITEM, &["locals"]),
+    (Label::FIELD, &["is_optional"]),
     (Label::VARIANT, &["is_extern"]),
     (Label::DB_TABLE, &["is_declared"]),
     (Label::GAP, &["names", "sought", "is_optional", "end_line", "module_qpath", "language"]),

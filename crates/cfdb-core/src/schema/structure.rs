@@ -114,6 +114,7 @@ fn items(s: &mut Schema) {
         "A caller can pass no value: its type is an `Option`, or its language allows that anywhere.",
     );
     s.extend(L::FIELD, Base)
+        .flag(key::IS_OPTIONAL, "It is declared with `?`, so that a value may lack it.")
         .string(key::VISIBILITY, "As for `Item`.")
         .string(key::DOC_TEXT, "Its documentation, without the comment marks.");
     s.extend(L::VARIANT, Base).string(key::DOC_TEXT, "Its documentation, without the comment marks.").flag(

@@ -5,6 +5,7 @@ mod diesel;
 mod impact;
 mod naming;
 mod packaging;
+mod renaming;
 mod runners;
 
 use camino::Utf8Path;
@@ -40,6 +41,7 @@ const SPEC: Spec = Spec {
         "array", "bool", "char", "f32", "f64", "i128", "i16", "i32", "i64", "i8", "isize", "never",
         "pointer", "slice", "str", "tuple", "u128", "u16", "u32", "u64", "u8", "usize",
     ],
+    keywords: renaming::KEYWORDS,
     relative_roots: &["crate", "self", "super"],
     module_keyword: Some("mod"),
     resolvers: &["syn", "hir"],

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::language::Naming;
+use cfdb_core::language::{NameSite, Naming, Rewrite};
 
-use super::Rust;
+use super::{Rust, renaming};
 
 impl Naming for Rust {
     fn root_of<'a>(&self, qname: &'a str) -> Option<&'a str> {
@@ -27,6 +27,10 @@ impl Naming for Rust {
         };
         let meant = self.root_of_package(if matches!(root, "core" | "alloc") { "std" } else { root });
         (meant != root && roots.contains(&meant)).then(|| format!("{meant}::{rest}"))
+    }
+
+    fn rewrite(&self, site: &NameSite<'_>, new_name: &str) -> Rewrite {
+        renaming::rewrite(site, new_name)
     }
 
     /// `m::Type::name` for `m::<Type as Trait>::name`.

@@ -153,6 +153,7 @@ impl<'p> Emitter<'p> {
         node.put(key::DOC_TEXT, decl.details.as_ref().map_or("", |details| &details.doc));
         if is_field {
             node.put(key::VISIBILITY, visibility(decl));
+            node.put(key::IS_OPTIONAL, decl.details.as_ref().is_some_and(|details| details.is_optional));
         }
         self.attach(self.id(self.summary.item_around(at)), edge, node);
     }

@@ -5,6 +5,7 @@ mod binding;
 mod impact;
 mod naming;
 mod packaging;
+mod renaming;
 mod runners;
 
 use cfdb_core::extract::Sharded;
@@ -42,6 +43,7 @@ const SPEC: Spec = Spec {
         "any", "bigint", "boolean", "never", "null", "number", "object", "string", "symbol", "undefined",
         "unknown", "void",
     ],
+    keywords: renaming::KEYWORDS,
     resolvers: &["tree-sitter"],
     runners: runners::ALL,
     ..Spec::UNKNOWN

@@ -1,8 +1,11 @@
 //! How the qnames of scripts, packages and globals are spelt.
 
-use cfdb_core::language::{Naming, Standard};
+use std::collections::BTreeSet;
 
-use super::{SPEC, TypeScript};
+use cfdb_core::language::{NameSite, Naming, Rewrite, Standard};
+use cfdb_core::{Node, Sources};
+
+use super::{SPEC, TypeScript, renaming};
 use crate::{StandardName, canonical_qname, standard_name, standard_qnames};
 
 impl Naming for TypeScript {
@@ -37,6 +40,18 @@ impl Naming for TypeScript {
 
     fn canonical(&self, qname: &str) -> Option<String> {
         Some(canonical_qname(qname)).filter(|canonical| canonical != qname)
+    }
+
+    fn modules_of_alias(&self, sources: &Sources, specifier: &str) -> BTreeSet<String> {
+        crate::project::scripts_of_alias(sources, specifier).unwrap_or_default()
+    }
+
+    fn refuses_name(&self, declared: &Node, name: &str) -> Option<&'static str> {
+        renaming::refuses_name(declared, name)
+    }
+
+    fn rewrite(&self, site: &NameSite<'_>, new_name: &str) -> Rewrite {
+        renaming::rewrite(site, new_name)
     }
 
     fn split_module<'a>(&self, start: &'a str) -> Option<(&'a str, &'a str)> {

@@ -36,6 +36,7 @@ impl Lowering<'_> {
             details.doc = doc_text(self.tree.slice(doc));
         }
         details.end_line = node.end_line();
+        details.is_optional = role == Role::Field && node.has("?");
         match node.child("accessibility_modifier").map(Node::text) {
             Some(access @ ("private" | "protected")) => details.access = access.into(),
             _ if self.out[decl].name.starts_with('#') => details.access = "private".into(),

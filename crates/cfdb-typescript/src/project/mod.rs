@@ -9,6 +9,7 @@ mod packages;
 mod platforms;
 mod resolver;
 mod settings;
+mod specifiers;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,6 +26,7 @@ pub(crate) use self::nuxt::AutoImports;
 pub(crate) use self::packages::{Packages, package_name};
 pub(crate) use self::platforms::{platform_files, shared_stem};
 use self::resolver::Resolver;
+pub(crate) use self::specifiers::scripts_of_alias;
 use crate::component::{Framework, component_name};
 use crate::lower::{self, Flavor};
 use crate::summary::{Gap, Summary};

@@ -165,6 +165,8 @@ pub(crate) struct Details {
     pub doc: String,
     /// `private` or `protected`, if it is.
     pub access: SmolStr,
+    /// It is a field that is declared with `?`.
+    pub is_optional: bool,
 }
 
 /// A type as it is written on a declaration.

@@ -22,7 +22,7 @@ use self::known::{Names, ends_with, spellings};
 pub(crate) use self::values::unread_languages;
 use crate::ask::rule::Rule;
 use crate::report::{Diagnostic, Severity};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Origin, Snapshot};
 use crate::workspace::languages::{self, last_segment};
 
 /// An error lists at most this many candidates.
@@ -83,6 +83,10 @@ pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
             });
         }
     }
+    let aliased = if found.is_empty() { behind_alias(snapshot, symbol) } else { BTreeSet::new() };
+    if !aliased.is_empty() {
+        found = select(&|node| spelled(node, &|path| aliased.contains(path)));
+    }
     let list = |qnames: &BTreeSet<&str>| {
         let more = qnames.len().checked_sub(CANDIDATES + 1).map(|more| format!("\n  and {} more", more + 1));
         qnames.iter().take(CANDIDATES).map(|qname| format!("\n  {qname}")).chain(more).collect::<String>()
@@ -102,6 +106,17 @@ pub(crate) fn resolve(snapshot: &Snapshot<'_>, symbol: &str) -> Result<String> {
             Err(Error::new(ErrorKind::NotFound, format!("no symbol is named `{symbol}`")).with_hint(hint))
         }
     }
+}
+
+/// What a symbol would be called if it starts with an alias of a module that no import is written with.
+fn behind_alias(snapshot: &Snapshot<'_>, symbol: &str) -> BTreeSet<String> {
+    let Origin::WorkingTree(scan) = &snapshot.origin else { return BTreeSet::new() };
+    let (alias, rest) = symbol.split_at(symbol.find(':').unwrap_or(symbol.len()));
+    if alias.is_empty() || alias.starts_with('.') || rest.starts_with("::") {
+        return BTreeSet::new();
+    }
+    let modules = scan.tree.roots().flat_map(|(it, _)| it.modules_of_alias(&scan.tree.sources, alias));
+    modules.map(|module| module + rest).collect()
 }
 
 /// Refuses a name that no concept, or no context, has.
