@@ -1,40 +1,36 @@
 // Every span that renaming a symbol must change, with the doubtful ones marked.
 //
-// A span runs from `col` up to, not including, `end_col`. A trait's method is renamed with all its
-// implementations. A use under an alias keeps its name and is not listed. Doubtful are an unresolved call
-// of that name, a string that is that name, and a module, whose uses inside longer paths have no facts.
-// Comments, and so doc tests, are not searched.
+// A span runs from `col` up to, not including, `end_col`. A method is renamed with all that it implements or is
+// implemented by. A use under an alias keeps its name and is not listed. A `shorthand` is one word that stands for a
+// key and its value. Doubtful are an unresolved use of that name, a string that is that name, and a module.
+// With `new_name`, each row gets its `replacement`, and `--format patch` prints the diff. The rename is refused
+// unless every name binds afterwards as it does now.
 // examples: impact.examples
 // param symbol: symbol -- What is to be renamed.
+// param new_name: new_name = '' -- What it is to be called.
 // param include_tests = true -- Whether to list spans in tests.
 // param path = '' -- Only files whose path starts with this.
-MATCH (:Item {qname: $symbol})-[:DISPATCHES_TO*0..]-(i:Item)
-WHERE NOT i.is_extern AND ($include_tests OR NOT i.is_test) AND i.file STARTS WITH $path
-RETURN i.file AS file, i.line AS line, i.col AS col, i.col + size(i.name) AS end_col, i.name AS text,
-  'definition' AS kind, false AS is_doubtful
-UNION
-MATCH (d:Field|Variant|Module {qname: $symbol})
-WHERE d.file <> '' AND ($include_tests OR NOT d.is_test) AND d.file STARTS WITH $path
+MATCH (d:Item|Field|Variant|Module)
+WHERE d.qname IN $renamed AND d.file <> '' AND ($include_tests OR NOT d.is_test) AND d.file STARTS WITH $path
 RETURN d.file AS file, d.line AS line, d.col AS col, d.col + size(d.name) AS end_col, d.name AS text,
   'definition' AS kind, label(d) = 'Module' AS is_doubtful
 UNION
-MATCH (:Item {qname: $symbol})-[:DISPATCHES_TO*0..]-(i:Item)
-WITH DISTINCT i
-MATCH (i)<-[:CALLS]-(s:CallSite)
-WHERE s.callee_name = i.name AND s.kind <> 'implicit' AND ($include_tests OR NOT s.is_test) AND s.file STARTS WITH $path
+MATCH (i:Item)<-[:CALLS]-(s:CallSite)
+WHERE i.qname IN $renamed AND s.callee_name = i.name AND s.kind <> 'implicit' AND s.reached <> 'destructured'
+  AND ($include_tests OR NOT s.is_test) AND s.file STARTS WITH $path
 RETURN s.file AS file, s.line AS line, s.col AS col, s.col + size(i.name) AS end_col, i.name AS text,
   'call' AS kind, false AS is_doubtful
 UNION
-MATCH (d:Item|Field|Variant {qname: $symbol})<-[:REFERS_TO]-(r:Reference)
-WHERE r.name = d.name AND NOT r.kind IN ['re_export', 'type_only'] AND (r.kind <> 'jsx' OR r.context = 'closing_tag')
+MATCH (d:Item|Variant|Module)<-[:REFERS_TO]-(r:Import)
+WHERE d.qname IN $renamed AND r.name = d.name AND r.kind <> 'glob'
   AND ($include_tests OR NOT r.is_test) AND r.file STARTS WITH $path
 RETURN r.file AS file, r.line AS line, r.col AS col, r.col + size(d.name) AS end_col, d.name AS text,
-  'reference' AS kind, false AS is_doubtful
-UNION
-MATCH (d:Item|Variant|Module {qname: $symbol})<-[:REFERS_TO]-(r:Import)
-WHERE r.name = d.name AND r.kind <> 'glob' AND ($include_tests OR NOT r.is_test) AND r.file STARTS WITH $path
-RETURN r.file AS file, r.line AS line, r.col AS col, r.col + size(d.name) AS end_col, d.name AS text,
   'import' AS kind, false AS is_doubtful
+UNION
+MATCH (d:Item|Field|Variant)<-[:REFERS_TO]-(r:Reference)
+WHERE d.qname IN $renamed AND r.name = d.name AND ($include_tests OR NOT r.is_test) AND r.file STARTS WITH $path
+RETURN r.file AS file, r.line AS line, r.col AS col, r.col + size(d.name) AS end_col, d.name AS text,
+  'reference' AS kind, false AS is_doubtful
 UNION
 MATCH (i:Item {qname: $symbol}), (s:CallSite)
 WHERE s.callee_name = i.name AND NOT s.callee_resolved AND (s.kind = 'method' OR NOT s.is_indirect)

@@ -1,9 +1,9 @@
 use std::io::IsTerminal;
 use std::sync::LazyLock;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use cfdb::TestRunner;
-use cfdb::{Ask, Error, ErrorKind, Options, Param, Result};
+use cfdb::{Ask, Error, ErrorKind, Options, Param, ReplyFormat, Result};
 use clap::builder::PossibleValue;
 use clap::{Parser, Subcommand, ValueEnum};
 
@@ -58,7 +58,11 @@ pub enum Command {
         rules: Vec<Utf8PathBuf>,
     },
     /// Write .cfdb/ with settings and the ready rules
-    Init,
+    Init {
+        /// Instead, add cfdb's MCP server and hook to the project's settings for Claude Code
+        #[arg(long)]
+        agent: bool,
+    },
     /// Store a snapshot under a keyspace
     Extract {
         /// Read this revision, or URL@SHA, instead of the working tree
@@ -111,6 +115,12 @@ pub enum Command {
     Serve(ServeArgs),
     /// Serve MCP on standard input and output
     Mcp(WarmArgs),
+    /// Answer an event of an agent's host, given on standard input: report what an edit broke
+    Hook {
+        /// Before a whole file with more lines than this is read, give its outline instead
+        #[arg(long, value_name = "LINES", num_args = 0..=1, default_missing_value = "250")]
+        outline: Option<usize>,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
@@ -175,6 +185,12 @@ pub struct Shared {
     /// Show at most this many rows; it never changes a verdict
     #[arg(long, global = true, value_name = "N")]
     pub limit: Option<usize>,
+    /// Skip this many rows, to page through them with --limit
+    #[arg(long, global = true, value_name = "N")]
+    pub offset: Option<usize>,
+    /// For check, query and run, answer as if this unified diff were applied; `-` is standard input
+    #[arg(long, global = true, value_name = "FILE")]
+    pub patch: Option<Utf8PathBuf>,
     /// Stop a query after this many seconds
     #[arg(long, global = true, value_name = "S")]
     pub timeout: Option<f64>,
@@ -196,6 +212,8 @@ pub enum Format {
     Parquet,
     Dot,
     Mermaid,
+    Compact,
+    Patch,
     Runner(TestRunner),
 }
 
@@ -203,7 +221,7 @@ impl ValueEnum for Format {
     fn value_variants<'a>() -> &'a [Self] {
         use Format::*;
         static ALL: LazyLock<Vec<Format>> = LazyLock::new(|| {
-            let own = [Text, Json, Jsonl, Csv, Markdown, Sarif, Github, Junit, Parquet, Dot, Mermaid];
+            let own = [Text, Json, Jsonl, Csv, Markdown, Sarif, Github, Junit, Parquet, Dot, Mermaid, Compact, Patch];
             own.into_iter().chain(TestRunner::all().map(Runner)).collect()
         });
         &ALL
@@ -223,6 +241,8 @@ impl ValueEnum for Format {
             Self::Parquet => value("parquet").help("One table for each label, for dump"),
             Self::Dot => value("dot").help("Graphviz, for rows that hold nodes, edges or paths"),
             Self::Mermaid => value("mermaid").help("A Mermaid flowchart, for the same"),
+            Self::Compact => value("compact").help("Few bytes, grouped by file, for an agent"),
+            Self::Patch => value("patch").help("A diff for `git apply`, for rows that describe edits"),
             Self::Runner(runner) => {
                 value(runner.name()).help(format!("{}, for affected-tests", runner.help()))
             }
@@ -233,10 +253,10 @@ impl ValueEnum for Format {
 impl Args {
     pub fn format(&self) -> Format {
         self.shared.format.unwrap_or(match self.command {
-            Command::Check { .. } | Command::Test { .. } | Command::ListViolations { .. } | Command::Init => {
+            Command::Check { .. } | Command::Test { .. } | Command::ListViolations { .. } | Command::Init { .. } => {
                 Format::Text
             }
-            Command::Serve(_) | Command::Mcp(_) => Format::Text,
+            Command::Serve(_) | Command::Mcp(_) | Command::Hook { .. } => Format::Text,
             Command::Dump { out: None } => Format::Jsonl,
             Command::Dump { .. } => Format::Parquet,
             _ if std::io::stdout().is_terminal() => Format::Text,
@@ -250,21 +270,21 @@ impl Command {
     pub fn formats(&self) -> &'static [Format] {
         use Format::*;
         match self {
-            Self::Check { .. } | Self::ListViolations { .. } => &[Text, Json, Sarif, Github, Junit, Markdown],
+            Self::Check { .. } | Self::ListViolations { .. } => &[Text, Json, Sarif, Github, Junit, Markdown, Compact],
             Self::Query { .. }
             | Self::Run { name: Some(_) }
             | Self::ListCallers { .. }
             | Self::FindCanonical { .. }
             | Self::ListBypasses { .. } => {
                 static OF_ROWS: LazyLock<Vec<Format>> = LazyLock::new(|| {
-                    let own = [Text, Json, Jsonl, Csv, Markdown, Dot, Mermaid];
+                    let own = [Text, Json, Jsonl, Csv, Markdown, Dot, Mermaid, Compact, Patch];
                     own.into_iter().chain(TestRunner::all().map(Runner)).collect()
                 });
                 &OF_ROWS
             }
             Self::Diff { .. } => &[Text, Json, Jsonl],
             Self::Dump { .. } => &[Jsonl, Parquet],
-            Self::Serve(_) | Self::Mcp(_) => &[Text],
+            Self::Serve(_) | Self::Mcp(_) | Self::Hook { .. } => &[Text],
             Self::Schema => &[Text, Json, Markdown],
             _ => &[Text, Json],
         }
@@ -308,6 +328,17 @@ impl Shared {
         ask.keyspace.clone_from(&self.keyspace);
         ask.since.clone_from(&self.since);
         (ask.limit, ask.timeout, ask.source) = (self.limit, self.timeout, self.source);
+        (ask.offset, ask.patch) = (self.offset, self.patch.as_deref().map(read_patch).transpose()?);
+        ask.format = match self.format {
+            Some(Format::Compact) => ReplyFormat::Compact,
+            Some(Format::Patch) => ReplyFormat::Patch,
+            _ => ReplyFormat::Json,
+        };
         Ok(ask)
     }
+}
+
+fn read_patch(path: &Utf8Path) -> Result<String> {
+    let text = if path == "-" { std::io::read_to_string(std::io::stdin()) } else { std::fs::read_to_string(path) };
+    text.map_err(|error| Error::io("read the patch", path, error))
 }

@@ -1,6 +1,6 @@
 //! Each command: builds its request, calls the library, and renders the reply.
 
-use std::io::Write;
+use std::io::{Read, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cfdb::{
@@ -11,7 +11,7 @@ use clap::CommandFactory;
 
 use crate::args::{Args, Command, Format};
 use crate::console::Console;
-use crate::{render, server};
+use crate::{hook, render, server};
 
 /// Returns the exit code.
 pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> {
@@ -23,6 +23,12 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
     }
     if shared.source.is_some() && !command.formats().contains(&Format::Csv) {
         return Err(Error::new(ErrorKind::Usage, "--source is for the rows of `query` and `run`"));
+    }
+    if (shared.patch.is_some() || shared.offset.is_some()) && !command.formats().contains(&Format::Compact) {
+        return Err(Error::new(ErrorKind::Usage, "--patch and --offset are for `check`, `query` and `run`"));
+    }
+    if let Command::Hook { outline } = command {
+        return Ok(hook::run(shared.options(), outline, console));
     }
     let (mut options, ask) = (shared.options(), shared.ask()?);
     options.progress = console.progress();
@@ -52,7 +58,8 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
         Command::ListBypasses { concept } => {
             alias(cfdb, "list-bypasses", ("concept", concept), ask, console)?
         }
-        Command::Init => render::init(&cfdb.init()?, console),
+        Command::Init { agent: true, .. } => hook::report_settings(&cfdb.init_agent()?, console),
+        Command::Init { .. } => render::init(&cfdb.init()?, console),
         Command::Extract { rev, facts } => {
             let mut request = ExtractRequest::default();
             (request.keyspace, request.rev, request.facts) = (ask.keyspace, rev, facts);
@@ -92,6 +99,7 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
             .map_err(|error| Error::io("write", "the manual", error))?,
         Command::Serve(args) => server::serve(args, &shared)?,
         Command::Mcp(args) => server::mcp(args, &shared)?,
+        Command::Hook { .. } => {}
         Command::Schema => render::schema(&cfdb.schema(keyspace)?, console),
     }
     Ok(0)
@@ -132,7 +140,25 @@ fn query(cfdb: &Cfdb, mut cypher: String, ask: Ask) -> Result<QueryReply> {
     cfdb.query(&request)
 }
 
-fn run_named(cfdb: &Cfdb, name: &str, ask: Ask) -> Result<QueryReply> {
+/// A log that is given as `-` is read from standard input.
+fn read_log(cfdb: &Cfdb, name: &str, ask: &mut Ask) -> Result<()> {
+    let dash = Param::Text("-".to_owned());
+    if !ask.params.values().any(|value| *value == dash) {
+        return Ok(());
+    }
+    let declared = cfdb.catalog()?.into_iter().filter(|query| query.name == name).flat_map(|query| query.params);
+    for log in declared.filter(|param| param.ty == cfdb::ParamType::Log) {
+        if let Some(value) = ask.params.get_mut(&log.name).filter(|value| **value == dash) {
+            let mut bytes = Vec::new();
+            std::io::stdin().read_to_end(&mut bytes).map_err(|error| Error::io("read", "standard input", error))?;
+            *value = Param::Text(String::from_utf8_lossy(&bytes).into_owned());
+        }
+    }
+    Ok(())
+}
+
+fn run_named(cfdb: &Cfdb, name: &str, mut ask: Ask) -> Result<QueryReply> {
+    read_log(cfdb, name, &mut ask)?;
     if name.contains(['/', '.']) {
         return cfdb.run_file(Utf8Path::new(name), &ask);
     }

@@ -14,6 +14,7 @@ mod job;
 mod mcp;
 mod pool;
 mod service;
+mod text;
 mod verbs;
 mod worker;
 

@@ -84,7 +84,7 @@ impl Service {
     pub fn warm_up(self: &Arc<Self>) {
         let service = Arc::clone(self);
         tokio::spawn(async move {
-            match service.run(Call::Query(QueryRequest::new(WARM_UP)).into()).await {
+            match service.answer_unlogged(Call::Query(QueryRequest::new(WARM_UP)).into()).await {
                 Ok(reply) => tracing::info!(ms = reply.meta.elapsed_ms, "read the workspace"),
                 Err(error) if error.kind == ErrorKind::Busy => {}
                 Err(error) => tracing::warn!(%error, "cannot read the workspace"),
@@ -95,7 +95,7 @@ impl Service {
     pub async fn answer(&self, job: Job) -> Result<Reply> {
         let is_logged = self.log.is_some() && matches!(job.call, Call::Query(_) | Call::Run(_));
         let logged = is_logged.then(|| job.clone());
-        let reply = self.run(job).await;
+        let reply = self.answer_unlogged(job).await;
         if let Some((job, mut log)) = logged.zip(self.log.as_ref())
             && let Err(error) = log.write_all(format!("{}\n", log_entry(&job, &reply)).as_bytes())
         {
@@ -104,7 +104,7 @@ impl Service {
         reply
     }
 
-    async fn run(&self, mut job: Job) -> Result<Reply> {
+    pub async fn answer_unlogged(&self, mut job: Job) -> Result<Reply> {
         let (arrived, limits) = (Instant::now(), &self.config.limits);
         if let Some(ask) = job.call.ask_mut() {
             let seconds = limits.time.as_secs_f64();

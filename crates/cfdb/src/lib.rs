@@ -40,7 +40,7 @@ mod workspace;
 pub use cfdb_core::store::{Param, Params};
 pub use cfdb_core::{Error, ErrorKind, Inputs, Place, Result, Warning, schema, suggest};
 
-pub use crate::ask::question::{Ask, Sets, read_sets};
+pub use crate::ask::question::{Ask, ReplyFormat, Sets, read_sets};
 pub use crate::ask::rule::{ParamType, Parameter};
 pub use crate::db::WORKING_TREE;
 pub use crate::report::{Diagnostic, Row, Severity, Table};

@@ -14,7 +14,9 @@ mod mutations;
 mod node;
 mod product;
 mod python;
+mod renames;
 mod rust_src;
+mod search;
 mod shell;
 mod standard_names;
 mod std_index;
@@ -69,6 +71,10 @@ enum Task {
     Mutations(mutations::Options),
     /// Measure `outline`, apply `rename-sites` to ripgrep, and look for false alarms of `arity-mismatch`.
     Context(context::Options),
+    /// Apply seeded renames to ripgrep and rxjs as patches, and compile.
+    Renames(renames::Options),
+    /// Measure how often `search` finds a function by the first sentence of its hidden documentation.
+    Search(search::Options),
     /// Time cfdb on the corpora, beside other tools and beside its targets.
     Bench(bench::Options),
     /// Regenerate the embedded index of the standard library from rust-src.
@@ -106,6 +112,8 @@ fn run(task: Task) -> Result<()> {
         Task::Accuracy(options) => accuracy::run(options),
         Task::Mutations(options) => mutations::run(options),
         Task::Context(options) => context::run(options),
+        Task::Renames(options) => renames::run(options),
+        Task::Search(options) => search::run(options),
         Task::Corpus { names } => corpus::run(&names),
     }
 }

@@ -10,7 +10,7 @@ impl Pay for Card {
     fn charge(&self, _: &Order) {} // cfdb:match(call-path, rename-sites)
 }
 
-pub fn settle_order(pay: &dyn Pay, order: &Order) { // cfdb:match(blast-radius, similar-items)
+pub fn settle_order(pay: &dyn Pay, order: &Order) { // cfdb:match(blast-radius, search, similar-items)
     pay.charge(order); // cfdb:match(call-path, rename-sites)
 }
 

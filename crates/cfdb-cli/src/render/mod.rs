@@ -25,6 +25,7 @@ pub fn check(reply: &CheckReply, workspace: &Utf8Path, console: &mut Console) {
     let prefix = top.and_then(|top| workspace.strip_prefix(top).ok()).unwrap_or(Utf8Path::new(""));
     match console.format {
         Format::Json => console.json(reply),
+        Format::Compact => console.print(&reply.compact()),
         Format::Sarif => console.json(&sarif::log(reply, prefix)),
         Format::Github => console.print(&github::annotations(reply, prefix)),
         Format::Junit => console.print(&junit::suites(reply)),

@@ -16,6 +16,15 @@ pub fn rows(reply: &QueryReply, console: &mut Console) -> Result<()> {
             console.json(reply);
             return Ok(());
         }
+        Format::Compact | Format::Text if console.format == Format::Compact || reply.has_budget => {
+            console.print(&reply.compact());
+            return Ok(());
+        }
+        Format::Patch => {
+            console.print(reply.patch.as_deref().unwrap_or_default());
+            console.warn(&reply.warnings);
+            return Ok(());
+        }
         Format::Runner(runner) => {
             let (arguments, left_out) = runner.arguments(table)?;
             console.print(&(arguments.join("\n") + "\n"));
@@ -33,7 +42,7 @@ pub fn rows(reply: &QueryReply, console: &mut Console) -> Result<()> {
             console.print(&format!("{} row{}\n", table.total, if table.total == 1 { "" } else { "s" }));
         }
     }
-    if table.truncated {
+    if table.truncated && !reply.has_budget {
         console.warn(&[Warning::new(
             "truncated",
             format!("--limit shows {} of {} rows", table.rows.len(), table.total),

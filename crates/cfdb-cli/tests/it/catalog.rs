@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use crate::support::{Workspace, column, repository};
 
 /// Their rows stand for no single line, so other tests cover them.
-const WITHOUT_EXAMPLES: [&str; 6] =
-    ["affected-tests", "co-changed", "facts-at", "files", "hsb-by-name", "outline"];
+const WITHOUT_EXAMPLES: [&str; 7] =
+    ["affected-tests", "co-changed", "facts-at", "files", "hsb-by-name", "map", "outline"];
 
 #[test]
 fn every_bundled_rule_passes_its_examples_and_has_a_near_miss() {

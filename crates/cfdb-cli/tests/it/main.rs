@@ -1,6 +1,7 @@
 //! The `cfdb` binary, run as a user runs it: on the real engine, real cargo and real git.
 
 mod adoption;
+mod agents;
 mod catalog;
 mod checkouts;
 mod context;
@@ -18,8 +19,10 @@ mod languages;
 mod misnamed;
 mod packages;
 mod passes;
+mod patches;
 mod projects;
 mod proof;
+mod renames;
 mod server;
 mod snapshots;
 mod support;

@@ -93,7 +93,11 @@ fn success(verb: &Verb, replies: &mut SchemaGenerator) -> Value {
         });
     }
     let meta = json!({ "type": "object", "properties": { "meta": replies.subschema_for::<Meta>() } });
-    json!({ "description": "The reply.", "content": content(&json!({ "allOf": [reply, meta] })) })
+    let mut content = content(&json!({ "allOf": [reply, meta] }));
+    if matches!(verb.name, "query" | "run" | "check") {
+        content["text/plain"] = json!({ "schema": { "type": "string", "description": "If `format` asks for text." } });
+    }
+    json!({ "description": "The reply.", "content": content })
 }
 
 fn responses(success: Value) -> Value {

@@ -20,6 +20,7 @@ use super::{Guard, Refusal, json, openapi, page};
 use crate::job::{Call, Job};
 use crate::service::{Service, milliseconds};
 use crate::verbs::{Fields, VERBS, Verb};
+use crate::worker::garbled;
 
 const LARGEST_BODY: usize = 1 << 20;
 const BODY_TIME: Duration = Duration::from_secs(10);
@@ -83,6 +84,11 @@ async fn around(State(guard): State<Guard>, request: Request, next: Next) -> Res
 }
 
 async fn answer(service: &Service, mut job: Job) -> Outcome {
+    if job.call.wants_text() {
+        let reply = service.answer(job.clone()).await?;
+        let text = crate::text::render(&job.call, serde_json::from_str(&reply.json).map_err(garbled)?)?;
+        return Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], text).into_response());
+    }
     let Call::Dump(_, path) = &mut job.call else {
         return Ok(json(service.answer(job).await?.with_meta()));
     };

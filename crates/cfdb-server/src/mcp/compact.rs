@@ -56,6 +56,7 @@ pub(super) fn error(mut error: Error) -> String {
 /// Shortens a long list of warnings, and puts one first that says if rows are missing.
 fn mark_cuts(table: &mut Value) {
     let (shown, total) = (table["rows"].as_array().map_or(0, Vec::len), table["total"].clone());
+    let next = table["offset"].as_u64().unwrap_or(0) + shown as u64;
     let is_truncated = table["truncated"] == true;
     let Some(warnings) = table["warnings"].as_array_mut() else { return };
     if warnings.len() > LISTED {
@@ -64,8 +65,7 @@ fn mark_cuts(table: &mut Value) {
     }
     if is_truncated {
         let message = format!(
-            "only {shown} of {total} rows are shown; filter, aggregate or return fewer columns, \
-             or raise `limit` (a reply holds at most {LARGEST_REPLY} bytes)"
+            "only {shown} of {total} rows are shown; offset={next} gives more"
         );
         warnings.insert(0, json!(Warning::new("truncated", message)));
     }

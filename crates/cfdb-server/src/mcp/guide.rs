@@ -4,21 +4,34 @@ use std::collections::BTreeSet;
 
 use cfdb::schema::{self, Attribute, EdgeType, NodeType, Type};
 use cfdb::{CatalogEntry, Error, ErrorKind, Parameter, Result, suggest};
+use serde_json::Value;
 
 /// The conventions, the dialect's traps, and examples. Tests run each example.
 const GUIDE: &str = include_str!("guide.md");
 
+/// Finds the workspace's own names for the examples: the most used of each kind, and a qname of each language.
+pub(super) const SAMPLES: &str = include_str!("samples.cypher");
+
+/// Each mark in the guide, with the name that stands there if the workspace has none of its kind.
+const MARKS: [(&str, &str); 4] = [("function", "pay"), ("interface", "Gateway"), ("type", "Money"), ("qname", "shop.cart.add")];
+
 /// Whatever sits in code has all of these, so `@` stands for them.
 const IN_CODE: [&str; 5] = ["file", "line", "col", "crate", "is_test"];
 
-pub(super) fn overview(catalog: &[CatalogEntry]) -> String {
+/// `samples` are the rows of [`SAMPLES`].
+pub(super) fn overview(catalog: &[CatalogEntry], samples: &Value) -> String {
+    let guide = MARKS.iter().fold(GUIDE.to_owned(), |guide, (mark, fallback)| {
+        let own = samples.as_array().into_iter().flatten().filter(|row| row["mark"] == *mark);
+        let own = join(own.filter_map(|row| Some(row["name"].as_str()?.to_owned())), "`, `");
+        guide.replace(&format!("<{mark}>"), if own.is_empty() { fallback } else { &own })
+    });
     let table = schema::table();
     let nodes = join(table.nodes.iter().map(node_line), "\n");
     let edges = join(table.edges.iter().map(edge_line), "\n");
     let queries = join(catalog.iter().map(signature), " ");
     format!(
         "# Nodes\nAll have id and project. @ = {}. Strings, but #number, ?bool, []list; is_* and has_* are bool.\n{nodes}\n\n\
-         # Edges\n{edges}\n\n{GUIDE}\n# Catalog, for `run` (required params)\n{queries}\n",
+         # Edges\n{edges}\n\n{guide}\n# Catalog, for `run` (required params)\n{queries}\n",
         IN_CODE.join(" ")
     )
 }

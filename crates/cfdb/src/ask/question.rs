@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::ask::rule::{ParamType, Rule};
-use crate::ask::{doubt, names};
+use crate::ask::{derived, doubt, names};
 use crate::report::{Diagnostic, Severity, Table, text};
 use crate::snapshot::{Snapshot, Wants};
 use crate::workspace::config::Config;
@@ -38,6 +38,27 @@ pub struct Ask {
     pub timeout: Option<f64>,
     /// For a query, attach each row's source: an item's whole span, or this many lines around a site.
     pub source: Option<usize>,
+    /// Answer as if this unified diff were applied to the working tree. Nothing is written there.
+    pub patch: Option<String>,
+    /// Skip this many rows. Pages of any size hold each row once.
+    pub offset: Option<usize>,
+    /// Spread a cut reply over files, and leave out the warnings that do not bear on the question.
+    pub lean: bool,
+    pub format: ReplyFormat,
+}
+
+/// How a reply is to be shown.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ReplyFormat {
+    #[default]
+    Json,
+    /// Lean text, grouped by file.
+    #[serde(alias = "text")]
+    Compact,
+    /// The edits that the rows describe, as a unified diff.
+    Patch,
 }
 
 /// Reads a TOML or JSON file whose keys each hold a list.
@@ -58,6 +79,10 @@ pub fn read_sets(path: &Utf8Path) -> Result<Sets> {
 }
 
 impl Ask {
+    pub(crate) fn is_lean(&self) -> bool {
+        self.lean || self.format == ReplyFormat::Compact
+    }
+
     pub(crate) fn timeout(&self) -> Result<Option<Duration>> {
         let read = |seconds: f64| {
             let timeout = Duration::try_from_secs_f64(seconds).ok().filter(|timeout| !timeout.is_zero());
@@ -96,7 +121,7 @@ pub(crate) struct Question {
 
 impl Question {
     /// Binds the parameters: those asked with, then the settings', then the header's defaults.
-    pub fn new(rule: Rule, ask: &Ask, config: &Config) -> Result<Self> {
+    pub fn new(mut rule: Rule, ask: &Ask, config: &Config) -> Result<Self> {
         let section = config.settings.params.iter().find(|(name, _)| *name.get_ref() == rule.id);
         let section = section.and_then(|(name, value)| Some((name, value.as_object()?)));
         let shared = config.settings.params.iter().filter(|(_, value)| !value.is_object());
@@ -130,6 +155,7 @@ impl Question {
             params.insert(name.clone(), Param::Value(value));
         }
 
+        derived::declare(&mut rule, &mut params)?;
         let vetted = cfdb_store::vet(&rule.text, &params);
         let mut question = Self { rule, params, vetted, problems: Vec::new() };
         question.take_problems()?;
@@ -143,6 +169,11 @@ impl Question {
                 .with_hint(suggest::did_you_mean(name, question.takes())));
         }
         Ok(question)
+    }
+
+    /// The value of its first parameter of a type.
+    pub fn value_of(&self, ty: ParamType) -> Option<&Value> {
+        derived::value_of(&self.rule, &self.params, ty)
     }
 
     /// The names of its parameters.
@@ -264,7 +295,8 @@ impl Question {
                 }
             }
         }
-        if is_respelled {
+        let (is_bound, notes) = derived::bind(snapshot, &self.rule, &mut self.params, &mut resolved)?;
+        if is_respelled || is_bound {
             self.vetted = cfdb_store::vet(&self.rule.text, &self.params);
         }
         let spellings = names::other_names(snapshot, &self.vetted)?;
@@ -274,6 +306,7 @@ impl Question {
         }
         self.take_problems()?;
         self.problems.extend(unverified);
+        self.problems.extend(notes);
         self.problems.extend(names::problems(snapshot, &self.rule, &self.vetted, &resolved)?);
         Ok(())
     }

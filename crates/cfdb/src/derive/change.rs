@@ -87,6 +87,7 @@ fn changed_files(
         let message = "one side is not a commit of this repository, so only source files and manifests are compared, not data files";
         warnings.push(Warning::new("files_not_compared", message));
     }
+    files.extend(now.patch().into_iter().flat_map(|patch| patch.files.keys().cloned()));
     files.retain(|path| !path.starts_with(".cfdb/") && !root.join(path).starts_with(&now.context.db.folder));
     Ok(files.into_iter().collect())
 }
@@ -101,6 +102,9 @@ fn is_generated(root: &Utf8Path, path: &Utf8Path) -> bool {
 
 /// Unlike [`Snapshot::source`], this also gives the files that no fact was made from.
 fn read(side: &Snapshot<'_>, file: &str) -> Option<String> {
+    if let Some(patched) = side.patch().and_then(|patch| patch.files.get(file)) {
+        return String::from_utf8(patched.as_deref()?.to_vec()).ok();
+    }
     side.source(file).or_else(|| match &side.origin {
         Origin::Revision(revision, _) => revision.read(file),
         Origin::WorkingTree(..) => {

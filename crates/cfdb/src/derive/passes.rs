@@ -41,7 +41,7 @@ impl PassPlan {
         let context = snapshot.context;
         let root = snapshot.tree()?.map_or(context.workspace(), |tree| tree.sources.root()).to_owned();
         let (checkout, rev) = match &snapshot.origin {
-            Origin::WorkingTree(..) => (root.clone(), None),
+            Origin::WorkingTree(..) => (context.workspace().to_owned(), None),
             Origin::Projects(_) => {
                 return Err(Error::new(ErrorKind::Usage, "passes run on one project at a time"));
             }
@@ -51,8 +51,9 @@ impl PassPlan {
             }
         };
         let (config, concepts) = (Config::read(&root)?, context.project.concepts.clone());
+        let edits = snapshot.tree()?.map(|tree| tree.sources.edits().clone()).unwrap_or_default();
         let mut plan = Self {
-            sources: Sources::new(root, Vec::new()).with_languages(languages::ALL),
+            sources: Sources::new(root, Vec::new()).with_edits(edits).with_languages(languages::ALL),
             config,
             checkout,
             rev,

@@ -1,5 +1,6 @@
 //! The forms in which answers and faults are shown. This folder knows no other.
 
+pub(crate) mod compact;
 mod diagnostic;
 mod table;
 pub(crate) mod text;

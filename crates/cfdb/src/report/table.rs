@@ -18,7 +18,15 @@ pub struct Table {
     pub rows: Vec<Row>,
     /// How many rows there are without a limit.
     pub total: usize,
+    /// More rows follow these.
     pub truncated: bool,
+    /// How many rows were skipped.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub offset: usize,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 /// The columns that place a row: `file`, `line` and `col`, or `x.file`, `x.line` and `x.col`.
@@ -27,7 +35,7 @@ pub(crate) struct PlaceColumns([String; 3]);
 impl Table {
     pub(crate) fn new(Rows { columns, rows }: Rows) -> Self {
         let rows: Vec<Row> = rows.into_iter().map(|row| columns.iter().cloned().zip(row).collect()).collect();
-        Self { columns, total: rows.len(), rows, truncated: false }
+        Self { columns, total: rows.len(), rows, truncated: false, offset: 0 }
     }
 
     /// A cell as text: a string as it is, a list joined by commas, and a node by its name.
@@ -67,14 +75,25 @@ impl Table {
         self.rows.retain(|_| keep.next().is_some_and(|keep| *keep));
     }
 
-    /// Cuts the rows to `limit`, and says which stay. Ordered rows are cut as a prefix; others are
-    /// drawn from each file in turn, so that as many files as can be stay represented.
-    pub(crate) fn cap(&mut self, limit: Option<usize>, is_ordered: bool) -> Vec<bool> {
-        self.total = self.rows.len();
+    /// Whether the rows stand in the order of their files.
+    pub(crate) fn is_by_file(&self) -> bool {
+        let columns = self.place_columns();
+        self.rows.iter().map(|row| Table::place(columns.as_ref(), row).map(|place| place.file)).is_sorted()
+    }
+
+    pub(crate) fn sort_by_place(&mut self) {
+        let columns = self.place_columns();
+        self.rows.sort_by_cached_key(|row| Table::place(columns.as_ref(), row));
+    }
+
+    /// Cuts the rows to `limit` after skipping `offset`, and says which stay. Ordered rows are taken as they
+    /// stand; others are drawn from each file in turn, so that as many files as can be stay represented.
+    pub(crate) fn cap(&mut self, offset: Option<usize>, limit: Option<usize>, is_ordered: bool) -> Vec<bool> {
+        (self.total, self.offset) = (self.rows.len(), offset.unwrap_or(0));
         let limit = limit.unwrap_or(usize::MAX);
-        self.truncated = self.total > limit;
+        self.truncated = self.total.saturating_sub(self.offset) > limit;
         let mut order: Vec<usize> = (0..self.total).collect();
-        if self.truncated && !is_ordered {
+        if (self.truncated || self.offset > 0) && !is_ordered {
             let columns = self.place_columns();
             let mut drawn = BTreeMap::<Option<String>, usize>::new();
             let turn = |row: &Row| {
@@ -87,7 +106,7 @@ impl Table {
             order.sort_by_key(|&row| turns[row]);
         }
         let mut keep = vec![false; self.total];
-        order.into_iter().take(limit).for_each(|row| keep[row] = true);
+        order.into_iter().skip(self.offset).take(limit).for_each(|row| keep[row] = true);
         self.keep(&keep);
         keep
     }
@@ -111,6 +130,10 @@ impl Table {
 impl PlaceColumns {
     pub fn file(&self) -> &str {
         &self.0[0]
+    }
+
+    pub fn line(&self) -> &str {
+        &self.0[1]
     }
 
     pub fn contains(&self, column: &str) -> bool {

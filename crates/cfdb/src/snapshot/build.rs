@@ -128,7 +128,7 @@ impl Snapshot<'_> {
     fn stamp(&mut self) {
         (self.manifest.rev, self.manifest.dirty) = match &self.origin {
             Origin::WorkingTree(scan) => {
-                (scan.status.rev.clone(), scan.status.is_dirty(&self.manifest.inputs))
+                (scan.status.rev.clone(), scan.tree.patched.is_some() || scan.status.is_dirty(&self.manifest.inputs))
             }
             Origin::Revision(revision, _) => (revision.commit.clone(), false),
             Origin::Keyspace(_) | Origin::Projects(_) => return,

@@ -29,7 +29,8 @@ pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Want
         sources: &tree.sources,
         layers: &layers,
         path_roots: path_roots.as_ref(),
-        offline: context.options.offline,
+        // A request names no URL, not even in a manifest that it patches.
+        offline: context.options.offline || context.options.confined && tree.patched.is_some(),
         shared_cache: Some(&shared),
         workspace_cache: Some(&own),
         progress: &|step| context.progress(step),

@@ -9,6 +9,7 @@ pub(crate) mod extraction;
 
 pub(crate) mod joined;
 pub(crate) mod outside;
+mod patched;
 mod path_indexes;
 mod read;
 mod recent;
@@ -27,6 +28,7 @@ pub(crate) use self::read::layer_of;
 pub(crate) use self::recent::STALE;
 use crate::db::{self, Manifest, WORKING_TREE};
 use crate::report::text;
+use crate::workspace::patch::Patch;
 use crate::workspace::revision::Revision;
 use crate::workspace::scan::Scan;
 use crate::workspace::tree::Tree;
@@ -55,6 +57,8 @@ pub(crate) enum Target<'a> {
     Keyspace(&'a str),
     /// A revision, or `URL@SHA`.
     Revision(&'a str),
+    /// The working tree as a patch would leave it.
+    Patched(&'a Patch),
 }
 
 #[derive(Clone)]
@@ -163,6 +167,7 @@ impl<'a> Snapshot<'a> {
                 context.admit_revision(spec)?;
                 Origin::Revision(Revision::find(root, spec, context.options.offline)?, None)
             }
+            Target::Patched(patch) => Origin::WorkingTree(context.scan_patched(patch)?),
             Target::WorkingTree => {
                 context.project.require_source()?;
                 Origin::WorkingTree(context.scans.scan(root, &context.db.folder)?)

@@ -1,11 +1,15 @@
 //! The commands, each with its request and its reply.
 
+mod agent;
 mod check;
 mod diff;
+mod edits;
 mod enrich;
 mod extract;
+mod hook;
 mod init;
 mod query;
+mod rename;
 mod runners;
 mod schema;
 mod scope;
@@ -14,10 +18,12 @@ mod snapshots;
 mod source;
 mod test;
 
+pub use self::agent::AgentReply;
 pub use self::check::{CheckReply, CheckRequest, Coverage, RuleReply, Verdict, assert_rules};
 pub use self::diff::{Change, ChangeKind, DiffReply, DiffRequest, DiffSummary};
 pub use self::enrich::{EnrichReply, EnrichRequest, EnrichedPass};
 pub use self::extract::{ExtractReply, ExtractRequest};
+pub use self::hook::EditReply;
 pub use self::init::InitReply;
 pub use self::query::{CatalogEntry, QueryReply, QueryRequest, RunRequest};
 pub use self::runners::TestRunner;

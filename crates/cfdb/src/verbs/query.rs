@@ -6,14 +6,18 @@ use cfdb_store::Store;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{edits, rename};
 use crate::Cfdb;
-use crate::ask::question::{Ask, Question};
-use crate::ask::rule::{self, Parameter, Rule, RuleFile};
-use crate::ask::{doubt, excerpts};
+use crate::ask::question::{Ask, Question, ReplyFormat};
+use crate::ask::rule::{self, ParamType, Parameter, Rule, RuleFile};
+use crate::ask::{doubt, excerpts, lean};
 use crate::derive::change;
-use crate::report::{Diagnostic, Table};
-use crate::snapshot::{Snapshot, SnapshotInfo, Target};
+use crate::report::{Diagnostic, Table, compact};
+use crate::snapshot::{Snapshot, SnapshotInfo};
 use crate::workspace::config::Config;
+
+/// The bytes that a server may add to a reply.
+const SERVERS_SHARE: usize = 300;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -41,6 +45,13 @@ pub struct QueryReply {
     pub table: Table,
     pub warnings: Vec<Warning>,
     pub snapshot: SnapshotInfo,
+    /// With the format `patch`, the diff.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
+    /// The query limits the bytes of its reply, which a grid would pad.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub has_budget: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,6 +62,28 @@ pub struct CatalogEntry {
     pub doc: String,
     pub params: Vec<Parameter>,
     pub cypher: String,
+}
+
+impl QueryReply {
+    /// The rows and the warnings as text, grouped by file.
+    pub fn compact(&self) -> String {
+        compact::rows(&self.table) + &compact::warnings(&self.warnings)
+    }
+
+    /// Leaves out rows from the end, and repeated kinds of warning, until the JSON takes at most this many bytes.
+    fn fit(&mut self, bytes: usize) {
+        fn size(value: &impl Serialize) -> usize {
+            serde_json::to_string(value).map_or(0, |json| json.len())
+        }
+        self.has_budget = true;
+        let mut codes = std::collections::BTreeSet::new();
+        self.warnings.retain(|warning| codes.insert(warning.code.clone()));
+        let mut taken = size(self) + SERVERS_SHARE;
+        while taken > bytes && self.table.rows.len() > 1 {
+            taken -= self.table.rows.pop().map_or(0, |row| size(&row) + 1);
+            self.table.truncated = true;
+        }
+    }
 }
 
 impl QueryRequest {
@@ -135,19 +168,30 @@ impl Cfdb {
             self.context.progress(crate::workspace::QUERY_STEP);
             let mut table = question.answer(&store, timeout)?;
             let doubts = doubt::of_answer(&question, &table, snapshot, timeout)?;
-            table.cap(ask.limit, question.vetted.is_ordered);
+            warnings.extend(rename::complete(&question, &mut table, snapshot)?);
+            let mut patch = None;
+            if ask.format == ReplyFormat::Patch {
+                patch = Some(edits::patch(&table, snapshot, &mut warnings)?);
+            } else if ask.format == ReplyFormat::Compact && !question.vetted.is_ordered {
+                table.sort_by_place();
+            }
+            table.cap(ask.offset, ask.limit, question.vetted.is_ordered && !(ask.is_lean() && table.is_by_file()));
             if let Some(margin) = ask.source {
                 warnings.extend(excerpts::attach(&mut table, snapshot, margin)?);
             }
 
             warnings.extend(question.problems.iter().map(Diagnostic::to_warning));
-            warnings.extend(snapshot.warnings());
+            warnings.extend(if ask.is_lean() { lean::warnings(snapshot, &question, &table) } else { snapshot.warnings() });
             warnings.extend(snapshot.layer_warnings(&question.layers()));
             warnings.extend(doubts);
-            Ok(QueryReply { table, warnings, snapshot: snapshot.info() })
+            let mut reply = QueryReply { table, warnings, snapshot: snapshot.info(), patch, has_budget: false };
+            if let Some(bytes) = question.value_of(ParamType::Bytes).and_then(serde_json::Value::as_u64) {
+                reply.fit(usize::try_from(bytes).unwrap_or(usize::MAX));
+            }
+            Ok(reply)
         };
         Store::warm_up([&question.vetted], || {
-            self.context.with_snapshot(Target::of(ask.keyspace.as_deref()), answer)
+            self.context.with_subject(ask.keyspace.as_deref(), ask.patch.as_deref(), answer)
         })
     }
 }

@@ -47,7 +47,7 @@ impl TestRunner {
                 "needs the columns of `affected-tests`, and this query has no `{missing}`"
             ));
         }
-        if table.truncated {
+        if table.rows.len() < table.total {
             let (shown, total) = (table.rows.len(), table.total);
             return refuse(format!("would skip affected tests, as --limit leaves {shown} of {total}"));
         }

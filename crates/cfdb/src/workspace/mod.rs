@@ -5,6 +5,7 @@ pub(crate) mod folders;
 pub(crate) mod git;
 pub(crate) mod languages;
 mod options;
+pub(crate) mod patch;
 pub(crate) mod projects;
 pub(crate) mod revision;
 pub(crate) mod root;

@@ -16,6 +16,13 @@ pub(crate) struct Scan {
     serves: u64,
 }
 
+impl Scan {
+    /// Of a tree that serves one request, and is not the working tree as it is saved.
+    pub fn apart(root: &Utf8Path, tree: Tree) -> Self {
+        Self { tree, status: git::Status::of(root), serves: 0 }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Scans(Mutex<State>);
 

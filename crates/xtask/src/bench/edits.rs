@@ -1,5 +1,6 @@
 //! The first answer after an edit: on ripgrep beside clippy, and on ten times its lines beside ripgrep.
 
+use std::fs::{self, File};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -26,6 +27,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         }
     }
     since_the_commit(bench, &checkout, &probe)?;
+    hook(bench, &checkout, &probe)?;
 
     let checkout = Checkout::of(RA_AP_IDE.corpus)?;
     checkout.commit()?;
@@ -75,5 +77,27 @@ fn since_the_commit(bench: &mut Bench, checkout: &Checkout, probe: &Probe) -> Re
         let job = format!("ripgrep: {question} after editing a body, against `check`");
         bench.report(&job, sample, Verdict::slower(sample, plain, 2.0));
     }
+    Ok(())
+}
+
+/// `cfdb hook` beside the `check --since HEAD` that it stands for. The two take turns, as they differ by little.
+fn hook(bench: &mut Bench, checkout: &Checkout, probe: &Probe) -> Result<()> {
+    let (rules, event) = (checkout.workspace.join(".cfdb/rules"), checkout.state.join("event.json"));
+    fs::create_dir_all(&rules)?;
+    fs::copy(crate::shell::root().join("rules/no-unwrap.cypher"), rules.join("no-unwrap.cypher"))?;
+    let input = serde_json::json!({ "file_path": probe.path });
+    let fields = serde_json::json!({ "hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": input });
+    fs::write(&event, fields.to_string())?;
+    let (mut checks, mut hooks) = (Vec::new(), Vec::new());
+    for _ in 0..=3 * bench.runs {
+        probe.edit(Edit::Body)?;
+        checks.push(Sample::of(&mut bench.cfdb(&["check", "--since=HEAD"], checkout))?);
+        probe.edit(Edit::Body)?;
+        hooks.push(Sample::with_input(&mut bench.cfdb(&["hook"], checkout), File::open(&event)?.into())?);
+    }
+    // The first of each reads the commit.
+    let (check, hook) = (Sample::middle(&checks[1..]), Sample::middle(&hooks[1..]));
+    let job = "ripgrep: `hook` after editing a body, against `check --since HEAD`";
+    bench.report(job, hook, Verdict::slower(hook, check, 1.0));
     Ok(())
 }

@@ -33,16 +33,22 @@ impl Server {
 
     /// The rows, through a new connection.
     pub fn callers(&self, symbol: &str) -> Result<Value> {
-        let body = json!({ "name": "callers", "params": { "symbol": symbol } }).to_string();
+        let reply = self.post("run", &json!({ "name": "callers", "params": { "symbol": symbol } }))?;
+        Ok(serde_json::from_str::<Value>(&reply)?["rows"].take())
+    }
+
+    /// The body of a reply that is no error.
+    pub fn post(&self, verb: &str, request: &Value) -> Result<String> {
+        let body = request.to_string();
         let head =
-            format!("POST /v1/run HTTP/1.0\r\nHost: {}\r\nContent-Length: {}", self.address, body.len());
+            format!("POST /v1/{verb} HTTP/1.0\r\nHost: {}\r\nContent-Length: {}", self.address, body.len());
         let (mut stream, mut response) = (TcpStream::connect(&self.address)?, String::new());
         stream.set_read_timeout(Some(TIMEOUT))?;
         stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())?;
         stream.read_to_string(&mut response)?;
         let reply = response.strip_prefix("HTTP/1.0 200").and_then(|rest| rest.split_once("\r\n\r\n"));
         let (_, reply) = reply.with_context(|| format!("the server answered {response}"))?;
-        Ok(serde_json::from_str::<Value>(reply)?["rows"].take())
+        Ok(reply.to_owned())
     }
 
     /// The times that `requests` returns, with their median and the server's mean CPU time for one.

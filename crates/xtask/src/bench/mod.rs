@@ -2,6 +2,7 @@
 //!
 //! To add a job, write a module with a `run` function and list it in [`JOBS`].
 
+mod agent;
 mod ban;
 mod catalog;
 mod check;
@@ -24,6 +25,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
+pub use self::http::Server;
 pub use self::sample::Sample;
 use crate::product::Product;
 use crate::{corpus, shell, table};
@@ -37,6 +39,7 @@ const JOBS: &[(&str, Job)] = &[
     ("catalog", catalog::run),
     ("passes", passes::run),
     ("server", server::run),
+    ("agent", agent::run),
     ("typescript", typescript::run),
     ("python", python::run),
 ];

@@ -45,7 +45,7 @@ pub const EDITS: [(Edit, &str); 2] = [(Edit::Body, "editing a body"), (Edit::Fun
 
 /// A function at the end of a file. Each edit puts one more statement before its last call.
 pub struct Probe {
-    path: PathBuf,
+    pub path: PathBuf,
     callee: String,
     original: String,
     added_functions: AtomicUsize,

@@ -18,8 +18,12 @@ pub struct Sample {
 
 impl Sample {
     pub fn of(command: &mut Command) -> Result<Self> {
+        Self::with_input(command, Stdio::null())
+    }
+
+    pub fn with_input(command: &mut Command, input: Stdio) -> Result<Self> {
         let mut said = tempfile::tempfile()?;
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(said.try_clone()?);
+        command.stdin(input).stdout(Stdio::null()).stderr(said.try_clone()?);
         let start = Instant::now();
         let used = command.spawn().with_context(|| format!("cannot start {command:?}"))?.wait4()?;
         let wall = start.elapsed().as_secs_f64();

@@ -148,6 +148,12 @@ impl Mcp {
         serde_json::from_str(&self.0.line()).unwrap()
     }
 
+    /// The reply to a line that need not be JSON.
+    pub fn send_line(&mut self, line: &str) -> Value {
+        writeln!(self.0.child.stdin.as_mut().unwrap(), "{line}").unwrap();
+        serde_json::from_str(&self.0.line()).unwrap()
+    }
+
     /// A tool's text, or its error's.
     pub fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
         let result = &self.request("tools/call", json!({ "name": tool, "arguments": arguments }))["result"];

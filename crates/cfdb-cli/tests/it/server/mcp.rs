@@ -1,10 +1,10 @@
 //! The MCP tools, and the guides that agents write their queries from.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::clients::{Mcp, is_running};
-use super::{FUNCTIONS, SOURCE, shop};
-use crate::support::repository;
+use super::clients::{Mcp, Server, is_running};
+use super::{FUNCTIONS, shop};
+use crate::support::{Workspace, column, repository};
 
 /// The bodies of a page's code blocks in one language.
 fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
@@ -37,17 +37,47 @@ fn each_example_in_the_guides_finds_something_without_a_warning() {
 }
 
 #[test]
-fn the_hook_in_the_manual_blocks_only_new_violations() {
+fn replies_are_lean_and_pages_hold_each_row_once() {
+    let workspace = Workspace::new("//- package.json\n{}\n//- z.ts\nexport function f() {}\n//- broken.ts\nlet = = (");
+    for name in ["a", "b", "c"] {
+        workspace.write(&format!("{name}.ts"), "import { f } from './z';\nf();\nf();\nf();\n");
+    }
+    let mut mcp = Mcp::start(&workspace, &[]);
+    let mut callers = |more: Value| {
+        let mut request = json!({ "name": "callers", "params": { "symbol": "f", "path": null }, "since": "", "project": null });
+        request.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        mcp.call("run", request).unwrap()
+    };
+    let pages = [0, 4, 8].map(|offset| serde_json::from_str::<Value>(&callers(json!({ "limit": 4.0, "offset": offset }))).unwrap());
+    assert_eq!(column(&pages[0]["rows"], "file"), json!(["a.ts", "a.ts", "b.ts", "c.ts"]));
+    let rows = pages.iter().flat_map(|page| page["rows"].as_array().unwrap()).map(Value::to_string);
+    assert_eq!((rows.collect::<std::collections::BTreeSet<_>>().len(), &pages[2]["truncated"]), (9, &json!(false)));
+    assert_eq!(pages[2]["warnings"], json!([]));
+    let compact = callers(json!({ "format": "compact", "params": r#"{"symbol": "f", "path": "b.*"}"#, "source": 0, "limit": 2 }));
+    assert!(compact.starts_with("2 of 3 rows (more with offset=2)") && compact.ends_with("b.ts\n2 <top-level> | f();\n3 <top-level> | f();\n"), "{compact}");
+
+    let [first, second] = [(); 2].map(|()| mcp.json("query", json!({ "cypher": FUNCTIONS, "params": null })));
+    assert_eq!(first["warnings"][0]["code"], "parse_error");
+    assert_eq!((&second["warnings"], &second["warned_before"]), (&json!([]), &json!(["parse_error"])));
+    let page = mcp.call("schema", json!({ "topic": null })).unwrap();
+    assert!(page.contains("such as `z.ts:f`") && page.contains("{name: 'f'}"), "{page}");
+}
+
+#[test]
+fn a_patch_is_written_and_tried_but_reads_nothing_outside() {
     let workspace = shop();
-    let page = std::fs::read_to_string(repository().join("docs/agents.md")).unwrap();
-    let settings = blocks(&page, "json").find(|block| block.contains("PostToolUse")).unwrap();
-    let settings: serde_json::Value = serde_json::from_str(settings).unwrap();
-    let command = settings["hooks"]["PostToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
-    let hook = || workspace.shell(&format!("cfdb() {{ \"$CFDB\" \"$@\"; }}; {command}"));
-    hook().exits(0);
-    workspace.write("src/lib.rs", format!("{SOURCE}pub fn later() {{ chrono::Utc::now(); }}\n"));
-    let blocked = hook().exits(2).omits("stamp reads");
-    assert!(blocked.stderr.contains("domain_shop::later reads the clock"), "{blocked:?}");
+    let mut mcp = Mcp::start(&workspace, &[]);
+    let params = json!({ "symbol": "domain_shop::stamp", "new_name": "mark" });
+    let patch = mcp.call("run", json!({ "name": "rename-sites", "params": params, "format": "patch" })).unwrap();
+    let checked = mcp.call("check", json!({ "patch": patch, "format": "compact" })).unwrap();
+    assert!(checked.contains("src/lib.rs:12 domain_shop::mark reads the clock"), "{checked}");
+
+    workspace.write("../outside.rs", "pub fn private() {}");
+    let reaching = patch.replace("+pub fn mark()", "+#[path = \"../../outside.rs\"] mod outside; pub fn mark()");
+    assert!(mcp.call("query", json!({ "cypher": FUNCTIONS, "patch": reaching })).unwrap_err().contains("outside the project"));
+    let server = Server::start(&workspace, &[]);
+    let reply = server.post("query", json!({ "cypher": FUNCTIONS, "patch": patch, "format": "compact" }));
+    assert!(reply.head.contains("text/plain") && reply.body.contains("\nmark\n"), "{reply:?}");
 }
 
 #[test]
@@ -93,6 +123,7 @@ fn a_session_survives_mistakes_sees_edits_and_ends_with_its_input() {
     assert!(mcp.call("query", json!({ "cypher": 1 })).unwrap_err().contains("`cypher`"));
     assert!(mcp.call("check", json!({ "rules": [".."] })).unwrap_err().contains("outside the project"));
     assert_eq!(mcp.request("tools/call", json!({ "name": "drop" }))["error"]["code"], -32602);
+    assert_eq!(mcp.send_line(r#"{"jsonrpc": "2.0", "id": 2, "method":"#)["error"]["code"], -32700);
 
     mcp.json("query", json!({ "cypher": FUNCTIONS }));
     workspace.write("src/lib.rs", "pub fn only() {}");

@@ -75,6 +75,13 @@ pub enum ParamType {
     Table,
     /// The name of a column: of the table that another parameter gives, if one does.
     Column,
+    /// A program's output. The query gets the workspace's places in it as `$places`.
+    Log,
+    /// What the query's symbol is to be called, or `''`. The query gets all that must be renamed with it as
+    /// `$renamed`, and its rows become edits.
+    NewName,
+    /// The most bytes that the reply may take; its last rows are left out to fit.
+    Bytes,
 }
 
 impl Rule {
@@ -95,7 +102,7 @@ impl Rule {
 }
 
 impl ParamType {
-    pub(crate) const ALL: [Self; 12] = [
+    pub(crate) const ALL: [Self; 15] = [
         Self::String,
         Self::Int,
         Self::Float,
@@ -108,6 +115,9 @@ impl ParamType {
         Self::Context,
         Self::Table,
         Self::Column,
+        Self::Log,
+        Self::NewName,
+        Self::Bytes,
     ];
 
     pub fn name(self) -> &'static str {
@@ -124,6 +134,9 @@ impl ParamType {
             Self::Context => "context",
             Self::Table => "table",
             Self::Column => "column",
+            Self::Log => "log",
+            Self::NewName => "new_name",
+            Self::Bytes => "bytes",
         }
     }
 
@@ -144,6 +157,7 @@ impl ParamType {
             Self::String | Self::Symbol | Self::Concept | Self::Context | Self::Table | Self::Column => {
                 Some(text.into())
             }
+            Self::Log | Self::NewName => Some(text.into()),
             Self::List | Self::Symbols | Self::Concepts if !text.trim_start().starts_with('[') => {
                 Some(text.split(',').map(str::trim).filter(|part| !part.is_empty()).collect())
             }
@@ -158,6 +172,8 @@ impl ParamType {
             Self::String | Self::Symbol | Self::Concept | Self::Context | Self::Table | Self::Column => {
                 value.is_string()
             }
+            Self::Log | Self::NewName => value.is_string(),
+            Self::Bytes => value.is_u64(),
             Self::Int => value.is_i64(),
             Self::Bool => value.is_boolean(),
             Self::List => value.is_array(),

@@ -1,5 +1,6 @@
 //! `check`: any row of a rule is a violation, and no row is a pass only if the facts bear that out.
 
+mod compact;
 mod coverage;
 mod doubts;
 mod findings;
@@ -27,7 +28,7 @@ use crate::ask::rule::{self, RuleFile};
 use crate::db::{self, build_id};
 use crate::derive::change;
 use crate::report::{Diagnostic, Severity, Table};
-use crate::snapshot::{Context, Snapshot, Target, joined};
+use crate::snapshot::{Context, Snapshot, joined};
 use crate::workspace::Options;
 use crate::workspace::config::Config;
 
@@ -42,6 +43,9 @@ pub struct CheckRequest {
     pub allow_incomplete: bool,
     #[serde(flatten)]
     pub ask: Ask,
+    /// Only what is new will be read, and only once: the coverage is not counted, and no verdict is kept.
+    #[serde(skip)]
+    pub(crate) is_after_edit: bool,
 }
 
 /// Runs the rules of the workspace around the current folder, as a test.
@@ -61,7 +65,10 @@ impl Cfdb {
     pub fn check(&self, request: &CheckRequest) -> Result<CheckReply> {
         let files = rule::rule_files(&self.context, &request.rules)?;
         let config = Config::read(self.workspace())?;
-        self.context.with_snapshot(Target::of(request.ask.keyspace.as_deref()), |snapshot| {
+        if request.ask.format == crate::ReplyFormat::Patch {
+            return Err(Error::new(ErrorKind::Usage, "the format `patch` is for the rows of `query` and `run`"));
+        }
+        self.context.with_subject(request.ask.keyspace.as_deref(), request.ask.patch.as_deref(), |snapshot| {
             let check = Check::new(request, &files, &config)?;
             // Otherwise there may be stored verdicts, which need no engine.
             if !snapshot.is_unextracted() {
@@ -103,6 +110,7 @@ impl<'a> Check<'a> {
         let known = self.known_ids(now.context);
         let cached = self
             .cache_key(now, then.as_ref(), &known)
+            .filter(|_| !self.request.is_after_edit)
             .map(|key| now.context.db.cache("verdicts").join(format!("{key}.json")));
         let mut reply = match cached.as_deref().and_then(db::read_sealed::<CheckReply>) {
             Some(reply) => reply,
@@ -182,7 +190,9 @@ impl<'a> Check<'a> {
         let store = rayon::in_place_scope(|scope| {
             scope.spawn(|_| {
                 World::preload(now);
-                coverage = coverage::of(now);
+                if !self.request.is_after_edit {
+                    coverage = coverage::of(now);
+                }
             });
             Store::warm_up(queries.iter().copied(), || now.sliced_store(&queries))
         });
@@ -211,7 +221,8 @@ impl<'a> Check<'a> {
             }
             rules.push(rule);
         }
-        let mut diagnostics: Vec<Diagnostic> = now.warnings().iter().map(Diagnostic::from).collect();
+        let general = if self.request.ask.is_lean() { crate::ask::lean::warnings_of_check(now, then) } else { now.warnings() };
+        let mut diagnostics: Vec<Diagnostic> = general.iter().map(Diagnostic::from).collect();
         diagnostics.extend(
             then.iter().flat_map(|then| then.baseline_warning()).map(|warning| Diagnostic::from(&warning)),
         );
@@ -350,7 +361,7 @@ impl<'a> Check<'a> {
         if !table.rows.is_empty() && rule.severity == Severity::Error {
             reply.verdict = Verdict::Fail;
         }
-        let kept = table.cap(ask.limit, question.vetted.is_ordered);
+        let kept = table.cap(ask.offset, ask.limit, question.vetted.is_ordered && !(ask.is_lean() && table.is_by_file()));
         reply.findings =
             findings.into_iter().zip(kept).filter(|(_, kept)| *kept).map(|(finding, _)| finding).collect();
         reply.table = table;

@@ -3,6 +3,7 @@
 mod gaps;
 mod inventory;
 mod kinds;
+mod patched;
 mod unread;
 mod walk;
 
@@ -34,6 +35,8 @@ pub(crate) struct Tree {
     /// How far the root lies below the top of its repository.
     pub depth: usize,
     pub warnings: Vec<Warning>,
+    /// It is not as it is saved, but as a patch would leave it.
+    pub patched: Option<patched::Patched>,
     /// The families that are read.
     families: Vec<&'static str>,
     /// By path.
@@ -101,6 +104,7 @@ impl Tree {
             submodules,
             depth,
             warnings,
+            patched: None,
             families,
             unread,
         })
