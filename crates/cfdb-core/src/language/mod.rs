@@ -10,6 +10,7 @@ mod list;
 mod naming;
 mod packaging;
 mod policy;
+mod renaming;
 mod runner;
 mod spec;
 
@@ -24,6 +25,7 @@ pub use self::list::{Languages, Unknown};
 pub use self::naming::{Naming, Notation, Standard, last_segment, qualifier};
 pub use self::packaging::{Packaging, Scaffold};
 pub use self::policy::{Allowance, Ban, Banned, Bans, Dependency, ReadText, literal_pattern};
+pub use self::renaming::{NameSite, Rewrite, is_plain_name};
 pub use self::runner::{Runner, SelectedTest};
 pub use self::spec::Spec;
 use crate::extract::{Request, Sharded};

@@ -8,6 +8,7 @@ mod example;
 mod impact;
 mod naming;
 mod packaging;
+mod renaming;
 mod runners;
 
 use cfdb_core::extract::Sharded;
@@ -46,6 +47,7 @@ const SPEC: Spec = Spec {
         "any", "bigint", "boolean", "never", "null", "number", "object", "string", "symbol", "undefined",
         "unknown", "void",
     ],
+    keywords: renaming::KEYWORDS,
     resolvers: &["tree-sitter"],
     runners: runners::ALL,
     ..Spec::UNKNOWN
