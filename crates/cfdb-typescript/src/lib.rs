@@ -8,6 +8,7 @@
 //! program   the summaries, linked, and what the binding of one file reads of them
 //! standard  the names of what is outside: globals, Node and packages
 //! check     what a name or a member stands for, by a small type checker
+//! frameworks  the entry points of frameworks and the calls of HTTP clients, as tables
 //! emit      facts, layer by layer
 //! language  what the rest of cfdb knows of these languages
 //! ```
@@ -17,6 +18,7 @@
 mod check;
 mod component;
 mod emit;
+mod frameworks;
 mod language;
 mod lower;
 mod program;

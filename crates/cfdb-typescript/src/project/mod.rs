@@ -23,7 +23,7 @@ use smol_str::SmolStr;
 pub(crate) use self::frameworks::{VUE_INSTANCE, VUE_TAGS, compiler_module, is_nuxt_module, module_among};
 pub(crate) use self::misses::{behind_links, is_asset};
 pub(crate) use self::nuxt::AutoImports;
-pub(crate) use self::packages::{Packages, package_name};
+pub(crate) use self::packages::{Package, Packages, package_name};
 pub(crate) use self::platforms::{platform_files, shared_stem};
 use self::resolver::Resolver;
 pub(crate) use self::specifiers::scripts_of_alias;

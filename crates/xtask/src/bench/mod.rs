@@ -9,6 +9,7 @@ mod check;
 mod edits;
 mod footprint;
 mod generated;
+mod go;
 mod hir;
 mod http;
 mod passes;
@@ -42,6 +43,7 @@ const JOBS: &[(&str, Job)] = &[
     ("agent", agent::run),
     ("typescript", typescript::run),
     ("python", python::run),
+    ("go", go::run),
 ];
 
 type Job = fn(&mut Bench) -> Result<()>;
