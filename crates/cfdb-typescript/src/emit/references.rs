@@ -137,6 +137,13 @@ impl Emitter<'_> {
         let context = match expr.kind {
             ExprKind::Member { is_pattern: true, .. } => "destructuring",
             ExprKind::Member { object, .. } if !self.is_namespace(object) => "property_access",
+            // So that `window.location` can be told from a bare `location`.
+            ExprKind::Member { object, .. }
+                if matches!(summary.last_name(object), Some("window" | "globalThis" | "self"))
+                    && self.checker.unbound(self.at(id)).is_none() =>
+            {
+                "property_access"
+            }
             _ => "",
         };
         let (kind, context) = match summary.slot(id) {
@@ -217,7 +224,7 @@ impl Emitter<'_> {
     }
 
     /// A module that is handed on, as by `lazy(() => import("./page"))`, may have any export used.
-    fn use_all_exports(&mut self, found: &Found, host: DeclId) {
+    pub(super) fn use_all_exports(&mut self, found: &Found, host: DeclId) {
         for entity in found.entities() {
             let Entity::Module(file) = entity else { continue };
             for name in self.program.exported_names(*file).into_keys() {
