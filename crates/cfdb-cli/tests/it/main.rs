@@ -17,6 +17,7 @@ mod history;
 mod hosts;
 mod impact;
 mod inert;
+mod installed;
 mod init;
 mod languages;
 mod misnamed;

@@ -151,9 +151,16 @@ impl<'s> Lexer<'s> {
 
     fn element(&mut self, depth: usize) -> Option<()> {
         (depth < MAX_DEPTH).then(|| self.push(TokenKind::Mark, 1))?;
+        let is_script = self.rest().starts_with("script");
         self.tag_name();
         if self.attributes(depth)? {
             return Some(());
+        }
+        // In Astro's markup, a script holds plain code.
+        if is_script && !self.rest().trim_start().starts_with(['{', '<']) {
+            let end = self.at + self.rest().find("</script")?;
+            self.spans.extend(spans(&self.text[..end], self.at, false));
+            self.at = end;
         }
         loop {
             self.at += self.rest().find(['<', '>', '{', '}'])?;

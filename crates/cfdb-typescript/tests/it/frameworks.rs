@@ -1,6 +1,6 @@
 //! What frameworks and bundlers make of names: aliases, auto-imports, platforms, augmentations and injection.
 
-use cfdb_core::Layer;
+use cfdb_core::{EdgeLabel, Label, Layer};
 
 use crate::support::{Workspace, check_calls};
 
@@ -61,6 +61,30 @@ fn an_alias_of_a_bundler_or_a_test_runner_is_followed() {
     }
 }
 
+#[test]
+fn sveltekit_needs_no_settings_and_generates_the_types_of_routes() {
+    let graph = Workspace::new(
+        r#"
+        //- package.json
+        { "devDependencies": { "@sveltejs/kit": "2" } }
+        //- src/lib/Card.svelte
+        <p />
+        //- src/routes/test/+page.svelte
+        <script lang="ts">
+        import type { PageData } from "./$types"
+        import Card from "$lib/Card.svelte"
+        let card: Card
+        </script>
+        "#,
+    )
+    .graph();
+    let gaps: Vec<_> = graph.facts.nodes_of(Label::GAP).map(|gap| gap.str("kind")).collect();
+    assert_eq!(gaps, ["generated_file"]);
+    let mention = graph.facts.nodes_of(Label::REFERENCE).find(|it| it.str("kind") == "type").unwrap();
+    assert_eq!(graph.names(mention, EdgeLabel::REFERS_TO), "src/lib/Card.svelte:Card");
+    assert!(!mention.flag("is_test"));
+}
+
 const NUXT: &str = r##"
     //- nuxt.config.ts
     export default defineNuxtConfig({
@@ -102,6 +126,7 @@ const NUXT: &str = r##"
     //- app/pages/index.vue
     <script setup>
     import { format as f } from "#imports"; import { useFetch as g } from "#app"; import { both as h } from "#shared/utils/both"
+    import { own } from "~~/app/lib/own"; own() // => app/lib/own.ts:own
     f(); g(); h() // => app/utils/format.ts:format, nuxt/app:useFetch, shared/utils/both.ts:both
     fromBase(); useAdmin(); useDeep() // => base/utils/format.ts:fromBase, layers/admin/app/composables/use-admin.ts:default, app/composables/deep/a/b.ts:useDeep
     useHidden(); query(); ref(); useRoute(); useCart() // => globalThis:useHidden, globalThis:query, vue:ref, app/lib/own.ts:own, app/stores/cart.ts:useCart
