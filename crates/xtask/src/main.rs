@@ -16,6 +16,7 @@ mod node;
 mod product;
 mod python;
 mod renames;
+mod python_index;
 mod rust_src;
 mod search;
 mod shell;
@@ -80,6 +81,8 @@ enum Task {
     Bench(bench::Options),
     /// Regenerate the embedded index of the standard library from rust-src.
     StdIndex,
+    /// Regenerate the embedded stubs of Python's standard library from typeshed.
+    PythonIndex,
     /// Regenerate the embedded index of the names that ECMAScript, the web platform and Node define.
     StandardNames,
     /// Regenerate the embedded index of Go's standard library.
@@ -106,6 +109,7 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Demo => demo::run(),
         Task::Dist => dist::run(),
+        Task::PythonIndex => python_index::run(),
         Task::StdIndex => std_index::run(),
         Task::StandardNames => standard_names::run(),
         Task::GoIndex => go::write_index(),

@@ -142,6 +142,12 @@ fn top_level(dependencies: &mut DependencyGraph, top: At) {
         let module = graph.out(import, E::IMPORTED_FROM).next();
         if let Some(imported) = module.and_then(|module| index.top_level(index.file(module))) {
             dependencies.link(top, imported, Source::Core);
+            // Whoever imports a file only so that it runs may rely on what its initialisers do.
+            if graph.kind(import) == "side_effect" {
+                let items = index.items_in(index.file(imported)).iter().copied();
+                let values = items.filter(|&item| matches!(ItemKind::of(&graph[item]), Some(ItemKind::Const | ItemKind::Static)));
+                values.for_each(|value| dependencies.link(top, value, Source::Core));
+            }
         }
     }
 }
@@ -180,7 +186,7 @@ fn unresolved_calls(dependencies: &mut DependencyGraph) {
     let (index, graph) = (dependencies.index, dependencies.index.graph);
     for at in graph.all(L::CALL_SITE) {
         let site = &graph[at];
-        let is_open = !site.get(key::CALLEE_RESOLVED) || site.get(key::UNBOUND) == "supposed";
+        let is_open = !site.get(key::CALLEE_RESOLVED) || !site.get(key::UNBOUND).is_empty();
         // Whoever has a value of a type already depends on the impls that the language calls for it.
         let matters = is_open && site.get(key::KIND) != CallKind::Implicit;
         let Some(caller) = graph.sources(at, E::INVOKES_AT).next().filter(|_| matters) else { continue };
