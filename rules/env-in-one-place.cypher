@@ -8,6 +8,7 @@ MATCH (reader:Item)-[:INVOKES_AT|REFERENCES_AT]->(use:CallSite|Reference)-[:CALL
 WHERE use.crate =~ $crates AND NOT use.is_test AND NOT use.file =~ $allowed
   AND source.qname IN [
     'std::env::var', 'std::env::var_os', 'std::env::vars', 'std::env::vars_os', 'dotenvy::var',
+    'os.Getenv', 'os.LookupEnv', 'os.Environ', 'os.ExpandEnv',
     'globalThis:process.env']
 RETURN DISTINCT reader.qname AS reader, source.qname AS source, use.file AS file, use.line AS line, use.col AS col
 ORDER BY file, line, col

@@ -164,6 +164,7 @@ fn public_api(graph: &Graph) -> BTreeSet<At> {
     let is_library = |module: At| matches!(graph[module].get(key::TARGET_KIND), "lib" | "");
     let is_visible = |&item: &At| {
         graph[item].get(key::IS_EXPORTED)
+            && graph[item].get(key::VISIBILITY) != "pub(crate)"
             && graph.out(item, E::IN_CRATE).any(|package| graph[package].get(key::IS_PUBLISHED))
             && graph.out(item, E::IN_MODULE).all(is_library)
     };

@@ -10,6 +10,7 @@ mod faults;
 mod formats;
 mod freshness;
 mod gate;
+mod go;
 mod hir;
 mod history;
 mod impact;

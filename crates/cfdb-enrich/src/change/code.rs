@@ -20,7 +20,7 @@ pub(super) fn add(dependencies: &mut DependencyGraph, tests: &[Test]) {
             Some(ItemKind::Impl) => implementation(dependencies, item),
             Some(ItemKind::Method) if !index.language(item).has_impl_blocks() => {
                 match graph.owner(item).filter(|&owner| {
-                    matches!(ItemKind::of(&graph[owner]), Some(ItemKind::Class | ItemKind::Interface))
+                    matches!(ItemKind::of(&graph[owner]), Some(ItemKind::Class | ItemKind::Interface | ItemKind::Struct))
                 }) {
                     Some(class) => class_method(dependencies, class, item),
                     None => object_methods.push(item),
@@ -47,6 +47,7 @@ pub(super) fn add(dependencies: &mut DependencyGraph, tests: &[Test]) {
         dependencies.link(holder, method, Source::Core);
     }
     packages(dependencies, tests);
+    super::folders::add(dependencies, tests);
     unresolved_calls(dependencies);
 }
 
@@ -117,7 +118,8 @@ fn class_method(dependencies: &mut DependencyGraph, class: At, method: At) {
     if index.language(method).is_called_by_runtime(&graph[method])
         || is_decorated(method)
         || is_decorated(class)
-        || bases.any(|base| graph[base].get(key::IS_EXTERN))
+        // A struct implements interfaces by chance, and its methods say themselves who may call them.
+        || graph.kind(class) != ItemKind::Struct && bases.any(|base| graph[base].get(key::IS_EXTERN))
     {
         dependencies.link(class, method, Source::Core);
     }
@@ -144,6 +146,8 @@ fn top_level(dependencies: &mut DependencyGraph, top: At) {
         owners.chain([target]).for_each(|item| dependencies.link(top, item, Source::Core));
     }
     let imports = graph.out(top, E::IN_MODULE).flat_map(|module| graph.out(module, E::HAS_IMPORT));
+    // A module may have test files too, whose imports its other files do not run.
+    let imports = imports.filter(|&import| graph[top].get(key::IS_TEST) || !graph[import].get(key::IS_TEST));
     for import in imports.filter(|&import| !graph[import].get(key::IS_TYPE_ONLY)) {
         let module = graph.out(import, E::IMPORTED_FROM).next();
         if let Some(imported) = module.and_then(|module| index.top_level(index.file(module))) {

@@ -8,6 +8,7 @@ mod compare;
 mod dependencies;
 mod doc_tests;
 mod files;
+mod folders;
 mod gaps;
 mod index;
 mod read;

@@ -25,7 +25,9 @@ impl Binder<'_> {
     pub(super) fn declaration(&mut self, symbol: &Symbol, decl: &Decl) {
         self.cx = Context::new(self.own.clone(), Some(first_of_line(symbol)), false);
         // Its id depends on whether another file declares the name too.
-        self.symbols(symbol.package(), &symbol.entry().receiver, Some(&decl.name.text));
+        if !matches!(decl.name.text.as_str(), "init" | "_") {
+            self.symbols(symbol.package(), &symbol.entry().receiver, Some(&decl.name.text));
+        }
         let host = Host { id: symbol.id(), qname: symbol.qname().into(), handlers: 0 };
         // Nothing can name a blank value, so its code is the file's.
         if let (DeclKind::Value(value), "_") = (&decl.kind, decl.name.text.as_str()) {
@@ -193,7 +195,7 @@ impl Binder<'_> {
             // A suite of tests is run by reflection.
             if standard::is_convention(name) {
                 node.put(key::IMPLICIT_USE, ImplicitUse::Runtime);
-            } else if standard::is_hook(name) || self.workspace.has_unseen_callers || self.own.is_test {
+            } else if standard::is_hook(name, resolved.params.len()) || self.workspace.has_unseen_callers || self.own.is_test {
                 node.put(key::IMPLICIT_USE, ImplicitUse::Object);
             }
             self.note_common_interfaces(name);

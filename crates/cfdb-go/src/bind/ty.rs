@@ -243,7 +243,7 @@ impl Ty {
                 a.origin == b.origin && a.args.is_empty() && b.args.is_empty()
             }
             (Self::Pointer(a), Self::Pointer(b)) | (Self::Slice(a), Self::Slice(b)) => a.is(b),
-            (Self::Tuple(a), Self::Tuple(b)) => are(a, b),
+            (Self::Tuple(a), Self::Tuple(b)) | (Self::Either(a), Self::Either(b)) => are(a, b),
             _ => false,
         }
     }

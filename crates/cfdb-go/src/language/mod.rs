@@ -34,7 +34,6 @@ const SPEC: Spec = Spec {
     notation: Notation::ImportPath,
     prelude: Some(BUILTIN),
     primitives: PRIMITIVES,
-    thread_starters: &["go"],
     resolvers: &["go"],
     needs_declared_dependencies: true,
     runners: impact::RUNNERS,

@@ -4,7 +4,7 @@
 
 pub(crate) mod listing;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::project::{GoFile, Home, Package};
@@ -88,16 +88,26 @@ pub(crate) fn is_convention(method: &str) -> bool {
     NAMES.split(' ').any(|name| name == method)
 }
 
-/// Whether an interface of the standard library has a method of this name.
-pub(crate) fn is_hook(method: &str) -> bool {
-    static HOOKS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        // Only the methods of interfaces are indented and followed by a parenthesis.
-        let lines = LIBRARY.lines().filter_map(|line| line.strip_prefix('\t')?.split_once('('));
-        let mut names = Vec::from_iter(lines.map(|(name, _)| name).chain(["Error"]));
-        names.sort();
-        names
+/// Whether an interface of the standard library has a method of this name and this many parameters.
+pub(crate) fn is_hook(method: &str, params: usize) -> bool {
+    static HOOKS: LazyLock<BTreeSet<(&str, usize)>> = LazyLock::new(|| {
+        // Only the members of types are indented.
+        let methods = LIBRARY.lines().filter_map(|line| line.strip_prefix('\t')?.split_once('('));
+        // Libraries for tests compare values by `Equal`.
+        methods.map(|(name, rest)| (name, count_params(rest))).chain([("Error", 0), ("Equal", 1)]).collect()
     });
-    HOOKS.binary_search(&method).is_ok()
+    let hooks: &BTreeSet<(&str, usize)> = &HOOKS;
+    hooks.contains(&(method, params))
+}
+
+/// `text` starts after a signature's first parenthesis.
+fn count_params(text: &str) -> usize {
+    let mut depth = 0;
+    let levels = text.chars().map_while(|c| {
+        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
+        (depth >= 0).then_some((c, depth))
+    });
+    usize::from(!text.starts_with(')')) + levels.filter(|&it| it == (',', 0)).count()
 }
 
 fn sections(text: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {

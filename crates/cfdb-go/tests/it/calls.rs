@@ -168,9 +168,12 @@ fn a_name_is_bound_in_every_build_that_has_its_user() {
         r#"
 //- poll_linux.go
 package m
+import "bytes"
 type epoll struct{}
 func (epoll) Close() {}
 func open() epoll { return epoll{} }
+type buffer = bytes.Buffer
+func newBuffer() *buffer
 func onLinux() { open().Close() } // calls m.open, m.epoll.Close
 //- poll_other.go
 //go:build !linux && (darwin || windows)
@@ -179,6 +182,9 @@ package m
 type kqueue struct{}
 func (kqueue) Close() {}
 func open() kqueue { return kqueue{} }
+type buffer struct{}
+func (buffer) Len() int
+func newBuffer() *buffer
 //- old.go
 // +build darwin,amd64
 
@@ -187,6 +193,7 @@ func onMac() { open().Close() } // calls m.open, m.kqueue.Close
 //- all.go
 package m
 func anywhere() { open().Close() } // calls m.open, m.epoll.Close m.kqueue.Close
+var size = newBuffer().Len() // calls m.newBuffer, bytes.Buffer.Len m.buffer.Len
 //- gen.go
 //go:build ignore
 

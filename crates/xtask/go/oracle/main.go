@@ -1,7 +1,7 @@
 // Prints where go/types finds the callee of each call in the modules under a folder, as accuracy/oracle.rs reads it.
 //
 // It sees this system's build, with cgo, and tests. Of dependencies it reads only the standard library.
-// Conversions and calls of variables have no row.
+// Each file of another build has a row that says so. Conversions and calls of variables have no row.
 package main
 
 import (
@@ -52,6 +52,9 @@ func main() {
 		return nil
 	})
 	for name, found := range packages {
+		for _, file := range found.IgnoredGoFiles {
+			rows[filepath.Join(found.Dir, file)[len(root)+1:]+"\t0\t\tunbuilt\t\t0"] = true
+		}
 		// A package's tests see it with its own test files, and all others without theirs.
 		seen := checked{}
 		seen[name] = seen.report(name, found.Dir, slices.Concat(found.GoFiles, found.CgoFiles, found.TestGoFiles))

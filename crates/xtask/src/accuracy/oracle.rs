@@ -2,7 +2,8 @@
 //!
 //! A row has these cells, with tabs between them: the file and the line of the callee's name; that name; `path`,
 //! `method`, or `extern` for a callee outside the corpus; and the file and the line of the declaration's name.
-//! A call may have several rows, any of which is right.
+//! A call may have several rows, any of which is right. A row of the kind `unbuilt` names a file that the compiler's
+//! build lacks, so that a callee there cannot be judged.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -36,9 +37,11 @@ pub fn compare(run: &Run, table: &str, targets: &Targets) -> Result<Vec<Measure>
     let mut paths = Measure::new("recall of name and module calls", Some(targets.paths));
     let mut all = Measure::new("recall of all calls", Some(targets.all));
     let mut precision = Measure::new("precision", Some(targets.precision));
+    let unbuilt = BTreeSet::from_iter(table.lines().filter_map(|row| row.strip_suffix("\t0\t\tunbuilt\t\t0")));
     for (key, call) in calls(table)? {
         let sites = sites.get(&key).map_or(&[][..], Vec::as_slice);
         let callees = sites.iter().flat_map(|site| &site.callees).map(|&at| &graph.items[at]);
+        let callees = callees.filter(|it| !unbuilt.contains(it.place.file.as_str()));
         let own: BTreeSet<(&str, u64)> =
             callees.filter(|it| !it.is_extern).map(|it| (it.place.file.as_str(), it.place.line)).collect();
         let bound_to = Vec::from_iter(sites.iter().map(|site| graph.callee_names(site))).join(", ");
@@ -73,7 +76,7 @@ fn calls(table: &str) -> Result<BTreeMap<(&str, u64, &str), Call<'_>>> {
         };
         let call = calls.entry((file, line.parse()?, name)).or_default();
         call.is_path |= kind == "path";
-        if kind != "extern" {
+        if !matches!(kind, "extern" | "unbuilt") {
             call.declarations.insert((to_file, to_line.parse()?));
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use cfdb_core::language::{Notation, Standard};
 use cfdb_core::paths::Entry;
 use cfdb_core::{Label, Node, Result, key};
 use cfdb_store::outline::{Known, Outline, Pattern, Variable};
@@ -85,7 +86,7 @@ impl Library {
                 let is_known = all.iter().any(|it| it.family == family && it.root == root);
                 if !is_known && !is_own(world, &family, &package) {
                     // Nothing says which packages a language that cfdb does not read has.
-                    let is_present = !language.spec().is_read();
+                    let is_present = !language.spec().is_read() || is_at_hand(language, &root, &all);
                     all.push(Self { family: family.clone(), package, root, is_present });
                 }
             }
@@ -204,9 +205,15 @@ impl Library {
     }
 }
 
+/// Whether a package that is imported by its path is a standard one, or lies inside a library of the workspace.
+fn is_at_hand(language: &dyn Language, root: &str, libraries: &[Library]) -> bool {
+    let holds_it = |it: &Library| it.is_present && language.prefixes(&it.root).iter().any(|start| root.starts_with(start));
+    language.spec().notation == Notation::ImportPath && (language.standard(root) == Standard::Defined || libraries.iter().any(holds_it))
+}
+
 /// Whether a package or a root is the workspace's own, or is one of its folders.
 fn is_own(world: &World<'_>, family: &str, name: &str) -> bool {
-    let is_under = |module: &Node| module.get(key::QNAME).split('/').next() == Some(name);
+    let is_under = |module: &Node| module.get(key::QNAME).strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
     world.packages.is_own(family, name) || world.nodes(Label::MODULE).iter().any(is_under)
 }
 

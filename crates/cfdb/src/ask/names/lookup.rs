@@ -105,6 +105,9 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
     if let Some(status) = in_workspace(snapshot, names, value)? {
         return Ok(status);
     }
+    if let Some(status) = super::import_paths::status(snapshot, names, value)? {
+        return Ok(status);
+    }
     let scope = format!("`{}`", root(value));
     match looked_up {
         Lookup::Missing { nearest } => Ok(Status::Missing { scope, nearest }),

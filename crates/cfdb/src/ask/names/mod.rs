@@ -3,6 +3,7 @@
 
 mod edges;
 mod imports;
+mod import_paths;
 mod known;
 mod lookup;
 mod outside;

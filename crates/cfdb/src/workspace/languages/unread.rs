@@ -1,6 +1,6 @@
 //! The programming languages whose files are counted, if no crate in the list reads them.
 
-const EXTENSIONS: [(&str, &[&str]); 19] = [
+const EXTENSIONS: [(&str, &[&str]); 18] = [
     ("c", &["c", "h"]),
     ("clojure", &["clj", "cljs", "cljc"]),
     ("cpp", &["cc", "cpp", "cxx", "hh", "hpp", "hxx"]),
@@ -8,7 +8,6 @@ const EXTENSIONS: [(&str, &[&str]); 19] = [
     ("dart", &["dart"]),
     ("elixir", &["ex", "exs"]),
     ("erlang", &["erl", "hrl"]),
-    ("go", &["go"]),
     ("haskell", &["hs"]),
     ("java", &["java"]),
     ("kotlin", &["kt", "kts"]),

@@ -129,13 +129,13 @@ mod tests {
         std::fs::create_dir(root.join(".cfdb")).unwrap();
         std::fs::write(root.join(".cfdb/config.toml"), "exclude = ['excluded.*']").unwrap();
         std::fs::write(root.join(".gitignore"), "ignored.*").unwrap();
-        for name in ["a.py", "b.pyi", "c.go", "d.hpp", "e.txt", "f.vue", "excluded.py", "ignored.rb"] {
+        for name in ["a.py", "b.pyi", "c.lua", "d.hpp", "e.txt", "f.vue", "excluded.py", "ignored.rb"] {
             std::fs::write(root.join(name), "").unwrap();
         }
         let tree = Tree::scan(&root, &root.join("db")).unwrap();
         assert!(tree.roots().count() == 1 && tree.sources.found() == ["f.vue"]);
         let counts: Vec<_> =
             tree.other_languages.iter().map(|(name, count)| (name.as_str(), *count)).collect();
-        assert_eq!(counts, [("cpp", 1), ("go", 1), ("python", 2)]);
+        assert_eq!(counts, [("cpp", 1), ("lua", 1), ("python", 2)]);
     }
 }
