@@ -6,6 +6,7 @@ mod dependencies;
 mod eslint;
 mod example;
 mod impact;
+mod installed;
 mod naming;
 mod packaging;
 mod runners;
@@ -14,6 +15,8 @@ use cfdb_core::extract::Sharded;
 use cfdb_core::schema::ItemKind;
 use cfdb_core::language::{Allowance, Bans, Dependency, ReadText, Job, Language, Notation, Spec};
 use cfdb_core::{Facts, Node, Result};
+
+pub use self::installed::installed_name;
 
 pub struct TypeScript;
 

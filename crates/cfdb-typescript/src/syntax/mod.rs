@@ -337,7 +337,8 @@ impl<'s> Lines<'s> {
         self.starts.partition_point(|&start| start <= offset) as u32
     }
 
-    fn own_pos(&self, offset: usize) -> Pos {
+    /// The place in the text itself, even if that was made from a file.
+    pub fn own_pos(&self, offset: usize) -> Pos {
         let (line, bytes) = (self.own_line(offset), self.source.as_bytes());
         let (start, offset) = (self.starts[line as usize - 1], offset.min(bytes.len()));
         let before =
