@@ -70,6 +70,10 @@ impl Binder<'_> {
             ("nil", _) => bare(Kind::Keyword, Ty::Basic("nil")),
             ("true" | "false", _) => bare(Kind::Keyword, BOOL),
             ("iota", _) => bare(Kind::Keyword, INT),
+            _ if package.home == Home::Sketch && is_exported(name) => {
+                let (package, module) = (package.path.clone(), package.module_name.clone());
+                bare(Kind::Type, Ty::named(Origin::Absent { package, module, name: name.clone() }))
+            }
             _ => (standard::package(BUILTIN).and_then(|universe| self.in_package(&universe, name)))
                 .unwrap_or_else(|| Meaning::unbound("name", String::new())),
         }

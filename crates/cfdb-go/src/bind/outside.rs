@@ -141,8 +141,10 @@ impl Outside {
             add(node, &item.module, kind);
         }
         for &name in PRIMITIVES {
+            // Go's `any` is an interface like another, and turns no check off as TypeScript's does.
+            let qname = if name == "any" { format!("{BUILTIN}.{name}") } else { name.to_owned() };
             add(
-                Node::new(L::ITEM, primitive_id(name)).and(key::QNAME, name).and(key::NAME, name),
+                Node::new(L::ITEM, primitive_id(name)).and(key::QNAME, qname).and(key::NAME, name),
                 BUILTIN,
                 ItemKind::Primitive,
             );

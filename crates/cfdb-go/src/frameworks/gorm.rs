@@ -32,7 +32,7 @@ pub(super) struct Query {
     selected: Vec<String>,
     /// The words of its conditions and orderings, some of which are columns.
     conditions: Vec<String>,
-    /// The associations that it loads or joins.
+    /// The associations that it loads or joins, and its joins in SQL.
     preloads: Vec<SmolStr>,
     /// It is SQL, which is found in its string.
     is_raw: bool,
@@ -64,7 +64,14 @@ impl Binder<'_> {
             .outside
             .first()
             .is_some_and(|it| it.package == "gorm.io/gorm" && (it.owner == "DB" || it.name == "G"));
-        if !self.output.tables.is_wanted || !(is_gorm || earlier.is_some()) {
+        if !self.output.tables.is_wanted {
+            return;
+        } else if !is_gorm && earlier.is_none() {
+            // A helper that takes a query and gives one is taken to add to it.
+            let given = call.args.iter().find(|arg| arg.known.as_ref().is_some_and(|known| known.query.is_some()));
+            if let Some(given) = given.filter(|given| given.ty.name() == result.ty.name()) {
+                result.known = given.known.clone();
+            }
             return;
         }
         let mut query = earlier.cloned().unwrap_or_default();
@@ -92,7 +99,12 @@ impl Binder<'_> {
             "Raw" => query.is_raw = true,
             "AutoMigrate" => args.iter().for_each(|arg| _ = self.model(&arg.ty)),
             _ if query.is_raw => {}
-            _ => self.finish_query(call, &query, &args),
+            _ => {
+                self.finish_query(call, &query, &args);
+                if call.name == "Find" && query.model.is_none() {
+                    query.model = Some(first.ty);
+                }
+            }
         }
         result.known = Some(Rc::new(Known { query: Some(query), ..Known::default() }));
     }
@@ -144,6 +156,10 @@ impl Binder<'_> {
             accesses.extend(columns.iter().map(|column| (table.clone(), column.clone(), is_write)));
         }
         for path in query.preloads.iter().filter(|_| reads) {
+            let sql = Vec::from_iter(path.split_whitespace());
+            let joined = sql.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("join"));
+            let joined = joined.map(|pair| pair[1].trim_matches(['"', '`'])).filter(|table| !table.contains(['(', '$']));
+            accesses.extend(joined.map(|table| ((table.to_owned(), false), "*".to_owned(), false)));
             let mut associations = model.as_ref().map(|model| model.associations.clone()).unwrap_or_default();
             for name in path.split('.') {
                 let Some(loaded) =

@@ -33,7 +33,7 @@ const SPEC: Spec = Spec {
     ],
     notation: Notation::ImportPath,
     prelude: Some(BUILTIN),
-    primitives: PRIMITIVES,
+    primitives: PRIMITIVES.split_at(1).1,
     resolvers: &["go"],
     needs_declared_dependencies: true,
     runners: impact::RUNNERS,

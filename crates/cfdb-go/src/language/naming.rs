@@ -35,7 +35,9 @@ impl Naming for Go {
     fn standard(&self, qname: &str) -> Standard {
         let (path, name) = split(qname);
         match listing::qnames(path) {
-            Some(all) if name.is_empty() || all.contains(qname) => Standard::Defined,
+            // A bare word, such as `sort`, may be the last name of anything.
+            Some(_) if name.is_empty() => if path.contains('/') { Standard::Defined } else { Standard::Silent },
+            Some(all) if all.contains(qname) => Standard::Defined,
             // Another language may have a module of the same name, in which most names are in lower case.
             Some(all) if is_exported(name) || path.contains('/') || path == BUILTIN => {
                 let names = all.iter().map(|known| &known[path.len() + 1..]);

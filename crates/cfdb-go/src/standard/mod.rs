@@ -12,7 +12,7 @@ use crate::project::{GoFile, Home, Package};
 /// The package of `len`, `panic` and `error`, as Go's documentation names it.
 pub(crate) const BUILTIN: &str = "builtin";
 
-/// The types whose qname is their bare name.
+/// The predeclared types. The qname of each but the first is its bare name.
 #[rustfmt::skip]
 pub(crate) const PRIMITIVES: &[&str] = &[
     "any", "bool", "byte", "complex128", "complex64", "float32", "float64", "int", "int16", "int32", "int64", "int8",
@@ -21,6 +21,7 @@ pub(crate) const PRIMITIVES: &[&str] = &[
 
 const UNIVERSE: &str = "package builtin
     type error interface { Error() string }
+    type any = interface {}
     type comparable interface {}
     func append[S ~[]E, E any](S, ...E) S
     func cap(any) int

@@ -96,6 +96,7 @@ func withGin(m module) {
     articles(api.Group("/articles"))
     m.register(api)
     r.Handle(http.MethodPut, "/put", h)
+    r.Group("/user").Use(auth).PATCH("", h)
 }
 func admin() http.Handler {
     r := chi.NewRouter()
@@ -124,6 +125,7 @@ func withEcho() {
             "GET /echo/:id -> m.h [m.auth]",
             "GET /gin/open -> m.h []",
             "GET /gin/tags -> m.h [m.auth]",
+            "PATCH /user -> m.h [m.auth]",
             "POST /chi/{id} -> m.withChi.func1 [m.auth]",
             "POST /gin/articles -> m.h [m.auth m.role]",
             "POST /login -> m.h []",

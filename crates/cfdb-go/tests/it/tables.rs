@@ -29,6 +29,7 @@ var DB *gorm.DB
 //- a.go
 package m
 import ("context"; "gorm.io/gorm"; . "m/model")
+func recent(db *gorm.DB) *gorm.DB { return db }
 func f(ctx context.Context, people []Person, order Order, name string) {
     DB.Where("home = ?", name).Preload("Orders").Find(&people) // read people.* read people.home read sales.*
     query := DB.Model(&order)
@@ -39,6 +40,7 @@ func f(ctx context.Context, people []Person, order Order, name string) {
     DB.Table("audit").Delete(nil) // write audit.*
     DB.Table(name).Find(nil) // read .*
     gorm.G[Order](DB).Select("person_id").First(ctx) // read sales.person_id
+    recent(query).Joins("LEFT JOIN people ON 1").Count(nil) // read people.* read sales.
     DB.Raw("SELECT 1").Scan(&order) //
 }
 "#,

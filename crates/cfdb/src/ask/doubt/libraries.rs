@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cfdb_core::language::{Notation, Standard};
+use cfdb_core::language::Notation;
 use cfdb_core::paths::Entry;
 use cfdb_core::{Label, Node, Result, key};
 use cfdb_store::outline::{Known, Outline, Pattern, Variable};
@@ -211,7 +211,7 @@ impl Library {
 /// Whether a package that is imported by its path is a standard one, or lies inside a library of the workspace.
 fn is_at_hand(language: &dyn Language, root: &str, libraries: &[Library]) -> bool {
     let holds_it = |it: &Library| it.is_present && language.prefixes(&it.root).iter().any(|start| root.starts_with(start));
-    language.spec().notation == Notation::ImportPath && (language.standard(root) == Standard::Defined || libraries.iter().any(holds_it))
+    language.spec().notation == Notation::ImportPath && (language.standard_qnames(root).is_some() || libraries.iter().any(holds_it))
 }
 
 /// Whether a package or a root is the workspace's own, or is one of its folders.

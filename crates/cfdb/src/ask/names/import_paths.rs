@@ -7,16 +7,26 @@ use super::known::{Names, ends_with};
 use super::lookup::{Status, nearest, slip_in_facts};
 use super::slip;
 use crate::snapshot::Snapshot;
-use crate::workspace::languages::{self, last_segment};
+use crate::workspace::languages::{self, last_segment, qualifier};
 
 /// `None` if the name is not spelt as such a qname.
 pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Result<Option<Status>> {
     let Some(language) = languages::all().find(|it| it.spec().notation == Notation::ImportPath) else { return Ok(None) };
+    if value.contains(':') {
+        return Ok(None);
+    }
     let is_its = |node: &&Node| language.spec().names.contains(&node.get(key::LANGUAGE));
     let (packages, gaps) = (snapshot.nodes(Label::CRATE)?, snapshot.nodes(Label::GAP)?);
     let packages = Vec::from_iter(packages.nodes.iter().filter(is_its));
+    let is_absent = packages.is_empty() && !names.items.nodes.iter().any(|item| is_its(&item));
+    if !value.contains(['.', '/']) {
+        return Ok((!is_absent && language.standard_qnames(value).is_some()).then_some(Status::Exists));
+    }
     let is_under = |path: &str, marks: &[char]| value.strip_prefix(path).is_some_and(|rest| rest.starts_with(marks));
     let modules = names.modules.nodes.iter().filter(is_its).map(|module| module.get(key::QNAME));
+    // Another extractor's facts may have no modules.
+    let items = names.items.nodes.iter().filter(is_its).filter(|item| packages.is_empty() && !item.get(key::IS_EXTERN));
+    let modules = modules.chain(items.map(|item| qualifier(item.get(key::QNAME))));
     let module = modules.filter(|module| is_under(module, &['.'])).max_by_key(|module| module.len());
     let holders = packages.iter().filter(|it| is_under(it.get(key::NAME), &['.', '/']) || it.get(key::NAME) == value);
     let package = holders.max_by_key(|package| package.get(key::NAME).len());
@@ -27,8 +37,8 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
     let root = language.root_of(value);
     Ok(Some(match (language.standard(value), own) {
         // Rules are shared, so the names of a language that the workspace lacks are no fault.
-        (Standard::Defined, _) if packages.is_empty() => Status::Foreign(None),
-        _ if packages.is_empty() => return Ok(root.filter(|root| root.contains('/')).map(|_| Status::Foreign(None))),
+        (Standard::Defined, _) if is_absent => Status::Foreign(None),
+        _ if is_absent => return Ok(root.filter(|root| root.contains('/')).map(|_| Status::Foreign(None))),
         (Standard::Defined, _) => Status::Exists,
         _ if is_another_standards() => return Ok(None),
         (_, Some(own)) => {
@@ -38,7 +48,7 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
             };
             if gaps.nodes.iter().filter(is_its).any(may_hide_it) { Status::Unverified } else { missing(own, nearest(names, value)) }
         }
-        _ if let Some(known) = names.qnames().find(|qname| value.contains(['.', '/']) && qname.contains('/') && !qname.contains(':') && ends_with(qname, value)) => {
+        _ if let Some(known) = names.qnames().find(|qname| qname.contains('/') && !qname.contains(':') && ends_with(qname, value)) => {
             Status::Respelled(known.to_owned())
         }
         (Standard::Missing { nearest }, _) => missing(root.unwrap_or(value), nearest),
