@@ -12,6 +12,7 @@ mod folders;
 mod gaps;
 mod index;
 mod loads;
+mod members;
 mod read;
 #[cfg(feature = "rust-and-typescript")]
 mod released;
@@ -108,6 +109,7 @@ fn affected(
     tables::add(&mut dependencies, &tests);
     binaries::add(&mut dependencies);
     loads::add(&mut dependencies);
+    members::add(&mut dependencies, &tests);
     files::add(&mut dependencies, &old, files, now, then);
     files::add_module_attributes(&mut dependencies, comparison);
     gaps.add(&mut dependencies, &old, &touched, then);

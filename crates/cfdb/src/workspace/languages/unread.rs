@@ -1,6 +1,6 @@
 //! The programming languages whose files are counted, if no crate in the list reads them.
 
-const EXTENSIONS: [(&str, &[&str]); 18] = [
+const EXTENSIONS: &[(&str, &[&str])] = &[
     ("c", &["c", "h"]),
     ("clojure", &["clj", "cljs", "cljc"]),
     ("cpp", &["cc", "cpp", "cxx", "hh", "hpp", "hxx"]),
@@ -14,7 +14,6 @@ const EXTENSIONS: [(&str, &[&str]); 18] = [
     ("lua", &["lua"]),
     ("ocaml", &["ml", "mli"]),
     ("php", &["php"]),
-    ("python", &["py", "pyi"]),
     ("ruby", &["rb"]),
     ("scala", &["scala"]),
     ("swift", &["swift"]),
