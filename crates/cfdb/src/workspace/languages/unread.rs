@@ -8,7 +8,6 @@ const EXTENSIONS: &[(&str, &[&str])] = &[
     ("dart", &["dart"]),
     ("elixir", &["ex", "exs"]),
     ("erlang", &["erl", "hrl"]),
-    ("go", &["go"]),
     ("haskell", &["hs"]),
     ("java", &["java"]),
     ("kotlin", &["kt", "kts"]),
