@@ -31,10 +31,12 @@ WHERE NOT i.is_extern AND NOT i.is_test AND NOT i.kind IN ['Impl', 'TopLevel'] A
 OPTIONAL MATCH (user:Item)-[:CALLS|USES]->(i) WHERE user.file <> i.file AND NOT user.is_test
 WITH m, i, collect(DISTINCT coalesce(user.file, '')) AS files, count(DISTINCT user.file) AS users
 WITH m, i.file AS file, files, users, i.loc AS loc,
-  CASE WHEN i.kind = 'Method' OR i.in_trait_impl THEN '' ELSE i.name END AS item
+  CASE WHEN i.kind = 'Method' OR size(i.qname) > size(m.qname) + size(i.name) + 2 THEN '' ELSE i.name END AS item
+WITH m, item, min(file) AS file, collect(files) AS lists, sum(users) AS users, sum(loc) AS loc
 ORDER BY users DESC, loc DESC, item
-WITH m, min(file) AS file, collect(item) AS items, collect(files) AS all_files
-UNWIND all_files AS files
+WITH m, min(file) AS file, collect(item) AS items, collect(lists) AS all_lists
+UNWIND all_lists AS lists
+UNWIND lists AS files
 UNWIND files AS used_in
 WITH m.qname AS name, file, list_filter(items, it -> it <> '') AS items, count(DISTINCT nullif(used_in, '')) AS weight
 RETURN 'module' AS kind, CASE WHEN name = file THEN '' ELSE name END AS name, weight,

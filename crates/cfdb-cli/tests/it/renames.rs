@@ -66,7 +66,12 @@ export function f({ «nick¦NEW: nick» = '' }: Who, { OLD: n }: Who, other: Oth
   return who['OLD'] + n + other.nick;
 }
 ";
-    check(files, "Who.nick", "alias");
+    check(files, "Who.nick", "alias").says("`lookalike`: a.ts:5");
+    let held = "//- package.json\n{}\n//- a.ts
+export interface Config { OLD?: () => void }
+export function f(config: Config) { const { «make¦NEW: make» = () => {} } = config; make(); config.OLD?.(); }
+";
+    check(held, "Config.make", "build");
 }
 
 #[test]
@@ -107,6 +112,12 @@ pub mod inner {{}}
 export function load() {{ return fetch(''); }}
 export class Base {{ open() {{}} }}
 export class Door extends Base {{ shut() {{}} }}
+export interface Sink {{ put(): void; end(): void }}
+export class Pipe {{ put() {{}} end() {{}} }}
+export interface Point {{ x: number; y: number }}
+export function origin() {{ return {{ x: 0, y: 0 }}; }}
+export const timers = {{ start() {{}}, stop() {{}} }};
+export const wanted: {{ start(): void }} = timers;
 //- b.ts
 import {{ load }} from './a';
 const taken = load;
@@ -122,6 +133,11 @@ const taken = load;
         ("inner", "outer", "module"),
         ("load", "fetch", "capture a use of another declaration at a.ts:1"),
         ("load", "taken", "collide with `b.ts:taken`"),
+        ("Sink.put", "write", "`a.ts:Pipe.put`, at a.ts:5:21, would keep its name"),
+        ("Pipe.put", "write", "match by their members"),
+        ("Point.x", "left", "the key at a.ts:7:37"),
+        ("timers.start", "begin", "the type at a.ts:9:24 may expect it"),
+        ("timers.stop", "end", "nothing here names it"),
         ("Base.open", "shut", "collide with `a.ts:Door.shut`"),
     ] {
         assert_eq!(rename(&workspace, symbol, new).exits(2).says(cause).stdout, "");

@@ -89,6 +89,10 @@ impl Hierarchy {
         found
     }
 
+    pub fn has_heirs(&self, ty: Id) -> bool {
+        self.parents.values().any(|parents| parents.contains(&ty))
+    }
+
     /// For each type that has several of these members, as its own or by inheritance, those.
     pub fn inherited_together(&self, snapshot: &Snapshot<'_>, members: &[Node]) -> Result<Vec<Vec<Id>>> {
         let mut held = BTreeMap::<Id, Vec<Id>>::new();

@@ -308,6 +308,10 @@ impl Question {
         self.problems.extend(unverified);
         self.problems.extend(notes);
         self.problems.extend(names::problems(snapshot, &self.rule, &self.vetted, &resolved)?);
+        if self.value_of(ParamType::NewName).is_some() {
+            // A rename names each implementation itself.
+            self.problems.retain(|problem| problem.code != "trait_method");
+        }
         Ok(())
     }
 

@@ -167,11 +167,13 @@ impl Cfdb {
             let store = snapshot.store(&question.vetted)?;
             self.context.progress(crate::workspace::QUERY_STEP);
             let mut table = question.answer(&store, timeout)?;
-            let doubts = doubt::of_answer(&question, &table, snapshot, timeout)?;
+            let mut doubts = doubt::of_answer(&question, &table, snapshot, timeout)?;
             warnings.extend(rename::complete(&question, &mut table, snapshot)?);
             let mut patch = None;
             if ask.format == ReplyFormat::Patch {
                 patch = Some(edits::patch(&table, snapshot, &mut warnings)?);
+                // Its doubtful rows have these places already.
+                doubts.retain(|doubt| !doubt.code.starts_with("unresolved_") || question.value_of(ParamType::NewName).is_none());
             } else if ask.format == ReplyFormat::Compact && !question.vetted.is_ordered {
                 table.sort_by_place();
             }

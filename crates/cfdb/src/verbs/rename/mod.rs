@@ -4,6 +4,7 @@
 
 mod names;
 mod refusals;
+mod shapes;
 mod spans;
 mod verify;
 
@@ -33,6 +34,8 @@ struct Rename<'a> {
     family: Vec<Node>,
     /// The types that they are members of.
     owners: Vec<Node>,
+    /// Those of the owners that other types may match without saying so.
+    shapes: Vec<shapes::Shape>,
     language: &'static dyn Language,
 }
 
@@ -52,26 +55,30 @@ pub(super) fn complete(question: &Question, table: &mut Table, snapshot: &Snapsh
         return if new.is_empty() { Ok(Vec::new()) } else { Err(refusal(qname, new, cause)) };
     };
     let owners = family::owners(snapshot, &family)?.into_iter().map(|(owner, _)| owner).collect();
-    let rename = Rename {
+    let mut rename = Rename {
         qname,
         old: first.get(key::NAME).to_owned(),
         new,
         language: languages::ALL.of_node(first),
         owners: snapshot.nodes_among(Label::ITEM, &owners)?,
+        shapes: Vec::new(),
         family,
     };
-    let mut warnings = Vec::new();
+    let (mut warnings, mut lookalikes) = (Vec::new(), Vec::new());
     if !new.is_empty() {
         if !matches!(snapshot.origin, Origin::WorkingTree(_)) {
             return Err(rename.refuse("only the working tree of one project can be renamed in"));
         }
         refusals::by_declarations(&rename, snapshot, &mut warnings)?;
+        rename.shapes = shapes::of_owners(&rename, snapshot)?;
+        lookalikes = shapes::lookalikes(&rename, &rename.shapes, snapshot)?;
     }
 
     let names = Names::read(snapshot, &rename)?;
-    let spans = rename.spans(table, snapshot, &names)?;
+    let spans = rename.spans(table, snapshot, &names, lookalikes)?;
     if !new.is_empty() {
         refusals::by_scopes(&rename, &names)?;
+        shapes::refuse_loose_member(&rename, &spans, snapshot)?;
         let edit = |span: &Span| Edit { place: span.place.clone(), end_col: span.end_col(), replacement: span.replacement.clone() };
         let texts = edits::apply(spans.iter().filter(|it| !it.is_doubtful).map(edit).collect(), snapshot)?;
         let mut after = snapshot.open_edited(texts.into_iter().map(|(file, [_, new])| (file, new)))?;
@@ -89,8 +96,8 @@ pub(super) fn complete(question: &Question, table: &mut Table, snapshot: &Snapsh
 }
 
 impl Rename<'_> {
-    /// The spans of the rows as the text has them, with those that no fact stands at.
-    fn spans(&self, table: &Table, snapshot: &Snapshot<'_>, names: &Names) -> Result<Vec<Span>> {
+    /// The spans of the rows as the text has them, and those that no fact stands at, added to `spans`.
+    fn spans(&self, table: &Table, snapshot: &Snapshot<'_>, names: &Names, mut spans: Vec<Span>) -> Result<Vec<Span>> {
         let listed: Vec<Span> = table.rows.iter().map(|row| Span::of(row, self.new)).collect();
         let mut files: BTreeSet<&str> = listed.iter().map(|span| span.place.file.as_str()).collect();
         let all = snapshot.nodes(Label::FILE)?;
@@ -98,7 +105,6 @@ impl Rename<'_> {
             let is_kin = |path: &&str| self.language.spec().language_of(path).is_some();
             files.extend(all.nodes.iter().map(|file| file.get(key::PATH)).filter(is_kin));
         }
-        let mut spans = Vec::new();
         for file in files {
             let own = Vec::from_iter(listed.iter().filter(|span| span.place.file == file).cloned());
             match snapshot.source(file).filter(|text| text.contains(&self.old)) {
@@ -119,6 +125,11 @@ impl Rename<'_> {
     /// Whether it belongs to a type, and so is named after a dot or as a key.
     fn is_member(&self) -> bool {
         self.family.iter().any(|it| !is_top_level(it))
+    }
+
+    /// Whether its language matches types by their members.
+    fn is_structural(&self) -> bool {
+        self.family.iter().chain(&self.owners).any(|it| it.get(key::IS_STRUCTURAL))
     }
 
     fn refuse(&self, cause: &str) -> Error {

@@ -69,7 +69,7 @@ pub(super) fn by_scopes(rename: &Rename<'_>, names: &Names) -> Result<()> {
 /// A declaration beside it has the new name, or one in a type that it extends or that extends it.
 fn refuse_siblings(rename: &Rename<'_>, snapshot: &Snapshot<'_>, hierarchy: &Hierarchy) -> Result<()> {
     let taken = family::declarations(snapshot, rename.new)?;
-    let is_structural = rename.family.iter().chain(&rename.owners).any(|it| it.get(key::IS_STRUCTURAL));
+    let is_structural = rename.is_structural();
     let all = [&rename.family[..], &taken].concat();
     let mut groups = hierarchy.inherited_together(snapshot, &all)?;
     let owners = family::owners(snapshot, &all)?;

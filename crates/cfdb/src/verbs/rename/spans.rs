@@ -74,7 +74,24 @@ impl<'a> Page<'a> {
         let mut more = Vec::from_iter(words.filter_map(|at| self.without_fact(at)));
         more.extend(self.mentions().into_iter().filter(|it| has_edits && !taken.contains(&it.place)));
         more.retain(|span| !span.is_doubtful || !self.rename.new.is_empty());
+        if let Some(key) = more.iter().find(|span| span.is_doubtful && self.is_key_of_lookalike(span)) {
+            let cause = format!("the key at {} would keep its name, and its object or type may have to match", key.place);
+            return Err(self.rename.refuse(&cause).with_hint("annotate that object with its type, and its key is renamed too"));
+        }
         Ok([spans, more].concat())
+    }
+
+    /// Whether it is a key of an object that has all the members of an owner, or of a type that is written beside one.
+    fn is_key_of_lookalike(&self, span: &Span) -> bool {
+        let at = self.token_at(&span.place).filter(|&at| !self.is_qualified(at) && !self.rename.shapes.is_empty());
+        let Some((at, open)) = at.and_then(|at| Some((at, self.tokens.all[at].parent?))) else { return false };
+        let inside = (open..self.tokens.partner(open).unwrap_or(at)).filter(|&it| self.tokens.all[it].parent == Some(open));
+        let keys = inside.filter(|&it| matches!(self.tokens.before(it, 1), "{" | "," | ";"));
+        let keys: BTreeSet<String> = keys.map(|it| self.tokens.text(it).to_owned()).collect();
+        let is_in_intersection = self.tokens.before(open, 1) == "&"
+            && self.names.owner_mentions.iter().any(|it| it.file == self.file && it.line == self.tokens.all[open].line);
+        let is_shaped = self.rename.shapes.iter().any(|shape| shape.is_met_by(&keys, &self.rename.old));
+        self.tokens.text(open) == "{" && (is_in_intersection || is_shaped)
     }
 
     fn rewritten(&mut self, mut span: Span, at: usize) -> Option<Span> {
@@ -90,6 +107,8 @@ impl<'a> Page<'a> {
         let Some(&(fact, target)) = own.iter().min_by_key(|(fact, _)| fact.node.label == L::CALL_SITE) else {
             return Some(span);
         };
+        // A method is called by its bare name only through a local that was taken from its object.
+        let is_local = is_local || !is_qualified && fact.node.label == L::CALL_SITE && target.get(key::KIND) == ItemKind::Method;
         span.text = self.tokens.text(at).to_owned();
         let site = NameSite {
             fact: &fact.node,
@@ -162,7 +181,7 @@ impl<'a> Page<'a> {
     /// A word that spells the old name, and for which the query gave no row.
     fn without_fact(&self, at: usize) -> Option<Span> {
         let (rename, facts) = (self.rename, self.names.at(&self.place(at)));
-        let is_structural = rename.is_member() && rename.owners.iter().any(|it| it.get(key::IS_STRUCTURAL));
+        let is_structural = rename.is_member() && rename.is_structural();
         let next = self.tokens.text(at + 1);
         if facts.iter().any(|fact| !fact.targets.is_empty()) {
             return None;
@@ -192,7 +211,8 @@ impl<'a> Page<'a> {
         let is_type = rename.family.iter().filter_map(ItemKind::of).any(|it| !matches!(it, Const | Fn | Method | Static));
         let is_end_of_path = self.is_qualified(at) && next != "::";
         let is_key = is_structural && matches!(next, ":" | "?" | "(") && matches!(self.tokens.before(at, 1), "{" | ";");
-        (is_in_gap || is_type || is_end_of_path || is_key).then(|| self.span(at, "unresolved_name", true))
+        let kind = if is_key { "lookalike" } else { "unresolved_name" };
+        (is_in_gap || is_type || is_end_of_path || is_key).then(|| self.span(at, kind, true))
     }
 
     /// Overloads, accessors and merged declarations are one item, which stands at the first of them.
