@@ -43,22 +43,39 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
             let texts = texts.get_or_init(|| texts_of(graph, project, package, &others));
             texts.iter().any(|text| spells(text, spelling))
         };
-        // Code that is missing or that a build writes could use any of them.
-        let hides_code = graph.all(L::GAP).any(|gap| {
-            graph[gap].get(key::CRATE) == name
-                && matches!(GapKind::of(&graph[gap]), Some(GapKind::GeneratedFile | GapKind::UnreadableFile))
-        });
+        let (hiding, mut unsure) = (hiding_gap(graph, package), Vec::new());
         for declared in language.dependencies(manifest, &|path| project.text(path)) {
-            let is_used = hides_code
-                || declared.is_implied
+            let is_seen = declared.is_implied
                 || used.contains(&(name, declared.package.as_str()))
                 || declared.spellings.iter().any(is_spelt);
+            let is_used = is_seen || hiding.is_some();
+            unsure.extend((is_used && !is_seen).then(|| declared.name.clone()));
             let node = Node::new(L::DEPENDENCY, graph[package].id.child(&["dependency", &declared.name]));
             let node = node.at(manifest, declared.line, declared.col).and(key::NAME, declared.name);
             out.facts.add(node.and(key::CRATE, name).and(key::IS_USED, is_used));
         }
+        if let Some(gap) = hiding.filter(|_| !unsure.is_empty()) {
+            let (place, unsure) = (graph.location(gap), unsure.join(", "));
+            let message = format!("`{name}` has code that is not read (see {place}), so these count as used: {unsure}");
+            out.warn("unread_code", message);
+        }
     }
     Ok(out)
+}
+
+/// A gap in a package of which not even the words are known, such as generated code or an absent submodule.
+fn hiding_gap(graph: &Graph, package: At) -> Option<At> {
+    let folder = Utf8Path::new(graph[package].get(key::FILE)).parent()?;
+    graph.all(L::GAP).find(|&gap| {
+        let (gap, is_own) = (&graph[gap], graph[gap].get(key::CRATE) == graph.name(package));
+        match GapKind::of(gap) {
+            Some(GapKind::GeneratedFile | GapKind::UnreadableFile) => is_own,
+            Some(GapKind::SkippedFile) if gap.get(key::NAMES).is_empty() => {
+                is_own || gap.get(key::CRATE).is_empty() && Utf8Path::new(gap.get(key::FILE)).starts_with(folder)
+            }
+            _ => false,
+        }
+    })
 }
 
 /// The text of each file that could use a package's dependencies.

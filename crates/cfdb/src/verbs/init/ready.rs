@@ -3,9 +3,12 @@
 use cfdb_core::{Error, ErrorKind, Result, suggest};
 
 use super::{Draft, InitReply, OtherRule, RULES, WrittenRule};
+use crate::ask::question::{Ask, Question};
 use crate::ask::rule::{self, BUNDLED_RULES, Rule, RuleFile};
 use crate::report::Severity;
 use crate::report::text::count;
+use crate::snapshot::Target;
+use crate::workspace::config::Config;
 use crate::workspace::languages::{self, Language};
 use crate::{Cfdb, CheckRequest, QueryRequest, RuleReply, Verdict};
 
@@ -40,7 +43,13 @@ pub(super) fn choose(cfdb: &Cfdb, used: &[&dyn Language], reply: &mut InitReply)
             candidates.push(rule);
         }
     }
-    let tried = try_all(cfdb, &candidates).unwrap_or_else(|error| {
+    let tried = extract_for(cfdb, &candidates).and_then(|()| {
+        for rule in candidates.extract_if(.., |rule| !fits(cfdb, rule)) {
+            reply.leave_out(&rule, "nothing in scope");
+        }
+        try_all(cfdb, &candidates)
+    });
+    let tried = tried.unwrap_or_else(|error| {
         reply.notes.push(format!("the rules could not be tried, so all for these languages are written: {}", error.message));
         Vec::new()
     });
@@ -52,7 +61,7 @@ pub(super) fn choose(cfdb: &Cfdb, used: &[&dyn Language], reply: &mut InitReply)
                 reply.leave_out(rule, "could not run");
                 reply.notes.push(format!("`{}` could not run: {}", rule.id, error.message));
             }
-            Some(tried) if tried.is_scope_empty || !fits(cfdb, rule) => reply.leave_out(rule, "nothing in scope"),
+            Some(tried) if tried.is_scope_empty => reply.leave_out(rule, "nothing in scope"),
             Some(tried) => {
                 let is_noisy = tried.table.total > FEW || tried.verdict == Verdict::Unknown;
                 let mut note = count(tried.table.total, "finding");
@@ -63,6 +72,7 @@ pub(super) fn choose(cfdb: &Cfdb, used: &[&dyn Language], reply: &mut InitReply)
             }
         }
     }
+    reply.others.sort_by(|a, b| a.id.cmp(&b.id));
     drafts
 }
 
@@ -74,6 +84,18 @@ impl InitReply {
 
 fn all() -> Vec<Rule> {
     BUNDLED_RULES.iter().filter_map(|file| RuleFile::embedded(file)?.rule.ok()).collect()
+}
+
+/// Extracts once all that the rules read, so that no single question does so again.
+fn extract_for(cfdb: &Cfdb, rules: &[Rule]) -> Result<()> {
+    if rules.is_empty() {
+        return Ok(());
+    }
+    let config = Config::read(cfdb.workspace())?;
+    let questions = rules.iter().filter_map(|rule| Question::new(rule.clone(), &Ask::default(), &config).ok());
+    let mut wants = Question::wants(&Vec::from_iter(questions));
+    wants.take_passes();
+    cfdb.context.with_snapshot(Target::WorkingTree, |snapshot| snapshot.ensure(&wants))
 }
 
 fn try_all(cfdb: &Cfdb, rules: &[Rule]) -> Result<Vec<RuleReply>> {
