@@ -6,8 +6,8 @@
 // key: route
 // fits: MATCH (e:EntryPoint {kind: 'http_route'}) WHERE NOT e.is_test AND NOT e.is_page
 // param crates = '.*' -- A regex for the crates that it covers.
-// param guards = '(?i).*(auth|guard|jwt|bearer|permission|require_?(login|user|session|admin)|login_?required).*' -- A regex for the names of guards.
-// param checks = '(?i)(check|require|verify|ensure|assert)_?(auth|login|session|user|admin|permission|token).*|authenticate.*|authorize.*' -- A regex for the names of the checks that a handler may call.
+// param guards = '(?i).*(auth|jwt|bearer|api_?key|permission|roles?_?guard|require_?(login|user|session|admin)|login_?required).*' -- A regex for the names of guards.
+// param checks = '(?i)(check|require|verify|ensure|assert)_?(auth|login|session|user|admin|permission|token|jwt).*|authenticate.*|authorize.*' -- A regex for the names of the checks that a handler may call.
 // param public = '[A-Z]+ .*/(health|healthz|heartbeat|live|ready|ping|login|robots[.]txt)' -- A regex for the routes that need none, each as its method and its path.
 MATCH (route:EntryPoint {kind: 'http_route'})
 WHERE route.crate =~ $crates AND NOT route.is_test AND NOT route.is_page AND NOT route.name =~ $public
