@@ -24,6 +24,7 @@ mod packages;
 mod passes;
 mod projects;
 mod proof;
+mod python;
 mod review;
 mod server;
 mod snapshots;
