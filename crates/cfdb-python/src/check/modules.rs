@@ -201,7 +201,7 @@ impl Checker<'_> {
             return Err(Found::default());
         };
         // A submodule is taken only if `__all__` lists it, and a stub's own imports are private.
-        let is_listed = || name.starts_with('_') || !program.offers(file, &"not_listed".into());
+        let is_listed = || name.starts_with('_') || program.lists_all(file);
         let is_private_import = |found: &Found| {
             program.linked.stub(file).is_some()
                 && !is_listed()

@@ -14,7 +14,7 @@ use crate::summary::{ClassId, DeclId, FlowId, FuncId, Names, Summary};
 /// A question about a row. Those about a whole file are put to its top level.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Part {
-    /// Its module's qname, whether it is broken, and its star imports.
+    /// Its module's qname, whether it is a test or is broken, its star imports, and whether it has `__all__`.
     File,
     /// Whether `__all__` lists a name.
     Offers(SmolStr),
@@ -64,7 +64,7 @@ impl Workspace for Linked<'_> {
             None => summary.hash_row(row.id, answers),
             Some(Part::File) => {
                 let is_test = self.files[row.file.index()].is_test;
-                (self.name(row.file).0, is_test, summary.code.is_broken(), summary.stars).hash(answers);
+                (self.name(row.file).0, is_test, summary.code.is_broken(), summary.stars, summary.lists_all()).hash(answers);
             }
             Some(Part::Offers(name)) => summary.offers(name).hash(answers),
             Some(Part::Name(name)) => names().get(name).hash(answers),

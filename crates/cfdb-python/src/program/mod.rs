@@ -66,6 +66,11 @@ impl<'a> Program<'a> {
         file.at(self.about(file).stars)
     }
 
+    /// Whether a module has an `__all__` of which no part is computed.
+    pub fn lists_all(&self, file: FileId) -> bool {
+        self.about(file).lists_all()
+    }
+
     pub fn offers(&self, file: FileId, name: &SmolStr) -> bool {
         self.ask(file.at(DeclId::TOP_LEVEL), || Part::Offers(name.clone())).offers(name)
     }

@@ -147,6 +147,10 @@ impl Summary {
         (0..).map(ExprId).zip(&self.exprs)
     }
 
+    pub fn lists_all(&self) -> bool {
+        self.all.as_ref().is_some_and(|all| !all.is_open)
+    }
+
     /// Whether a star import takes a name, if the module has it.
     pub fn offers(&self, name: &str) -> bool {
         let is_listed = |all: &All| all.names.iter().any(|listed| listed == name);
