@@ -4,6 +4,7 @@
 mod dotted;
 mod edges;
 mod imports;
+mod import_paths;
 mod known;
 mod lookup;
 mod outside;
