@@ -1,6 +1,7 @@
 //! The `cfdb` binary, run as a user runs it: on the real engine, real cargo and real git.
 
 mod adoption;
+mod agents;
 mod catalog;
 mod checkouts;
 mod context;
@@ -23,9 +24,11 @@ mod languages;
 mod misnamed;
 mod packages;
 mod passes;
+mod patches;
 mod projects;
 mod proof;
 mod python;
+mod renames;
 mod review;
 mod server;
 mod snapshots;

@@ -9,6 +9,7 @@ mod impact;
 mod installed;
 mod naming;
 mod packaging;
+mod renaming;
 mod runners;
 
 use cfdb_core::extract::Sharded;
@@ -56,6 +57,7 @@ const SPEC: Spec = Spec {
         "any", "bigint", "boolean", "never", "null", "number", "object", "string", "symbol", "undefined",
         "unknown", "void",
     ],
+    keywords: renaming::KEYWORDS,
     resolvers: &["tree-sitter"],
     runners: runners::ALL,
     ..Spec::UNKNOWN
