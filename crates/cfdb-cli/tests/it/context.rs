@@ -96,7 +96,7 @@ model Order {
 //- sql/totals.sql
 SELECT total FROM orders
 //- db.ts
-export const save = (prisma) => prisma.order.update({ data: { sum: 1 } });
+export const save = (prisma) => { prisma.order.update({ data: { sum: 1 } }); };
 export const load = () => read("sql/totals.sql");
 export const size = "SELECT count(1) FROM orders";"#,
     );
