@@ -56,7 +56,7 @@ impl Infer<'_, '_> {
             return Some(subject);
         }
         let selection = match name {
-            "SelectDsl" => args.get(1).map(|it| self.shallow(it)).filter(|it| self.is_named(it, "SelectBy")),
+            "SelectDsl" => args.get(1).cloned(),
             _ => self.selection(&subject),
         };
         let (statement, position) = match (name, kind) {

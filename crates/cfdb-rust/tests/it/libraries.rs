@@ -45,7 +45,7 @@ fn derives_write_builders_and_deref() {
 struct A; impl A { fn go(&self) {} }
 #[derive(derive_more::Deref)] struct State(std::sync::Arc<A>);
 #[derive(bon::Builder)]
-struct New<'a, T> { #[builder(start_fn)] id: u8, r#type: Option<&'a str>, #[builder(name = size)] bytes: T, #[builder(skip)] a: A }
+struct New<'a, T> { #[builder(start_fn)] id: u8, r#type: Option<&'a str>, #[builder(name = "size")] bytes: T, #[builder(skip)] a: A }
 impl<T> New<'_, T> { fn save(&self) {} }
 #[derive(typed_builder::TypedBuilder)]
 #[builder(builder_type(name = Maker))]
