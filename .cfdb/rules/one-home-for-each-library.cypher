@@ -5,6 +5,7 @@
 UNWIND [
   {pattern: 'syn|proc-macro2|cargo_metadata', home: 'cfdb-rust'},
   {pattern: 'tree-sitter.*|oxc_.*', home: 'cfdb-typescript'},
+  {pattern: 'ruff_.*', home: 'cfdb-python'},
   {pattern: 'ra_ap_.*', home: 'cfdb-hir'},
   {pattern: 'sqlparser|gix|git2', home: 'cfdb-enrich'},
   {pattern: 'lbug', home: 'cfdb-store'},

@@ -1,7 +1,7 @@
 // The tests that the change since a revision can reach; it needs --since.
 //
 // `path` is one chain from the test to something changed, and `sources` names the kinds of fact on it.
-// `--format nextest`, `cargo-test`, `vitest`, `jest` and `playwright` print the selection as those runners take it.
+// `--format nextest`, `cargo-test`, `vitest`, `jest`, `playwright`, `pytest` and `go-test` print the selection as those runners take it.
 // param path = '' -- Only tests in files whose path starts with this.
 MATCH (t:AffectedTest)
 WHERE t.file STARTS WITH $path

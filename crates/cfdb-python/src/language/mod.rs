@@ -42,6 +42,11 @@ const SPEC: Spec = Spec {
         "asyncio", "datetime", "django", "httpx", "logging", "os", "pathlib", "requests", "socket", "sqlalchemy", "sqlmodel",
         "subprocess", "time", "typing", "urllib",
     ],
+    keywords: &[
+        "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del", "elif",
+        "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "nonlocal", "not", "or",
+        "pass", "raise", "return", "try", "while", "with", "yield",
+    ],
     resolvers: &[RESOLVER],
     thread_starters: &[
         "asyncio.to_thread", "asyncio.AbstractEventLoop.run_in_executor", "threading.Thread", "threading.Timer",
