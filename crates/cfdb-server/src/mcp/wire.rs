@@ -1,7 +1,8 @@
 //! Standard input and output, with the reply to a line that is not JSON, which the MCP library skips in silence.
 
-use serde::de::IgnoredAny;
-use serde_json::json;
+use std::cell::Cell;
+
+use serde_json::{Value, json};
 use tokio::io::{self, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::sync::Mutex;
 
@@ -18,16 +19,27 @@ pub(super) fn stdio() -> (DuplexStream, impl Future<Output = ()>) {
             let mut out = out.lock().await;
             out.write_all(line).await.and(out.flush().await)
         };
+        // While the handshake is under way, the errors that must follow its reply.
+        let held = Cell::new(None::<String>);
         let inward = async {
             let (mut input, mut line) = (BufReader::new(io::stdin()), Vec::new());
             while (&mut input).take(LONGEST_LINE).read_until(b'\n', &mut line).await? > 0 {
                 let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-                match serde_json::from_slice::<IgnoredAny>(text) {
-                    Ok(_) => requests.write_all(&[text, b"\n"].concat()).await?,
+                match serde_json::from_slice::<Value>(text) {
+                    Ok(message) => {
+                        if message["method"] == "initialize" {
+                            held.set(Some(held.take().unwrap_or_default()));
+                        }
+                        requests.write_all(&[text, b"\n"].concat()).await?;
+                    }
                     Err(_) if text.is_empty() => {}
                     Err(fault) => {
                         let error = json!({ "code": -32700, "message": format!("Parse error: {fault}") });
-                        print(format!("{}\n", json!({ "jsonrpc": "2.0", "id": null, "error": error })).as_bytes()).await?;
+                        let reply = format!("{}\n", json!({ "jsonrpc": "2.0", "id": null, "error": error }));
+                        match held.take() {
+                            Some(earlier) => held.set(Some(earlier + &reply)),
+                            None => print(reply.as_bytes()).await?,
+                        }
                     }
                 }
                 line.clear();
@@ -37,6 +49,7 @@ pub(super) fn stdio() -> (DuplexStream, impl Future<Output = ()>) {
         let outward = async {
             let (mut replies, mut line) = (BufReader::new(replies), Vec::new());
             while replies.read_until(b'\n', &mut line).await? > 0 {
+                line.extend(held.take().unwrap_or_default().bytes());
                 print(&line).await?;
                 line.clear();
             }
