@@ -101,6 +101,30 @@ pub fn f(card: Card) { card.OLD(); <Card as Pay>::OLD(&card); println!(\"{:?}\",
 }
 
 #[test]
+fn python_and_go_are_renamed_from_their_facts() {
+    let python = "//- pyproject.toml\n[project]\nname = 'shop'\n//- shop/__init__.py\n//- shop/cart.py
+class Cart:
+    def OLD(self): return 0
+class Gift(Cart):
+    def OLD(self): return super().OLD()
+class Other:
+    def total(self): return 1
+//- shop/pay.py
+from .cart import Cart, Other
+def pay(cart: Cart, other: Other): return cart.OLD() + other.total()
+";
+    check(python, "Cart.total", "cost");
+    let go = "//- go.mod\nmodule example.com/shop\n\ngo 1.22\n//- shop.go
+package shop
+type Payer interface{ OLD() }
+type Card struct{}
+func (c Card) OLD() {}
+func Buy(p Payer) { p.OLD(); Card{}.OLD() }
+";
+    check(go, "Card.Charge", "Bill");
+}
+
+#[test]
 fn a_name_that_collides_or_is_captured_is_refused() {
     let workspace = Workspace::new(&format!(
         "{PACKAGE}pub fn pay() {{}}

@@ -34,6 +34,11 @@ const SPEC: Spec = Spec {
     notation: Notation::ImportPath,
     prelude: Some(BUILTIN),
     primitives: PRIMITIVES.split_at(1).1,
+    keywords: &[
+        "_", "break", "case", "chan", "const", "continue", "default", "defer", "else", "fallthrough", "for", "func",
+        "go", "goto", "if", "import", "interface", "map", "package", "range", "return", "select", "struct", "switch",
+        "type", "var",
+    ],
     resolvers: &["go"],
     needs_declared_dependencies: true,
     runners: impact::RUNNERS,

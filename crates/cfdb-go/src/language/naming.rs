@@ -12,6 +12,15 @@ use crate::standard::{self, BUILTIN, listing};
 use crate::syntax::is_exported;
 
 impl Naming for Go {
+    fn refuses_name(&self, declared: &cfdb_core::Node, name: &str) -> Option<&'static str> {
+        let is_exported = |name: &str| name.starts_with(char::is_uppercase);
+        if !cfdb_core::language::is_plain_name(name) {
+            return Some("it is no identifier");
+        }
+        (is_exported(name) != is_exported(declared.get(cfdb_core::key::NAME)))
+            .then_some("the case of its first letter decides who can use it")
+    }
+
     fn root_of<'a>(&self, qname: &'a str) -> Option<&'a str> {
         let (path, _) = split(qname);
         let has_host =

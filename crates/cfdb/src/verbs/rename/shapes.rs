@@ -55,7 +55,7 @@ pub(super) fn lookalikes(rename: &Rename<'_>, own: &[Shape], snapshot: &Snapshot
 /// The member of an object that has no declared type is also named by whatever the object is handed to.
 pub(super) fn refuse_loose_member(rename: &Rename<'_>, spans: &[Span], snapshot: &Snapshot<'_>) -> Result<()> {
     let is_type = |it: &Node| matches!(ItemKind::of(it), Some(ItemKind::Interface | ItemKind::TypeAlias));
-    let is_declared = |it: &Node| is_type(it) || it.get(key::KIND) == ItemKind::Class;
+    let is_declared = |it: &Node| !matches!(ItemKind::of(it), Some(ItemKind::Const | ItemKind::Static | ItemKind::Fn | ItemKind::Method | ItemKind::TopLevel));
     let is_member = |it: &Node| it.label == L::FIELD || it.get(key::KIND) == ItemKind::Method;
     if !rename.is_structural() || !rename.family.iter().any(is_member) || rename.owners.iter().any(is_declared) {
         return Ok(());
