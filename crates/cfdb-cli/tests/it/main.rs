@@ -27,6 +27,7 @@ mod passes;
 mod patches;
 mod projects;
 mod proof;
+mod python;
 mod renames;
 mod review;
 mod server;

@@ -66,7 +66,12 @@ export function f({ «nick¦NEW: nick» = '' }: Who, { OLD: n }: Who, other: Oth
   return who['OLD'] + n + other.nick;
 }
 ";
-    check(files, "Who.nick", "alias");
+    check(files, "Who.nick", "alias").says("`lookalike`: a.ts:5");
+    let held = "//- package.json\n{}\n//- a.ts
+export interface Config { OLD?: () => void }
+export function f(config: Config) { const { «make¦NEW: make» = () => {} } = config; make(); config.OLD?.(); }
+";
+    check(held, "Config.make", "build");
 }
 
 #[test]
@@ -96,6 +101,30 @@ pub fn f(card: Card) { card.OLD(); <Card as Pay>::OLD(&card); println!(\"{:?}\",
 }
 
 #[test]
+fn python_and_go_are_renamed_from_their_facts() {
+    let python = "//- pyproject.toml\n[project]\nname = 'shop'\n//- shop/__init__.py\n//- shop/cart.py
+class Cart:
+    def OLD(self): return 0
+class Gift(Cart):
+    def OLD(self): return super().OLD()
+class Other:
+    def total(self): return 1
+//- shop/pay.py
+from .cart import Cart, Other
+def pay(cart: Cart, other: Other): return cart.OLD() + other.total()
+";
+    check(python, "Cart.total", "cost");
+    let go = "//- go.mod\nmodule example.com/shop\n\ngo 1.22\n//- shop.go
+package shop
+type Payer interface{ OLD() }
+type Card struct{}
+func (c Card) OLD() {}
+func Buy(p Payer) { p.OLD(); Card{}.OLD() }
+";
+    check(go, "Card.Charge", "Bill");
+}
+
+#[test]
 fn a_name_that_collides_or_is_captured_is_refused() {
     let workspace = Workspace::new(&format!(
         "{PACKAGE}pub fn pay() {{}}
@@ -107,6 +136,12 @@ pub mod inner {{}}
 export function load() {{ return fetch(''); }}
 export class Base {{ open() {{}} }}
 export class Door extends Base {{ shut() {{}} }}
+export interface Sink {{ put(): void; end(): void }}
+export class Pipe {{ put() {{}} end() {{}} }}
+export interface Point {{ x: number; y: number }}
+export function origin() {{ return {{ x: 0, y: 0 }}; }}
+export const timers = {{ start() {{}}, stop() {{}} }};
+export const wanted: {{ start(): void }} = timers;
 //- b.ts
 import {{ load }} from './a';
 const taken = load;
@@ -122,6 +157,11 @@ const taken = load;
         ("inner", "outer", "module"),
         ("load", "fetch", "capture a use of another declaration at a.ts:1"),
         ("load", "taken", "collide with `b.ts:taken`"),
+        ("Sink.put", "write", "`a.ts:Pipe.put`, at a.ts:5:21, would keep its name"),
+        ("Pipe.put", "write", "match by their members"),
+        ("Point.x", "left", "the key at a.ts:7:37"),
+        ("timers.start", "begin", "the type at a.ts:9:24 may expect it"),
+        ("timers.stop", "end", "nothing here names it"),
         ("Base.open", "shut", "collide with `a.ts:Door.shut`"),
     ] {
         assert_eq!(rename(&workspace, symbol, new).exits(2).says(cause).stdout, "");
