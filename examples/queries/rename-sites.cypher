@@ -3,6 +3,7 @@
 // A span runs from `col` up to, not including, `end_col`. A method is renamed with all that it implements or is
 // implemented by. A use under an alias keeps its name and is not listed. A `shorthand` is one word that stands for a
 // key and its value. Doubtful are an unresolved use of that name, a string that is that name, and a module.
+// So are a component that is named after its file, and a tag that spells it in another case.
 // With `new_name`, each row gets its `replacement`, and `--format patch` prints the diff. The rename is refused
 // unless every name binds afterwards as it does now.
 // examples: impact.examples
@@ -13,7 +14,13 @@
 MATCH (d:Item|Field|Variant|Module)
 WHERE d.qname IN $renamed AND d.file <> '' AND ($include_tests OR NOT d.is_test) AND d.file STARTS WITH $path
 RETURN d.file AS file, d.line AS line, d.col AS col, d.col + size(d.name) AS end_col, d.name AS text,
-  'definition' AS kind, label(d) = 'Module' AS is_doubtful
+  'definition' AS kind, label(d) = 'Module' OR ($new_name = '' AND coalesce(d.signature, '') = '<' + d.name + '>') AS is_doubtful
+UNION
+MATCH (i:Item)<-[:CALLS]-(s:CallSite {kind: 'jsx'})
+WHERE i.qname IN $renamed AND s.callee_name <> i.name AND lower(replace(s.callee_name, '-', '')) = lower(i.name)
+  AND ($include_tests OR NOT s.is_test) AND s.file STARTS WITH $path
+RETURN s.file AS file, s.line AS line, s.col AS col, s.col + size(s.callee_name) AS end_col, s.callee_name AS text,
+  'call' AS kind, true AS is_doubtful
 UNION
 MATCH (i:Item)<-[:CALLS]-(s:CallSite)
 WHERE i.qname IN $renamed AND s.callee_name = i.name AND s.kind <> 'implicit' AND s.reached <> 'destructured'

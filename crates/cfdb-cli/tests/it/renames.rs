@@ -178,3 +178,27 @@ fn without_a_new_name_the_rows_tell_shorthand_apart_and_leave_locals_out() {
     let rows = &workspace.cfdb(&["run", "rename-sites", "--param=symbol=a.ts:load"]).exits(0).json()["rows"];
     assert_eq!(column(rows, "kind"), json!(["definition", "shorthand", "call"]));
 }
+
+#[test]
+fn an_attribute_that_is_its_own_value_keeps_its_name() {
+    let files = r#"//- package.json
+{}
+//- format.ts
+export const OLD = 1;
+//- A.vue
+<script setup>import { OLD } from './format'</script>
+<template><p :«wide¦wide="NEW"» :class="{ «wide¦wide: NEW» }" :a="OLD">it's {{ OLD }}</p></template>
+//- B.svelte
+<script>import { OLD } from './format'</script>
+<p «{wide}¦wide={NEW}» class:«wide¦wide={NEW}» a={OLD}>{OLD} {$OLD}</p>
+"#;
+    check(files, "format.ts:wide", "broad");
+
+    let workspace = Workspace::new(
+        "//- package.json\n{}\n//- UserCard.vue\n<template><p /></template>\n//- A.vue\n\
+         <script setup>import UserCard from './UserCard.vue'</script>\n<template><UserCard /><user-card /></template>\n",
+    );
+    let reply = workspace.cfdb(&["run", "rename-sites", "--param=symbol=UserCard.vue:UserCard", "--format=json"]).json();
+    assert_eq!(column(&reply["rows"], "text"), json!(["UserCard", "UserCard", "user-card", "UserCard"]));
+    assert_eq!(column(&reply["rows"], "is_doubtful"), json!([false, false, true, true]));
+}

@@ -149,9 +149,12 @@ impl<'s> Lexer<'s> {
         loop {
             self.take(|c| c.is_whitespace() || c == '/');
             let name = self.take(|c| !c.is_whitespace() && !"=>{".contains(c));
-            let is_directive =
-                self.text[name.clone()].starts_with([':', '@', '#']) || self.text[name].starts_with("v-");
-            self.take(|c| c.is_whitespace() || c == '=');
+            let written = &self.text[name.clone()];
+            let is_directive = written.starts_with([':', '@', '#']) || written.starts_with("v-");
+            let between = self.take(|c| c.is_whitespace() || c == '=');
+            if !self.text[between].contains('=') {
+                self.shorthand(name);
+            }
             match self.rest().chars().next() {
                 None => return,
                 Some('>') => return self.at += 1,
@@ -160,6 +163,30 @@ impl<'s> Lexer<'s> {
                 Some(quote @ ('"' | '\'')) => self.quoted(quote, is_directive),
                 Some(_) => {}
             }
+        }
+    }
+
+    /// Takes the name in an attribute that is its own value, such as `:title` or `class:active`. What makes it one,
+    /// from the blank before it on, is a token; for `{title}`, that blank alone is.
+    fn shorthand(&mut self, attribute: Range<usize>) {
+        let prefixes: &[&str] = match self.markup {
+            Markup::Vue => &[":", "v-bind:"],
+            Markup::Svelte => &["bind:", "class:", "style:"],
+            Markup::Astro => &[],
+        };
+        let text = self.text;
+        let follows_blank = |at: usize| text[..at].ends_with(|c: char| c.is_ascii_whitespace());
+        let written = text[attribute.clone()].trim_end_matches('/');
+        let name = prefixes.iter().find_map(|prefix| written.strip_prefix(prefix));
+        let is_plain = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if let Some(name) = name.filter(is_plain).filter(|_| follows_blank(attribute.start)) {
+            let end = attribute.start + written.len();
+            let start = end - name.len();
+            self.spans.push((TokenKind::Literal, attribute.start - 1..start));
+            self.spans.extend([(TokenKind::Word, start..end), (TokenKind::Mark, end..end)]);
+        }
+        if self.markup != Markup::Vue && self.rest().starts_with('{') && follows_blank(self.at) {
+            self.spans.push((TokenKind::Literal, self.at - 1..self.at));
         }
     }
 

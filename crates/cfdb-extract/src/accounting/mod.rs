@@ -81,9 +81,7 @@ pub fn leftovers<'a>(facts: &Facts, files: impl IntoIterator<Item = (&'a str, &'
             }
             continue;
         };
-        let start = text.len() - text.trim_start_matches('\u{feff}').len();
-        let of_component = component::spans(path, text, start).map(|spans| Tokens::new(text, start, spans));
-        let tokens = of_component.unwrap_or_else(|| syntax.tokens(text));
+        let tokens = syntax.tokens_of_file(path, text);
         let words = match syntax {
             Syntax::Rust => rust::words(&tokens),
             Syntax::Script { .. } | Syntax::Component => script::words(&tokens),
@@ -132,6 +130,12 @@ impl Syntax {
             Self::Python => "python",
             Self::Go => "go",
         }
+    }
+
+    /// As [`Self::tokens`], but of the markup in a Vue, Svelte or Astro file only the code and the components count.
+    pub fn tokens_of_file<'s>(self, path: &str, text: &'s str) -> Tokens<'s> {
+        let start = text.len() - text.trim_start_matches('\u{feff}').len();
+        component::spans(path, text, start).map_or_else(|| self.tokens(text), |spans| Tokens::new(text, start, spans))
     }
 
     /// The tokens of a text, without its comments. A component's markup is read as if it were code.

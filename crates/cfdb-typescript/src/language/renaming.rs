@@ -3,6 +3,8 @@
 use cfdb_core::language::{NameSite, Rewrite, is_plain_name};
 use cfdb_core::{Label, Node, key};
 
+use crate::component::Framework;
+
 #[rustfmt::skip]
 pub(super) const KEYWORDS: &[&str] = &[
     "arguments", "await", "break", "case", "catch", "class", "const", "constructor", "continue", "debugger",
@@ -21,6 +23,9 @@ pub(super) fn refuses_name(declared: &Node, name: &str) -> Option<&'static str> 
 }
 
 pub(super) fn rewrite(site: &NameSite<'_>, new_name: &str) -> Rewrite {
+    if let Some(attribute) = spelt_out_attribute(site, new_name) {
+        return attribute;
+    }
     let (fact, old) = (site.fact, site.text);
     let is_alone = matches!(site.before[0], "{" | ",") && matches!(site.after, "," | "}" | "=");
     let shorthand = |text| Rewrite::Shorthand { text, tokens_before: 0 };
@@ -37,4 +42,21 @@ pub(super) fn rewrite(site: &NameSite<'_>, new_name: &str) -> Rewrite {
         }
         _ => shorthand(format!("{old}: {new_name}")),
     }
+}
+
+/// In a component's markup, `:title`, `class:title` and `{title}` are both an attribute and its value.
+fn spelt_out_attribute(site: &NameSite<'_>, new_name: &str) -> Option<Rewrite> {
+    let framework = Framework::of(site.fact.get(key::FILE))?;
+    let is_key = site.fact.get(key::CONTEXT) == "key";
+    let (name, value) = if is_key { (new_name, site.text) } else { (site.text, new_name) };
+    let [first, second] = site.before;
+    let (text, tokens_before) = match first.starts_with(char::is_whitespace) && first.ends_with(':') {
+        true if framework == Framework::Vue => (format!("{name}=\"{value}\""), 0),
+        true => (format!("{name}={{{value}}}"), 0),
+        false if (first, site.after) == ("{", "}") && second.len() == 1 && second.trim().is_empty() => {
+            (format!("{name}={{{value}"), 1)
+        }
+        false => return None,
+    };
+    Some(Rewrite::Shorthand { text, tokens_before })
 }

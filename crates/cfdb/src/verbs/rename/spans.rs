@@ -53,7 +53,7 @@ impl Span {
 
 impl<'a> Page<'a> {
     pub fn new(rename: &'a Rename<'a>, names: &'a Names, file: &'a str, text: &'a str) -> Self {
-        let tokens = Syntax::of(file).map_or(Tokens { all: Vec::new() }, |syntax| syntax.tokens(text));
+        let tokens = Syntax::of(file).map_or(Tokens { all: Vec::new() }, |syntax| syntax.tokens_of_file(file, text));
         let lines = text.trim_start_matches('\u{feff}').lines().collect();
         Self { rename, names, file, lines, tokens, locals: Vec::new() }
     }
