@@ -98,6 +98,10 @@ const DEFAULT_HOOK: Files = Files { exports: &[(DEFAULT, Hook)], ..HOOKS };
 
 pub(crate) const FILE_FRAMEWORKS: &[FileFramework] = &[NEXT, NUXT, SVELTEKIT, ASTRO, remix::REMIX, TOOLS];
 
+/// The tools whose settings name scripts only in order to load them: as entries, aliases or plugins.
+pub(crate) const BUNDLERS: &[&str] =
+    &["astro", "next", "nuxt", "rollup", "rspack", "svelte", "tsdown", "tsup", "vite", "webpack"];
+
 const NEXT_SETTINGS: &[&str] = &[
     "metadata", "generateMetadata", "viewport", "generateViewport", "generateStaticParams", "dynamic",
     "dynamicParams", "revalidate", "fetchCache", "runtime", "preferredRegion", "maxDuration", "experimental_ppr",
@@ -149,6 +153,10 @@ const NUXT: FileFramework = FileFramework {
         Files { folder: "server/tasks", ..DEFAULT_HOOK },
         Files { folder: "pages", exports: &[(DEFAULT, Page)], ..HOOKS },
         Files { folder: "layouts", ..DEFAULT_HOOK },
+        // Markdown and `resolveComponent` use these by name.
+        Files { folder: "components/content", ..DEFAULT_HOOK },
+        Files { folder: "components/global", ..DEFAULT_HOOK },
+        Files { folder: "components", names: &["*.global"], ..DEFAULT_HOOK },
         Files { folder: "middleware", ..DEFAULT_HOOK },
         Files { folder: "plugins", ..DEFAULT_HOOK },
         Files { folder: "modules", ..DEFAULT_HOOK },

@@ -9,7 +9,7 @@ mod routers;
 
 pub(crate) use self::clients::{CLIENTS, Client, PASSING_FUNCTIONS, RPC_CALLS};
 pub(crate) use self::decorators::{CLASS_FRAMEWORKS, ClassFramework, Mark, Setting};
-pub(crate) use self::files::{Export, FILE_FRAMEWORKS, FileFramework, Place};
+pub(crate) use self::files::{BUNDLERS, Export, FILE_FRAMEWORKS, FileFramework, Place};
 pub(crate) use self::remix::ROUTE_LIST;
 pub(crate) use self::routers::{PROCEDURES, ROUTER_NAMES, ROUTER_TYPES, SERVERS};
 

@@ -161,6 +161,14 @@ fn nuxt_and_sveltekit_take_routes_from_paths() {
         export default () => {} // => ALL /feed.xml [auth]
         //- nuxt/app/plugins/theme.ts
         export default () => {} // => hook :default
+        //- nuxt/nuxt.config.ts
+        export default { alias: { semver: resolve("./mocks/semver") } } // => hook :default
+        //- nuxt/mocks/semver.ts
+        export function lt() {} // => hook :lt
+        //- nuxt/mocks/other.ts
+        export function gt() {} // =>
+        //- nuxt/app/components/content/Logo.ts
+        export default {} // => hook :default
         //- kit/package.json
         { "name": "b", "devDependencies": { "@sveltejs/kit": "2" } }
         //- kit/src/hooks.server.ts

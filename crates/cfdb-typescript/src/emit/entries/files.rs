@@ -6,7 +6,7 @@ use super::START;
 use super::routing::{Blanket, Effect, Entry, HTTP, Selector, Served, module_router};
 use super::values::{Scope, Scoped, Value};
 use crate::emit::Emitter;
-use crate::frameworks::{ALL, Export, FILE_FRAMEWORKS, FileFramework, METHODS, Place, ROUTE_LIST, row};
+use crate::frameworks::{ALL, BUNDLERS, Export, FILE_FRAMEWORKS, FileFramework, METHODS, Place, ROUTE_LIST, row};
 use crate::program::At;
 use crate::project::package_name;
 use crate::summary::{DeclId, ExprKind, Meaning, Slot, SpaceId};
@@ -33,12 +33,32 @@ impl Emitter<'_> {
                 self.loaded_export(framework, &place, name, export);
             }
         }
+        if stem.ends_with(".config") && stem.split('.').next().is_some_and(|tool| BUNDLERS.contains(&tool)) {
+            let texts = self.summary.exprs.iter().filter_map(|expr| expr.literal()).map(|(_, text)| text);
+            let paths = texts.filter(|text| text.contains('/') && !text.contains("node_modules"));
+            let folder = &path[..path.len() - inside.len()];
+            self.output.routing.loaded.extend(paths.map(|text| format!("{folder}{}", text.trim_start_matches("./"))));
+        }
         if package.dependencies.contains_key(package_name(ROUTE_LIST.package))
             && stem.ends_with("/routes")
         {
             let list = self.exported_value("default");
             self.listed_routes(list);
         }
+    }
+
+    /// A hook for each export of a file that a bundler's settings name.
+    pub(super) fn bundled_exports(mut self) -> Vec<Entry> {
+        let mut hooks = Vec::new();
+        for name in self.program.exported_names(self.file).into_keys() {
+            let items = self.exported_items(name);
+            let Some(&first) = items.first() else { continue };
+            let pos = if first.file == self.file { self.program[first].pos } else { START };
+            let methods = Vec::from_iter(items.iter().flat_map(|&item| self.object_methods(item)));
+            let hook = self.entry("hook", "", pos, DeclId::TOP_LEVEL, &[items, methods].concat());
+            hooks.push(Entry { path: format!("{}:{name}", self.path), ..hook });
+        }
+        hooks
     }
 
     /// Each function that a `"use server"` file exports can be called from a browser.

@@ -8,8 +8,9 @@ use cfdb_extract::Ordinals;
 use cfdb_extract::routes::{Mount, served, url};
 use serde::{Deserialize, Serialize};
 
+use crate::emit::Emitter;
 use crate::frameworks::ALL;
-use crate::program::Linked;
+use crate::program::{Linked, Program, Reads};
 use crate::syntax::Pos;
 
 pub(super) const HTTP: &str = "http_route";
@@ -21,6 +22,8 @@ pub(in crate::emit) struct Routing {
     pub(super) blankets: Vec<Blanket>,
     /// Each application's framework, and its folder with a final `/`.
     pub(super) applications: BTreeSet<(String, String)>,
+    /// The strings in bundlers' settings that may be paths of scripts, with or without their extension.
+    pub(super) loaded: BTreeSet<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -94,12 +97,13 @@ impl Routing {
         self.mounts.append(&mut other.mounts);
         self.blankets.append(&mut other.blankets);
         self.applications.append(&mut other.applications);
+        self.loaded.append(&mut other.loaded);
     }
 
     pub fn entry_points(&self, linked: &Linked<'_>) -> Facts {
         let (mut facts, mut ordinals) = (Facts::default(), Ordinals::default());
         let owners = Vec::from_iter(self.blankets.iter().map(|it| self.applications_of(&it.framework, &it.file)));
-        for entry in &self.entries {
+        for entry in self.entries.iter().chain(&self.bundled(linked)) {
             let package = &linked.packages.all[linked.packages.of(&entry.file)];
             let own = self.applications_of(&entry.framework, &entry.file);
             let blankets = self.blankets.iter().zip(&owners).filter(|(blanket, owners)| {
@@ -131,6 +135,20 @@ impl Routing {
             }
         }
         facts
+    }
+
+    /// The hooks of the scripts that bundlers load, except for those that are hooks anyway.
+    fn bundled(&self, linked: &Linked<'_>) -> Vec<Entry> {
+        let script = |path: &String| {
+            ["", ".ts", ".tsx", ".js", ".mjs"].iter().find_map(|ending| linked.file_at(&format!("{path}{ending}")))
+        };
+        let mut hooks = Vec::new();
+        for file in BTreeSet::from_iter(self.loaded.iter().filter_map(script)) {
+            let reads = Reads::new(linked.files.len());
+            hooks.extend(Emitter::new(&Program::new(linked, &reads, file)).bundled_exports());
+        }
+        hooks.retain(|hook| self.entries.iter().all(|known| known.path != hook.path));
+        hooks
     }
 
     /// Each path of an entry point, with the guards on the way to it.
