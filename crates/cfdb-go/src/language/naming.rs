@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::language::{Naming, Standard};
+use cfdb_core::language::{Naming, Standard, is_plain_name};
 use cfdb_core::schema::ItemKind;
-use cfdb_core::suggest;
+use cfdb_core::{Node, key, suggest};
 
 use super::Go;
 use crate::project::likely_name;
@@ -12,12 +12,11 @@ use crate::standard::{self, BUILTIN, listing};
 use crate::syntax::is_exported;
 
 impl Naming for Go {
-    fn refuses_name(&self, declared: &cfdb_core::Node, name: &str) -> Option<&'static str> {
-        let is_exported = |name: &str| name.starts_with(char::is_uppercase);
-        if !cfdb_core::language::is_plain_name(name) {
+    fn refuses_name(&self, declared: &Node, name: &str) -> Option<&'static str> {
+        if !is_plain_name(name) {
             return Some("it is no identifier");
         }
-        (is_exported(name) != is_exported(declared.get(cfdb_core::key::NAME)))
+        (is_exported(name) != is_exported(declared.get(key::NAME)))
             .then_some("the case of its first letter decides who can use it")
     }
 

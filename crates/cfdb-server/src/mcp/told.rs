@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-/// Each as its JSON.
+/// Each by its [`identity`].
 #[derive(Clone, Default)]
 pub(super) struct Told(BTreeSet<String>);
 
@@ -15,7 +15,7 @@ impl Told {
         let mut sift = |part: &mut Value| {
             let Some(warnings) = part.get_mut("warnings").and_then(Value::as_array_mut) else { return };
             warnings.retain(|warning| {
-                let (text, code) = (warning.to_string(), warning["code"].as_str().unwrap_or_default());
+                let (text, code) = (identity(warning), warning["code"].as_str().unwrap_or_default());
                 // These are a part of the answer, and not about it.
                 let is_told = self.0.contains(&text) && !matches!(code, "doubtful" | "broken_rule");
                 codes.extend(is_told.then(|| code.to_owned()));
@@ -30,6 +30,11 @@ impl Told {
     /// Notes the warnings of a reply that is sent.
     pub fn note(&mut self, reply: &Value) {
         let parts = reply["rules"].as_array().into_iter().flatten().chain([reply]);
-        self.0.extend(parts.filter_map(|part| part["warnings"].as_array()).flatten().map(Value::to_string));
+        self.0.extend(parts.filter_map(|part| part["warnings"].as_array()).flatten().map(identity));
     }
+}
+
+/// Generated code could use nearly any symbol, so its warning is the same whichever that is.
+fn identity(warning: &Value) -> String {
+    if warning["code"] == "generated_code" { &warning["code"] } else { warning }.to_string()
 }

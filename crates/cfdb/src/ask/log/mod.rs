@@ -122,7 +122,7 @@ fn likeliest<'a>(snapshot: &Snapshot<'_>, log: &Log, frame: &Frame, files: Vec<&
         let folder = path.strip_suffix(frame.path.trim_start_matches("./")).unwrap_or_default().trim_end_matches('/');
         (
             line <= file.get(key::LOC),
-            items.iter().filter(is_around).any(|item| log.mentions(item.get(key::NAME))),
+            items.iter().filter(is_around).filter(|item| log.mentions(item.get(key::NAME))).count(),
             folder.is_empty() || log.mentions(folder) || log.mentions(file.get(key::CRATE)),
             log.mentions(folder),
             folder.is_empty(),

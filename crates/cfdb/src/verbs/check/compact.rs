@@ -39,7 +39,10 @@ impl RuleReply {
                 let line = finding.place.as_ref().map(|it| it.line).filter(|line| *line > 0);
                 let line = line.map(|line| line.to_string()).unwrap_or_default();
                 let place = if group.len() > 1 { line } else { format!("{file}:{line}") };
-                text += format!("{} {}", place.trim_end_matches(':'), printable(&finding.message)).trim();
+                // A qname need not repeat the file that it stands under.
+                let message = printable(&finding.message);
+                let message = message.strip_prefix(&format!("{file}:")).unwrap_or(&message);
+                text += format!("{} {message}", place.trim_end_matches(':')).trim();
                 text.push('\n');
             }
         }
