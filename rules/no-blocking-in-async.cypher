@@ -10,9 +10,11 @@
 // param waits = 'std::(thread::(sleep|JoinHandle::join)|process::(Command::(output|status)|Child::(wait|wait_with_output))|net::(TcpStream::connect|TcpListener::accept)|sync::mpsc::Receiver::(recv|recv_timeout)|io::Stdin::read_line)' -- A regex for what waits for time, a thread, a process or a peer.
 // param clients = 'reqwest::blocking::(get|RequestBuilder::send|Client::execute)|diesel::RunQueryDsl::[a-z_]+|futures_executor::block_on' -- A regex for the blocking calls of libraries.
 // param node = '(fs|child_process|zlib):[a-zA-Z]+Sync|crypto:(pbkdf2|scrypt|generateKeyPair)Sync' -- A regex for those of Node.
+// param python = 'time[.]sleep|subprocess[.](run|call|check_call|check_output)|requests[.](api[.])?(get|post|put|patch|delete|head|request)|urllib[.]request[.]urlopen' -- A regex for those of Python.
 // param threads = '' -- A regex for more functions that run their closure on another thread.
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(blocker:Item)
-WHERE (blocker.qname =~ $files OR blocker.qname =~ $waits OR blocker.qname =~ $clients OR blocker.qname =~ $node)
+WHERE (blocker.qname =~ $files OR blocker.qname =~ $waits OR blocker.qname =~ $clients OR blocker.qname =~ $node
+    OR blocker.qname =~ $python)
   AND site.crate =~ $crates AND NOT site.is_test AND (caller.is_async OR 'async' IN site.within)
   AND NOT site.is_deferred AND NOT any(taker IN site.handed_to WHERE taker <> '' AND taker =~ $threads)
 WITH caller, site, min(blocker.qname) AS blocker
@@ -21,7 +23,8 @@ RETURN caller.qname AS caller, blocker AS callee, blocker, site.file AS file, si
 UNION
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(helper:Item)-[:CALLS_INLINE|DISPATCHES_TO*0..]->(holder:Item),
   (holder)-[:INVOKES_AT]->(last:CallSite)-[:CALLS]->(blocker:Item)
-WHERE (blocker.qname =~ $files OR blocker.qname =~ $waits OR blocker.qname =~ $clients OR blocker.qname =~ $node)
+WHERE (blocker.qname =~ $files OR blocker.qname =~ $waits OR blocker.qname =~ $clients OR blocker.qname =~ $node
+    OR blocker.qname =~ $python)
   AND site.crate =~ $crates AND NOT site.is_test AND (caller.is_async OR 'async' IN site.within)
   AND NOT helper.is_extern AND NOT helper.is_async AND NOT holder.is_extern AND NOT holder.is_async
   AND NOT last.is_test AND NOT 'async' IN last.within

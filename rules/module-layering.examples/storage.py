@@ -1,0 +1,5 @@
+from web import render  # cfdb:match
+
+
+def save():
+    render()

@@ -1,0 +1,5 @@
+import storage  # cfdb:no-match
+
+
+def render():
+    storage.save()

@@ -1,0 +1,5 @@
+import discount  # cfdb:match
+
+
+def total():
+    return discount.rate()

@@ -1,0 +1,5 @@
+import basket
+
+
+def rate():
+    return basket.total()

@@ -1,0 +1,2 @@
+from price import amount  # cfdb:match
+from price import total  # cfdb:no-match
