@@ -7,11 +7,11 @@ def require_user():
     pass
 
 
-@app.get("/stock")  # cfdb:match
-def stock():
+@app.get("/stock")
+def stock():  # cfdb:match
     return []
 
 
-@app.get("/sales", dependencies=[Depends(require_user)])  # cfdb:no-match
-def sales():
+@app.get("/sales", dependencies=[Depends(require_user)])
+def sales():  # cfdb:no-match
     return []
