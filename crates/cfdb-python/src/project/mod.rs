@@ -7,6 +7,7 @@ mod requirements;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use camino::Utf8Path;
 use cfdb_core::{Result, Sources, Warning};
 
 pub(crate) use self::environment::{Environment, Installed};
@@ -71,6 +72,16 @@ impl Project {
         };
         is_test_file(path) || split(path).1 == "conftest.py" || folders_above(path).any(is_in_test)
     }
+}
+
+/// The same workspace, in which these files and the manifests above them are found.
+pub(crate) fn with_manifests<'a>(sources: &Sources, files: impl Iterator<Item = &'a str>) -> Sources {
+    let mut found = Vec::from_iter(files.map(str::to_owned));
+    let folders = BTreeSet::from_iter(found.iter().flat_map(|path| folders_above(path)));
+    let markers = folders.into_iter().flat_map(|folder| MARKERS.iter().map(move |name| Utf8Path::new(folder).join(name)));
+    let markers = Vec::from_iter(markers.filter(|path| sources.read(path).is_ok()).map(String::from));
+    found.extend(markers);
+    Sources::new(sources.root(), found).with_edits(sources.edits().clone())
 }
 
 /// Whether the runners take a file for one of tests, by their defaults.

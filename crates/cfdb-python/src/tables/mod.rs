@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use self::models::Model;
 use crate::check::Checker;
 use crate::program::{At, FileId, LANGUAGE, Linked, Program, Reads};
-use crate::project::Project;
+use crate::project::{self, Project};
 use crate::summary::{DeclId, ExprId, ExprKind, Summary};
 use crate::{MAX_THREADS, STACK_BYTES, text};
 
@@ -36,10 +36,10 @@ pub(crate) fn read(code: &Code<'_>) -> Database {
         return Database::default();
     }
     let read = || {
-        let (cache, project) =
-            (Cache::new(None, LANGUAGE, ""), Project::read(code.sources, &mut Vec::new()).ok()?);
+        let sources = project::with_manifests(code.sources, code.files.iter().map(|file| file.path));
+        let (cache, project) = (Cache::new(None, LANGUAGE, ""), Project::read(&sources, &mut Vec::new()).ok()?);
         // A package's classes have the same names whether or not it is installed.
-        let linked = Linked::new(code.sources, &cache, project, Default::default());
+        let linked = Linked::new(&sources, &cache, project, Default::default());
         let files: Vec<FileId> = code.files.iter().filter_map(|file| linked.file_at(file.path)).collect();
         Some(map_largest_first(
             &files,

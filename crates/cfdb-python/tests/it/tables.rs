@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
-use cfdb_core::Facts;
 use cfdb_core::language::{Code, Language, SourceText};
+use cfdb_core::{Facts, Sources};
 
 use crate::support::Workspace;
 
@@ -14,7 +14,7 @@ fn check(text: &str, tables: &[&str]) {
         facts: &Facts::default(),
         files: &files,
         schemas: &[],
-        sources: &workspace.sources(),
+        sources: &Sources::new(workspace.sources().root(), Vec::new()),
     });
     assert_eq!(
         Vec::from_iter(found.tables.iter().map(|(name, columns)| format!("{name}({})", columns.join(" ")))),
