@@ -43,4 +43,11 @@ MATCH (d:Item|Field|Variant {qname: $symbol}), (l:Literal {kind: 'string'})
 WHERE l.text = d.name AND ($include_tests OR NOT l.is_test) AND l.file STARTS WITH $path
 RETURN l.file AS file, l.line AS line, l.col + 1 AS col, l.col + 1 + size(d.name) AS end_col, d.name AS text,
   'string' AS kind, true AS is_doubtful
+UNION
+// A dotted path into the same package, as `mock.patch` and settings take it.
+MATCH (d:Item|Field|Variant {qname: $symbol}), (l:Literal {kind: 'string'})
+WHERE l.text ENDS WITH '.' + d.name AND l.text =~ '[\\w.]+' AND d.qname STARTS WITH regexp_extract(l.text, '^\\w*[.]', 0)
+  AND ($include_tests OR NOT l.is_test) AND l.file STARTS WITH $path
+RETURN l.file AS file, l.line AS line, l.col + 1 + size(l.text) - size(d.name) AS col, l.col + 1 + size(l.text) AS end_col,
+  d.name AS text, 'string' AS kind, true AS is_doubtful
 ORDER BY file, line, col, kind

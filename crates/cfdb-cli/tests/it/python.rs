@@ -156,6 +156,8 @@ fn one_query_leads_from_a_component_to_a_table() {
 export function Orders({ id }: { id: string }) {
   return <button onClick={() => fetch(`/api/orders/${id}`, { method: "DELETE" })} />;
 }
+//- web/sdk.gen.ts
+export const listOrders = (options: any) => options.client.get({ url: "/api/orders/", ...options });
 //- server/requirements.txt
 fastapi
 sqlmodel
@@ -184,4 +186,6 @@ app.include_router(router, prefix="/api")
          RETURN DISTINCT access.db_table AS name ORDER BY name",
     );
     assert_eq!(column(&rows, "name"), json!(["audit", "order"]));
+    let rows = app.rows("MATCH (:CallSite {file: 'web/sdk.gen.ts'})-[:REQUESTS]->(route) RETURN route.name AS name");
+    assert_eq!(column(&rows, "name"), json!(["GET /api/orders"]));
 }

@@ -41,6 +41,7 @@ impl Emitter<'_> {
             self.entry_point(["main", "", self.module], at, &top_level);
         }
         self.declared_scripts();
+        self.migration();
         for (id, decl) in summary.all_decls() {
             for decorator in decl.func().into_iter().flat_map(|func| &summary[func].decorators) {
                 if let Some((kind, framework)) = self.kind_of_decorator(decorator, 0) {
@@ -73,6 +74,25 @@ impl Emitter<'_> {
                 let handlers = self.handlers(self.at(first.value));
                 self.entry_point(["cli_command", "typer", self.module], *summary[callee].at, &handlers);
             }
+        }
+    }
+
+    /// Alembic and Django load a migration by its place, and take these names from it.
+    fn migration(&mut self) {
+        let declared = |names: &[&str]| {
+            let named = self.summary.all_decls().filter(|(_, decl)| names.contains(&decl.name.as_str()));
+            let items = named.filter(|(id, decl)| decl.node == Some(*id) && !decl.path().contains('.'));
+            Vec::from_iter(items.map(|(id, _)| self.at(id)))
+        };
+        let (framework, handlers) = if !declared(&["down_revision"]).is_empty() {
+            ("alembic", declared(&["revision", "down_revision", "branch_labels", "depends_on", "upgrade", "downgrade"]))
+        } else if self.own.path.contains("migrations/") {
+            ("django", declared(&["Migration"]))
+        } else {
+            return;
+        };
+        if let Some(first) = handlers.first() {
+            self.entry_point(["hook", framework, self.module], *self.summary[first.id].at, &handlers);
         }
     }
 

@@ -84,7 +84,7 @@ impl Language for Python {
                 }
                 node.put(key::IS_CONSTRUCTOR, is_constructor);
                 node.put(key::ACCEPTS_METHOD_CALL, true);
-                node.put(key::EXPORT_SCOPE, ExportScope::File);
+                node.put(key::EXPORT_SCOPE, ExportScope::Package);
                 node.put(key::IS_STRUCTURAL, true);
                 node.put(key::MAY_THROW, true);
             }

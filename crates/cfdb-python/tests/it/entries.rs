@@ -122,12 +122,19 @@ def say_hi(): ...
 def send(): ...
 if __name__ == '__main__':
     send.delay()
+//- versions/first.py
+down_revision = None
+def upgrade(): ...
+//- shop/migrations/second.py
+class Migration: ...
 ";
     let facts = Workspace::new(text).facts();
     let expected = [
         "cli_command cli: m.cli",
         "cli_command ls: m.listing",
         "cli_command say-hi: m.say_hi",
+        "hook shop.migrations.second: shop.migrations.second.Migration",
+        "hook versions.first: versions.first.down_revision versions.first.upgrade",
         "job m.send: m.send",
         "main m: m.<top-level>",
         "main tool: m.<top-level> m.main",

@@ -28,6 +28,9 @@ impl Emitter<'_> {
         let (at, host_at, mut values) = (self.scoped(id), self.at(host), self.values());
         values.host = Some(host_at);
         let mut sent = sent_by(&mut values, &at, 0, given.as_deref());
+        if sent.is_empty() {
+            sent.extend(method_named(name).zip(self.url_option(call)).map(|(method, url)| (method.to_owned(), url)));
+        }
         sent.sort();
         sent.dedup();
         let pos = summary[if name.is_empty() { id } else { callee }].pos;
@@ -35,6 +38,14 @@ impl Emitter<'_> {
             let node = self.occurrence(L::REQUEST, &[&method, &url], pos, host);
             self.out.add(node.and(key::METHOD, method).and(key::URL, url));
         }
+    }
+
+    /// The path in `client.get({ url: "/users" })`, which is how generated SDKs call a client of their own.
+    fn url_option(&self, call: &Call) -> Option<String> {
+        let (summary, [only]) = (self.summary, &call.args[..]) else { return None };
+        let ExprKind::Object(shape) = summary[summary.uncast(only.expr)].kind else { return None };
+        let (_, text) = summary[summary[summary.members(shape, "url").next()?].init?].literal()?;
+        (text.starts_with('/') && summary.members(shape, "handler").next().is_none()).then(|| text.to_string())
     }
 
     /// The longest part with a slash that an argument, or its `url`, spells out.
