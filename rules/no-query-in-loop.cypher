@@ -6,7 +6,7 @@
 // key: caller, callee
 // fits: MATCH (:Item)-[:ACCESSES_AT]->(:DbAccess)
 // param crates = '.*' -- A regex for the crates that it covers.
-// param queries = 'sqlx(_core)?::(query|query_as|query_scalar|executor)::(Query|QueryAs|QueryScalar|Map|Executor)::(execute|fetch|fetch_all|fetch_one|fetch_optional)|diesel(_async)?::RunQueryDsl::[a-z_]+|(rusqlite::Connection|tokio_postgres::Client)::(execute|query[a-z_]*)|pg:(Pool|Client|PoolClient)[.]query' -- A regex for the functions that run a query.
+// param queries = 'sqlx(_core)?::(query|query_as|query_scalar|executor)::(Query|QueryAs|QueryScalar|Map|Executor)::(execute|fetch|fetch_all|fetch_one|fetch_optional)|diesel(_async)?::RunQueryDsl::[a-z_]+|(rusqlite::Connection|tokio_postgres::Client)::(execute|query[a-z_]*)|pg:(Pool|Client|PoolClient)[.]query|database/sql[.](DB|Tx|Conn|Stmt)[.](Exec|Query|QueryRow)(Context)?|gorm[.]io/gorm[.]DB[.](Find|First|Last|Take|Create|Save|Updates?|Delete|Count|Exec)' -- A regex for the functions that run a query.
 // param methods = 'execute(TakeFirst(OrThrow)?)?|find(Unique|First|Many)(OrThrow)?|(update|delete)Many|upsert|[$](query|execute)Raw(Unsafe)?' -- A regex for the names of more, which count in a function that accesses a table.
 // param loops = '(.*Array[.]|.*::(Iterator|StreamExt|TryStreamExt)::)?(map|flatMap|forEach|for_each|try_for_each|filter_map|flat_map)|.*::StreamExt::then' -- A regex for the functions that call a closure for each element.
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(query:Item)

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use cfdb_core::language::{Naming, Standard};
+use cfdb_core::language::{Naming, Standard, is_plain_name};
 use cfdb_core::schema::ItemKind;
-use cfdb_core::suggest;
+use cfdb_core::{Node, key, suggest};
 
 use super::Go;
 use crate::project::likely_name;
@@ -76,6 +76,14 @@ impl Naming for Go {
             .filter(|known| likely_name(known) == name)
             .map(|known| format!("{known}.{rest}"));
         longer.into_iter().find(|qname| self.standard(qname) == Standard::Defined)
+    }
+
+    fn refuses_name(&self, declared: &Node, name: &str) -> Option<&'static str> {
+        if !is_plain_name(name) {
+            return Some("it is no identifier");
+        }
+        let is_other_case = is_exported(name) != is_exported(declared.get(key::NAME));
+        is_other_case.then_some("in Go, the case of the first letter decides who can see it, also by reflection")
     }
 }
 

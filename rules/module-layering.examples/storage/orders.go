@@ -1,0 +1,5 @@
+package storage
+
+import "web/session" // cfdb:match
+
+var Owner = session.User

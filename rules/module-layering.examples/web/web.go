@@ -1,0 +1,5 @@
+package web
+
+import "storage" // cfdb:no-match
+
+var Shown = storage.Owner
