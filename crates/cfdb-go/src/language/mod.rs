@@ -39,11 +39,6 @@ const SPEC: Spec = Spec {
         "go", "goto", "if", "import", "interface", "map", "package", "range", "return", "select", "struct", "switch",
         "type", "var",
     ],
-    keywords: &[
-        "break", "case", "chan", "const", "continue", "default", "defer", "else", "fallthrough", "for", "func", "go",
-        "goto", "if", "import", "interface", "map", "package", "range", "return", "select", "struct", "switch", "type",
-        "var", "_",
-    ],
     resolvers: &["go"],
     needs_declared_dependencies: true,
     runners: impact::RUNNERS,

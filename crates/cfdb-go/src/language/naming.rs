@@ -76,14 +76,6 @@ impl Naming for Go {
             .map(|known| format!("{known}.{rest}"));
         longer.into_iter().find(|qname| self.standard(qname) == Standard::Defined)
     }
-
-    fn refuses_name(&self, declared: &Node, name: &str) -> Option<&'static str> {
-        if !is_plain_name(name) {
-            return Some("it is no identifier");
-        }
-        let is_other_case = is_exported(name) != is_exported(declared.get(key::NAME));
-        is_other_case.then_some("in Go, the case of the first letter decides who can see it, also by reflection")
-    }
 }
 
 /// The import path of a qname, and what follows it. A path may have dots too, as `gopkg.in/yaml.v3` has.
