@@ -65,7 +65,7 @@ MATCH (entry:EntryPoint)-[:REACHES]->(a:Resolution {kind: 'default'})<-[:RESOLVE
 WHERE entry.file STARTS WITH $path
 WITH entry, a, fa
 MATCH (entry)-[:REACHES]->(b:Resolution {kind: 'default'})<-[:RESOLVES_AT]-(fb:Item)
-WHERE b.key = a.key AND a.value <> b.value AND fa.qname < fb.qname
+WHERE b.key = a.key AND lower(a.value) <> lower(b.value) AND fa.qname < fb.qname
 WITH entry, a, b, fa, fb ORDER BY fa.qname, a.line, b.line, b.col
 WITH a.key AS param_key, fb.qname AS other, collect(fa.qname)[1] AS layer_a, collect(DISTINCT entry.name) AS names,
      collect(b.file)[1] AS file, collect(b.line)[1] AS line, collect(b.col)[1] AS col,

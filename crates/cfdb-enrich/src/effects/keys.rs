@@ -18,6 +18,8 @@ pub(super) fn find(graph: &Graph) -> Vec<Resolution> {
     for site in graph.all(L::CALL_SITE).filter(|&site| graph.is_production(site)) {
         let callee = graph[site].get(key::CALLEE_NAME);
         let (kind, found) = match graph[site].get(key::ARG_COUNT) {
+            // A `remove` whose result is dropped reads nothing.
+            1 if graph[site].get(key::RESULT) == "discarded" => continue,
             1 if READERS.contains(&callee) || callee.starts_with("get_") => ("lookup", &mut lookups),
             2 if WRITERS.contains(&callee) => ("store", &mut stores),
             _ => continue,

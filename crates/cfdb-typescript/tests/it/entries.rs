@@ -310,6 +310,8 @@ fn requests_have_their_method_and_their_url() {
             ky.create({ prefixUrl: "https://example.invalid/x" }).extend({}).get("d") // => GET https://example.invalid/x/d
             $fetch("/e", { baseURL: BASE }) // => GET /api/e
             cache.get("/f") // =>
+            const typed = (client: ReturnType<typeof make>) => client.get("g") // => GET /v2/g
+            function make() { return axios.create({ baseURL: "/v2" }) }
             createTRPCReact().posts.list.useQuery() // => RPC posts.list
         }
         "#,

@@ -16,6 +16,7 @@ use self::routing::{Entry, Served};
 use self::values::{Scoped, Values};
 use super::Emitter;
 use super::identity::{main_func, param_id};
+use crate::component::Framework;
 use crate::program::At;
 use crate::project::Package;
 use crate::summary::{Decl, DeclId, ExprId, ItemKind, Role, Row};
@@ -64,8 +65,9 @@ impl<'p> Emitter<'p> {
     /// An entry point in the code of `host`, with no name yet.
     fn entry(&self, kind: &str, framework: &str, pos: Pos, host: DeclId, handlers: &[At<DeclId>]) -> Entry {
         let program = self.program;
-        // What a hook is given comes from its framework, and not from outside.
-        let params = handlers.iter().filter(|_| kind != "hook").flat_map(|&handler| {
+        // What a hook or a component's file is given comes from its framework, and not from outside.
+        let is_component = |it: &At<DeclId>| it.id == DeclId::COMPONENT && Framework::of(&program[it.file].path).is_some();
+        let params = handlers.iter().filter(|handler| kind != "hook" && !is_component(handler)).flat_map(|&handler| {
             let func = main_func(program, handler).into_iter();
             let params = func.flat_map(move |func| &program[handler.file.at(func)].params);
             params.map(move |&param| param_id(program, handler, param))

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use crate::check::{Checker, Entity};
+use crate::check::{Checker, Entity, Type};
 use crate::emit::identity::main_func;
 use crate::frameworks::{PASSING_FUNCTIONS, row};
 use crate::program::{At, PRELUDE, Program};
@@ -142,7 +142,11 @@ impl<'c, 'p> Values<'c, 'p> {
             ExprKind::Function(func) => Value::Function(at.expr.file.at(*func), at.scope.clone()),
             ExprKind::Name { .. } | ExprKind::Declared(_) | ExprKind::Module(_) => self.named(at),
             ExprKind::Member { object, name, .. } => {
-                let object = self.of(&at.with(*object));
+                let holder = at.with(*object);
+                let object = match self.of(&holder) {
+                    unknown @ (Value::Unknown | Value::Param(_)) => self.made(holder.expr).unwrap_or(unknown),
+                    object => object,
+                };
                 match self.member(object, name) {
                     Value::Unknown => self.named(at),
                     value => value,
@@ -263,6 +267,13 @@ impl<'c, 'p> Values<'c, 'p> {
     pub fn spend(&mut self) -> bool {
         self.fuel = self.fuel.saturating_sub(1);
         self.fuel > 0
+    }
+
+    /// The call of a package that made a value, if its type says so.
+    fn made(&mut self, expr: At<ExprId>) -> Option<Value> {
+        let ty = self.checker.type_of(expr);
+        let &[Type::Made(_, call)] = ty.parts() else { return None };
+        (call != expr).then(|| self.of(&Scoped::new(call)))
     }
 
     fn named(&mut self, at: &Scoped) -> Value {
