@@ -109,7 +109,7 @@ fn a_change_selects_the_tests_that_can_reach_it() {
         ("shop/cart.py", "price + 1", "price", &[add]),
         ("shop/cart.py", "return 4", "return 0", &[total]),
         ("shop/cart.py", "return 3", "return 0", &["--version"]),
-        ("tests/conftest.py", "return Cart()", "return None", &[add]),
+        ("tests/conftest.py", "return Cart()", "return [Cart()]", &[add]),
         ("shop/__init__.py", "RATE = 2", "RATE = 0", &[add, total]),
     ];
     for (file, old, new, arguments) in cases {

@@ -17,6 +17,10 @@ pub(super) fn meant(snapshot: &Snapshot<'_>) -> Result<Vec<&'static dyn Language
     Ok(languages::all().filter(|&it| it.spec().notation != Notation::Dotted || is_present(it)).collect())
 }
 
+pub(super) fn is_dotted(item: &Node) -> bool {
+    !item.get(key::QNAME).is_empty() && languages::named(item.get(key::LANGUAGE)).spec().notation == Notation::Dotted
+}
+
 /// `None` if nothing shows that the name is of such a language.
 pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Result<Option<Status>> {
     let Some(language) = languages::all().find(|it| it.spec().notation == Notation::Dotted) else { return Ok(None) };
@@ -25,8 +29,7 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
     let modules = Vec::from_iter(names.modules.nodes.iter().filter(is_its).map(|module| module.get(key::QNAME)));
     if modules.is_empty() {
         // Rules are shared, so the names of a language that the workspace lacks are no fault.
-        let has_its_facts = names.items.nodes.iter().any(|item| is_its(&item));
-        let is_shared = !has_its_facts && value != root && (spec.common_packages.contains(&root) || spec.prelude == Some(root));
+        let is_shared = !names.items.nodes.iter().any(is_dotted) && value != root && (spec.common_packages.contains(&root) || spec.prelude == Some(root));
         return Ok(is_shared.then_some(Status::Foreign(None)));
     }
     let missing = |nearest| Status::Missing { scope: format!("`{root}`"), nearest };

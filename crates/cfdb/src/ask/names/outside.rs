@@ -43,11 +43,7 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
     if let Some(status) = super::dotted::status(snapshot, names, value)? {
         return Ok(status);
     }
-    let is_dotted = |item: &&Node| {
-        !item.get(key::QNAME).is_empty()
-            && languages::named(item.get(key::LANGUAGE)).spec().notation == Notation::Dotted
-    };
-    let dotted: Vec<&Node> = names.items.nodes.iter().filter(is_dotted).collect();
+    let dotted: Vec<&Node> = names.items.nodes.iter().filter(|item| super::dotted::is_dotted(item)).collect();
     let has_modules = |language: &&dyn Language| {
         names.modules.nodes.iter().any(|it| language.spec().names.contains(&it.get(key::LANGUAGE)))
     };
