@@ -19,3 +19,7 @@ pub fn shipped_at(clock: &dyn Clock) -> i64 {
 fn a_test_may_read_it() {
     Zone::now(); // cfdb:no-match
 }
+
+pub fn shipped_at() -> i64 {
+    time::OffsetDateTime::now_utc() // cfdb:match
+}

@@ -44,7 +44,8 @@ fn the_demo_finds_what_was_planted() {
             ["no-panic-in-public-api", 1],
             ["no-unwrap", 1],
             ["no-wall-clock", 1],
-            ["secret-credentials", 1]
+            ["secret-credentials", 1],
+            ["unused-dependencies", 1]
         ])
     );
 

@@ -9,15 +9,19 @@ const FINDINGS: usize = 3;
 /// How many other warnings of one rule are, and of the whole run.
 const WARNINGS: usize = 1;
 /// Once this many lines are taken, each further finding gets one.
-const ROOM: usize = 24;
+const ROOM: usize = 16;
+/// Where more rules than this have findings, each shows one fewer.
+const MANY_RULES: usize = 6;
 
 impl CheckReply {
     /// As [`CheckReply::render`], but short enough to read at a glance, however much was found.
     pub fn render_briefly(&self, is_coloured: bool) -> String {
         let whole = self.render(is_coloured);
-        if whole.lines().count() <= 2 * ROOM && self.rules.iter().all(|rule| rule.findings.len() <= FINDINGS) {
+        if whole.lines().count() <= 3 * ROOM && self.rules.iter().all(|rule| rule.findings.len() <= FINDINGS) {
             return whole;
         }
+        let is_crowded = self.rules.iter().filter(|rule| !rule.findings.is_empty()).count() > MANY_RULES;
+        let most = FINDINGS - usize::from(is_crowded);
         let mut rules = Vec::from_iter(&self.rules);
         rules.sort_by_key(|rule| std::cmp::Reverse(rule.verdict));
         let (mut text, mut shown) = (String::new(), Vec::<&Diagnostic>::new());
@@ -25,16 +29,16 @@ impl CheckReply {
             let is_fault = |it: &&Diagnostic| it.severity == Severity::Error;
             let (faults, mut warnings): (Vec<_>, Vec<_>) = rule.diagnostics.iter().partition(is_fault);
             faults.iter().for_each(|fault| text += &(fault.render(is_coloured) + "\n\n"));
-            for finding in rule.findings.iter().take(FINDINGS) {
+            for finding in rule.findings.iter().take(most) {
                 let has_room = finding.severity == Severity::Error && text.lines().count() < ROOM;
                 text += &if has_room { finding.render(is_coloured) + "\n\n" } else { one_line(finding, is_coloured) };
             }
-            if rule.findings.len() > FINDINGS {
-                let more = count(rule.table.total - FINDINGS, "more finding");
+            if rule.findings.len() > most {
+                let more = count(rule.table.total - most, "more finding");
                 text += &format!("  … and {more}; `cfdb check {} --limit {}` shows all\n", rule.id, rule.table.total);
             }
             warnings.retain(|warning| !shown.contains(warning));
-            warnings.truncate(WARNINGS);
+            warnings.truncate(if is_crowded && !rule.findings.is_empty() { 0 } else { WARNINGS });
             warnings.iter().for_each(|warning| text += &one_line(warning, is_coloured));
             shown.extend(warnings);
         }

@@ -2,7 +2,9 @@
 
 use cfdb_core::language::{Ban, Banned};
 
-const CALL: &str = "(used:CallSite)-[:CALLS]->(:Item)<-[:DISPATCHES_TO*0..1]-(target:Item)";
+const CALL: &str = "(used:CallSite)-[:CALLS]->(target:Item)";
+/// For the method of a trait, whose calls may be bound to an implementation.
+const DISPATCH: &str = "(used:CallSite)-[:CALLS]->(:Item)<-[:DISPATCHES_TO*0..1]-(target:Item)";
 const MENTION: &str = "(used:Reference|Import)-[:REFERS_TO]->(target:Item)";
 const USE: &str = "(used:CallSite|Reference)-[:CALLS|REFERS_TO]->(target:Item)";
 
@@ -22,10 +24,11 @@ struct Part<'a> {
     entries: Vec<(String, &'a str)>,
 }
 
-pub(super) fn text(summary: &str, bans: &[Ban]) -> String {
+/// `of_traits` are the qnames among the bans that are methods of traits or interfaces.
+pub(super) fn text(summary: &str, bans: &[Ban], of_traits: &[String]) -> String {
     let mut parts = Vec::<Part<'_>>::new();
     for ban in bans {
-        for (form, condition) in conditions(&ban.target) {
+        for (form, condition) in conditions(&ban.target, of_traits) {
             let is_alike = |part: &&mut Part<'_>| {
                 let Ban { files, except, lints, .. } = part.scope;
                 part.form == form && (files, except, lints) == (&ban.files, &ban.except, &ban.lints)
@@ -72,12 +75,15 @@ impl Part<'_> {
     }
 }
 
-fn conditions(target: &Banned) -> Vec<(Form, String)> {
+fn conditions(target: &Banned, of_traits: &[String]) -> Vec<(Form, String)> {
     let of_item = |pattern, shared| Form { pattern, shared, name: "target.qname" };
     let of_site = |name| Form { pattern: "(used:CallSite)", shared: "", name };
     let is = |attribute: &str, value: &str| format!("{attribute} = {}", quoted(value));
     match target {
-        Banned::Call(qname) => vec![(of_item(CALL, "used.kind <> 'implicit'"), is("target.qname", qname))],
+        Banned::Call(qname) => {
+            let pattern = if of_traits.contains(qname) { DISPATCH } else { CALL };
+            vec![(of_item(pattern, "used.kind <> 'implicit'"), is("target.qname", qname))]
+        }
         Banned::Type(qname) => vec![(of_item(MENTION, ""), is("target.qname", qname))],
         Banned::Symbol(qname) => vec![(of_item(USE, ""), is("target.qname", qname))],
         Banned::Global(qname) => {

@@ -44,7 +44,7 @@ pub(super) fn of_linters(cfdb: &Cfdb, tree: &Tree, used: &[&dyn Language], notes
             let severity = if is_warning { Severity::Warning } else { Severity::Error };
             drafts.push(Draft {
                 rule: WrittenRule { id, severity, note: format!("{} from {sources}", count(bans.len(), "ban")) },
-                text: ban_rule::text(&format!("The code keeps the bans in {sources}."), bans),
+                text: ban_rule::text(&format!("The code keeps the bans in {sources}."), bans, &of_traits(cfdb, bans)),
                 examples: bans.iter().find_map(|ban| examples(cfdb, ban)).unwrap_or_default(),
             });
         }
@@ -70,10 +70,11 @@ pub(super) fn of_symbol(cfdb: &Cfdb, symbol: &str) -> Result<Draft> {
     let qname = qname(&mut ban.target).cloned().unwrap_or_default();
     let words = qname.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let id = format!("{PREFIX}{}", Vec::from_iter(words).join("-").to_lowercase());
+    let bans = std::slice::from_ref(&ban);
     Ok(Draft {
         rule: WrittenRule { id, severity: Severity::Error, note: format!("bans `{qname}`") },
         examples: examples(cfdb, &ban).unwrap_or_default(),
-        text: ban_rule::text(&format!("Nothing uses `{qname}`."), &[ban]),
+        text: ban_rule::text(&format!("Nothing uses `{qname}`."), bans, &of_traits(cfdb, bans)),
     })
 }
 
@@ -108,7 +109,7 @@ fn settle(cfdb: &Cfdb, ban: &mut Ban) -> Result<()> {
                 _ => {}
             }
         }
-        let rule = Rule::parse("ban", "ban", &ban_rule::text("", std::slice::from_ref(&settled)))?;
+        let rule = Rule::parse("ban", "ban", &ban_rule::text("", std::slice::from_ref(&settled), &[]))?;
         let mut question = Question::new(rule, &Ask::default(), &Config::read(cfdb.workspace())?)?;
         snapshot.ensure(&Wants { layers: Default::default(), ..Question::wants([&question]) })?;
         question.resolve_names(snapshot)?;
@@ -136,15 +137,29 @@ fn describe(snapshot: &Snapshot<'_>, qname: &str) -> Result<Option<(ItemKind, &'
     Ok(None)
 }
 
+/// The banned calls that are of a trait's or an interface's method.
+fn of_traits(cfdb: &Cfdb, bans: &[Ban]) -> Vec<String> {
+    let calls = bans.iter().filter_map(|ban| if let Banned::Call(qname) = &ban.target { Some(qname) } else { None });
+    let is_of_trait = |qname: &&String| {
+        let owner = look_up(cfdb, languages::qualifier(qname)).ok().flatten();
+        matches!(owner, Some((ItemKind::Trait | ItemKind::Interface, _)))
+    };
+    calls.filter(is_of_trait).cloned().collect()
+}
+
+/// As [`describe`], in the working tree.
+fn look_up(cfdb: &Cfdb, qname: &str) -> Result<Option<(ItemKind, &'static dyn Language)>> {
+    cfdb.context.with_snapshot(Target::WorkingTree, |snapshot| {
+        let roots = Some(names::roots(qname).into_iter().collect());
+        snapshot.ensure(&Wants { roots, ..Wants::layers([]) })?;
+        describe(snapshot, qname)
+    })
+}
+
 /// An example of a ban that holds for all files.
 fn examples(cfdb: &Cfdb, ban: &Ban) -> Option<Vec<(String, String)>> {
     let qname = qname(&mut ban.target.clone()).filter(|_| ban.files.is_empty())?.clone();
-    let described = cfdb.context.with_snapshot(Target::WorkingTree, |snapshot| {
-        let roots = Some(names::roots(&qname).into_iter().collect());
-        snapshot.ensure(&Wants { roots, ..Wants::layers([]) })?;
-        describe(snapshot, &qname)
-    });
-    let described = described.ok()?;
+    let described = look_up(cfdb, &qname).ok()?;
     let kind = described.map(|it| it.0).or(matches!(ban.target, Banned::Type(_)).then_some(ItemKind::Struct));
     let languages = described.map(|it| it.1).into_iter().chain(languages::all());
     languages.map(|language| language.example_of_use(&qname, kind)).find(|files| !files.is_empty())

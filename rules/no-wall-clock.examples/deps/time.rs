@@ -1,0 +1,7 @@
+pub struct OffsetDateTime;
+
+impl OffsetDateTime {
+    pub fn now_utc() -> i64 {
+        0
+    }
+}
