@@ -86,10 +86,19 @@ impl Checker<'_> {
         match &program[expr].kind {
             ExprKind::Name { .. } | ExprKind::Declared(_) => {
                 let found = self.find(expr);
-                self.narrowed(expr).unwrap_or_else(|| {
-                    let ty = self.mention_type(expr, &found);
-                    self.viewed(expr, ty)
-                })
+                match self.narrowed(expr) {
+                    // A test does not take away the name under which a package's type was written.
+                    Some(shown) if self.reads_packages => {
+                        let declared = self.mention_type(expr, &found);
+                        let paths = declared.parts().iter().filter(|part| part.is_declared_path()).cloned();
+                        Type::join(paths.chain([shown]))
+                    }
+                    Some(shown) => shown,
+                    None => {
+                        let ty = self.mention_type(expr, &found);
+                        self.viewed(expr, ty)
+                    }
+                }
             }
             ExprKind::Member { object, name, .. } => {
                 let found = self.find(expr);

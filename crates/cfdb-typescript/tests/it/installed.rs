@@ -63,6 +63,7 @@ fn types_pass_through_an_installed_package() {
         import { object, text, log, type Infer, type Loop } from "shapes"
         import { go } from "bare"
         class Row { save() {} }
+        function isPool(value: unknown): value is Pool { return true }
         const user = object({ name: text() })
         export async function run(written: Client, data: Infer<typeof user>, endless: Loop<Row>) {
             const pool = new Pool(), client = await pool.connect() // => db:Pool, db:Pool.connect
@@ -73,6 +74,7 @@ fn types_pass_through_an_installed_package() {
             tools.ancient().trim() // => db:tools.ancient, globalThis:String.trim
             plain().listen().listen() // => @acme/plain:default, @acme/plain:App.listen, @acme/plain:App.listen
             data.name.trim(); log.warn(); go() // => globalThis:String.trim, shapes:log.warn, bare:go
+            if (isPool(written)) written.connect() // => isPool, db:Client.connect + db:Pool.connect
             endless.save(); client.own.save() // => shapes:Loop.save, Row.save
         }
         declare module "db" { interface Client { own: Row } }
