@@ -196,7 +196,10 @@ fn is_called_implicitly(graph: &Graph, item: At) -> bool {
         Some(ImplicitUse::Trait) => graph.implemented_traits(item).all(is_extern),
         // A method of an object literal goes wherever the object does.
         Some(ImplicitUse::Object) => graph.owner(item).is_none_or(|class| {
-            graph.out(class, E::SUPERTRAIT).chain(graph.out(class, E::IMPLEMENTS)).any(is_extern)
+            // A base that a call makes, as in `extends AuthGuard("jwt")`, has no node.
+            let base = graph[class].get(key::SIGNATURE).split_once(" extends ").unwrap_or_default().1;
+            (graph.kind(class) == ItemKind::Class && base.contains('('))
+                || graph.out(class, E::SUPERTRAIT).chain(graph.out(class, E::IMPLEMENTS)).any(is_extern)
         }),
         Some(_) => true,
         None => {

@@ -105,6 +105,7 @@ fn what_a_framework_calls_or_a_link_repeats_is_no_finding() {
 //- app/page.tsx
 import { register } from "di";
 function pick() {}
+class Guard extends register("jwt") { handle() {} }
 const provider = { make: () => pick() };
 export const metadata = {};
 export default function Page() { register([provider]); }

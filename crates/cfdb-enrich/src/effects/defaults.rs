@@ -27,6 +27,8 @@ const EMPTY: &[&str] = &[
 
 /// A shorter name, such as `path` or `n`, is given to unrelated values.
 const MIN_DISTINCTIVE_NAME: usize = 6;
+/// So are these, which any function may call its bag of settings.
+const COMMON_NAMES: &[&str] = &["options", "params", "config", "settings", "context"];
 
 /// Two values of one name need have nothing in common. So a default goes by its name alone only if
 /// it is for one of the `inputs`, one of the `lookups`, or an optional parameter with a distinctive
@@ -50,6 +52,7 @@ pub(super) fn find(graph: &Graph, values: &Values, inputs: &[At], lookups: &[Res
             looked_up.contains(&(function, name))
                 || (input_names.contains(name) && bindings.any(|binding| carriers[binding]))
                 || (name.len() >= MIN_DISTINCTIVE_NAME
+                    && !COMMON_NAMES.contains(&name)
                     && graph.params(function).filter(is_named).any(is_optional))
         }
     };
