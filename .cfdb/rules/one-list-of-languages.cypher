@@ -6,7 +6,7 @@
 // examples: folders.examples
 MATCH (site:CallSite|Reference|Import)-[:CALLS|REFERS_TO]->(item:Item)
 WHERE site.crate = 'cfdb' AND item.crate =~ 'cfdb-.*' AND NOT item.crate =~ 'cfdb-(core|extract|enrich|store)'
-  AND site.kind <> 'method' AND NOT site.file STARTS WITH 'crates/cfdb/src/workspace/languages/'
+  AND NOT site.kind IN ['method', 'implicit'] AND NOT site.file STARTS WITH 'crates/cfdb/src/workspace/languages/'
 RETURN item.qname AS named, site.file AS file, site.line AS line, site.col AS col
 UNION
 MATCH (word:Literal {kind: 'string'})

@@ -41,7 +41,6 @@ pub(super) fn typed(emitter: &mut Emitter<'_>, plans: &[Plan]) -> Vec<Entry> {
     while let Some(def) = pending.pop() {
         if reached.insert(def) {
             pending.extend(by_def.get(&def).into_iter().flat_map(|plan| &plan.uses));
-            // cfdb:allow(no-random-order) it is an `Option`
             pending.extend(methods.get(&(world.parent(def), &*world.def(def).name)).into_iter().flatten());
         }
     }
