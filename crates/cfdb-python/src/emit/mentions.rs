@@ -123,9 +123,8 @@ impl Emitter<'_> {
         };
         let is_declaration =
             slot == Slot::Written && targets.len() == 1 && found.decls().any(is_declared_here);
-        let needs_fact = !is_site
-            && !(is_module && matches!(slot, Slot::Object { .. }))
-            && (variable.is_none() || found.unbound.is_some());
+        let is_qualifier = is_module && matches!(slot, Slot::Object { .. });
+        let needs_fact = !is_site && !is_qualifier && (variable.is_none() || found.unbound.is_some());
         if !is_declaration && (needs_fact || !targets.is_empty()) {
             let is_member = object.is_some() && !expr.kind.object().is_some_and(|it| self.is_module(it));
             let (kind, context) = match slot {

@@ -11,7 +11,7 @@ use cfdb_core::{EdgeLabel as E, Id, Label as L, key};
 
 pub(crate) use self::routes::Routing;
 pub(crate) use self::tests::link_tests;
-use crate::check::{Target, Ty};
+use crate::check::{Hit, Target, Ty};
 use crate::emit::{Emitter, extern_id, param_id};
 use crate::program::At;
 use crate::summary::{DeclId, DeclKind, ExprId};
@@ -74,15 +74,9 @@ impl Emitter<'_> {
         let program = self.program;
         let name = program[expr].kind.call().map_or(expr, |(callee, _)| expr.file.at(callee));
         let found = if program.is_library(expr.file) { Default::default() } else { self.checker.find(name) };
-        let id = |hit| match hit {
-            &crate::check::Hit { target: Target::Decl(decl), .. }
-                if program[decl].is_field() || program[decl].node.is_none() =>
-            {
-                None
-            }
-            &crate::check::Hit { target: Target::Decl(decl), .. } if !program.is_library(decl.file) => {
-                program.node_id(decl)
-            }
+        let id = |hit: &Hit| match hit.target {
+            Target::Decl(decl) if program[decl].is_field() || program[decl].node.is_none() => None,
+            Target::Decl(decl) if !program.is_library(decl.file) => program.node_id(decl),
             _ => self.checker.outside_qname(hit).map(|qname| extern_id(&qname)),
         };
         found.hits.iter().filter_map(id).collect()

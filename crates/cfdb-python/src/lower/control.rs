@@ -206,7 +206,8 @@ impl Lowerer<'_> {
     /// The state at any point since an earlier one, which comes with the length of the history then.
     fn interrupted(&mut self, (before, count): &(State, usize)) -> State {
         let mut state = before.clone();
-        for (slot, flow) in self.scope().history[*count..].to_vec() {
+        for at in *count..self.scope().history.len() {
+            let (slot, flow) = self.scope().history[at];
             state.set(slot, self.either(vec![state.get(slot), flow]));
         }
         state
