@@ -128,7 +128,8 @@ fn describe(snapshot: &Snapshot<'_>, qname: &str) -> Result<Option<(ItemKind, &'
         let is_read = !item.get(cfdb_core::key::IS_EXTERN) || language.spec().reads_dependencies;
         return Ok(ItemKind::of(item).filter(|_| is_read).map(|kind| (kind, language)));
     }
-    for language in languages::all().filter(|language| language.spec().reads_dependencies) {
+    let indexed: Vec<&'static dyn Language> = languages::all().filter(|it| it.spec().reads_dependencies).collect();
+    for language in indexed {
         let index = language.root_of(qname).map(|root| snapshot.path_index(root)).transpose()?.flatten();
         if let Some(Lookup::Found(entries)) = index.as_ref().map(|index| index.lookup(qname)) {
             return Ok(entries.iter().find_map(|entry| Some((ItemKind::parse(&entry.kind)?, language))));
