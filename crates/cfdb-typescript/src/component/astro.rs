@@ -43,7 +43,7 @@ fn markup(out: &mut Writer<'_>, scanner: &mut Scanner<'_>, depth: usize) {
     let outer = out.depth();
     out.anchor = scanner.at;
     out.marked(Mark::Shown);
-    while let Some(token) = scanner.next() {
+    while let Some(token) = scanner.next_token() {
         match token {
             Token::Open(tag) => element(out, scanner, &tag, depth),
             Token::Close(name) => {

@@ -160,12 +160,8 @@ impl<'s> Scanner<'s> {
             self.at = code::closing_brace(self.text, self.at)? + 1;
         }
     }
-}
 
-impl Iterator for Scanner<'_> {
-    type Item = Token;
-
-    fn next(&mut self) -> Option<Token> {
+    pub fn next_token(&mut self) -> Option<Token> {
         loop {
             self.at += self.rest().find(['<', '{'])?;
             let (start, rest) = (self.at, self.rest());

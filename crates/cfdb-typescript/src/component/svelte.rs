@@ -11,7 +11,7 @@ const AWAITED: &str = "$$awaited";
 
 pub(super) fn translate(out: &mut Writer<'_>, own_name: &str) {
     let (source, mut scanner) = (out.source, Scanner::new(out.source, Framework::Svelte, 0));
-    while let Some(token) = scanner.next() {
+    while let Some(token) = scanner.next_token() {
         match token {
             Token::Open(tag) if out.text(&tag.name) == "script" => {
                 script(out, &tag, scanner.raw_content(&tag))

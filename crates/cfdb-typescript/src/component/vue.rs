@@ -33,7 +33,7 @@ struct Directive<'s> {
 
 pub(super) fn translate(out: &mut Writer<'_>) {
     let (source, mut scanner) = (out.source, Scanner::new(out.source, Framework::Vue, 0));
-    while let Some(token) = scanner.next() {
+    while let Some(token) = scanner.next_token() {
         let tag = match token {
             Token::Open(tag) => tag,
             Token::Unclosed(start) => return out.unclosed(start),
@@ -90,7 +90,7 @@ fn template(out: &mut Writer<'_>, scanner: &mut Scanner<'_>) {
     // The depth of an element with `v-pre`, whose content is plain text.
     let mut verbatim: Option<usize> = None;
     while out.depth() > 0 {
-        let Some(token) = scanner.next() else { return out.leave_to(0) };
+        let Some(token) = scanner.next_token() else { return out.leave_to(0) };
         verbatim = verbatim.filter(|&depth| depth < out.depth());
         match token {
             Token::Open(tag) if matches!(out.text(&tag.name), "script" | "style") => {

@@ -135,7 +135,6 @@ impl Lowering<'_> {
         let scopes = self.scopes.outward(scope).filter(|scope| !self.scopes.scopes[scope.0].is_empty);
         scopes
             .filter_map(|scope| self.scopes.symbols.get(&(scope, name.clone())).copied())
-            // cfdb:allow(no-random-order) it is a list
             .find(|&symbol| self.out[symbol].decls.iter().any(|&decl| self.out[decl].means(meaning)))
     }
 }

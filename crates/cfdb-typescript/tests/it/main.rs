@@ -17,4 +17,3 @@ mod spellings;
 mod support;
 mod unbound;
 mod uses;
-mod zz;
