@@ -232,7 +232,9 @@ impl ValueEnum for Format {
     fn value_variants<'a>() -> &'a [Self] {
         use Format::*;
         static ALL: LazyLock<Vec<Format>> = LazyLock::new(|| {
-            let own = [Text, Json, Jsonl, Csv, Markdown, Sarif, Github, Junit, Parquet, Dot, Mermaid, Compact, Patch];
+            let own = [
+                Text, Json, Jsonl, Csv, Markdown, Sarif, Github, Junit, Parquet, Dot, Mermaid, Compact, Patch,
+            ];
             own.into_iter().chain(TestRunner::all().map(Runner)).collect()
         });
         &ALL
@@ -264,9 +266,10 @@ impl ValueEnum for Format {
 impl Args {
     pub fn format(&self) -> Format {
         self.shared.format.unwrap_or(match self.command {
-            Command::Check { .. } | Command::Test { .. } | Command::ListViolations { .. } | Command::Init { .. } => {
-                Format::Text
-            }
+            Command::Check { .. }
+            | Command::Test { .. }
+            | Command::ListViolations { .. }
+            | Command::Init { .. } => Format::Text,
             Command::Serve(_) | Command::Mcp(_) | Command::Hook { .. } => Format::Text,
             Command::Dump { out: None } => Format::Jsonl,
             Command::Dump { .. } => Format::Parquet,
@@ -282,7 +285,9 @@ impl Command {
         use Format::*;
         match self {
             Self::Check { history: Some(_), .. } => &[Text, Json, Markdown],
-            Self::Check { .. } | Self::ListViolations { .. } => &[Text, Json, Sarif, Github, Junit, Markdown, Compact],
+            Self::Check { .. } | Self::ListViolations { .. } => {
+                &[Text, Json, Sarif, Github, Junit, Markdown, Compact]
+            }
             Self::Query { .. }
             | Self::Run { name: Some(_) }
             | Self::ListCallers { .. }
@@ -351,6 +356,7 @@ impl Shared {
 }
 
 fn read_patch(path: &Utf8Path) -> Result<String> {
-    let text = if path == "-" { std::io::read_to_string(std::io::stdin()) } else { std::fs::read_to_string(path) };
+    let text =
+        if path == "-" { std::io::read_to_string(std::io::stdin()) } else { std::fs::read_to_string(path) };
     text.map_err(|error| Error::io("read the patch", path, error))
 }

@@ -129,7 +129,13 @@ fn check(
     Ok(reply.exit_code())
 }
 
-fn test(cfdb: &Cfdb, rules: Vec<Utf8PathBuf>, allow_untested: bool, ask: Ask, console: &mut Console) -> Result<u8> {
+fn test(
+    cfdb: &Cfdb,
+    rules: Vec<Utf8PathBuf>,
+    allow_untested: bool,
+    ask: Ask,
+    console: &mut Console,
+) -> Result<u8> {
     let mut request = TestRequest::default();
     (request.rules, request.allow_untested, request.ask) = (rules, allow_untested, ask);
     let reply = cfdb.test(&request)?;
@@ -156,11 +162,14 @@ fn read_log(cfdb: &Cfdb, name: &str, ask: &mut Ask) -> Result<()> {
     if !ask.params.values().any(|value| *value == dash) {
         return Ok(());
     }
-    let declared = cfdb.catalog()?.into_iter().filter(|query| query.name == name).flat_map(|query| query.params);
+    let declared =
+        cfdb.catalog()?.into_iter().filter(|query| query.name == name).flat_map(|query| query.params);
     for log in declared.filter(|param| param.ty == cfdb::ParamType::Log) {
         if let Some(value) = ask.params.get_mut(&log.name).filter(|value| **value == dash) {
             let mut bytes = Vec::new();
-            std::io::stdin().read_to_end(&mut bytes).map_err(|error| Error::io("read", "standard input", error))?;
+            std::io::stdin()
+                .read_to_end(&mut bytes)
+                .map_err(|error| Error::io("read", "standard input", error))?;
             *value = Param::Text(String::from_utf8_lossy(&bytes).into_owned());
         }
     }

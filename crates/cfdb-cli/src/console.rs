@@ -119,7 +119,9 @@ pub fn refuse_usage(error: &clap::Error) -> ! {
         args.iter().any(|arg| *arg == *format!("--format={name}"))
             || args.windows(2).any(|pair| pair == ["--format", name.as_str()])
     };
-    if let Some(format) = [Format::Json, Format::Sarif].into_iter().find(is_wanted).filter(|_| error.use_stderr()) {
+    if let Some(format) =
+        [Format::Json, Format::Sarif].into_iter().find(is_wanted).filter(|_| error.use_stderr())
+    {
         let text = error.to_string();
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let refusal = Error::new(ErrorKind::Usage, message).with_hint("see `cfdb --help`");

@@ -48,7 +48,8 @@ pub fn report_settings(reply: &AgentReply, console: &mut Console) {
 }
 
 fn answer(mut options: Options, outline: Option<usize>) -> Result<Option<Value>> {
-    let input = std::io::read_to_string(std::io::stdin()).map_err(|error| Error::io("read", "standard input", error))?;
+    let input = std::io::read_to_string(std::io::stdin())
+        .map_err(|error| Error::io("read", "standard input", error))?;
     let event: Event = serde_json::from_str(input.trim_start_matches('\u{feff}')).map_err(|error| {
         Error::new(ErrorKind::Usage, format!("standard input holds no event of a hook: {error}"))
             .with_hint("`cfdb init --agent` has the host run this command")
@@ -63,7 +64,8 @@ fn answer(mut options: Options, outline: Option<usize>) -> Result<Option<Value>>
 
     let here = real(event.cwd.as_deref().unwrap_or(Utf8Path::new(".")));
     let file = event.tool_input["file_path"].as_str().map(|path| real(&here.join(path)));
-    options.workspace = options.workspace.or_else(|| Some(project_root(file.as_deref().unwrap_or(&here), &here)));
+    options.workspace =
+        options.workspace.or_else(|| Some(project_root(file.as_deref().unwrap_or(&here), &here)));
     // Never dropped: the process ends next, which frees a loaded graph faster.
     let cfdb = &*Box::leak(Box::new(Cfdb::open(options)?));
     let Ok(file) = file.as_deref().unwrap_or(cfdb.workspace()).strip_prefix(cfdb.workspace()) else {
@@ -96,10 +98,13 @@ fn project_root(file: &Utf8Path, here: &Utf8Path) -> Utf8PathBuf {
     let is_top = |folder: &Utf8Path| folder.join(".git").exists();
     let depth = file.ancestors().position(is_top).map_or(usize::MAX, |depth| depth + 1);
     // The examples of rules have settings of their own.
-    let mut folders = file.ancestors().take(depth).filter(|folder| !folder.iter().any(|part| part == ".cfdb"));
-    let has_settings =
-        |folder: &&Utf8Path| ["config.toml", "rules", "predicates"].iter().any(|it| folder.join(".cfdb").join(it).exists());
-    let named = std::env::var("CLAUDE_PROJECT_DIR").ok().filter(|folder| !folder.is_empty()).map(Utf8PathBuf::from);
+    let mut folders =
+        file.ancestors().take(depth).filter(|folder| !folder.iter().any(|part| part == ".cfdb"));
+    let has_settings = |folder: &&Utf8Path| {
+        ["config.toml", "rules", "predicates"].iter().any(|it| folder.join(".cfdb").join(it).exists())
+    };
+    let named =
+        std::env::var("CLAUDE_PROJECT_DIR").ok().filter(|folder| !folder.is_empty()).map(Utf8PathBuf::from);
     let top = here.ancestors().find(|folder| is_top(folder)).unwrap_or(here);
     folders.find(has_settings).map(Utf8Path::to_owned).or(named).unwrap_or_else(|| top.to_owned())
 }

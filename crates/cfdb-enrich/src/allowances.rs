@@ -10,8 +10,14 @@ use crate::graph::{At, Graph, Links};
 use crate::{Ask, Output, Pass, Project, no_inputs, no_questions};
 
 /// The base layer has a checksum of each file and manifest that this reads.
-pub(crate) const PASS: Pass =
-    Pass { layer: Layer::Allowances, reads: &[], numerous: &[], inputs: no_inputs, questions: no_questions, derive };
+pub(crate) const PASS: Pass = Pass {
+    layer: Layer::Allowances,
+    reads: &[],
+    numerous: &[],
+    inputs: no_inputs,
+    questions: no_questions,
+    derive,
+};
 
 fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     let read = |at: At, path: &str| {
@@ -30,7 +36,8 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
         }
     }
     // An attribute of a module holds for the files of the modules inside it too.
-    let inward = Links::new(graph.len(), graph.pairs(E::IN_MODULE).map(|(inner, outer)| (outer, inner)).collect());
+    let inward =
+        Links::new(graph.len(), graph.pairs(E::IN_MODULE).map(|(inner, outer)| (outer, inner)).collect());
     for (module, attribute) in graph.pairs(E::HAS_ATTRIBUTE).filter(|&(it, _)| graph[it].label == L::MODULE) {
         let (path, line) = (graph[attribute].get(key::FILE), graph[attribute].get(key::LINE));
         let covers = |it: &&Allowance| u32::try_from(line).is_ok_and(|line| it.lines.contains(&line));

@@ -23,11 +23,13 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     let wrappers = wrappers(graph, &is_starter);
     let mut out = Output::default();
     for (item, site) in graph.pairs(E::INVOKES_AT) {
-        let defers = |taker: &String| taker.is_empty() || is_starter(taker) || wrappers.contains(taker.as_str());
+        let defers =
+            |taker: &String| taker.is_empty() || is_starter(taker) || wrappers.contains(taker.as_str());
         if takers_inside_async(&graph[site]).iter().any(defers) {
             out.facts.add(graph.patch(site).and(key::IS_DEFERRED, true));
         } else if !graph[site].get(key::WITHIN).iter().any(|it| it == Construct::Async.as_str()) {
-            let runs_now = |&callee: &At| !graph[callee].get(key::IS_EXTERN) && !graph[callee].get(key::IS_ASYNC);
+            let runs_now =
+                |&callee: &At| !graph[callee].get(key::IS_EXTERN) && !graph[callee].get(key::IS_ASYNC);
             for callee in graph.out(site, E::CALLS).filter(runs_now) {
                 out.facts.link(graph[item].id, E::CALLS_INLINE, graph[callee].id);
             }

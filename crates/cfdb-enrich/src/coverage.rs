@@ -127,7 +127,9 @@ fn workspace_files<'a>(
     }
     let name = |start: &str| Utf8Path::new(start).file_name().map(str::to_owned);
     let is_namesake = |start: &str| name(start).as_deref() == root.file_name();
-    let best = starts.iter().max_by_key(|(start, records)| (records.len(), is_namesake(start), Reverse(start.len())));
+    let best = starts
+        .iter()
+        .max_by_key(|(start, records)| (records.len(), is_namesake(start), Reverse(start.len())));
     let local = found.iter().flatten().count();
     let best = best.filter(|(_, records)| records.len() > local).map(|(start, _)| *start);
     // A report that is merged from several machines has the same folder in several places.

@@ -56,7 +56,8 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
         }
         if let Some(gap) = hiding.filter(|_| !unsure.is_empty()) {
             let (place, unsure) = (graph.location(gap), unsure.join(", "));
-            let message = format!("`{name}` has code that is not read (see {place}), so these count as used: {unsure}");
+            let message =
+                format!("`{name}` has code that is not read (see {place}), so these count as used: {unsure}");
             out.warn("unread_code", message);
         }
     }
@@ -71,7 +72,8 @@ fn hiding_gap(graph: &Graph, package: At) -> Option<At> {
         match GapKind::of(gap) {
             Some(GapKind::GeneratedFile | GapKind::UnreadableFile) => is_own,
             Some(GapKind::SkippedFile) if gap.get(key::NAMES).is_empty() => {
-                is_own || gap.get(key::CRATE).is_empty() && Utf8Path::new(gap.get(key::FILE)).starts_with(folder)
+                is_own
+                    || gap.get(key::CRATE).is_empty() && Utf8Path::new(gap.get(key::FILE)).starts_with(folder)
             }
             _ => false,
         }
@@ -90,10 +92,13 @@ fn texts_of(graph: &Graph, project: &Project, package: At, others: &[String]) ->
     };
     let mut paths = BTreeSet::new();
     if spec.needs_declared_dependencies {
-        paths.extend(source.filter(|&(it, _)| graph[it].get(key::CRATE) == graph.name(package)).map(|it| it.1));
+        paths.extend(
+            source.filter(|&(it, _)| graph[it].get(key::CRATE) == graph.name(package)).map(|it| it.1),
+        );
     } else {
         // The packages below it can load what it has installed.
-        paths.extend(source.map(|it| it.1).chain(others.iter().map(String::as_str).filter(|it| !is_list(it))));
+        paths
+            .extend(source.map(|it| it.1).chain(others.iter().map(String::as_str).filter(|it| !is_list(it))));
         paths.retain(|path| Utf8Path::new(path).starts_with(folder));
     }
     paths.into_iter().filter_map(|path| project.text(path)).collect()

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::schema::ItemKind;
 use cfdb_core::store::{Needs, Rows};
-use cfdb_core::{EdgeLabel as E, Error, ErrorKind, Facts, Id, Label as L, Layer, Node, Place, Result, key, schema, suggest};
+use cfdb_core::{
+    EdgeLabel as E, Error, ErrorKind, Facts, Id, Label as L, Layer, Node, Place, Result, key, schema, suggest,
+};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -37,7 +39,9 @@ impl Declaration {
         if selectors.iter().filter(|it| it.as_ref().is_some_and(|text| !text.trim().is_empty())).count() != 1
             || selectors.iter().filter(|it| it.is_some()).count() != 1
         {
-            return Err("an [[entry_point]] needs exactly one of `attribute`, `trait` and `cypher`".to_owned());
+            return Err(
+                "an [[entry_point]] needs exactly one of `attribute`, `trait` and `cypher`".to_owned()
+            );
         }
         match self.kind() {
             "" | "test" => Err(format!("an [[entry_point]] cannot be of the kind `{}`", self.kind())),
@@ -71,7 +75,9 @@ pub fn derive(facts: &Facts, declared: &[(&Declaration, Place, Option<Rows>)]) -
             (.., rows) => rows.as_ref().map_or(Ok(Vec::new()), |rows| queried(&graph, rows)),
         };
         let mut is_used = false;
-        for (item, name) in selected.map_err(refuse)?.into_iter().filter(|&(item, _)| !graph[item].get(key::IS_EXTERN)) {
+        for (item, name) in
+            selected.map_err(refuse)?.into_iter().filter(|&(item, _)| !graph[item].get(key::IS_EXTERN))
+        {
             let handlers = handlers(&graph, item, &declaration.methods);
             let name = name.unwrap_or_else(|| title(&graph, item));
             let id = graph[item].id.child(&["declared entry", declaration.kind(), &name]);
@@ -123,7 +129,8 @@ fn implementing(graph: &Graph, qname: &str) -> Selected {
     }
     // An impl of a subtrait does not hold the methods of the trait.
     let inherits = links.into_iter().filter(|&(inner, _)| graph.kind(inner) != ItemKind::Trait);
-    let below = Links::new(graph.len(), inherits.map(|(inner, of)| (of, inner)).collect()).reach(named.clone());
+    let below =
+        Links::new(graph.len(), inherits.map(|(inner, of)| (of, inner)).collect()).reach(named.clone());
     let is_concrete = |at: &At| !named.contains(at) && graph.kind(*at) != ItemKind::Interface;
     let items = Vec::from_iter(below.into_iter().filter(is_concrete).map(|item| (item, None)));
     unless_misspelt(items, qname, traits.iter().flat_map(|&of| [graph.qname(of), graph.name(of)]))
@@ -145,9 +152,15 @@ fn queried(graph: &Graph, rows: &Rows) -> Selected {
     Ok(selected)
 }
 
-fn unless_misspelt<'a>(items: Vec<(At, Option<String>)>, name: &str, known: impl Iterator<Item = &'a str>) -> Selected {
+fn unless_misspelt<'a>(
+    items: Vec<(At, Option<String>)>,
+    name: &str,
+    known: impl Iterator<Item = &'a str>,
+) -> Selected {
     match items.is_empty().then(|| suggest::closest(name, known)).flatten().filter(|near| *near != name) {
-        Some(near) => Err(format!("nothing is marked with `{name}` or implements it; did you mean `{near}`?")),
+        Some(near) => {
+            Err(format!("nothing is marked with `{name}` or implements it; did you mean `{near}`?"))
+        }
         None => Ok(items),
     }
 }

@@ -119,7 +119,14 @@ impl Nesting {
 
 impl Operation<'_> {
     pub fn new(kind: OperationKind) -> Self {
-        Self { kind, operator: "", operand_types: Vec::new(), result_type: String::new(), type_text: "", types: Vec::new() }
+        Self {
+            kind,
+            operator: "",
+            operand_types: Vec::new(),
+            result_type: String::new(),
+            type_text: "",
+            types: Vec::new(),
+        }
     }
 
     /// Gives its attributes to a node that has its place.
@@ -140,7 +147,13 @@ impl Writer {
     }
 
     /// Adds an `Operation` in an item.
-    pub fn add_operation(&mut self, item: Id, at: Position, nesting: &Nesting, operation: Operation<'_>) -> Id {
+    pub fn add_operation(
+        &mut self,
+        item: Id,
+        at: Position,
+        nesting: &Nesting,
+        operation: Operation<'_>,
+    ) -> Id {
         let id = self.next_id(item, Label::OPERATION, &[operation.kind.as_str(), operation.operator]);
         operation.types.iter().for_each(|&ty| self.link(id, E::TYPE_OF, ty));
         self.attach(item, E::PERFORMS, operation.describe(self.node(Label::OPERATION, id, at), nesting))

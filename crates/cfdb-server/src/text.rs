@@ -20,6 +20,7 @@ pub(crate) fn render(call: &Call, reply: Value) -> Result<String> {
     let reply: QueryReply = serde_json::from_value(reply).map_err(garbled)?;
     let Some(patch) = &reply.patch else { return Ok(reply.compact()) };
     // `git apply` skips what stands before the first file.
-    let warnings = reply.warnings.iter().map(|it| format!("warning[{}]: {}\n", it.code, it.message.replace('\n', " ")));
+    let warnings =
+        reply.warnings.iter().map(|it| format!("warning[{}]: {}\n", it.code, it.message.replace('\n', " ")));
     Ok(warnings.collect::<String>() + patch)
 }

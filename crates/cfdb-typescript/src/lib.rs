@@ -68,13 +68,20 @@ pub fn extract_shards(request: &Request<'_>, store: &ShardStore) -> Result<Shard
         (request.progress)("binding TypeScript");
         let installed = project::Installed::find(request.sources, &packages);
         let installed = installed.map(|installed| declarations(installed, request.shared_cache));
-        let linked = program::Linked::new(request.sources, &cache, packages, scripts, auto_imported, installed);
+        let linked =
+            program::Linked::new(request.sources, &cache, packages, scripts, auto_imported, installed);
         let mut sharded = emit::shards(&linked, request, &cache, store)?;
         sharded.rest.warnings = warnings;
         Ok(sharded)
     })?
 }
 
-fn declarations<'a>(installed: project::Installed<'a>, shared_cache: Option<&camino::Utf8Path>) -> program::Declarations<'a> {
-    program::Declarations::new(installed, Cache::new(shared_cache, "typescript", env!("CFDB_TYPESCRIPT_STAMP")))
+fn declarations<'a>(
+    installed: project::Installed<'a>,
+    shared_cache: Option<&camino::Utf8Path>,
+) -> program::Declarations<'a> {
+    program::Declarations::new(
+        installed,
+        Cache::new(shared_cache, "typescript", env!("CFDB_TYPESCRIPT_STAMP")),
+    )
 }

@@ -61,19 +61,31 @@ pub const ALL: &[Corpus] = &[
     Corpus { name: "django", source: Source::Other(&["django==6.1.3", "django"], python::unpack_source) },
     Corpus {
         name: "cobra",
-        source: Source::Other(&["golang-github-spf13-cobra-dev=1.6.1-1", "github.com/spf13/cobra"], go::unpack_source),
+        source: Source::Other(
+            &["golang-github-spf13-cobra-dev=1.6.1-1", "github.com/spf13/cobra"],
+            go::unpack_source,
+        ),
     },
     Corpus {
         name: "go-git",
-        source: Source::Other(&["golang-github-go-git-go-git-dev=5.4.2-3", "github.com/go-git/go-git"], go::unpack_source),
+        source: Source::Other(
+            &["golang-github-go-git-go-git-dev=5.4.2-3", "github.com/go-git/go-git"],
+            go::unpack_source,
+        ),
     },
     Corpus {
         name: "x-exp",
-        source: Source::Other(&["golang-golang-x-exp-dev=0.0~git20221028.83b7d23-2", "golang.org/x/exp"], go::unpack_source),
+        source: Source::Other(
+            &["golang-golang-x-exp-dev=0.0~git20221028.83b7d23-2", "golang.org/x/exp"],
+            go::unpack_source,
+        ),
     },
     Corpus {
         name: "pflag",
-        source: Source::Other(&["golang-github-spf13-pflag-dev=1.0.6~git20210604-d5e0c0615ace-1", "github.com/spf13/pflag"], go::unpack_source),
+        source: Source::Other(
+            &["golang-github-spf13-pflag-dev=1.0.6~git20210604-d5e0c0615ace-1", "github.com/spf13/pflag"],
+            go::unpack_source,
+        ),
     },
 ];
 
@@ -204,7 +216,10 @@ fn unpack_npm(package: &str, scratch: &Path) -> Result<PathBuf> {
     let mut npm = Command::new("npm");
     let tarball = output(npm.args(["pack", "--loglevel=error", package]).current_dir(scratch))?;
     let mut tar = Command::new("tar");
-    shell::run(tar.args(["-xzf", tarball.trim(), "--exclude=package/dist", "--exclude=package/dist-*"]).current_dir(scratch))?;
+    shell::run(
+        tar.args(["-xzf", tarball.trim(), "--exclude=package/dist", "--exclude=package/dist-*"])
+            .current_dir(scratch),
+    )?;
     let folder = scratch.join("package");
     ensure!(folder.join("src").is_dir(), "{package} does not publish its src folder");
     Ok(folder)

@@ -64,12 +64,17 @@ fn third_party_licences() -> Result<String> {
     let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
 
     let engine = Engine::ensure()?;
-    anyhow::ensure!(engine.folder().join("LICENSE").exists(), "{} lacks the engine's LICENSE", engine.folder().display());
+    anyhow::ensure!(
+        engine.folder().join("LICENSE").exists(),
+        "{} lacks the engine's LICENSE",
+        engine.folder().display()
+    );
     let mut text = section("LadybugDB (MIT)", engine.folder())?;
     let go_index = shell::root().join("crates/cfdb-go/src/standard");
     text += &section("The declarations of Go's standard library (BSD-3-Clause)", &go_index)?;
     let python_index = shell::root().join("crates/cfdb-python/src/standard");
-    text += &section("The declarations of Python's standard library, from typeshed (Apache-2.0)", &python_index)?;
+    text +=
+        &section("The declarations of Python's standard library, from typeshed (Apache-2.0)", &python_index)?;
     for package in
         metadata["packages"].as_array().into_iter().flatten().filter(|package| !package["source"].is_null())
     {

@@ -55,11 +55,13 @@ impl Engine {
             eprintln!("Fetching LadybugDB {VERSION} into {}", folder.display());
             if let Err(npm) = from_npm(staging.path()) {
                 let Ok(pinned) = std::env::var(RELEASE_HASH) else {
-                    let advice = format!("set {RELEASE_HASH} to the SHA-512 of {} to use that", release_url());
+                    let advice =
+                        format!("set {RELEASE_HASH} to the SHA-512 of {} to use that", release_url());
                     return Err(npm.context(format!("no engine from npm; {advice}")));
                 };
                 staging = tempfile::tempdir_in(&cache)?;
-                from_github(staging.path(), &pinned).with_context(|| format!("no engine from npm ({npm}) or GitHub"))?;
+                from_github(staging.path(), &pinned)
+                    .with_context(|| format!("no engine from npm ({npm}) or GitHub"))?;
             }
             fs::write(staging.path().join("format"), include_str!("format.h"))?;
             if fs::rename(staging.path(), &folder).is_err() {
@@ -129,15 +131,16 @@ fn from_github(folder: &Path, pinned: &str) -> Result<()> {
 
 fn verify(archive: &Path, name: &str, pinned: &str) -> Result<()> {
     let hash: String = Sha512::digest(fs::read(archive)?).iter().map(|byte| format!("{byte:02x}")).collect();
-    ensure!(hash.eq_ignore_ascii_case(pinned.trim()), "{name} has the SHA-512 {hash}, not the pinned {pinned}");
+    ensure!(
+        hash.eq_ignore_ascii_case(pinned.trim()),
+        "{name} has the SHA-512 {hash}, not the pinned {pinned}"
+    );
     Ok(())
 }
 
 fn from_npm(folder: &Path) -> Result<()> {
     let Some((_, npm_arch, pinned)) = NPM_BUILDS.iter().find(|build| OS == "linux" && build.0 == ARCH) else {
-        bail!(
-            "the npm package can be linked only on Linux (x86_64, aarch64)"
-        );
+        bail!("the npm package can be linked only on Linux (x86_64, aarch64)");
     };
     let download = tempfile::tempdir()?;
     let package = format!("@ladybugdb/core-linux-{npm_arch}@{VERSION}");

@@ -16,7 +16,11 @@ pub fn equip(command: &mut Command) -> Result<&mut Command> {
     let folders = std::iter::once(conda::ensure("go", &[TOOLCHAIN])?).chain(std::env::split_paths(&others));
     command.env("PATH", std::env::join_paths(folders)?).env("GOCACHE", shell::cache()?.join("go-build"));
     let off = ["GOENV", "GOPROXY", "GOWORK"].map(|name| (name, "off"));
-    Ok(command.envs(off).envs([("GOTOOLCHAIN", "local"), ("CGO_ENABLED", "0")]).env_remove("GOROOT").env_remove("GOFLAGS"))
+    Ok(command
+        .envs(off)
+        .envs([("GOTOOLCHAIN", "local"), ("CGO_ENABLED", "0")])
+        .env_remove("GOROOT")
+        .env_remove("GOFLAGS"))
 }
 
 /// What one of the programs in `crates/xtask/go` prints.

@@ -51,7 +51,11 @@ fn rename_in(name: &str, product: &Product, options: &Options) -> Result<()> {
     let require_same = |after_what: &str| {
         let after = errors(name, &checkout.workspace)?;
         let new = Vec::from_iter(after.iter().filter(|error| !before.contains(error)).map(String::as_str));
-        ensure!(after == before, "the compiler's errors in {name} differ after {after_what}:\n{}", new.join("\n"));
+        ensure!(
+            after == before,
+            "the compiler's errors in {name} differ after {after_what}:\n{}",
+            new.join("\n")
+        );
         Ok(())
     };
 
@@ -62,22 +66,33 @@ fn rename_in(name: &str, product: &Product, options: &Options) -> Result<()> {
     chosen.sort();
     let mut rows = Vec::new();
     for (turn, at) in chosen.into_iter().enumerate() {
-        let [qname, old, kind] = ["qname", "name", "kind"].map(|column| all[at][column].as_str().unwrap_or_default());
-        let is_neighbour = |it: &&Value| it["file"] == all[at]["file"] && it["kind"] == kind && it["name"] != old;
+        let [qname, old, kind] =
+            ["qname", "name", "kind"].map(|column| all[at][column].as_str().unwrap_or_default());
+        let is_neighbour =
+            |it: &&Value| it["file"] == all[at]["file"] && it["kind"] == kind && it["name"] != old;
         let taken = random.choice(Vec::from_iter(all.iter().filter(is_neighbour))).filter(|_| turn % 5 == 4);
-        let new = taken.and_then(|it| it["name"].as_str()).map_or_else(|| format!("{old}{}", 900 + turn), str::to_owned);
+        let new = taken
+            .and_then(|it| it["name"].as_str())
+            .map_or_else(|| format!("{old}{}", 900 + turn), str::to_owned);
         let params = [format!("--param=symbol={qname}"), format!("--param=new_name={new}")];
         let done = cfdb(&["run", "rename-sites", "--format=patch", &params[0], &params[1]]).output()?;
         let said = String::from_utf8_lossy(&done.stderr);
-        let outcome = match said.split_once("cannot be renamed to").and_then(|(_, rest)| rest.split_once(": ")) {
+        let outcome = match said
+            .split_once("cannot be renamed to")
+            .and_then(|(_, rest)| rest.split_once(": "))
+        {
             Some((_, cause)) => format!("refused: {}", cause.lines().next().unwrap_or_default()),
             None if done.status.success() => {
                 let patch = checkout.state.join("rename.diff");
                 fs::write(&patch, &done.stdout)?;
                 shell::run(Command::new("git").arg("apply").arg(&patch).current_dir(&checkout.workspace))?;
                 let diff = String::from_utf8_lossy(&done.stdout);
-                let lines = diff.lines().filter(|line| line.starts_with('+') && !line.starts_with("+++")).count();
-                format!("{lines} lines{}", if said.contains("[doubtful]") { ", and doubtful places" } else { "" })
+                let lines =
+                    diff.lines().filter(|line| line.starts_with('+') && !line.starts_with("+++")).count();
+                format!(
+                    "{lines} lines{}",
+                    if said.contains("[doubtful]") { ", and doubtful places" } else { "" }
+                )
             }
             None => bail!("renaming {qname} failed: {said}"),
         };
@@ -89,7 +104,10 @@ fn rename_in(name: &str, product: &Product, options: &Options) -> Result<()> {
     table::print(["Symbol", "Kind", "New name", "Outcome"], &rows);
     require_same("the renames")?;
     let refused = rows.iter().filter(|row| row[3].starts_with("refused")).count();
-    println!("\n{name}: {} applied and {refused} refused; the compiler says what it said before\n", rows.len() - refused);
+    println!(
+        "\n{name}: {} applied and {refused} refused; the compiler says what it said before\n",
+        rows.len() - refused
+    );
     Ok(())
 }
 
@@ -101,8 +119,11 @@ fn errors(corpus: &str, workspace: &Path) -> Result<Vec<String>> {
         tsc
     } else {
         // The benchmarks need nightly.
-        let mut check = shell::cargo(&["check", "--quiet", "--workspace", "--keep-going", "--message-format=short"]);
-        check.args(["--lib", "--bins", "--tests", "--examples"]).env("CARGO_TARGET_DIR", shell::cache()?.join("renames/target"));
+        let mut check =
+            shell::cargo(&["check", "--quiet", "--workspace", "--keep-going", "--message-format=short"]);
+        check
+            .args(["--lib", "--bins", "--tests", "--examples"])
+            .env("CARGO_TARGET_DIR", shell::cache()?.join("renames/target"));
         check
     };
     let done = compiler.current_dir(workspace).output()?;

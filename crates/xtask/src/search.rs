@@ -34,20 +34,38 @@ pub fn run(options: Options) -> Result<()> {
     let (mut rows, mut is_met) = (Vec::new(), true);
     for name in &options.corpora {
         let (workspace, state) = (corpus::find(name)?.ensure()?, tempfile::tempdir()?);
-        let server = Server::start(&mut product.command(&["serve", "--port", "0", "--timeout", "60"], &workspace, state.path()))?;
+        let server = Server::start(&mut product.command(
+            &["serve", "--port", "0", "--timeout", "60"],
+            &workspace,
+            state.path(),
+        ))?;
         let ask = |verb, request| -> Result<Vec<Value>> {
-            Ok(serde_json::from_value(serde_json::from_str::<Value>(&server.post(verb, &request)?)?["rows"].take())?)
+            Ok(serde_json::from_value(
+                serde_json::from_str::<Value>(&server.post(verb, &request)?)?["rows"].take(),
+            )?)
         };
         let mut ranks = Vec::new();
         for function in ask("query", json!({ "cypher": DOCUMENTED }))?.iter().step_by(options.every.into()) {
             let text = first_sentence(function["doc"].as_str().unwrap_or_default());
-            let found = ask("run", json!({ "name": "search", "params": { "text": text, "use_docs": false } }))?;
-            ranks.push(found.iter().position(|row| row["file"] == function["file"] && row["line"] == function["line"]));
+            let found =
+                ask("run", json!({ "name": "search", "params": { "text": text, "use_docs": false } }))?;
+            ranks.push(
+                found
+                    .iter()
+                    .position(|row| row["file"] == function["file"] && row["line"] == function["line"]),
+            );
         }
         ensure!(!ranks.is_empty(), "{name} has no documented function");
-        let share = |top| 100.0 * ranks.iter().flatten().filter(|rank| **rank < top).count() as f64 / ranks.len() as f64;
+        let share = |top| {
+            100.0 * ranks.iter().flatten().filter(|rank| **rank < top).count() as f64 / ranks.len() as f64
+        };
         is_met &= name != "ripgrep" || share(10) >= TARGET;
-        rows.push([name.clone(), ranks.len().to_string(), format!("{:.1}%", share(1)), format!("{:.1}%", share(10))]);
+        rows.push([
+            name.clone(),
+            ranks.len().to_string(),
+            format!("{:.1}%", share(1)),
+            format!("{:.1}%", share(10)),
+        ]);
     }
     table::print(["Corpus", "Functions", "First", "In the top ten"], &rows);
     ensure!(is_met, "under {TARGET}% of ripgrep's functions are in the top ten");

@@ -25,7 +25,9 @@ fn as_text(rule: &RuleHistory) -> String {
     for commit in &rule.commits {
         let [id, date, count, change, subject] = cells(commit);
         lines.push(format!("{id}  {date}  {count:>8}  {change:9} {subject}"));
-        lines.extend(brought_by(rule, commit).map(|finding| format!("{:SHORT$}    + {}", "", described(finding))));
+        lines.extend(
+            brought_by(rule, commit).map(|finding| format!("{:SHORT$}    + {}", "", described(finding))),
+        );
     }
     lines.push(summary(rule));
     lines.iter().map(|line| printable(line.trim_end()) + "\n").collect()
@@ -44,8 +46,11 @@ fn cells(commit: &PastCommit) -> [String; 5] {
     let changes = [('+', commit.added), ('-', commit.removed)].into_iter().filter(|(_, count)| *count > 0);
     let change = changes.map(|(sign, count)| format!("{sign}{count}")).collect::<Vec<_>>().join(" ");
     let count = commit.findings.map_or("?".to_owned(), |count| count.to_string());
-    let subject =
-        if commit.note.is_empty() { commit.subject.clone() } else { format!("{} ({})", commit.subject, commit.note) };
+    let subject = if commit.note.is_empty() {
+        commit.subject.clone()
+    } else {
+        format!("{} ({})", commit.subject, commit.note)
+    };
     [short(&commit.commit), commit.date.clone(), count, change, subject]
 }
 

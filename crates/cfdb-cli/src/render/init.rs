@@ -17,7 +17,9 @@ pub fn init(reply: &InitReply, console: &mut Console) {
     let mut lines = Vec::new();
     for path in reply.created.iter().filter(is_shown) {
         lines.push(match reply.rules.iter().find(|rule| path.ends_with(&format!("/{}.cypher", rule.id))) {
-            Some(rule) if rule.severity == Severity::Warning => format!("created {path:width$}  {}; a warning", rule.note),
+            Some(rule) if rule.severity == Severity::Warning => {
+                format!("created {path:width$}  {}; a warning", rule.note)
+            }
             Some(rule) => format!("created {path:width$}  {}", rule.note),
             None => format!("created {path}"),
         });
@@ -31,6 +33,9 @@ pub fn init(reply: &InitReply, console: &mut Console) {
         lines.extend([String::new(), "Other ready rules, which `cfdb init RULE` adds:".to_owned()]);
         lines.extend(others.iter().map(|(reason, ids)| format!("  {reason}: {}", ids.join(", "))));
     }
-    lines.extend([String::new(), "Run `cfdb check`. Each rule's header gives its severity and its parameters.".to_owned()]);
+    lines.extend([
+        String::new(),
+        "Run `cfdb check`. Each rule's header gives its severity and its parameters.".to_owned(),
+    ]);
     lines.iter().for_each(|line| console.print(&(printable(line) + "\n")));
 }

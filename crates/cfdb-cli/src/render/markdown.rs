@@ -28,7 +28,11 @@ pub fn check(reply: &CheckReply) -> String {
         page.extend(shown.iter().map(|&at| lines[at].as_str()));
     }
     if shown.len() < lines.len() {
-        page += &format!("\n{} of {} rows are left out, so that this fits a job's summary.\n", lines.len() - shown.len(), lines.len());
+        page += &format!(
+            "\n{} of {} rows are left out, so that this fits a job's summary.\n",
+            lines.len() - shown.len(),
+            lines.len()
+        );
     }
     page + "\n" + &summary
 }

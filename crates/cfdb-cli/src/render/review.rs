@@ -41,7 +41,11 @@ pub fn comment(reply: &QueryReply) -> Option<String> {
         SECTIONS.iter().map(|&(name, title, detail)| section(title, detail, of(name).collect())).collect();
     let mut page = "## cfdb review\n".to_owned();
     if let Some(tests) = of("affected_tests").next().map(|row| cell(row, "name")) {
-        page += &format!("\nThe change reaches {} test{}.\n", escape(&tests), if tests == "1" { "" } else { "s" });
+        page += &format!(
+            "\nThe change reaches {} test{}.\n",
+            escape(&tests),
+            if tests == "1" { "" } else { "s" }
+        );
     }
     if reply.table.truncated {
         page += &format!("\n`--limit` leaves {} of {} rows.\n", rows.len(), reply.table.total);
@@ -73,7 +77,9 @@ fn section(title: &str, detail: &str, mut rows: Vec<&Row>) -> String {
     let mut shown = 0;
     for row in rows.iter().take(ROWS) {
         let place = format!("{}:{}", cell(row, "file"), cell(row, "line"));
-        let line = table_row(&[cell(row, "change"), cell(row, "name"), cell(row, "detail"), place].map(|it| shortened(&it)));
+        let line = table_row(
+            &[cell(row, "change"), cell(row, "name"), cell(row, "detail"), place].map(|it| shortened(&it)),
+        );
         if text.len() + line.len() > TABLE_BYTES {
             break;
         }
@@ -91,5 +97,7 @@ fn cell(row: &Row, column: &str) -> String {
 }
 
 fn shortened(text: &str) -> String {
-    text.char_indices().nth(CELL_CHARS).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(CELL_CHARS)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }

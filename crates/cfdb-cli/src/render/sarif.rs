@@ -37,7 +37,11 @@ pub fn log(reply: &CheckReply, prefix: &Utf8Path) -> Value {
         json!({ "level": "note", "message": message(&format!("{}: {} of {} findings are shown", rule.id, rule.findings.len(), rule.table.total)) })
     }));
     if results.len() > MOST_RESULTS {
-        let note = format!("{} of {} findings are left out, since code hosts refuse more than {MOST_RESULTS}", results.len() - MOST_RESULTS, results.len());
+        let note = format!(
+            "{} of {} findings are left out, since code hosts refuse more than {MOST_RESULTS}",
+            results.len() - MOST_RESULTS,
+            results.len()
+        );
         notifications.push(json!({ "level": "warning", "message": message(&note) }));
         let findings: Vec<&Diagnostic> = reply.rules.iter().flat_map(|rule| &rule.findings).collect();
         let mut kept = super::weightiest_first(&findings);
@@ -55,8 +59,10 @@ pub fn log(reply: &CheckReply, prefix: &Utf8Path) -> Value {
 
 /// The log of a check that could not run.
 pub fn failure(error: &Error) -> Value {
-    let cause = json!({ "level": "error", "message": message(&Diagnostic::from(error).to_warning().message) });
-    let invocation = json!({ "executionSuccessful": false, "exitCode": 2, "toolExecutionNotifications": [cause] });
+    let cause =
+        json!({ "level": "error", "message": message(&Diagnostic::from(error).to_warning().message) });
+    let invocation =
+        json!({ "executionSuccessful": false, "exitCode": 2, "toolExecutionNotifications": [cause] });
     one_run(Vec::new(), invocation, Vec::new())
 }
 

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Workspace, column, repository};
 
-const APP: &str = "//- Cargo.toml\n[package]\nname = 'app'\nversion = '0.1.0'\nedition = '2021'\npublish = false\n";
+const APP: &str =
+    "//- Cargo.toml\n[package]\nname = 'app'\nversion = '0.1.0'\nedition = '2021'\npublish = false\n";
 
 #[track_caller]
 fn run(workspace: &Workspace, args: &[&str], name: &str) -> Value {
@@ -48,7 +49,10 @@ export function Form() {{ return save(1); }}
         depend(&shop, name, "", &std::fs::read_to_string(stand_in).unwrap());
     }
     assert_eq!(run(&shop, &["reaches-server", "--param", "symbol=Form"], "handler"), json!(["app::order"]));
-    assert_eq!(run(&shop, &["reaches-server", "--param", "symbol=poll"], "route"), json!(["GET /api/prices"]));
+    assert_eq!(
+        run(&shop, &["reaches-server", "--param", "symbol=poll"], "route"),
+        json!(["GET /api/prices"])
+    );
     assert_eq!(run(&shop, &["unguarded-routes"], "route"), json!(["GET /api/prices"]));
 }
 
@@ -68,7 +72,8 @@ function send() {}
 function onSignup() {}
 "#,
     );
-    let entries = || column(&jobs.rows("MATCH (e:EntryPoint) RETURN e.kind + ' ' + e.name AS x ORDER BY x"), "x");
+    let entries =
+        || column(&jobs.rows("MATCH (e:EntryPoint) RETURN e.kind + ' ' + e.name AS x ORDER BY x"), "x");
     let declare = |text: &str| jobs.write(".cfdb/config.toml", text);
     assert_eq!(entries(), json!([]));
     declare(

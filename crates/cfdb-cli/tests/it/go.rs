@@ -43,7 +43,8 @@ fn the_calls_of_the_target_are_exactly_the_marked_lines() {
     for file in files_below(&traps.root) {
         let name = file.strip_prefix(&traps.root).unwrap().to_str().unwrap();
         for (number, line) in (1..).zip(traps.read(name).lines()).filter(|(_, line)| line.contains("HIT ")) {
-            marked.push(json!({"file": name, "line": number, "is_test": line.contains("TESTHIT")}).to_string());
+            marked
+                .push(json!({"file": name, "line": number, "is_test": line.contains("TESTHIT")}).to_string());
         }
     }
     let rows = traps.rows(
@@ -81,7 +82,10 @@ func run(c *cart.Cart) {
             ("b.qname = 'example.com/shop/cart.Purge'", "unknown incomplete@app/app.go:7"),
             ("b.qname = 'time.Now'", "pass"),
             ("b.qname = 'time.Time.Unix'", "unknown unresolved_call@app/app.go:6"),
-            ("b.qname = 'example.invalid/kit/sub.Client.Add'", "unknown unverified_symbol unresolved_call@app/app.go:4"),
+            (
+                "b.qname = 'example.invalid/kit/sub.Client.Add'",
+                "unknown unverified_symbol unresolved_call@app/app.go:4",
+            ),
             ("b.qname = 'example.invalid/absent.Client.Add'", "pass"),
             ("b.qname STARTS WITH 'os.'", "fail"),
             ("b.qname = 'time.Nwo'", "error unknown_symbol"),
@@ -101,7 +105,12 @@ fn a_change_selects_the_tests_that_can_reach_it() {
     for (file, old, new, arguments) in [
         ("cart/cart.go", "c.total +=", "c.total -=", "-run=^(TestAdd)$ example.com/shop/cart"),
         ("cart/cart.go", "c.total = 0", "c.total = 1", "-run=^$ ./..."),
-        ("cart/cart.go", "func (c Cart) String() string { return \"cart\" }", "", "-run=^(TestAdd|TestPrint)$ example.com/shop/cart"),
+        (
+            "cart/cart.go",
+            "func (c Cart) String() string { return \"cart\" }",
+            "",
+            "-run=^(TestAdd|TestPrint)$ example.com/shop/cart",
+        ),
         ("internal/tax/rate.go", "rate = 2", "rate = 3", "example.com/shop/cart"),
     ] {
         let before = shop.read(file);

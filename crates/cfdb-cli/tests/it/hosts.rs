@@ -21,7 +21,11 @@ fn the_action_and_the_hook_fail_on_what_is_new_and_take_a_rule_without_examples(
     };
     shop.commit();
     action("").exits(0).says("has no examples");
-    assert!(shop.read("../summary").contains("| added | domain_shop::refund |"), "{}", shop.read("../summary"));
+    assert!(
+        shop.read("../summary").contains("| added | domain_shop::refund |"),
+        "{}",
+        shop.read("../summary")
+    );
     assert!(shop.read("../output").contains("sarif="));
     shop.write("src/lib.rs", format!("{CLOCK}pub fn refund() {{ chrono::Utc::now(); }}"));
     shop.commit();
@@ -37,7 +41,11 @@ fn reports_stay_within_what_a_host_takes_and_say_what_is_left_out() {
     let log = shop.cfdb(&["check", "--format", "sarif"]).exits(1);
     let log = log.says("101 of 25101 findings are left out").says("the one error").says("of {{ }}, in");
     assert_eq!(log.json()["runs"][0]["results"].as_array().unwrap().len(), 25_000);
-    let page = shop.cfdb(&["check", "--format", "markdown"]).exits(1).says("rows are left out").says("the one error");
+    let page = shop
+        .cfdb(&["check", "--format", "markdown"])
+        .exits(1)
+        .says("rows are left out")
+        .says("the one error");
     assert!(page.stdout.len() < 1 << 20);
 
     for fault in ["--since=nope", "--nope"] {

@@ -58,13 +58,17 @@ fn init_chooses_what_fits_and_takes_over_the_bans_of_clippy() {
     let shop = Workspace::new(SHOP);
     let reply = shop.cfdb(&["init", "--format", "json"]).exits(0).json();
     let of = |list: &str, id: &str| reply[list].as_array().unwrap().iter().find(|it| it["id"] == id).unwrap();
-    assert_eq!((&of("rules", "no-unwrap")["severity"], &of("rules", "no-unsafe")["severity"]), (&json!("warning"), &json!("error")));
+    assert_eq!(
+        (&of("rules", "no-unwrap")["severity"], &of("rules", "no-unsafe")["severity"]),
+        (&json!("warning"), &json!("error"))
+    );
     assert_eq!(of("others", "no-any")["reason"], "for other languages");
     assert_eq!(of("others", "no-wall-clock")["reason"], "nothing in scope");
     assert_eq!(of("others", "no-blocking-in-async")["reason"], "nothing in scope");
     assert!(reply["notes"][0].as_str().unwrap().contains("std::process::exti"));
 
-    let bans = shop.cfdb(&["check", "clippy-disallowed-methods", "clippy-disallowed-types", "--format", "json"]);
+    let bans =
+        shop.cfdb(&["check", "clippy-disallowed-methods", "clippy-disallowed-types", "--format", "json"]);
     let expected = json!([["clippy-disallowed-methods", 4], ["clippy-disallowed-types", 3]]);
     assert_eq!(findings(&bans.exits(1).says("it's slow").json()), expected);
 
@@ -83,14 +87,16 @@ fn init_takes_over_the_bans_of_eslint_and_writes_rules_by_name() {
     let reply = site.cfdb(&[&["check", "--format", "json"], &ids[..]].concat()).exits(1).json();
     assert_eq!(findings(&reply), json!([[ids[0], 5], [ids[1], 1], [ids[2], 7]]));
 
-    let added = site.cfdb(&["init", "module-layering", "--ban", "process:exit", "--format", "json"]).exits(0).json();
+    let added =
+        site.cfdb(&["init", "module-layering", "--ban", "process:exit", "--format", "json"]).exits(0).json();
     assert_eq!(column(&added["rules"], "id"), json!(["module-layering", "ban-globalthis-process-exit"]));
     site.cfdb(&["test", "module-layering", "ban-globalthis-process-exit"]).exits(0);
 }
 
 #[test]
 fn a_finding_shows_its_path_which_is_no_part_of_its_key() {
-    let source = "export function last() {}\nfunction middle() { last() }\nexport function first() { middle() }\n";
+    let source =
+        "export function last() {}\nfunction middle() { last() }\nexport function first() { middle() }\n";
     let site = Workspace::new("//- package.json\n{}\n");
     site.write("a.ts", source);
     site.write(
@@ -98,7 +104,10 @@ fn a_finding_shows_its_path_which_is_no_part_of_its_key() {
         "MATCH p = (a:Item {name: 'first'})-[:CALLS* SHORTEST]->(:Item {name: 'last'})
         RETURN a.file AS file, a.line AS line, a.name AS name, nodes(p) AS way, [n IN nodes(p) | n.name] AS names",
     );
-    site.cfdb(&["check", "reach.cypher"]).exits(1).says("path: a.ts:first (a.ts:3)").says("-> a.ts:middle (a.ts:2)");
+    site.cfdb(&["check", "reach.cypher"])
+        .exits(1)
+        .says("path: a.ts:first (a.ts:3)")
+        .says("-> a.ts:middle (a.ts:2)");
     let log = site.cfdb(&["check", "reach.cypher", "--format", "sarif"]).json();
     let related = log["runs"][0]["results"][0]["relatedLocations"].as_array().unwrap().iter();
     let lines = Vec::from_iter(related.map(|it| &it["physicalLocation"]["region"]["startLine"]));
@@ -108,6 +117,9 @@ fn a_finding_shows_its_path_which_is_no_part_of_its_key() {
     site.write("a.ts", source.replace("middle", "other"));
     site.cfdb(&["check", "reach.cypher", "--since", "HEAD"]).exits(0).says("1 not new");
 
-    site.write("imports.cypher", "MATCH (a:Module)-[:IMPORTS]->(b:Module) RETURN a.file AS file, b.file AS other");
+    site.write(
+        "imports.cypher",
+        "MATCH (a:Module)-[:IMPORTS]->(b:Module) RETURN a.file AS file, b.file AS other",
+    );
     site.cfdb(&["check", "imports.cypher"]).says("USES_MODULE");
 }

@@ -313,7 +313,8 @@ fn a_package_that_is_not_read_may_hold_any_name() {
 #[test]
 fn the_ready_rules_pass_over_an_absent_import_and_say_how_little_they_cover() {
     let app = Workspace::new(APP);
-    let ready = ["arity-mismatch", "crate-layering", "no-bare-http-client", "no-f64", "no-unwrap", "no-wall-clock"];
+    let ready =
+        ["arity-mismatch", "crate-layering", "no-bare-http-client", "no-f64", "no-unwrap", "no-wall-clock"];
     app.cfdb(&[&["init", "secret-credentials"], &ready[..]].concat()).exits(0);
     app.cfdb(&["check"])
         .exits(0)

@@ -49,7 +49,8 @@ fn the_calls_of_the_target_are_exactly_the_marked_lines() {
         "MATCH (s:CallSite)-[:CALLS]->(:Item {qname: 'shop.core.clock.now'}) RETURN s.file AS file, s.line AS line, s.is_test AS is_test",
     );
     let rows = rows.as_array().unwrap().iter();
-    let mut found = Vec::from_iter(rows.map(|row| format!("{} {} {}", row["file"], row["line"], row["is_test"])));
+    let mut found =
+        Vec::from_iter(rows.map(|row| format!("{} {} {}", row["file"], row["line"], row["is_test"])));
     found.sort();
     marked.sort();
     assert_eq!((marked.len(), found), (TRAPS, marked));
@@ -186,6 +187,7 @@ app.include_router(router, prefix="/api")
          RETURN DISTINCT access.db_table AS name ORDER BY name",
     );
     assert_eq!(column(&rows, "name"), json!(["audit", "order"]));
-    let rows = app.rows("MATCH (:CallSite {file: 'web/sdk.gen.ts'})-[:REQUESTS]->(route) RETURN route.name AS name");
+    let rows =
+        app.rows("MATCH (:CallSite {file: 'web/sdk.gen.ts'})-[:REQUESTS]->(route) RETURN route.name AS name");
     assert_eq!(column(&rows, "name"), json!(["GET /api/orders"]));
 }

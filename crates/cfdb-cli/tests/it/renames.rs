@@ -9,7 +9,8 @@ fn check(files: &str, symbol: &str, new: &str) -> Run {
     let old = symbol.rsplit([':', '.']).next().unwrap();
     let side = |name: &str, at: usize| -> String {
         let parts = files.split(['«', '»']).enumerate();
-        let text: String = parts.map(|(index, part)| part.split('¦').nth(at * (index % 2)).unwrap()).collect();
+        let text: String =
+            parts.map(|(index, part)| part.split('¦').nth(at * (index % 2)).unwrap()).collect();
         text.replace("OLD", name).replace("NEW", new)
     };
     let workspace = Workspace::new(&side(old, 0));
@@ -29,7 +30,8 @@ fn rename(workspace: &Workspace, symbol: &str, new: &str) -> Run {
     workspace.cfdb(&["run", "rename-sites", &symbol, &new, "--format=patch"])
 }
 
-const PACKAGE: &str = "//- Cargo.toml\n[package]\nname = 'shop'\nversion = '0.1.0'\nedition = '2021'\n//- src/lib.rs\n";
+const PACKAGE: &str =
+    "//- Cargo.toml\n[package]\nname = 'shop'\nversion = '0.1.0'\nedition = '2021'\n//- src/lib.rs\n";
 
 #[test]
 fn a_function_keeps_the_keys_and_the_locals_that_only_hold_it() {
@@ -50,7 +52,9 @@ export function c(unknown: any) { return unknown.load(); }
 import OLD from './my store';
 OLD('');
 ";
-    check(files, "my store.ts:load", "read").says("`string`: my store.ts:2").says("`unresolved_call`: use.ts:5");
+    check(files, "my store.ts:load", "read")
+        .says("`string`: my store.ts:2")
+        .says("`unresolved_call`: use.ts:5");
 }
 
 #[test]
@@ -166,7 +170,10 @@ const taken = load;
     ] {
         assert_eq!(rename(&workspace, symbol, new).exits(2).says(cause).stdout, "");
     }
-    workspace.cfdb(&["run", "rename-sites", "--param=symbol=pay", "--format=patch"]).exits(2).says("`new_name`");
+    workspace
+        .cfdb(&["run", "rename-sites", "--param=symbol=pay", "--format=patch"])
+        .exits(2)
+        .says("`new_name`");
 }
 
 #[test]
@@ -198,7 +205,9 @@ export const OLD = 1;
         "//- package.json\n{}\n//- UserCard.vue\n<template><p /></template>\n//- A.vue\n\
          <script setup>import UserCard from './UserCard.vue'</script>\n<template><UserCard /><user-card /></template>\n",
     );
-    let reply = workspace.cfdb(&["run", "rename-sites", "--param=symbol=UserCard.vue:UserCard", "--format=json"]).json();
+    let reply = workspace
+        .cfdb(&["run", "rename-sites", "--param=symbol=UserCard.vue:UserCard", "--format=json"])
+        .json();
     assert_eq!(column(&reply["rows"], "text"), json!(["UserCard", "UserCard", "user-card", "UserCard"]));
     assert_eq!(column(&reply["rows"], "is_doubtful"), json!([false, false, true, true]));
 }

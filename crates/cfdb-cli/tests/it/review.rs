@@ -51,7 +51,8 @@ fn a_review_lists_what_differs_and_fits_a_comment() {
     let review = |format| shop.cfdb(&["run", "review", "--since", "HEAD", "--format", format]).exits(0);
     review("markdown").says("reaches 0 tests").says("No public item");
     shop.add(AFTER);
-    let line = |row: &Value| ["section", "change", "name", "detail"].map(|it| row[it].as_str().unwrap()).join(" | ");
+    let line =
+        |row: &Value| ["section", "change", "name", "detail"].map(|it| row[it].as_str().unwrap()).join(" | ");
     let rows: Vec<String> = review("json").json()["rows"].as_array().unwrap().iter().map(line).collect();
     let expected = [
         "affected_entry | reaches | GET /orders | src/orders.ts:list",
@@ -72,8 +73,14 @@ fn a_review_lists_what_differs_and_fits_a_comment() {
     assert_eq!(rows, expected);
 
     let long = "| @all <b> ".repeat(40);
-    shop.write("src/many.ts", (0..500).map(|at| format!("export function f{at}(a: '{long}') {{}}\n")).collect::<String>());
-    let comment = review("markdown").says("1 removed, 2 changed, 1 moved, 500 added, 1 edited").omits("@all").omits("<b>");
+    shop.write(
+        "src/many.ts",
+        (0..500).map(|at| format!("export function f{at}(a: '{long}') {{}}\n")).collect::<String>(),
+    );
+    let comment = review("markdown")
+        .says("1 removed, 2 changed, 1 moved, 500 added, 1 edited")
+        .omits("@all")
+        .omits("<b>");
     assert!(comment.says("more, which `--format csv` lists").stdout.len() < 20_000);
 }
 
@@ -91,9 +98,12 @@ fn history_counts_the_findings_of_each_commit_and_says_which_brought_each() {
     commit("//- Cargo.toml\n[");
     commit(&format!("{manifest}//- src/lib.rs\nmod till;\n//- src/till/mod.rs\n{}", shop.read("src/lib.rs")));
     std::fs::remove_dir_all(shop.root.join("src/till")).unwrap();
-    commit("//- src/till.rs\npub fn pay() {\n    // cfdb:allow(clock) it is logged\n    chrono::Utc::now();\n}\n");
+    commit(
+        "//- src/till.rs\npub fn pay() {\n    // cfdb:allow(clock) it is logged\n    chrono::Utc::now();\n}\n",
+    );
 
-    let history = |range: &str, format| shop.cfdb(&["check", "clock", "--history", range, "--format", format]);
+    let history =
+        |range: &str, format| shop.cfdb(&["check", "clock", "--history", range, "--format", format]);
     let reply = history("HEAD~5..HEAD", "json").exits(0).says("commits_not_read").json();
     let rule = &reply["rules"][0];
     assert_eq!(column(&rule["commits"], "commit"), json!(commits));
@@ -106,6 +116,9 @@ fn history_counts_the_findings_of_each_commit_and_says_which_brought_each() {
 
     history("HEAD", "text").exits(2).says("write A..B");
     history("HEAD..HEAD~1", "text").exits(2).says("holds no commit");
-    shop.write(".cfdb/rules/clock.cypher", shop.read(".cfdb/rules/clock.cypher").replace("Utc::now", "Utc::nwo"));
+    shop.write(
+        ".cfdb/rules/clock.cypher",
+        shop.read(".cfdb/rules/clock.cypher").replace("Utc::now", "Utc::nwo"),
+    );
     history("HEAD~1..", "text").exits(2).says("chrono::Utc::now");
 }

@@ -62,7 +62,12 @@ pub trait Naming {
 
     /// What the installed declarations of a package say of a qname in it, in a language that gives no path index.
     /// `sources` has found only the workspace's manifests. Work may be kept in `shared_cache`.
-    fn installed(&self, _qname: &str, _sources: &crate::Sources, _shared_cache: Option<&camino::Utf8Path>) -> Standard {
+    fn installed(
+        &self,
+        _qname: &str,
+        _sources: &crate::Sources,
+        _shared_cache: Option<&camino::Utf8Path>,
+    ) -> Standard {
         Standard::Silent
     }
 

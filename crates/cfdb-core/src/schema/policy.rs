@@ -28,8 +28,12 @@ pub(super) fn declare(s: &mut Schema) {
         .flag(key::IS_USED, "The package's code or settings name it or one of its items, or it may be needed without that, as by a feature or as another's peer.")
         .placed();
 
-    s.declare(L::ALLOWANCE, Allowances, "The lines of a file in which a comment or an attribute turns another tool's lints off.")
-        .list(key::NAMES, "The lints, as that tool spells them; `*` for all.")
-        .position(key::END_LINE, "Its last line.")
-        .placed();
+    s.declare(
+        L::ALLOWANCE,
+        Allowances,
+        "The lines of a file in which a comment or an attribute turns another tool's lints off.",
+    )
+    .list(key::NAMES, "The lints, as that tool spells them; `*` for all.")
+    .position(key::END_LINE, "Its last line.")
+    .placed();
 }

@@ -20,7 +20,10 @@ pub(super) fn add(dependencies: &mut DependencyGraph, tests: &[Test]) {
             Some(ItemKind::Impl) => implementation(dependencies, item),
             Some(ItemKind::Method) if !index.language(item).has_impl_blocks() => {
                 match graph.owner(item).filter(|&owner| {
-                    matches!(ItemKind::of(&graph[owner]), Some(ItemKind::Class | ItemKind::Interface | ItemKind::Struct))
+                    matches!(
+                        ItemKind::of(&graph[owner]),
+                        Some(ItemKind::Class | ItemKind::Interface | ItemKind::Struct)
+                    )
                 }) {
                     Some(class) => class_method(dependencies, class, item),
                     None => object_methods.push(item),
@@ -36,7 +39,8 @@ pub(super) fn add(dependencies: &mut DependencyGraph, tests: &[Test]) {
             _ => {}
         }
         let maker = last_segment(graph[item].get(key::EXPANDED_FROM));
-        if let Some(macros) = dependencies.named(item, maker, "macro", |it| graph.kind(it) == ItemKind::Macro) {
+        if let Some(macros) = dependencies.named(item, maker, "macro", |it| graph.kind(it) == ItemKind::Macro)
+        {
             dependencies.link(item, macros, Source::Core);
         }
     }
@@ -149,7 +153,9 @@ fn top_level(dependencies: &mut DependencyGraph, top: At) {
             // Whoever imports a file only so that it runs may rely on what its initialisers do.
             if graph.kind(import) == "side_effect" {
                 let items = index.items_in(index.file(imported)).iter().copied();
-                let values = items.filter(|&item| matches!(ItemKind::of(&graph[item]), Some(ItemKind::Const | ItemKind::Static)));
+                let values = items.filter(|&item| {
+                    matches!(ItemKind::of(&graph[item]), Some(ItemKind::Const | ItemKind::Static))
+                });
                 values.for_each(|value| dependencies.link(top, value, Source::Core));
             }
         }
@@ -200,10 +206,13 @@ fn unresolved_calls(dependencies: &mut DependencyGraph) {
         };
         let callees = match index.language(caller).callees(site) {
             Callees::None => None,
-            Callees::Methods => dependencies.named(caller, name, "method", |item| graph[item].get(key::HAS_SELF)),
+            Callees::Methods => {
+                dependencies.named(caller, name, "method", |item| graph[item].get(key::HAS_SELF))
+            }
             Callees::Any => dependencies.named(caller, name, "any", |_| true),
         };
-        let is_loaded_elsewhere = site.get(key::UNBOUND) == "member" && index.language(caller).runs_only_what_it_loads();
+        let is_loaded_elsewhere =
+            site.get(key::UNBOUND) == "member" && index.language(caller).runs_only_what_it_loads();
         let source = if is_loaded_elsewhere { Source::UnresolvedMember } else { Source::Unresolved };
         callees.into_iter().for_each(|callees| dependencies.link(caller, callees, source));
     }

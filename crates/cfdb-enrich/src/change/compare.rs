@@ -175,8 +175,10 @@ fn former_users(source: &dyn FactSource, removed: &Nodes) -> Result<IdSet> {
     let implicit = among(&blocks).into_iter().filter(|&block| code::is_implicit(&graph, block));
     let users = users.chain(implicit.flat_map(|block| code::holders(&graph, block)));
     // A struct that has lost a method of its own, which outside code may have called.
-    let is_own_hook = |&it: &At| !graph[it].get(key::IMPLICIT_USE).is_empty() && !graph[it].get(key::IN_TRAIT_IMPL);
-    let owners = among(removed).into_iter().filter(is_own_hook).flat_map(|it| graph.sources(it, E::HAS_METHOD));
+    let is_own_hook =
+        |&it: &At| !graph[it].get(key::IMPLICIT_USE).is_empty() && !graph[it].get(key::IN_TRAIT_IMPL);
+    let owners =
+        among(removed).into_iter().filter(is_own_hook).flat_map(|it| graph.sources(it, E::HAS_METHOD));
     let users = users.chain(owners.filter(|&owner| graph.kind(owner) == ItemKind::Struct));
     Ok(users.map(|user| &graph[user]).filter(|user| !user.get(key::IS_EXTERN)).map(|user| user.id).collect())
 }

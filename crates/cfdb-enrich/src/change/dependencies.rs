@@ -119,7 +119,13 @@ impl<'a> DependencyGraph<'a> {
 
     /// The hub for the items that `user` could mean by a name and that `fit`, if any item has the name;
     /// `kind` names that condition.
-    pub fn named(&mut self, user: At, name: &str, kind: &'static str, fit: impl Fn(At) -> bool) -> Option<At> {
+    pub fn named(
+        &mut self,
+        user: At,
+        name: &str,
+        kind: &'static str,
+        fit: impl Fn(At) -> bool,
+    ) -> Option<At> {
         let (index, graph) = (self.index, self.index.graph);
         let items = Some(index.items_named(name)).filter(|items| !items.is_empty())?;
         let (family, is_test) = (index.family(user), graph[user].get(key::IS_TEST));
@@ -128,8 +134,8 @@ impl<'a> DependencyGraph<'a> {
         if !is_new {
             return Some(hub);
         }
-        let visible =
-            package.map(|package| &*self.visible.entry(package).or_insert_with(|| linked(index, package, None)));
+        let visible = package
+            .map(|package| &*self.visible.entry(package).or_insert_with(|| linked(index, package, None)));
         let can_be_named = |item: At| {
             index.is_of_family(item, family)
                 && graph.kind(item) != ItemKind::Test

@@ -47,8 +47,11 @@ pub(super) fn add(
     for file in files.iter().map(Utf8Path::new) {
         if code.contains(file.as_str()) {
             if index.language_of_file(file.as_str()).is_mock(file) {
-                let users =
-                    owners.of(file, &folders).into_iter().map(|package| dependencies.tests_of(package)).collect();
+                let users = owners
+                    .of(file, &folders)
+                    .into_iter()
+                    .map(|package| dependencies.tests_of(package))
+                    .collect();
                 widen(dependencies, file.as_str(), Source::File, users);
             } else if is_fixture(file) && !is_imported(index, file) {
                 data.push(file);
@@ -98,7 +101,9 @@ fn is_fixture(file: &Utf8Path) -> bool {
 /// A file that is no script is part of its target without an import.
 fn is_imported(index: &Index, file: &Utf8Path) -> bool {
     let graph = index.graph;
-    let Some(top_level) = index.top_level(file.as_str()) else { return !index.items_in(file.as_str()).is_empty() };
+    let Some(top_level) = index.top_level(file.as_str()) else {
+        return !index.items_in(file.as_str()).is_empty();
+    };
     graph.out(top_level, E::IN_MODULE).any(|module| graph.sources(module, E::IMPORTED_FROM).next().is_some())
 }
 
@@ -163,7 +168,9 @@ impl<'a> Owners<'a> {
         let Some(packages) = file.ancestors().find_map(|folder| self.by_folder.get(folder)) else {
             return self.index.graph.own(L::CRATE).collect();
         };
-        let near = |with_code: &BTreeSet<At>| Vec::from_iter(packages.iter().copied().filter(|it| with_code.contains(it)));
+        let near = |with_code: &BTreeSet<At>| {
+            Vec::from_iter(packages.iter().copied().filter(|it| with_code.contains(it)))
+        };
         let mut nearest = file.ancestors().filter_map(|folder| code.get(folder)).map(near);
         nearest.find(|found| !found.is_empty()).unwrap_or_else(|| packages.clone())
     }

@@ -187,7 +187,8 @@ fn concerned(dependencies: &mut DependencyGraph, gap: At) -> Vec<At> {
     if let Some(top_level) = index.top_level(index.file(gap)) {
         return vec![top_level];
     }
-    let kin = || graph.own(L::CRATE).filter(|&package| index.is_of_family(package, index.family(gap))).collect();
+    let kin =
+        || graph.own(L::CRATE).filter(|&package| index.is_of_family(package, index.family(gap))).collect();
     let packages = index.package(gap).map_or_else(kin, |package| vec![package]);
     packages.into_iter().map(|package| dependencies.part_of(package, graph[gap].get(key::IS_TEST))).collect()
 }

@@ -19,7 +19,9 @@ pub(super) fn add(dependencies: &mut DependencyGraph) {
     let scripts: Vec<At> = graph.own(L::ITEM).filter(|&item| index.is_script(item)).collect();
     let mut loaders = BTreeSet::new();
     for &script in &scripts {
-        for loader in graph.sources(script, E::USES).filter(|&loader| index.file(loader) != index.file(script)) {
+        for loader in
+            graph.sources(script, E::USES).filter(|&loader| index.file(loader) != index.file(script))
+        {
             load(dependencies, loader, index.file(script));
             loaders.insert(loader);
         }
@@ -41,8 +43,8 @@ pub(super) fn names_script(languages: Languages, text: &str) -> bool {
 pub(super) fn unimported<'a>(index: &Index<'a>, package: At) -> BTreeSet<&'a str> {
     let graph = index.graph;
     let modules = graph.sources(package, E::IN_CRATE).filter(|&at| graph[at].label == L::MODULE);
-    let unimported =
-        modules.filter(|&module| graph.sources(module, E::IMPORTED_FROM).all(|by| graph[by].get(key::IS_TEST)));
+    let unimported = modules
+        .filter(|&module| graph.sources(module, E::IMPORTED_FROM).all(|by| graph[by].get(key::IS_TEST)));
     let files = unimported.map(|module| index.file(module));
     files.filter(|file| !index.language(package).is_test_file(file)).collect()
 }
@@ -88,13 +90,16 @@ fn spelled_paths(dependencies: &mut DependencyGraph, scripts: &[At]) {
     let (index, graph) = (dependencies.index, dependencies.index.graph);
     let mut by_stem = BTreeMap::<&str, Vec<At>>::new();
     for &script in scripts {
-        by_stem.entry(Utf8Path::new(index.file(script)).file_stem().unwrap_or_default()).or_default().push(script);
+        by_stem
+            .entry(Utf8Path::new(index.file(script)).file_stem().unwrap_or_default())
+            .or_default()
+            .push(script);
     }
     for (item, literal) in graph.pairs(E::HAS_LITERAL) {
         let (text, file) = (graph.node(literal).get(key::TEXT), index.file(item));
         // Settings name many files that they do not run, and a mock stands in the place of its file.
-        let is_inert =
-            graph[literal].get(key::CONTEXT) == "mock_path" || index.language(item).settings_folder(file.into()).is_some();
+        let is_inert = graph[literal].get(key::CONTEXT) == "mock_path"
+            || index.language(item).settings_folder(file.into()).is_some();
         if is_inert || !names_script(index.languages, text) {
             continue;
         }
@@ -125,20 +130,21 @@ fn meant(index: &Index, item: At, path: &Utf8Path, namesakes: Vec<At>) -> Vec<At
         &|script| has_tail(script) && tail.len() > 1,
         &|script| is_near(script),
     ];
-    let fitting = tests.iter().map(|test| Vec::from_iter(namesakes.iter().copied().filter(|&script| test(script))));
+    let fitting =
+        tests.iter().map(|test| Vec::from_iter(namesakes.iter().copied().filter(|&script| test(script))));
     fitting.into_iter().find(|scripts| !scripts.is_empty()).unwrap_or_default()
 }
 
 /// A test that a helper declares is run by the files that call the helper, or import it.
 fn shared_tests(dependencies: &mut DependencyGraph) {
     let (index, graph) = (dependencies.index, dependencies.index.graph);
-    let importers = |test: At| {
-        graph.out(test, E::IN_MODULE).flat_map(|module| graph.sources(module, E::IMPORTED_FROM))
-    };
+    let importers =
+        |test: At| graph.out(test, E::IN_MODULE).flat_map(|module| graph.sources(module, E::IMPORTED_FROM));
     let is_shared = |&item: &At| graph.kind(item) == ItemKind::Test && importers(item).next().is_some();
     let tests: Vec<At> = graph.own(L::ITEM).filter(is_shared).collect();
     let span = |item: At| (!index.is_script(item)).then(|| (index.line(item), index.line(item)));
-    let helpers = index.enclosing(tests.clone(), |item| span(item).filter(|_| graph.kind(item) != ItemKind::Test));
+    let helpers =
+        index.enclosing(tests.clone(), |item| span(item).filter(|_| graph.kind(item) != ItemKind::Test));
     for test in tests {
         if let Some(&helper) = helpers.get(&test) {
             dependencies.link(helper, test, Source::Core);

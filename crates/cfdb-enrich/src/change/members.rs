@@ -9,7 +9,10 @@ use super::suite::Test;
 pub(super) fn add(dependencies: &mut DependencyGraph, tests: &[Test]) {
     let (index, graph) = (dependencies.index, dependencies.index.graph);
     for test in tests.iter().filter(|test| index.language(test.holder).runs_outer_packages()) {
-        index.top_level(index.file(test.holder)).into_iter().for_each(|top| dependencies.link(test.at, top, Source::Core));
+        index
+            .top_level(index.file(test.holder))
+            .into_iter()
+            .for_each(|top| dependencies.link(test.at, top, Source::Core));
     }
     for module in graph.own(L::MODULE).filter(|&module| index.language(module).runs_outer_packages()) {
         let outer = graph.out(module, E::IN_MODULE).find_map(|package| index.top_level(index.file(package)));
@@ -23,10 +26,15 @@ pub(super) fn add(dependencies: &mut DependencyGraph, tests: &[Test]) {
             let name = Some(last_segment(read.get(key::SOUGHT))).filter(|name| !name.is_empty());
             let items = match name.unwrap_or(read.get(key::NAME)).split_once('*') {
                 // The facts show what a computed name may be in a known scope, but not in any other.
-                Some((start, _)) if !read.get(key::SOUGHT).contains('.') => Some(dependencies.group("starting", start, |_| {
-                    let family = index.family(user);
-                    graph.own(L::ITEM).filter(|&it| graph.name(it).starts_with(start) && index.is_of_family(it, family)).collect()
-                })),
+                Some((start, _)) if !read.get(key::SOUGHT).contains('.') => {
+                    Some(dependencies.group("starting", start, |_| {
+                        let family = index.family(user);
+                        graph
+                            .own(L::ITEM)
+                            .filter(|&it| graph.name(it).starts_with(start) && index.is_of_family(it, family))
+                            .collect()
+                    }))
+                }
                 Some(_) => None,
                 None => dependencies.named(user, name.unwrap_or(read.get(key::NAME)), "any", |_| true),
             };

@@ -49,7 +49,10 @@ pub(super) fn newer(source: &dyn FactSource, languages: Languages) -> Result<Fac
     let open = slice.add(L::CALL_SITE, Some(&open), CALL_SITE)?;
     slice.connect(&own, E::INVOKES_AT, &open)?;
 
-    if !source.ids_where(L::CRATE, key::LANGUAGE, &|name| languages.named(name).runs_what_it_reads())?.is_empty() {
+    if !source
+        .ids_where(L::CRATE, key::LANGUAGE, &|name| languages.named(name).runs_what_it_reads())?
+        .is_empty()
+    {
         let reads = source.ids_where(L::REFERENCE, key::UNBOUND, &|why| !why.is_empty())?;
         let reads = slice.add(L::REFERENCE, Some(&reads), names![KIND, NAME, UNBOUND, SOUGHT])?;
         slice.connect(&own, E::REFERENCES_AT, &reads)?;

@@ -79,7 +79,8 @@ fn compare<'a>(new: &'a Things, old: &'a Things) -> Vec<(&'static str, &'a Strin
     let mut gone = BTreeMap::<&str, Vec<(&String, &Thing)>>::new();
     only(old, new).into_iter().for_each(|it| gone.entry(&it.1.content).or_default().push(it));
     for (name, thing) in only(new, old) {
-        let twin = gone.get_mut(thing.content.as_str()).filter(|_| !thing.content.is_empty()).and_then(Vec::pop);
+        let twin =
+            gone.get_mut(thing.content.as_str()).filter(|_| !thing.content.is_empty()).and_then(Vec::pop);
         rows.push(match twin {
             Some((was, _)) => ("moved", name, format!("from {was}"), thing.at),
             None => ("added", name, thing.text(), thing.at),
@@ -130,7 +131,13 @@ fn joined<'a>(values: impl Iterator<Item = &'a String>) -> String {
 }
 
 /// The thing of this name, placed at the first in its file of the nodes that it stands for.
-fn enter<'t>(things: &'t mut Things, graph: &Graph, name: String, at: At, main: &'static str) -> &'t mut Thing {
+fn enter<'t>(
+    things: &'t mut Things,
+    graph: &Graph,
+    name: String,
+    at: At,
+    main: &'static str,
+) -> &'t mut Thing {
     let thing = things.entry(name).or_insert_with(|| Thing { at, main, ..Thing::default() });
     let place = |at: At| (graph.node(at).get(key::FILE), graph[at].get(key::LINE));
     thing.at = std::cmp::min_by_key(thing.at, at, |&at| place(at));
@@ -151,30 +158,39 @@ fn public_items(graph: &Graph) -> Things {
         let thing = enter(&mut things, graph, graph.qname(item).to_owned(), item, "signature");
         thing.note("signature", node.get(key::SIGNATURE));
         thing.note("marks", if node.get(key::IS_DEPRECATED) { "deprecated" } else { "" });
-        let is_visible = |&member: &At| graph[member].label == L::VARIANT || graph[member].get(key::VISIBILITY) == "pub";
+        let is_visible =
+            |&member: &At| graph[member].label == L::VARIANT || graph[member].get(key::VISIBILITY) == "pub";
         for member in graph.members(item).filter(is_visible) {
             let text = format!("{}: {}", graph.name(member), graph[member].get(key::TYPE_TEXT));
             thing.note("members", text.trim_end_matches([':', ' ']));
         }
         // The body of a type is its members, which have their own rows.
-        if graph.is_function(item) || matches!(ItemKind::of(node), Some(ItemKind::Const | ItemKind::Static | ItemKind::Macro)) {
+        if graph.is_function(item)
+            || matches!(ItemKind::of(node), Some(ItemKind::Const | ItemKind::Static | ItemKind::Macro))
+        {
             thing.note(BODY, node.get(key::BODY_HASH));
         }
-        for block in graph.sources(item, E::IMPLEMENTS_FOR).filter(|&it| !graph[it].get(key::EXPANDED_FROM).is_empty()) {
+        for block in
+            graph.sources(item, E::IMPLEMENTS_FOR).filter(|&it| !graph[it].get(key::EXPANDED_FROM).is_empty())
+        {
             graph.out(block, E::IMPLEMENTS).for_each(|derived| thing.note("derives", graph.name(derived)));
         }
         let owner = graph.owner(item).or_else(|| graph.out(item, E::IMPLEMENTS_FOR).next());
         thing.owner = owner.map(|owner| graph.qname(owner).to_owned()).unwrap_or_default();
-        thing.content = [key::NAME, key::KIND, key::SIGNATURE_HASH, key::BODY_HASH].map(|it| node.get(it)).join(" ");
+        thing.content =
+            [key::NAME, key::KIND, key::SIGNATURE_HASH, key::BODY_HASH].map(|it| node.get(it)).join(" ");
     }
     things
 }
 
 fn entry_points(graph: &Graph, are_routes: bool) -> Things {
     let mut things = Things::new();
-    for entry in graph.entries().filter(|&it| matches!(graph.kind(it), "http_route" | "websocket") == are_routes) {
+    for entry in
+        graph.entries().filter(|&it| matches!(graph.kind(it), "http_route" | "websocket") == are_routes)
+    {
         let (name, package) = (graph.name(entry), graph[entry].get(key::CRATE));
-        let name = if are_routes { name.to_owned() } else { format!("{} {name} of {package}", graph.kind(entry)) };
+        let name =
+            if are_routes { name.to_owned() } else { format!("{} {name} of {package}", graph.kind(entry)) };
         let thing = enter(&mut things, graph, name, entry, "handler");
         for (aspect, edge) in [("handler", E::EXPOSES), ("guards", E::GUARDED_BY)] {
             graph.out(entry, edge).for_each(|item| thing.note(aspect, graph.qname(item)));
@@ -186,7 +202,9 @@ fn entry_points(graph: &Graph, are_routes: bool) -> Things {
 
 fn package_dependencies(graph: &Graph) -> Things {
     let mut things = Things::new();
-    for (edge, role) in [(E::DEPENDS_ON, ""), (E::BUILD_DEPENDS_ON, " (build)"), (E::DEV_DEPENDS_ON, " (dev)")] {
+    for (edge, role) in
+        [(E::DEPENDS_ON, ""), (E::BUILD_DEPENDS_ON, " (build)"), (E::DEV_DEPENDS_ON, " (dev)")]
+    {
         for (user, needed) in graph.pairs(edge).filter(|&(user, _)| !graph[user].get(key::IS_EXTERN)) {
             let name = format!("{} → {}{role}", graph.name(user), graph.name(needed));
             let thing = enter(&mut things, graph, name, user, "version");
@@ -211,9 +229,11 @@ fn module_dependencies(graph: &Graph) -> Things {
 
 fn table_accesses(graph: &Graph) -> Things {
     let mut things = Things::new();
-    for (item, access) in graph.pairs(E::ACCESSES_AT).filter(|&(_, access)| !graph[access].get(key::IS_TEST)) {
+    for (item, access) in graph.pairs(E::ACCESSES_AT).filter(|&(_, access)| !graph[access].get(key::IS_TEST))
+    {
         let table = Some(graph[access].get(key::DB_TABLE)).filter(|table| !table.is_empty());
-        let name = format!("{} {}s {}", graph.qname(item), graph.kind(access), table.unwrap_or("an unknown table"));
+        let name =
+            format!("{} {}s {}", graph.qname(item), graph.kind(access), table.unwrap_or("an unknown table"));
         enter(&mut things, graph, name, access, "columns").note("columns", graph[access].get(key::DB_COLUMN));
     }
     things
@@ -225,12 +245,15 @@ fn read(source: &dyn FactSource) -> Result<Facts> {
     let exported = Nodes::of(L::ITEM, items.iter().filter(|item| item.get(key::IS_EXPORTED)));
     let items = Nodes::of(L::ITEM, items);
     for (edge, label) in [(E::HAS_FIELD, L::FIELD), (E::HAS_VARIANT, L::VARIANT)] {
-        let attributes: &[&str] = if label == L::FIELD { names![NAME, TYPE_TEXT, VISIBILITY] } else { names![NAME, TYPE_TEXT] };
+        let attributes: &[&str] =
+            if label == L::FIELD { names![NAME, TYPE_TEXT, VISIBILITY] } else { names![NAME, TYPE_TEXT] };
         slice.follow(&exported, edge, label, attributes)?;
     }
     let packages = slice.add(L::CRATE, None, names![NAME, VERSION, IS_EXTERN, FILE, LINE, COL])?;
-    let entries = slice.add(L::ENTRY_POINT, None, names![NAME, KIND, SCHEDULE, CRATE, IS_TEST, FILE, LINE, COL])?;
-    let accesses = slice.add(L::DB_ACCESS, None, names![KIND, DB_TABLE, DB_COLUMN, IS_TEST, FILE, LINE, COL])?;
+    let entries =
+        slice.add(L::ENTRY_POINT, None, names![NAME, KIND, SCHEDULE, CRATE, IS_TEST, FILE, LINE, COL])?;
+    let accesses =
+        slice.add(L::DB_ACCESS, None, names![KIND, DB_TABLE, DB_COLUMN, IS_TEST, FILE, LINE, COL])?;
     let modules = slice.add(L::MODULE, None, names![QNAME])?;
     let uses = slice.add(L::MODULE_USE, None, names![KIND, IS_TEST, FILE, LINE, COL])?;
     for (from, edge, to) in [

@@ -29,7 +29,8 @@ pub(super) fn affected(dependencies: &DependencyGraph, tests: &[Test]) -> Vec<No
             nodes.extend(describe(dependencies, bounded.as_ref().unwrap_or(&unbounded), &tests));
         }
     }
-    let handlers = index.graph.entries().flat_map(|entry| index.graph.out(entry, E::EXPOSES).map(move |it| (entry, it)));
+    let handlers =
+        index.graph.entries().flat_map(|entry| index.graph.out(entry, E::EXPOSES).map(move |it| (entry, it)));
     let reached = handlers.filter(|&(_, handler)| unbounded.lead_from(handler) && can_run(handler, handler));
     nodes.extend(entry_points(dependencies, reached.collect()));
     nodes
@@ -108,7 +109,8 @@ fn runner_of(index: &Index, holder: At) -> Option<&'static str> {
     let mut pending = vec![graph.out(holder, E::IN_MODULE).next().unwrap_or(holder)];
     let mut seen = BTreeSet::new();
     while let Some(module) = pending.pop() {
-        let imports = graph.out(module, E::HAS_IMPORT).filter(|&import| !graph[import].get(key::IS_TYPE_ONLY));
+        let imports =
+            graph.out(module, E::HAS_IMPORT).filter(|&import| !graph[import].get(key::IS_TYPE_ONLY));
         for import in imports {
             let is_named = matches!(graph.name(import), "test" | "it");
             let runner = language.runner_of_package(graph[import].get(key::PATH));

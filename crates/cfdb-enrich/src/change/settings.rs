@@ -39,7 +39,9 @@ impl<'a> Manifests<'a> {
                 let graph = index.graph;
                 packages.retain(|&package| {
                     let edges = [E::DEPENDS_ON, E::DEV_DEPENDS_ON, E::BUILD_DEPENDS_ON].into_iter();
-                    let outside = edges.flat_map(|edge| graph.out(package, edge)).filter(|&it| graph[it].get(key::IS_EXTERN));
+                    let outside = edges
+                        .flat_map(|edge| graph.out(package, edge))
+                        .filter(|&it| graph[it].get(key::IS_EXTERN));
                     outside.chain([package]).any(|it| repinned.contains(graph.name(it)))
                 });
             }

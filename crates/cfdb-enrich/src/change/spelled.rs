@@ -23,7 +23,8 @@ struct Folder {
 
 impl<'a> Spellers<'a> {
     pub fn new(data: &[&'a Utf8Path], code: &CodeFolders) -> Self {
-        let by_name = data.iter().map(|file| (file.file_name().unwrap_or_default(), BTreeSet::new())).collect();
+        let by_name =
+            data.iter().map(|file| (file.file_name().unwrap_or_default(), BTreeSet::new())).collect();
         let mut folders = BTreeMap::<_, BTreeMap<_, _>>::new();
         for folder in data.iter().flat_map(|&file| file.ancestors().skip(1)) {
             let Some(name) = folder.file_name() else { continue };
@@ -61,7 +62,9 @@ impl<'a> Spellers<'a> {
         for (height, path) in file.ancestors().skip(1).enumerate() {
             let folder = path.file_name().and_then(|name| self.folders.get(name)?.get(path));
             let Some(folder) = folder.filter(|it| !it.has_code || height == 0 && is_read) else { continue };
-            users.extend(folder.users.iter().filter(|&&(_, is_path)| is_read || is_path).map(|&(user, _)| user));
+            users.extend(
+                folder.users.iter().filter(|&&(_, is_path)| is_read || is_path).map(|&(user, _)| user),
+            );
         }
         users.into_iter().collect()
     }

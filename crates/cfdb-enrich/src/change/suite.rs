@@ -68,7 +68,9 @@ fn behind_gaps(dependencies: &mut DependencyGraph, gaps: &Gaps) -> Vec<Test> {
             graph.sources(file, E::IN_FILE).filter(|&at| graph[at].label == L::MODULE).collect();
         let is_outermost =
             |&module: &At| !graph.out(module, E::IN_MODULE).any(|outer| modules.contains(&outer));
-        for module in modules.iter().copied().filter(is_outermost).filter(|&it| index.target_kind(it) != "build") {
+        for module in
+            modules.iter().copied().filter(is_outermost).filter(|&it| index.target_kind(it) != "build")
+        {
             if let (hub, true) = dependencies.hub("unread", module, graph.qname(module)) {
                 if let Some(top_level) = index.top_level(graph[file].get(key::PATH)) {
                     dependencies.link(hub, top_level, Source::Core);

@@ -105,16 +105,21 @@ fn may_be_missing(graph: &Graph, field: At) -> bool {
 
 /// After a `map`, an empty default is that of another type than the value's.
 fn is_mapped(graph: &Graph, function: At, fallback: At) -> bool {
-    let sites = graph.out(function, E::INVOKES_AT).filter(|&site| graph[site].get(key::LINE) == graph[fallback].get(key::LINE));
+    let sites = graph
+        .out(function, E::INVOKES_AT)
+        .filter(|&site| graph[site].get(key::LINE) == graph[fallback].get(key::LINE));
     let unwraps = sites.filter(|&site| graph[site].get(key::CALLEE_NAME).starts_with("unwrap_or"));
-    unwraps.flat_map(|site| graph.out(site, E::CHAINED_ON)).any(|earlier| graph[earlier].get(key::CALLEE_NAME) == "map")
+    unwraps
+        .flat_map(|site| graph.out(site, E::CHAINED_ON))
+        .any(|earlier| graph[earlier].get(key::CALLEE_NAME) == "map")
 }
 
 /// Spells a default that starts with a function by that function's qname, and any other path without its modules.
 fn by_definition(graph: &Graph, function: At, fallback: At, value: String) -> String {
     let (path, rest) = value.split_at(value.find('(').unwrap_or(value.len()));
     let is_named = |&site: &At| {
-        graph[site].get(key::CALLEE_PATH) == path && graph[site].get(key::LINE) >= graph[fallback].get(key::LINE)
+        graph[site].get(key::CALLEE_PATH) == path
+            && graph[site].get(key::LINE) >= graph[fallback].get(key::LINE)
     };
     let sites = graph.out(function, E::INVOKES_AT).filter(is_named);
     let callee = sites.flat_map(|site| graph.out(site, E::CALLS)).map(|callee| graph.qname(callee)).min();

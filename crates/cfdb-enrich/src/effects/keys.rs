@@ -51,7 +51,8 @@ pub(super) fn qualify(graph: &Graph, found: &mut [Resolution]) {
         let function = &graph[one.function];
         let made = core_type(function.get(key::RETURN_TYPE));
         let makes_itself = |&owner: &At| {
-            function.get(key::IS_CONSTRUCTOR) || (!function.get(key::HAS_SELF) && [graph.name(owner), "Self"].contains(&made))
+            function.get(key::IS_CONSTRUCTOR)
+                || (!function.get(key::HAS_SELF) && [graph.name(owner), "Self"].contains(&made))
         };
         if let Some(owner) = graph.owner(one.function).filter(makes_itself) {
             one.key = format!("{}.{}", graph.name(owner), one.key);

@@ -49,7 +49,9 @@ pub(super) fn emit(graph: &Graph, values: &Values, entries: &[Entry], facts: &mu
         let converted = entry.inputs.iter().flat_map(|&input| conversions(graph, values, input, &reached));
         // `main` reaches every handler, but two routes' inputs are not one for having one name.
         let is_foreign = |field: At| inputs.binary_search(&field).is_ok() && !entry.inputs.contains(&field);
-        let own = named.iter().filter(|it| reached[it.function] && !graph.out(it.site, E::REFERS_TO).any(is_foreign));
+        let own = named
+            .iter()
+            .filter(|it| reached[it.function] && !graph.out(it.site, E::REFERS_TO).any(is_foreign));
         let found = distinct(own.cloned().chain(converted));
         let near_keys: BTreeSet<&str> = found.iter().map(|found| found.near_key.as_str()).collect();
         for same_key in found.chunk_by(|a, b| a.key == b.key && a.kind == b.kind) {

@@ -30,7 +30,8 @@ impl<'a> Lives<'a> {
         let mut lives = Self::default();
         for (at, commit) in log.iter().enumerate() {
             // All are looked up first, as a commit may swap two names.
-            let known: Vec<Option<usize>> = commit.changes.iter().map(|change| lives.changed_by(change)).collect();
+            let known: Vec<Option<usize>> =
+                commit.changes.iter().map(|change| lives.changed_by(change)).collect();
             commit.changes.iter().zip(known).for_each(|(change, known)| lives.enter(at, change, known));
         }
         lives

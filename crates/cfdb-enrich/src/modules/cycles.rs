@@ -71,7 +71,8 @@ fn way_round(links: &Links, start: usize, limit: usize) -> Option<Vec<usize>> {
     while let Some((node, steps)) = queue.pop_front().filter(|&(_, steps)| steps < limit) {
         for next in links.from(node).filter(|&next| next >= start) {
             if next == start {
-                let mut way = Vec::from_iter(std::iter::successors(Some(node), |it| came_from.get(it).copied()));
+                let mut way =
+                    Vec::from_iter(std::iter::successors(Some(node), |it| came_from.get(it).copied()));
                 way.reverse();
                 return Some(way);
             }

@@ -69,6 +69,7 @@ fn may_generate(graph: &Graph, module: At, name: &str) -> bool {
     let exports_nothing = || graph.sources(module, E::IN_MODULE).all(|it| !graph[it].get(key::IS_EXPORTED));
     is_script && (exports_nothing() || graph.out(module, E::HAS_IMPORT).any(is_required))
         || items.any(|item| {
-            graph.out(item, E::HAS_ATTRIBUTE).next().is_some() && plain(name).contains(&plain(graph.name(item)))
+            graph.out(item, E::HAS_ATTRIBUTE).next().is_some()
+                && plain(name).contains(&plain(graph.name(item)))
         })
 }

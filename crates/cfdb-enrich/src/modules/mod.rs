@@ -130,7 +130,9 @@ fn module_of(graph: &Graph, at: At) -> Option<At> {
         _ if graph[at].get(key::IS_EXTERN) => None,
         L::MODULE => Some(at),
         L::ITEM => graph.out(at, E::IN_MODULE).next(),
-        _ => module_of(graph, graph.sources(at, E::HAS_FIELD).chain(graph.sources(at, E::HAS_VARIANT)).next()?),
+        _ => {
+            module_of(graph, graph.sources(at, E::HAS_FIELD).chain(graph.sources(at, E::HAS_VARIANT)).next()?)
+        }
     }
 }
 

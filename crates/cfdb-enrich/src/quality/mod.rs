@@ -45,10 +45,12 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     let mut out = Output::default();
     // A symbolic link to a file that is read anyway is no copy of it.
     let paths = BTreeSet::from_iter(graph.all(L::FILE).map(|file| graph.node(file).get(key::PATH)));
-    let links = graph.all(L::FILE).map(|file| graph.node(file)).filter(|it| paths.contains(it.get(key::LINKS_TO)));
+    let links =
+        graph.all(L::FILE).map(|file| graph.node(file)).filter(|it| paths.contains(it.get(key::LINKS_TO)));
     let links = BTreeSet::from_iter(links.map(|file| file.get(key::PATH)));
-    let is_written =
-        |&item: &At| graph[item].get(key::EXPANDED_FROM).is_empty() && !links.contains(graph[item].get(key::FILE));
+    let is_written = |&item: &At| {
+        graph[item].get(key::EXPANDED_FROM).is_empty() && !links.contains(graph[item].get(key::FILE))
+    };
     let mut items: Vec<At> = graph.own(L::ITEM).filter(is_written).collect();
     items.sort_by_key(|&item| graph.qname(item));
 

@@ -91,7 +91,8 @@ fn direct(graph: &Graph) -> BTreeMap<At, BTreeSet<Request>> {
     };
     let mut by_place = BTreeMap::<_, BTreeSet<Request>>::new();
     for at in graph.all(L::REQUEST) {
-        let request = Request { method: graph[at].get(key::METHOD).into(), url: graph[at].get(key::URL).into() };
+        let request =
+            Request { method: graph[at].get(key::METHOD).into(), url: graph[at].get(key::URL).into() };
         by_place.entry(place(at)).or_default().insert(request);
     }
     let sites = graph.all(L::CALL_SITE).filter(|&site| graph.kind(site) != CallKind::Implicit);
@@ -109,7 +110,8 @@ fn answering(graph: &Graph, routes: &[Route<'_>], site: At, request: &Request) -
     let is_unknown = request.method.is_empty() || request.method.contains('$');
     let fits = Vec::from_iter(routes.iter().filter(|route| is_visible(route.at)).filter_map(|route| {
         let takes_all = matches!(route.method, "ANY" | "ALL");
-        let fit = route.path.fit(&target).filter(|_| is_unknown || takes_all || route.method == request.method)?;
+        let fit =
+            route.path.fit(&target).filter(|_| is_unknown || takes_all || route.method == request.method)?;
         Some(((fit, !graph[route.at].get(key::IS_PAGE), is_unknown || !takes_all), route.at))
     }));
     let best = fits.iter().map(|(rank, _)| *rank).max();
@@ -139,7 +141,8 @@ fn through_wrapper(graph: &Graph, site: At, request: &Request) -> Vec<(At, Reque
 /// A literal that a call gives a parameter, or the caller's own parameter as a hole.
 fn given(graph: &Graph, call: At, callee: At, param: At) -> Option<String> {
     let has_receiver = graph.out(callee, E::HAS_PARAM).any(|it| graph[it].get(key::IS_RECEIVER));
-    let position = graph[param].get(key::POSITION) - i64::from(has_receiver && !graph[call].get(key::COUNTS_RECEIVER));
+    let position =
+        graph[param].get(key::POSITION) - i64::from(has_receiver && !graph[call].get(key::COUNTS_RECEIVER));
     let argument = graph.out(call, E::RECEIVES_ARG).find(|&it| graph[it].get(key::POSITION) == position)?;
     let named = graph.out(argument, E::REFERS_TO).next();
     let literal = named.and_then(|named| match Vec::from_iter(graph.out(named, E::HAS_LITERAL))[..] {

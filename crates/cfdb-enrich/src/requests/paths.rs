@@ -40,7 +40,9 @@ impl<'a> Target<'a> {
         let (is_open, path) = match url.split_once("://") {
             Some((_, rest)) => {
                 let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
-                let is_local = LOCAL_HOSTS.iter().any(|it| host.strip_prefix(it).is_some_and(|port| port.is_empty() || port.starts_with(':')));
+                let is_local = LOCAL_HOSTS.iter().any(|it| {
+                    host.strip_prefix(it).is_some_and(|port| port.is_empty() || port.starts_with(':'))
+                });
                 (is_local || host.starts_with("${")).then_some((false, path))?
             }
             None if url.starts_with("${") => (true, url.split_once('}')?.1),
@@ -57,7 +59,11 @@ impl<'a> Pattern<'a> {
         let is_open = path.starts_with('<');
         let segments = path.split('/').filter(|segment| !segment.is_empty()).skip(usize::from(is_open));
         let mut parts = Vec::from_iter(segments.take(MAX_SEGMENTS).map(Part::new));
-        parts.iter_mut().filter(|part| **part == Part::Optional).skip(MAX_OPTIONAL).for_each(|it| *it = Part::Param);
+        parts
+            .iter_mut()
+            .filter(|part| **part == Part::Optional)
+            .skip(MAX_OPTIONAL)
+            .for_each(|it| *it = Part::Param);
         Self { is_open, parts }
     }
 
@@ -70,8 +76,12 @@ impl<'a> Pattern<'a> {
         // An unknown base stands for words, and not for parameters.
         let words = parts.iter().take_while(|part| target.is_open && matches!(part, Part::Word(_))).count();
         let in_base = (0..=words).map(|skipped| (skipped, &parts[skipped..], segments));
-        let in_prefix = (1..segments.len()).filter(|_| self.is_open).map(|skipped| (skipped, parts, &segments[skipped..]));
-        let fits = in_base.chain(in_prefix).filter_map(|(skipped, parts, segments)| Some(fit(parts, segments)?.plus(0, skipped)));
+        let in_prefix = (1..segments.len())
+            .filter(|_| self.is_open)
+            .map(|skipped| (skipped, parts, &segments[skipped..]));
+        let fits = in_base
+            .chain(in_prefix)
+            .filter_map(|(skipped, parts, segments)| Some(fit(parts, segments)?.plus(0, skipped)));
         fits.filter(|fit| fit.0 > 0).max()
     }
 }
@@ -87,7 +97,11 @@ impl<'a> Part<'a> {
         let is_param = segment.starts_with([':', '$']) || segment.contains(['{', '[', '<']);
         let ends_rest = ["..>", "...}", ":path}", ":.*}", "*"].iter().any(|end| segment.ends_with(end));
         match segment {
-            _ if ends_rest || ["*", "{*", "[...", "[[...", "<path:"].iter().any(|it| segment.starts_with(it)) => Self::Rest,
+            _ if ends_rest
+                || ["*", "{*", "[...", "[[...", "<path:"].iter().any(|it| segment.starts_with(it)) =>
+            {
+                Self::Rest
+            }
             "{$}" => Self::Optional,
             _ if segment.starts_with("[[") || segment.ends_with('?') => Self::Optional,
             _ if is_param => Self::Param,
@@ -123,8 +137,18 @@ mod tests {
     #[test]
     fn a_request_goes_to_the_routes_that_fit_it_best() {
         let routes = [
-            "/", "/*", "/api/users", "/api/users/me", "/api/users/{id}", "/api/teams/:id/[tab]", "/api/a/stats",
-            "/api/b/stats", "/files/<path:name>", "/:lang?/about", "<settings.base>/health", "/login?/register",
+            "/",
+            "/*",
+            "/api/users",
+            "/api/users/me",
+            "/api/users/{id}",
+            "/api/teams/:id/[tab]",
+            "/api/a/stats",
+            "/api/b/stats",
+            "/files/<path:name>",
+            "/:lang?/about",
+            "<settings.base>/health",
+            "/login?/register",
         ];
         let cases = [
             ("/", "/"),
@@ -152,7 +176,8 @@ mod tests {
         for (url, expected) in cases {
             let fit = |route: &str| Pattern::new(route).fit(&Target::new(url)?);
             let best = routes.into_iter().filter_map(fit).max();
-            let found = Vec::from_iter(routes.into_iter().filter(|route| best.is_some() && fit(route) == best));
+            let found =
+                Vec::from_iter(routes.into_iter().filter(|route| best.is_some() && fit(route) == best));
             assert_eq!(found.join(" "), expected, "{url}");
         }
     }

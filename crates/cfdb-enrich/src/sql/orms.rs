@@ -16,7 +16,8 @@ use crate::graph::{At, Graph};
 use crate::{Output, Project};
 
 /// A part of the name of each package whose accesses are read from source.
-const ORMS: &[&str] = &["diesel", "django", "drizzle", "gorm", "kysely", "prisma", "sqlalchemy", "sqlmodel", "typeorm"];
+const ORMS: &[&str] =
+    &["diesel", "django", "drizzle", "gorm", "kysely", "prisma", "sqlalchemy", "sqlmodel", "typeorm"];
 
 /// A path and its bytes.
 type ReadFile<'a> = (&'a str, Arc<[u8]>);
@@ -37,7 +38,8 @@ pub(super) fn read(
     out: &mut Output,
 ) -> Found {
     let owners = Owners::new(graph);
-    let has_orm = graph.all(L::CRATE).any(|it| ORMS.iter().any(|orm| graph.name(it).to_lowercase().contains(orm)));
+    let has_orm =
+        graph.all(L::CRATE).any(|it| ORMS.iter().any(|orm| graph.name(it).to_lowercase().contains(orm)));
     let mut found = Found::default();
     for language in project.languages().iter() {
         warn_of_unread(graph, language, out);

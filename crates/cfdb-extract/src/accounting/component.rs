@@ -178,7 +178,8 @@ impl<'s> Lexer<'s> {
         let follows_blank = |at: usize| text[..at].ends_with(|c: char| c.is_ascii_whitespace());
         let written = text[attribute.clone()].trim_end_matches('/');
         let name = prefixes.iter().find_map(|prefix| written.strip_prefix(prefix));
-        let is_plain = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_plain =
+            |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         if let Some(name) = name.filter(is_plain).filter(|_| follows_blank(attribute.start)) {
             let end = attribute.start + written.len();
             let start = end - name.len();

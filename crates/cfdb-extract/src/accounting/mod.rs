@@ -135,7 +135,8 @@ impl Syntax {
     /// As [`Self::tokens`], but of the markup in a Vue, Svelte or Astro file only the code and the components count.
     pub fn tokens_of_file<'s>(self, path: &str, text: &'s str) -> Tokens<'s> {
         let start = text.len() - text.trim_start_matches('\u{feff}').len();
-        component::spans(path, text, start).map_or_else(|| self.tokens(text), |spans| Tokens::new(text, start, spans))
+        component::spans(path, text, start)
+            .map_or_else(|| self.tokens(text), |spans| Tokens::new(text, start, spans))
     }
 
     /// The tokens of a text, without its comments. A component's markup is read as if it were code.

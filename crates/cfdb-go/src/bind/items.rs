@@ -195,7 +195,10 @@ impl Binder<'_> {
             // A suite of tests is run by reflection.
             if standard::is_convention(name) {
                 node.put(key::IMPLICIT_USE, ImplicitUse::Runtime);
-            } else if standard::is_hook(name, resolved.params.len()) || self.workspace.has_unseen_callers || self.own.is_test {
+            } else if standard::is_hook(name, resolved.params.len())
+                || self.workspace.has_unseen_callers
+                || self.own.is_test
+            {
                 node.put(key::IMPLICIT_USE, ImplicitUse::Object);
             }
             self.note_common_interfaces(name);

@@ -45,7 +45,8 @@ impl Binder<'_> {
 
     /// As code in `package` sees it, which matters to a name that is not exported.
     pub(super) fn member_from(&mut self, ty: &Ty, name: &SmolStr, package: &str) -> Meaning {
-        let types = Vec::from_iter(ty.alternatives().iter().flat_map(|ty| ty.without_pointer().alternatives()));
+        let types =
+            Vec::from_iter(ty.alternatives().iter().flat_map(|ty| ty.without_pointer().alternatives()));
         let mut found = Vec::from_iter(types.iter().map(|ty| self.member_of_one(ty, name, package)));
         // A type may lack a member in the builds in which nothing asks for it.
         if found.iter().any(|it| it.kind != Kind::Unbound)

@@ -68,7 +68,8 @@ impl Binder<'_> {
             return;
         } else if !is_gorm && earlier.is_none() {
             // A helper that takes a query and gives one is taken to add to it.
-            let given = call.args.iter().find(|arg| arg.known.as_ref().is_some_and(|known| known.query.is_some()));
+            let given =
+                call.args.iter().find(|arg| arg.known.as_ref().is_some_and(|known| known.query.is_some()));
             if let Some(given) = given.filter(|given| given.ty.name() == result.ty.name()) {
                 result.known = given.known.clone();
             }
@@ -158,7 +159,9 @@ impl Binder<'_> {
         for path in query.preloads.iter().filter(|_| reads) {
             let sql = Vec::from_iter(path.split_whitespace());
             let joined = sql.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("join"));
-            let joined = joined.map(|pair| pair[1].trim_matches(['"', '`'])).filter(|table| !table.contains(['(', '$']));
+            let joined = joined
+                .map(|pair| pair[1].trim_matches(['"', '`']))
+                .filter(|table| !table.contains(['(', '$']));
             accesses.extend(joined.map(|table| ((table.to_owned(), false), "*".to_owned(), false)));
             let mut associations = model.as_ref().map(|model| model.associations.clone()).unwrap_or_default();
             for name in path.split('.') {

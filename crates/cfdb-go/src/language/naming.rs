@@ -44,7 +44,13 @@ impl Naming for Go {
         let (path, name) = split(qname);
         match listing::qnames(path) {
             // A bare word, such as `sort`, may be the last name of anything.
-            Some(_) if name.is_empty() => if path.contains('/') { Standard::Defined } else { Standard::Silent },
+            Some(_) if name.is_empty() => {
+                if path.contains('/') {
+                    Standard::Defined
+                } else {
+                    Standard::Silent
+                }
+            }
             Some(all) if all.contains(qname) => Standard::Defined,
             // Another language may have a module of the same name, in which most names are in lower case.
             Some(all) if is_exported(name) || path.contains('/') || path == BUILTIN => {

@@ -85,7 +85,17 @@ impl Emitter<'_> {
             Vec::from_iter(items.map(|(id, _)| self.at(id)))
         };
         let (framework, handlers) = if !declared(&["down_revision"]).is_empty() {
-            ("alembic", declared(&["revision", "down_revision", "branch_labels", "depends_on", "upgrade", "downgrade"]))
+            (
+                "alembic",
+                declared(&[
+                    "revision",
+                    "down_revision",
+                    "branch_labels",
+                    "depends_on",
+                    "upgrade",
+                    "downgrade",
+                ]),
+            )
         } else if self.own.path.contains("migrations/") {
             ("django", declared(&["Migration"]))
         } else {

@@ -64,7 +64,14 @@ impl Workspace for Linked<'_> {
             None => summary.hash_row(row.id, answers),
             Some(Part::File) => {
                 let is_test = self.files[row.file.index()].is_test;
-                (self.name(row.file).0, is_test, summary.code.is_broken(), summary.stars, summary.lists_all()).hash(answers);
+                (
+                    self.name(row.file).0,
+                    is_test,
+                    summary.code.is_broken(),
+                    summary.stars,
+                    summary.lists_all(),
+                )
+                    .hash(answers);
             }
             Some(Part::Offers(name)) => summary.offers(name).hash(answers),
             Some(Part::Name(name)) => names().get(name).hash(answers),

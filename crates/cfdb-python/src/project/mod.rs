@@ -78,7 +78,9 @@ impl Project {
 pub(crate) fn with_manifests<'a>(sources: &Sources, files: impl Iterator<Item = &'a str>) -> Sources {
     let mut found = Vec::from_iter(files.map(str::to_owned));
     let folders = BTreeSet::from_iter(found.iter().flat_map(|path| folders_above(path)));
-    let markers = folders.into_iter().flat_map(|folder| MARKERS.iter().map(move |name| Utf8Path::new(folder).join(name)));
+    let markers = folders
+        .into_iter()
+        .flat_map(|folder| MARKERS.iter().map(move |name| Utf8Path::new(folder).join(name)));
     let markers = Vec::from_iter(markers.filter(|path| sources.read(path).is_ok()).map(String::from));
     found.extend(markers);
     Sources::new(sources.root(), found).with_edits(sources.edits().clone())

@@ -100,7 +100,8 @@ impl Walker<'_, '_> {
             // The block of a `let … else`.
             Expr::Block(it)
                 if !is_in_if
-                    && tokens.word(position(it.block.brace_token.span.open()).saturating_sub(1)) == "else" =>
+                    && tokens.word(position(it.block.brace_token.span.open()).saturating_sub(1))
+                        == "else" =>
             {
                 (plain(Construct::Branch), None)
             }
@@ -137,7 +138,9 @@ impl Walker<'_, '_> {
             Expr::Binary(it) => (OperationKind::Binary, position(it.op.span()), operands),
             Expr::Unary(it) => (OperationKind::Unary, position(it.op.span()), operands),
             Expr::Index(it) => (OperationKind::Index, position(it.bracket_token.span.open()), operands),
-            Expr::Cast(it) => (OperationKind::Cast, written_at.unwrap_or(position(it.as_token.span)), operands),
+            Expr::Cast(it) => {
+                (OperationKind::Cast, written_at.unwrap_or(position(it.as_token.span)), operands)
+            }
             Expr::Await(it) => (OperationKind::Await, position(it.await_token.span), operands),
             Expr::Unsafe(it) => (OperationKind::UnsafeBlock, position(it.unsafe_token.span), Vec::new()),
             Expr::ForLoop(it) => {
@@ -196,7 +199,8 @@ impl Walker<'_, '_> {
         let (written, implicit) =
             std::mem::replace(&mut notes.placed, (self.body.sites.len(), self.pending.len()));
         for site in self.body.sites.iter().skip(written) {
-            let level = if site.kind == "fn_ptr" { notes.add_level(level, Level::Value { call }) } else { level };
+            let level =
+                if site.kind == "fn_ptr" { notes.add_level(level, Level::Value { call }) } else { level };
             notes.calls.entry(site.at).or_insert(level);
         }
         for pending in self.pending.iter().skip(implicit) {

@@ -105,7 +105,9 @@ impl Emitter<'_> {
 
 fn spelling(kind: OperationKind, tokens: &[Token], at: usize) -> String {
     match kind {
-        OperationKind::Binary => tokens[at..].iter().take(tokens.operator_len(at)).map(|it| &*it.text).collect(),
+        OperationKind::Binary => {
+            tokens[at..].iter().take(tokens.operator_len(at)).map(|it| &*it.text).collect()
+        }
         OperationKind::Index => "[]".to_owned(),
         OperationKind::Cast => "as".to_owned(),
         OperationKind::Annotation => String::new(),

@@ -69,7 +69,8 @@ pub(super) fn collect(world: &World<'_>, walked: &Walked<'_>, spot: Spot, found:
         match &arm.key {
             Key::Names(names) if picks_tool => {
                 let [name] = &**names else { continue };
-                found.tools.push(Tool { framework: Framework::Rmcp,
+                found.tools.push(Tool {
+                    framework: Framework::Rmcp,
                     name: name.clone(),
                     spot: arm.spot,
                     handlers: arm.calls,

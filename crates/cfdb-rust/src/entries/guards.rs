@@ -15,8 +15,18 @@ use crate::types::Ty;
 const LAYERING: &[&str] = &["layer", "route_layer", "option_layer", "wrap", "wrap_fn", "attach"];
 /// What only turns other things into a layer, or joins layers.
 const ADAPTERS: &[&str] = &[
-    "from_fn", "from_fn_with_state", "map_request", "map_request_with_state", "from_extractor",
-    "from_extractor_with_state", "option_layer", "layer_fn", "ServiceBuilder", "Condition", "Compat", "AdHoc",
+    "from_fn",
+    "from_fn_with_state",
+    "map_request",
+    "map_request_with_state",
+    "from_extractor",
+    "from_extractor_with_state",
+    "option_layer",
+    "layer_fn",
+    "ServiceBuilder",
+    "Condition",
+    "Compat",
+    "AdHoc",
 ];
 /// Their types are parts of a request, and refuse none.
 const PLAIN_PACKAGES: &[&str] = &["http", "bytes", "axum-core", "actix-http", "rocket_http", "hyper"];
@@ -31,7 +41,8 @@ pub(super) fn layered(world: &World<'_>, walked: &Walked<'_>, site: &Site) -> Ve
     }
     let (body, mut guards, mut locals) = (walked.body, Vec::new(), 0);
     // With each range, whether it holds layers, and not merely what one is made from.
-    let mut pending: Vec<(Range<usize>, bool)> = site.arguments.iter().map(|it| (it.tokens.clone(), true)).collect();
+    let mut pending: Vec<(Range<usize>, bool)> =
+        site.arguments.iter().map(|it| (it.tokens.clone(), true)).collect();
     while let Some((range, holds_layers)) = pending.pop() {
         let mut next = range.start;
         while next < range.end.min(body.tokens.len()) {
@@ -43,10 +54,16 @@ pub(super) fn layered(world: &World<'_>, walked: &Walked<'_>, site: &Site) -> Ve
                     locals += 1;
                     pending.push((value, true));
                 }
-                let named = body.references.iter().filter(|it| holds_layers && it.at == at && it.field.is_none());
-                let types = named.map(|it| it.targets[0]).filter(|&def| world.def(def).kind == DefKind::Struct);
+                let named =
+                    body.references.iter().filter(|it| holds_layers && it.at == at && it.field.is_none());
+                let types =
+                    named.map(|it| it.targets[0]).filter(|&def| world.def(def).kind == DefKind::Struct);
                 // A type before `::` only holds the function that is called.
-                guards.extend(types.filter(|_| !body.tokens.is_path_separator(at + 1) && body.tokens.word(at + 1) != ":"));
+                guards.extend(
+                    types.filter(|_| {
+                        !body.tokens.is_path_separator(at + 1) && body.tokens.word(at + 1) != ":"
+                    }),
+                );
                 continue;
             };
             let mut names = site.path.split("::").chain([&*site.name]);
@@ -59,14 +76,16 @@ pub(super) fn layered(world: &World<'_>, walked: &Walked<'_>, site: &Site) -> Ve
             let (Some(first), Some(last)) = (site.arguments.first(), site.arguments.last()) else { continue };
             // A function of the workspace may pass on a layer, as may `Some` and `then`.
             let passes_on = |&def: &DefId| {
-                world.is_std(def) || (world.is_member(def) && world.def(world.parent(def)).kind == DefKind::Module)
+                world.is_std(def)
+                    || (world.is_member(def) && world.def(world.parent(def)).kind == DefKind::Module)
             };
             let holds_layers = holds_layers && (is_adapter || site.callees.iter().any(passes_on));
             let states = usize::from(site.name.ends_with("_with_state"));
             if first.tokens.start > at {
                 // A turbofish stands between the name and the arguments.
                 pending.push((at + 1..first.tokens.start, holds_layers));
-                pending.extend(site.arguments.iter().skip(states).map(|it| (it.tokens.clone(), holds_layers)));
+                pending
+                    .extend(site.arguments.iter().skip(states).map(|it| (it.tokens.clone(), holds_layers)));
                 next = next.max(last.tokens.end);
             }
         }
@@ -90,7 +109,8 @@ pub(super) fn extractors(emitter: &mut Emitter<'_>, plan: &Plan) -> Vec<DefId> {
     for (_, ty) in types.iter().enumerate().filter(|(position, _)| !parsed.contains(position)) {
         let Ty::App(head, arguments) = ty else { continue };
         // A reference, and a header of axum-extra, stand for the type in them.
-        let is_wrapper = world.def(*head).kind != DefKind::Enum && world.is_std(*head) || world.def(*head).name == "TypedHeader";
+        let is_wrapper = world.def(*head).kind != DefKind::Enum && world.is_std(*head)
+            || world.def(*head).name == "TypedHeader";
         let inner = if is_wrapper { arguments.first().and_then(Ty::head) } else { Some(*head) };
         guards.extend(inner.filter(is_guard));
     }

@@ -47,7 +47,9 @@ pub(super) fn plan(emitter: &mut Emitter<'_>, walked: &Walked<'_>, spot: Spot) -
     let is_cheap =
         def.kind != DefKind::Fn || (def.signature.output.is_some() && extent.end - extent.body? <= CHEAP);
     let term = lower.term(root);
-    let name = |param: &Pattern| if let Pattern::Local(at) = param { body.tokens[*at].text.clone() } else { Name::default() };
+    let name = |param: &Pattern| {
+        if let Pattern::Local(at) = param { body.tokens[*at].text.clone() } else { Name::default() }
+    };
     Some(Plan {
         spot,
         param_names: params.iter().filter(|_| lower.sends_requests || !routes.is_empty()).map(name).collect(),
@@ -168,7 +170,8 @@ impl Lower<'_, '_> {
     fn method_call(&mut self, at: Option<usize>, call: &syn::ExprMethodCall) -> Term {
         let term = self.call(at, None, Some(&call.receiver), &call.args);
         let Term::Call(call) = &term else { return term };
-        let ("append" | "extend", &[Term::Local(list), _], Term::Unknown) = (&*call.name, &*call.arguments, &call.callee)
+        let ("append" | "extend", &[Term::Local(list), _], Term::Unknown) =
+            (&*call.name, &*call.arguments, &call.callee)
         else {
             return term;
         };
@@ -281,7 +284,8 @@ impl Lower<'_, '_> {
         let known = site.and_then(|site| self.framework(site));
         self.calls_framework |= known.as_ref().is_some_and(|(framework, ..)| framework.has_builders());
         self.sends_requests |= matches!(known, Some((Framework::Reqwest, ..)));
-        let guards = site.map(|site| guards::layered(self.emitter.world, self.walked, site)).unwrap_or_default();
+        let guards =
+            site.map(|site| guards::layered(self.emitter.world, self.walked, site)).unwrap_or_default();
         self.guards.extend(&guards);
         let first = site
             .filter(|site| known.is_some() || site.callees.is_empty())

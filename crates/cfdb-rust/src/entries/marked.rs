@@ -72,19 +72,38 @@ pub(super) fn launcher(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Tool> {
 pub(super) fn procedure(emitter: &mut Emitter<'_>, spot: Spot) -> Option<Tool> {
     let (world, def) = (emitter.world, emitter.world.def(spot.def));
     let holder = Some(world.def(world.parent(spot.def))).filter(|it| it.kind == DefKind::Impl)?;
-    let (service, [_, request]) = (holder.signature.paths.first()?, &*def.signature.inputs) else { return None };
+    let (service, [_, request]) = (holder.signature.paths.first()?, &*def.signature.inputs) else {
+        return None;
+    };
     let (Type::Path(written), true) = (&request.ty, def.signature.is_async && def.signature.has_self) else {
         return None;
     };
     let module = world.module(spot.def);
     let framework = match emitter.types.inputs(spot.def).get(1).and_then(Ty::head) {
         Some(ty) => Framework::of(world, ty)?,
-        None => frameworks::by_import(world, module, &Vec::from_iter(written.segments.iter().map(|it| &*it.name)))?.0,
+        None => {
+            frameworks::by_import(
+                world,
+                module,
+                &Vec::from_iter(written.segments.iter().map(|it| &*it.name)),
+            )?
+            .0
+        }
     };
-    let imported = frameworks::imported(world, module, service.name()).filter(|_| service.segments.len() == 1);
-    let service = imported.filter(|it| it.kind == DefKind::Import).and_then(|import| import.signature.paths.first()).unwrap_or(service);
+    let imported =
+        frameworks::imported(world, module, service.name()).filter(|_| service.segments.len() == 1);
+    let service = imported
+        .filter(|it| it.kind == DefKind::Import)
+        .and_then(|import| import.signature.paths.first())
+        .unwrap_or(service);
     let name = format!("{}/{}", service.name(), def.name);
-    (framework == Framework::Tonic).then(|| Tool { name, framework, spot, handlers: Vec::new(), takers: vec![spot.def] })
+    (framework == Framework::Tonic).then(|| Tool {
+        name,
+        framework,
+        spot,
+        handlers: Vec::new(),
+        takers: vec![spot.def],
+    })
 }
 
 /// The positions of the parameters that Rocket fills from a handler's path, query or body.

@@ -229,7 +229,9 @@ fn emit_entry(emitter: &mut Emitter<'_>, entry: &Entry, ordinals: &mut Ordinals)
     let mut inputs = entry.inputs.clone();
     entry.takers.iter().for_each(|&taker| inputs.extend(inputs::of(emitter, taker)));
     let guards = entry.guards.iter().filter_map(|&guard| emitter.id_of(guard)).collect();
-    for (label, mut targets) in [(E::EXPOSES, handlers), (E::REGISTERS_PARAM, inputs), (E::GUARDED_BY, guards)] {
+    for (label, mut targets) in
+        [(E::EXPOSES, handlers), (E::REGISTERS_PARAM, inputs), (E::GUARDED_BY, guards)]
+    {
         targets.sort();
         targets.dedup();
         targets.into_iter().for_each(|target| emitter.out.facts.link(id, label, target));

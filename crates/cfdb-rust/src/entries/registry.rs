@@ -267,6 +267,12 @@ impl Member {
             Entry::new(self.kind, name, Some(self.framework), Spot { is_test: self.is_test, ..self.anchor? });
         let takes_input = self.handler.is_direct && matches!(self.kind, "http_route" | "mcp_tool");
         let takers = if takes_input { self.handler.functions.clone() } else { Vec::new() };
-        Some(Entry { schedule: self.schedule, handlers: self.handler.functions, takers, guards: self.guards, ..entry })
+        Some(Entry {
+            schedule: self.schedule,
+            handlers: self.handler.functions,
+            takers,
+            guards: self.guards,
+            ..entry
+        })
     }
 }

@@ -29,8 +29,10 @@ struct Strings<'p> {
 pub(super) fn emit(emitter: &mut Emitter<'_>, plans: &[Plan], by_def: &FxHashMap<DefId, &Plan>) {
     let mut ordinals = Ordinals::default();
     for plan in plans.iter().filter(|plan| plan.sends_requests) {
-        let mut run = Strings { plans: by_def, locals: FxHashMap::default(), depth: 0, fuel: FUEL, sent: Vec::new() };
-        let names = plan.param_names.iter().map(|name| Some(format!("${{{name}}}")).filter(|_| name != "self"));
+        let mut run =
+            Strings { plans: by_def, locals: FxHashMap::default(), depth: 0, fuel: FUEL, sent: Vec::new() };
+        let names =
+            plan.param_names.iter().map(|name| Some(format!("${{{name}}}")).filter(|_| name != "self"));
         run.enter(plan, names.collect());
         for (spot, method, url) in run.sent {
             let id = ordinals.next(spot.owner, &["request", &method, &url]);
@@ -106,7 +108,9 @@ impl Strings<'_> {
                 _ => None,
             };
             let sent = sent.filter(|_| self.depth == 0);
-            self.sent.extend(sent.map(|(method, url)| (call.spot, method, url.clone().unwrap_or(HOLE.to_owned()))));
+            self.sent.extend(
+                sent.map(|(method, url)| (call.spot, method, url.clone().unwrap_or(HOLE.to_owned()))),
+            );
             return None;
         }
         if CONVERSIONS.contains(&&*call.name) {

@@ -171,14 +171,16 @@ impl<'p> Run<'p> {
 
     /// Puts what a call is given around a router, if that is layers.
     pub(super) fn layer(&mut self, router: Builder, call: &Call) {
-        let stacked = call.guards.iter().filter_map(|maker| self.plans.get(maker)).flat_map(|plan| &plan.guards);
+        let stacked =
+            call.guards.iter().filter_map(|maker| self.plans.get(maker)).flat_map(|plan| &plan.guards);
         let guards = Vec::from_iter(call.guards.iter().chain(stacked).copied());
         match self.registry.get(router).framework {
             _ if guards.is_empty() => {}
             // An axum layer goes only around the routes that are there already.
             Framework::Axum | Framework::Utoipa => {
                 let skips_fallback = call.name == "route_layer";
-                self.registry.guard(router, &guards, call.spot, |path| !(skips_fallback && path.ends_with(REST)));
+                self.registry
+                    .guard(router, &guards, call.spot, |path| !(skips_fallback && path.ends_with(REST)));
             }
             _ => self.registry.get(router).guards.extend(guards),
         }

@@ -96,7 +96,8 @@ fn allowed_by(attribute: &[Token]) -> Vec<String> {
     if !matches!(attribute.word(0), "allow" | "expect" | "cfg_attr") {
         return Vec::new();
     }
-    let is_list = |&at: &usize| matches!(attribute.word(at), "allow" | "expect") && attribute.word(at + 1) == "(";
+    let is_list =
+        |&at: &usize| matches!(attribute.word(at), "allow" | "expect") && attribute.word(at + 1) == "(";
     let lists = (0..attribute.len()).filter(is_list).map(|at| attribute.inside(at + 1));
     let entries = lists.flat_map(|list| list.split(|token| token.is(",")));
     let lints = entries.filter(|entry| !entry.is_empty() && entry.word(1) != "=");
@@ -118,9 +119,14 @@ mod tests {
     #[test]
     fn an_attribute_covers_what_it_stands_on() {
         let source = "#[allow(clippy::all, reason = \"old\")]\nfn f<A, B>(\n) {\n}\nfn g() {\n    #[cfg_attr(unix, expect(clippy::x))]\n    let a = h(1,\n 2);\n    b();\n}\nmod m {\n #![allow(warnings)]\n}\n#[deny(clippy::y)]\nfn h() {}\n#![allow(clippy::z)]";
-        let found = Vec::from_iter(allowances("a.rs", source).into_iter().map(|it| (it.lints.join(" "), it.lines)));
-        let expected =
-            [("clippy::all", 1..=4), ("clippy::x", 6..=8), ("warnings", 11..=13), ("clippy::z", 1..=u32::MAX)];
+        let found =
+            Vec::from_iter(allowances("a.rs", source).into_iter().map(|it| (it.lints.join(" "), it.lines)));
+        let expected = [
+            ("clippy::all", 1..=4),
+            ("clippy::x", 6..=8),
+            ("warnings", 11..=13),
+            ("clippy::z", 1..=u32::MAX),
+        ];
         assert_eq!(found, expected.map(|(lints, lines)| (lints.to_owned(), lines)));
     }
 
@@ -128,14 +134,19 @@ mod tests {
     fn the_nearest_settings_hold() {
         let read = |path: &str| match path {
             "clippy.toml" => Some("disallowed-types = ['a::B', { reason = 'none' }]".to_owned()),
-            "c.d/.clippy.toml" => Some("disallowed-macros = [{ path = 'std::dbg', replacement = 'log' }]".to_owned()),
+            "c.d/.clippy.toml" => {
+                Some("disallowed-macros = [{ path = 'std::dbg', replacement = 'log' }]".to_owned())
+            }
             _ => None,
         };
         let Bans { found, skipped } = bans(&["Cargo.toml".to_owned(), "c.d/Cargo.toml".to_owned()], &read);
         let found = Vec::from_iter(found.iter().map(|it| [&*it.id, &it.reason, &it.files, &it.except]));
         assert_eq!(
             found,
-            [["clippy-disallowed-types", "", "", r"c\.d/.*"], ["clippy-disallowed-macros", "use `log`", r"c\.d/.*", ""]]
+            [
+                ["clippy-disallowed-types", "", "", r"c\.d/.*"],
+                ["clippy-disallowed-macros", "use `log`", r"c\.d/.*", ""]
+            ]
         );
         assert_eq!(skipped, ["clippy.toml: an entry of `disallowed-types` has no path"]);
     }

@@ -7,10 +7,16 @@ use super::SPEC;
 pub(super) fn of_use(qname: &str, kind: Option<ItemKind>) -> Option<Vec<(String, String)>> {
     let segments = Vec::from_iter(qname.split("::"));
     let is_name = |it: &&str| !it.is_empty() && it.chars().all(|c| c.is_alphanumeric() || c == '_');
-    let ([root, modules @ .., name], true) = (&segments[..], segments.iter().all(is_name)) else { return None };
+    let ([root, modules @ .., name], true) = (&segments[..], segments.iter().all(is_name)) else {
+        return None;
+    };
     let (declaration, used): (String, fn(&str) -> String) = match kind.unwrap_or(ItemKind::Fn) {
-        ItemKind::Fn | ItemKind::Method => (format!("pub fn {name}() {{}}"), |path| format!("let _ = {path};")),
-        ItemKind::Const | ItemKind::Static => (format!("pub const {name}: u8 = 0;"), |path| format!("let _ = &{path};")),
+        ItemKind::Fn | ItemKind::Method => {
+            (format!("pub fn {name}() {{}}"), |path| format!("let _ = {path};"))
+        }
+        ItemKind::Const | ItemKind::Static => {
+            (format!("pub const {name}: u8 = 0;"), |path| format!("let _ = &{path};"))
+        }
         ItemKind::Trait => (format!("pub trait {name} {{}}"), |path| format!("let _: &dyn {path};")),
         ItemKind::Macro => (format!("macro_rules! {name} {{ () => {{}}; }}"), |path| format!("{path}!();")),
         _ => (format!("pub struct {name};"), |path| format!("let _: {path};")),

@@ -1,9 +1,9 @@
 //! Rust, as the rest of cfdb knows it.
 
 mod binding;
-mod diesel;
 mod clippy;
 mod dependencies;
+mod diesel;
 mod example;
 mod impact;
 mod naming;
@@ -13,8 +13,10 @@ mod runners;
 
 use camino::Utf8Path;
 use cfdb_core::extract::{Extraction, Sharded};
+use cfdb_core::language::{
+    Allowance, Bans, Code, Database, Dependency, Job, Language, Notation, ReadText, Spec, Token,
+};
 use cfdb_core::schema::ItemKind;
-use cfdb_core::language::{Allowance, Bans, Code, Database, Dependency, ReadText, Job, Language, Notation, Spec, Token};
 
 use cfdb_core::{Node, Result, Sources};
 

@@ -60,8 +60,9 @@ fn filter_expression(tests: &[SelectedTest<'_>]) -> String {
 
 /// A test's path as a regex. The runner shows a keyword with its `r#`, which a qname lacks.
 fn pattern(path: &str) -> String {
-    let segments =
-        path.split("::").map(|name| if is_keyword(name, LATEST_EDITION) { format!("(r#)?{name}") } else { name.to_owned() });
+    let segments = path
+        .split("::")
+        .map(|name| if is_keyword(name, LATEST_EDITION) { format!("(r#)?{name}") } else { name.to_owned() });
     segments.collect::<Vec<_>>().join("::")
 }
 

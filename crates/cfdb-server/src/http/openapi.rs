@@ -95,7 +95,8 @@ fn success(verb: &Verb, replies: &mut SchemaGenerator) -> Value {
     let meta = json!({ "type": "object", "properties": { "meta": replies.subschema_for::<Meta>() } });
     let mut content = content(&json!({ "allOf": [reply, meta] }));
     if matches!(verb.name, "query" | "run" | "check") {
-        content["text/plain"] = json!({ "schema": { "type": "string", "description": "If `format` asks for text." } });
+        content["text/plain"] =
+            json!({ "schema": { "type": "string", "description": "If `format` asks for text." } });
     }
     json!({ "description": "The reply.", "content": content })
 }

@@ -64,9 +64,7 @@ fn mark_cuts(table: &mut Value) {
         warnings.push(json!(Warning::new("more_warnings", format!("{more} more are not shown"))));
     }
     if is_truncated {
-        let message = format!(
-            "only {shown} of {total} rows are shown; offset={next} gives more"
-        );
+        let message = format!("only {shown} of {total} rows are shown; offset={next} gives more");
         warnings.insert(0, json!(Warning::new("truncated", message)));
     }
 }

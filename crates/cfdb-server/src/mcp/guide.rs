@@ -13,7 +13,8 @@ const GUIDE: &str = include_str!("guide.md");
 pub(super) const SAMPLES: &str = include_str!("samples.cypher");
 
 /// Each mark in the guide, with the name that stands there if the workspace has none of its kind.
-const MARKS: [(&str, &str); 4] = [("function", "pay"), ("interface", "Gateway"), ("type", "Money"), ("qname", "shop.cart.add")];
+const MARKS: [(&str, &str); 4] =
+    [("function", "pay"), ("interface", "Gateway"), ("type", "Money"), ("qname", "shop.cart.add")];
 
 /// Whatever sits in code has all of these, so `@` stands for them.
 const IN_CODE: [&str; 5] = ["file", "line", "col", "crate", "is_test"];

@@ -105,7 +105,8 @@ impl Tools {
             let mut reply: Value = serde_json::from_str(&answer.json).map_err(garbled)?;
             let repeated = Vec::from_iter(told().take_repeats(&mut reply));
             let text = if job.call.wants_text() {
-                let repeated = (!repeated.is_empty()).then(|| format!("warned before: {}\n", repeated.join(", ")));
+                let repeated =
+                    (!repeated.is_empty()).then(|| format!("warned before: {}\n", repeated.join(", ")));
                 repeated.unwrap_or_default() + &crate::text::render(&job.call, reply.clone())?
             } else {
                 reply = compact::reply(reply, &refreshed);
@@ -130,7 +131,8 @@ impl Tools {
         if fields.keys().any(|name| name != "topic") || topic.is_some_and(|topic| !topic.is_string()) {
             return Err(Error::new(ErrorKind::Usage, "`schema` takes only `topic`, a string"));
         }
-        let catalog: Vec<_> = serde_json::from_value(self.read(Call::Catalog).await?["queries"].take()).map_err(garbled)?;
+        let catalog: Vec<_> =
+            serde_json::from_value(self.read(Call::Catalog).await?["queries"].take()).map_err(garbled)?;
         if let Some(name) = topic.and_then(Value::as_str) {
             return guide::topic(name, &catalog);
         }
@@ -153,7 +155,9 @@ fn as_meant(mut fields: Fields) -> Fields {
             let parsed: Option<Value> = value.as_str().and_then(|text| serde_json::from_str(text).ok());
             *value = parsed.unwrap_or_else(|| value.take());
         }
-        if let Some(whole) = value.as_f64().filter(|number| is_number && number.fract() == 0.0 && *number >= 0.0) {
+        if let Some(whole) =
+            value.as_f64().filter(|number| is_number && number.fract() == 0.0 && *number >= 0.0)
+        {
             *value = (whole as u64).into();
         }
         value.as_object_mut().into_iter().for_each(|params| params.retain(|_, value| !value.is_null()));

@@ -17,7 +17,8 @@ pub(super) fn columns(query: &Query) -> BTreeSet<String> {
                 Clause::Match(inner) => {
                     let is_shortest = |mode: &str| mode.ends_with("SHORTEST");
                     let paths = inner.paths.iter();
-                    let paths = paths.filter(|it| it.edges.iter().flat_map(|it| &it.hops).any(|it| is_shortest(it.mode)));
+                    let paths = paths
+                        .filter(|it| it.edges.iter().flat_map(|it| &it.hops).any(|it| is_shortest(it.mode)));
                     names.extend(paths.flat_map(|path| &path.variable).map(|it| it.name.text.as_str()));
                 }
                 Clause::Unwind(..) => {}

@@ -47,7 +47,9 @@ impl Checker<'_> {
                 class.clone(),
                 Some(call.type_args.iter().map(|&arg| self.written(file.at(arg))).collect()),
             ),
-            Type::Extern(function, _) => self.standard_result(file, call, function).unwrap_or_else(|| Type::Made(function.clone(), expr)),
+            Type::Extern(function, _) => self
+                .standard_result(file, call, function)
+                .unwrap_or_else(|| Type::Made(function.clone(), expr)),
             _ => Type::Unknown,
         };
         let Some(signature) = self.pick(file, call, &callee) else { return by_path };
@@ -73,7 +75,9 @@ impl Checker<'_> {
             Returned::Text => Type::Primitive("string".into()),
             Returned::Number => Type::Primitive("number".into()),
             Returned::Instance(class) => Type::Extern(Extern::global(class), Some(Default::default())),
-            Returned::Own(class) => Type::Extern(Extern::new(&function.package, class), Some(Default::default())),
+            Returned::Own(class) => {
+                Type::Extern(Extern::new(&function.package, class), Some(Default::default()))
+            }
             Returned::ArrayOf(element) => self.builtin("Array", self.returned_type(*element, function)),
             Returned::PromiseOf(value) => self.builtin("Promise", self.returned_type(*value, function)),
             Returned::Any => Type::Unknown,

@@ -19,7 +19,8 @@ impl Checker<'_> {
         Some(self.nested(|this| {
             let (checked, pattern) = (this.part(ty, checked, env), this.part(ty, pattern, env));
             let checked = this.apparent(&checked);
-            let mut inference: Vec<_> = params.iter().map(|&param| (ty.file.at(param), Type::Unknown)).collect();
+            let mut inference: Vec<_> =
+                params.iter().map(|&param| (ty.file.at(param), Type::Unknown)).collect();
             this.unify(&pattern, &checked, &mut inference, 0);
             let is_met = inference.iter().any(|(_, ty)| !ty.is_unknown());
             let then = this.part(ty, then, &Env::of(inference).then(env));
@@ -39,7 +40,12 @@ impl Checker<'_> {
             let source = this.part(ty, source, env);
             let mut found = match computation {
                 Computation::MappedMembers => this.member(&source, name),
-                _ if this.apparent(&source).parts().iter().any(|it| matches!(it, Type::Text(key) if key == name)) => {
+                _ if this
+                    .apparent(&source)
+                    .parts()
+                    .iter()
+                    .any(|it| matches!(it, Type::Text(key) if key == name)) =>
+                {
                     Found::of(Entity::Decl(ty.file.at(key)))
                 }
                 _ => Found::default(),

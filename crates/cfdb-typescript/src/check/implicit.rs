@@ -66,7 +66,8 @@ impl Checker<'_> {
         let module = imports.module_of(name, is_tag).or_else(|| {
             let mut modules = imports.whole_modules().into_iter().filter(|_| !is_tag && !is_standard());
             modules.find(|module| {
-                self.declarations(file, module).is_some_and(|space| self.program.export(space, name).is_some())
+                self.declarations(file, module)
+                    .is_some_and(|space| self.program.export(space, name).is_some())
             })
         })?;
         Some(self.provided(file, module, name))
@@ -92,7 +93,8 @@ impl Checker<'_> {
             _ => false,
         };
         let view = program[mention].view;
-        let ty = if matches!(view, View::Template(_)) && self.reads_packages { self.apparent(&ty) } else { ty };
+        let ty =
+            if matches!(view, View::Template(_)) && self.reads_packages { self.apparent(&ty) } else { ty };
         match view {
             View::Template(_) if ty.parts().iter().any(is_ref) => {
                 self.indexed(&ty, &Type::Text("value".into()))

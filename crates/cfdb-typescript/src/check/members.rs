@@ -120,13 +120,16 @@ impl Checker<'_> {
             let next = match ty {
                 Type::Param(param) => this.annotated(*param).unwrap_or_default(),
                 Type::This(decl) => this.own_instance(*decl),
-                Type::Computed(computed, env) => return this.branch(*computed, env).unwrap_or_else(|| ty.clone()),
+                Type::Computed(computed, env) => {
+                    return this.branch(*computed, env).unwrap_or_else(|| ty.clone());
+                }
                 Type::Deferred(operator, operands) => {
                     let operands: Vec<Type> = operands.iter().map(|operand| this.apparent(operand)).collect();
                     this.force(*operator, &operands[0], operands.get(1))
                 }
                 Type::Join(parts)
-                    if ty.is_generic() || parts.iter().any(|part| matches!(part, Type::This(_) | Type::Computed(..))) =>
+                    if ty.is_generic()
+                        || parts.iter().any(|part| matches!(part, Type::This(_) | Type::Computed(..))) =>
                 {
                     return Type::join(parts.iter().map(|part| this.apparent(part)));
                 }

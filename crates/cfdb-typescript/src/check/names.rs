@@ -142,7 +142,9 @@ impl Checker<'_> {
                     _ => Found::default(),
                 };
                 let name = match &program[expr].kind {
-                    ExprKind::Name { name, .. } | ExprKind::Member { name, .. } if program.is_own(file) => name,
+                    ExprKind::Name { name, .. } | ExprKind::Member { name, .. } if program.is_own(file) => {
+                        name
+                    }
                     _ => return Rc::new(found),
                 };
                 Rc::new(this.published(found, name))
@@ -169,7 +171,9 @@ impl Checker<'_> {
     pub(super) fn import_of(&mut self, at: At<ImportId>, name: Option<&str>) -> Found {
         let import = &self.program[at];
         let is_in_package = self.program.is_installed(at.file);
-        if let Some(known) = name.filter(|_| is_in_package).and_then(|name| self.in_prelude(&import.specifier, name)) {
+        if let Some(known) =
+            name.filter(|_| is_in_package).and_then(|name| self.in_prelude(&import.specifier, name))
+        {
             return known;
         }
         match (self.program.target(at), name) {
@@ -191,7 +195,8 @@ impl Checker<'_> {
             }
             (Target::Package, _) => {
                 let module = self.package(at.file, &import.specifier);
-                let specifier = if is_nuxt_module(&import.specifier) { &module.package } else { &import.specifier };
+                let specifier =
+                    if is_nuxt_module(&import.specifier) { &module.package } else { &import.specifier };
                 self.package_export(at.file, &module, specifier, name)
             }
             _ if is_in_package => Found::default(),
@@ -214,7 +219,11 @@ impl Checker<'_> {
                 let ty = this.type_of(assigned);
                 let member = this.member(&ty, name);
                 if !member.hits.is_empty() {
-                    return if this.program.is_own(space.file) { this.published(member, name) } else { member };
+                    return if this.program.is_own(space.file) {
+                        this.published(member, name)
+                    } else {
+                        member
+                    };
                 }
             }
             if this.program.is_installed(space.file) {
@@ -230,7 +239,7 @@ impl Checker<'_> {
                 _ if name == "default" && !is_unread => Found::of(Entity::Module(space.file)),
                 (Some(only), None) if !is_assigned => {
                     let module = this.package(space.file, only);
- this.package_export(space.file, &module, only, Some(name)).via(Reached::ReExport, 1)
+                    this.package_export(space.file, &module, only, Some(name)).via(Reached::ReExport, 1)
                 }
                 // What a module assigns to its exports may have any type, and a namespace may go on elsewhere.
                 _ if is_assigned || space.id != SpaceId::MODULE => Found::default(),

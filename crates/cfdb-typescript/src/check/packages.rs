@@ -39,13 +39,20 @@ impl<'p> Checker<'p> {
     }
 
     /// An export of a package, or the whole module, as an import in `importer` names it.
-    pub(super) fn package_export(&mut self, importer: FileId, module: &Extern, specifier: &str, name: Option<&str>) -> Found {
+    pub(super) fn package_export(
+        &mut self,
+        importer: FileId,
+        module: &Extern,
+        specifier: &str,
+        name: Option<&str>,
+    ) -> Found {
         let mut found = match name {
             Some(name) => self.extern_member(module, name),
             None => Found::of(Entity::Extern(module.clone())),
         };
         let is_own = |entity: &Entity| matches!(entity, Entity::Decl(decl) if decl.file != PRELUDE);
-        let Some(space) = self.declarations(importer, specifier).filter(|_| !found.entities().any(is_own)) else {
+        let Some(space) = self.declarations(importer, specifier).filter(|_| !found.entities().any(is_own))
+        else {
             return found;
         };
         let mut declared = match name {
@@ -76,7 +83,9 @@ impl<'p> Checker<'p> {
         let path = &program[importer].path;
         program.declarations(path, specifier).or_else(|| {
             let mut bringers = BRINGERS.iter().filter(|bringer| program.packages.declares(path, bringer));
-            bringers.find_map(|it| program.declarations(&program[program.declarations(path, it)?.file].path, specifier))
+            bringers.find_map(|it| {
+                program.declarations(&program[program.declarations(path, it)?.file].path, specifier)
+            })
         })
     }
 
@@ -109,10 +118,13 @@ impl<'p> Checker<'p> {
         if !self.reads_packages {
             return found;
         }
-        let (declared, others): (Vec<_>, Vec<_>) = found.hits.into_iter().partition(|(it, _)| self.is_installed(it));
+        let (declared, others): (Vec<_>, Vec<_>) =
+            found.hits.into_iter().partition(|(it, _)| self.is_installed(it));
         let mut names = std::mem::take(&mut found.names);
         let has_path = names.iter().any(|path| path.is_declared);
-        let decls = declared.iter().filter_map(|(entity, _)| if let Entity::Decl(it) = entity { Some(*it) } else { None });
+        let decls = declared
+            .iter()
+            .filter_map(|(entity, _)| if let Entity::Decl(it) = entity { Some(*it) } else { None });
         let decls = decls.filter(|&decl| !has_path || self.program[decl].owner.is_some());
         names.extend(decls.map(|decl| self.declared_path(decl.file.at(self.program[decl].parent), name)));
         found.hits = others;
@@ -134,10 +146,13 @@ impl<'p> Checker<'p> {
         let mut names: Vec<&str> = owners
             .take_while(|&decl| decl != DeclId::TOP_LEVEL)
             .map(|decl| summary[decl].name.as_str())
-            .map(|name| name.rsplit_once('$').filter(|(_, end)| end.parse::<u8>().is_ok()).map_or(name, |it| it.0))
+            .map(|name| {
+                name.rsplit_once('$').filter(|(_, end)| end.parse::<u8>().is_ok()).map_or(name, |it| it.0)
+            })
             .collect();
         // The namespace of `export = name` is the module itself.
-        let assigned = summary[SpaceId::MODULE].assigned.filter(|&it| matches!(summary[it].kind, ExprKind::Name { .. }));
+        let assigned =
+            summary[SpaceId::MODULE].assigned.filter(|&it| matches!(summary[it].kind, ExprKind::Name { .. }));
         if !names.is_empty() && names.last().copied() == assigned.and_then(|it| summary.last_name(it)) {
             names.pop();
         }
@@ -167,7 +182,8 @@ impl<'p> Checker<'p> {
                 Type::Shape(shape, _) => Some(*shape),
                 _ => None,
             };
-            let members = shape.into_iter().flat_map(|it| program[it].members.iter().map(move |&id| it.file.at(id)));
+            let members =
+                shape.into_iter().flat_map(|it| program[it].members.iter().map(move |&id| it.file.at(id)));
             names.extend(members.map(|member| program[member].name.clone()));
         }
         names
@@ -219,7 +235,8 @@ impl Found {
     /// What gives it its type. Where a package declares it, a mere name for that adds nothing, and
     /// where the prelude does too, the prelude counts.
     pub(super) fn typed(&self) -> impl Iterator<Item = &(Entity, Env)> {
-        let has_decl = self.entities().any(|entity| matches!(entity, Entity::Decl(decl) if decl.file == PRELUDE));
+        let has_decl =
+            self.entities().any(|entity| matches!(entity, Entity::Decl(decl) if decl.file == PRELUDE));
         let is_typed = |hit: &&(Entity, Env)| match &hit.0 {
             Entity::Extern(path) => self.declared.is_empty() || path.is_declared,
             _ => true,

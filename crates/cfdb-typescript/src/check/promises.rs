@@ -23,7 +23,9 @@ impl Checker<'_> {
             }
             // A package's name for a promise is no name for its value.
             let promise_names = ty.parts().iter().map(|part| has_promise && part.is_declared_path());
-            Type::join(parts.into_iter().zip(promise_names).filter(|(_, is_name)| !is_name).map(|(part, _)| part))
+            Type::join(
+                parts.into_iter().zip(promise_names).filter(|(_, is_name)| !is_name).map(|(part, _)| part),
+            )
         })
     }
 

@@ -46,7 +46,8 @@ impl Emitter<'_> {
         // A group in parentheses matches more here than it should, so it must take nothing away.
         let refused = refused.into_iter().filter(|it| !it.contains('('));
         let refused: Vec<FileId> = refused.flat_map(|it| self.matching(&it[1..], true)).collect();
-        let mut files: Vec<FileId> = wanted.into_iter().flat_map(|it| self.matching(it, load.is_glob)).collect();
+        let mut files: Vec<FileId> =
+            wanted.into_iter().flat_map(|it| self.matching(it, load.is_glob)).collect();
         files.sort();
         files.dedup();
         let takes_tests = load.is_glob || self.program[self.file].is_test;
@@ -91,7 +92,8 @@ impl Emitter<'_> {
             _ => return None,
         };
         let plain = rest.find(if is_glob { &['*', '?', '[', '{', '('][..] } else { &['*'][..] });
-        let (folders, rest) = rest.split_at(rest[..plain.unwrap_or(rest.len())].rfind('/').map_or(0, |at| at + 1));
+        let (folders, rest) =
+            rest.split_at(rest[..plain.unwrap_or(rest.len())].rfind('/').map_or(0, |at| at + 1));
         let folder = Sources::new("/", Vec::new()).relative(format!("{start}/{folders}"));
         Some((if folder.is_empty() { folder } else { folder + "/" }, rest.to_owned()))
     }
@@ -100,7 +102,9 @@ impl Emitter<'_> {
 /// A glob with `*` in the place of each group such as `+(a|b)`. A folder named `(admin)` stays.
 fn without_groups(glob: &str) -> String {
     let (mut plain, mut rest) = (String::new(), glob);
-    while let Some((before, (group, after))) = rest.split_once('(').and_then(|(a, b)| Some((a, b.split_once(')')?))) {
+    while let Some((before, (group, after))) =
+        rest.split_once('(').and_then(|(a, b)| Some((a, b.split_once(')')?)))
+    {
         let stem = before.trim_end_matches(['+', '@', '!', '?', '*']);
         match stem.len() < before.len() || group.contains('|') {
             true => plain.extend([stem, "*"]),

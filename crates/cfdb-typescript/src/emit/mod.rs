@@ -149,7 +149,9 @@ impl<'p> Emitter<'p> {
     /// The declaration of the workspace that an entity is, if that has a node.
     fn node_of(&self, entity: &Entity) -> Option<At<DeclId>> {
         match entity {
-            Entity::Decl(decl) if self.program.is_own(decl.file) && self.program[*decl].role != Role::None => {
+            Entity::Decl(decl)
+                if self.program.is_own(decl.file) && self.program[*decl].role != Role::None =>
+            {
                 Some(*decl)
             }
             _ => None,

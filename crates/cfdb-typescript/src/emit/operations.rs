@@ -136,7 +136,8 @@ impl Emitter<'_> {
         if matches!(item.role, Role::Item(kind) if kind.is_function() && !item.is_component)
             && let Some(own) = around.iter().rposition(|it| matches!(it.kind, RegionKind::Function { .. }))
         {
-            nesting = Nesting::of_item(matches!(around[own].kind, RegionKind::Function { is_async: true, .. }));
+            nesting =
+                Nesting::of_item(matches!(around[own].kind, RegionKind::Function { is_async: true, .. }));
             around.truncate(own);
         }
         for region in around.into_iter().rev() {
@@ -168,12 +169,16 @@ impl Emitter<'_> {
             Some(decl) => Some(self.qname_at(decl)),
             None => self.extern_of(entity).map(|path| path.qname()),
         });
-        qname.map_or_else(|| (summary.last_name(callee).unwrap_or_default().to_owned(), false), |it| (it, true))
+        qname.map_or_else(
+            || (summary.last_name(callee).unwrap_or_default().to_owned(), false),
+            |it| (it, true),
+        )
     }
 
     /// The qname of a declaration in any file.
     fn qname_at(&self, decl: At<DeclId>) -> String {
-        let outer = |&id: &DeclId| Some(self.program[decl.file.at(id)].parent).filter(|it| *it != DeclId::TOP_LEVEL);
+        let outer =
+            |&id: &DeclId| Some(self.program[decl.file.at(id)].parent).filter(|it| *it != DeclId::TOP_LEVEL);
         let chain = std::iter::successors(Some(decl.id), outer);
         let mut names = Vec::from_iter(chain.map(|id| self.program[decl.file.at(id)].name.as_str()));
         names.reverse();

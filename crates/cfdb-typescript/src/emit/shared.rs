@@ -41,7 +41,10 @@ impl Outside {
 
     pub fn note_declared(&mut self, path: &Extern, hash: Id, note: Option<&str>) {
         let deprecation = note.map(|note| version_in(note).unwrap_or_default().into());
-        self.keep((path.package.clone(), path.path.clone()), Declaration { deprecation, hash: hash.to_string() });
+        self.keep(
+            (path.package.clone(), path.path.clone()),
+            Declaration { deprecation, hash: hash.to_string() },
+        );
     }
 
     pub fn append(&mut self, other: Self) {

@@ -24,15 +24,38 @@ const OFETCH: Client = Client {
 /// Each also has `request`, and a function for each HTTP method.
 pub(crate) const CLIENTS: &[Client] = &[
     Client { package: "globalThis", names: &["fetch", "EventSource"], ..FETCH },
-    Client { package: "globalThis", names: &["navigator.sendBeacon", "Navigator.sendBeacon"], method: "POST", ..FETCH },
+    Client {
+        package: "globalThis",
+        names: &["navigator.sendBeacon", "Navigator.sendBeacon"],
+        method: "POST",
+        ..FETCH
+    },
     Client { package: "node-fetch", ..FETCH },
     Client { package: "cross-fetch", names: &["", "fetch"], ..FETCH },
     Client { package: "undici", names: &["fetch", "request"], ..FETCH },
     Client { package: "swr", ..FETCH },
     Client { package: "superagent", method: "", ..FETCH },
-    Client { package: "axios", names: &["", "AxiosInstance"], factories: &["create"], bases: &["baseURL"], ..FETCH },
-    Client { package: "ky", names: &["", "KyInstance"], factories: &["create", "extend"], bases: &["prefixUrl", "prefix"], ..FETCH },
-    Client { package: "got", names: &["", "got", "Got"], factories: &["extend"], bases: &["prefixUrl"], ..FETCH },
+    Client {
+        package: "axios",
+        names: &["", "AxiosInstance"],
+        factories: &["create"],
+        bases: &["baseURL"],
+        ..FETCH
+    },
+    Client {
+        package: "ky",
+        names: &["", "KyInstance"],
+        factories: &["create", "extend"],
+        bases: &["prefixUrl", "prefix"],
+        ..FETCH
+    },
+    Client {
+        package: "got",
+        names: &["", "got", "Got"],
+        factories: &["extend"],
+        bases: &["prefixUrl"],
+        ..FETCH
+    },
     Client { package: "openapi-fetch", factories: &[""], bases: &["baseUrl"], method: "", ..FETCH },
     Client { package: "@angular/common/http", names: &["HttpClient"], method: "", ..FETCH },
     Client { package: "@nestjs/axios", names: &["HttpService"], method: "", ..FETCH },
@@ -47,13 +70,22 @@ pub(crate) const CLIENTS: &[Client] = &[
 
 /// The calls by which a tRPC client runs the procedure that the names before them spell.
 pub(crate) const RPC_CALLS: &[&str] = &[
-    "query", "mutate", "subscribe", "useQuery", "useMutation", "useSubscription", "useInfiniteQuery",
-    "useSuspenseQuery", "useSuspenseInfiniteQuery", "queryOptions", "infiniteQueryOptions", "mutationOptions",
-    "subscriptionOptions", "prefetch",
+    "query",
+    "mutate",
+    "subscribe",
+    "useQuery",
+    "useMutation",
+    "useSubscription",
+    "useInfiniteQuery",
+    "useSuspenseQuery",
+    "useSuspenseInfiniteQuery",
+    "queryOptions",
+    "infiniteQueryOptions",
+    "mutationOptions",
+    "subscriptionOptions",
+    "prefetch",
 ];
 
 /// Functions and classes of packages whose result, as a URL or a function, is their first argument.
-pub(crate) const PASSING_FUNCTIONS: &[(&str, &[&str])] = &[
-    ("globalThis", &["URL", "String", "encodeURI", "Object.freeze"]),
-    ("react", &["useCallback"]),
-];
+pub(crate) const PASSING_FUNCTIONS: &[(&str, &[&str])] =
+    &[("globalThis", &["URL", "String", "encodeURI", "Object.freeze"]), ("react", &["useCallback"])];

@@ -88,7 +88,13 @@ pub(crate) const CLASS_FRAMEWORKS: &[ClassFramework] = &[ClassFramework {
     ],
     guard_token: "APP_GUARD",
     hooks: &[
-        "onModuleInit", "onApplicationBootstrap", "onModuleDestroy", "beforeApplicationShutdown",
-        "onApplicationShutdown", "afterInit", "handleConnection", "handleDisconnect",
+        "onModuleInit",
+        "onApplicationBootstrap",
+        "onModuleDestroy",
+        "beforeApplicationShutdown",
+        "onApplicationShutdown",
+        "afterInit",
+        "handleConnection",
+        "handleDisconnect",
     ],
 }];

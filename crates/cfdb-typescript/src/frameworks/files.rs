@@ -103,9 +103,23 @@ pub(crate) const BUNDLERS: &[&str] =
     &["astro", "next", "nuxt", "rollup", "rspack", "svelte", "tsdown", "tsup", "vite", "webpack"];
 
 const NEXT_SETTINGS: &[&str] = &[
-    "metadata", "generateMetadata", "viewport", "generateViewport", "generateStaticParams", "dynamic",
-    "dynamicParams", "revalidate", "fetchCache", "runtime", "preferredRegion", "maxDuration", "experimental_ppr",
-    "config", "getStaticProps", "getStaticPaths", "reportWebVitals",
+    "metadata",
+    "generateMetadata",
+    "viewport",
+    "generateViewport",
+    "generateStaticParams",
+    "dynamic",
+    "dynamicParams",
+    "revalidate",
+    "fetchCache",
+    "runtime",
+    "preferredRegion",
+    "maxDuration",
+    "experimental_ppr",
+    "config",
+    "getStaticProps",
+    "getStaticPaths",
+    "reportWebVitals",
 ];
 
 const NEXT: FileFramework = FileFramework {
@@ -114,26 +128,66 @@ const NEXT: FileFramework = FileFramework {
     roots: &["", "src"],
     url: plain_url,
     files: &[
-        Files { folder: "app", names: &["route"], exports: &[(&METHODS, Methods), (NEXT_SETTINGS, Hook)], is_distinctive: true, ..HOOKS },
-        Files { folder: "app", names: &["page", "layout"], exports: &[(DEFAULT, Page), (NEXT_SETTINGS, Hook)], ..HOOKS },
+        Files {
+            folder: "app",
+            names: &["route"],
+            exports: &[(&METHODS, Methods), (NEXT_SETTINGS, Hook)],
+            is_distinctive: true,
+            ..HOOKS
+        },
+        Files {
+            folder: "app",
+            names: &["page", "layout"],
+            exports: &[(DEFAULT, Page), (NEXT_SETTINGS, Hook)],
+            ..HOOKS
+        },
         Files {
             folder: "app",
             names: &[
-                "loading", "error", "global-error", "not-found", "global-not-found", "template", "default",
-                "forbidden", "unauthorized",
+                "loading",
+                "error",
+                "global-error",
+                "not-found",
+                "global-not-found",
+                "template",
+                "default",
+                "forbidden",
+                "unauthorized",
             ],
             exports: &[(DEFAULT, Hook), (NEXT_SETTINGS, Hook)],
             ..HOOKS
         },
         Files {
             folder: "app",
-            names: &["sitemap", "robots", "manifest", "icon", "apple-icon", "opengraph-image", "twitter-image"],
+            names: &[
+                "sitemap",
+                "robots",
+                "manifest",
+                "icon",
+                "apple-icon",
+                "opengraph-image",
+                "twitter-image",
+            ],
             ..HOOKS
         },
-        Files { folder: "pages/api", exports: &[(DEFAULT, Route(ALL)), (NEXT_SETTINGS, Hook)], prefix: "api", is_distinctive: true, ..HOOKS },
+        Files {
+            folder: "pages/api",
+            exports: &[(DEFAULT, Route(ALL)), (NEXT_SETTINGS, Hook)],
+            prefix: "api",
+            is_distinctive: true,
+            ..HOOKS
+        },
         Files { folder: "pages", names: &["_app", "_document", "_error"], ..HOOKS },
-        Files { folder: "pages", exports: &[(&["default", "getServerSideProps"], Page), (NEXT_SETTINGS, Hook)], ..HOOKS },
-        Files { names: &["middleware", "proxy"], exports: &[(&["middleware", "proxy", "default"], Guard), (NEXT_SETTINGS, Hook)], ..HOOKS },
+        Files {
+            folder: "pages",
+            exports: &[(&["default", "getServerSideProps"], Page), (NEXT_SETTINGS, Hook)],
+            ..HOOKS
+        },
+        Files {
+            names: &["middleware", "proxy"],
+            exports: &[(&["middleware", "proxy", "default"], Guard), (NEXT_SETTINGS, Hook)],
+            ..HOOKS
+        },
         Files { names: &["instrumentation", "instrumentation-client", "mdx-components"], ..HOOKS },
         // next-intl's place for its settings.
         Files { folder: "i18n", names: &["request"], ..DEFAULT_HOOK },
@@ -170,9 +224,24 @@ const SVELTEKIT: FileFramework = FileFramework {
     roots: &["src"],
     url: plain_url,
     files: &[
-        Files { folder: "routes", names: &["+server"], exports: &[(&METHODS, Methods), (&["fallback"], Route(ALL)), (EVERY, Hook)], ..HOOKS },
-        Files { folder: "routes", names: &["+page.server"], exports: &[(&["load"], Page), (&["actions"], Actions), (EVERY, Hook)], ..HOOKS },
-        Files { folder: "routes", names: &["+page", "+page@*"], exports: &[(DEFAULT, Page), (EVERY, Hook)], ..HOOKS },
+        Files {
+            folder: "routes",
+            names: &["+server"],
+            exports: &[(&METHODS, Methods), (&["fallback"], Route(ALL)), (EVERY, Hook)],
+            ..HOOKS
+        },
+        Files {
+            folder: "routes",
+            names: &["+page.server"],
+            exports: &[(&["load"], Page), (&["actions"], Actions), (EVERY, Hook)],
+            ..HOOKS
+        },
+        Files {
+            folder: "routes",
+            names: &["+page", "+page@*"],
+            exports: &[(DEFAULT, Page), (EVERY, Hook)],
+            ..HOOKS
+        },
         Files { folder: "routes", names: &["+layout*", "+error"], ..HOOKS },
         Files { folder: "params", exports: &[(&["match"], Hook)], ..HOOKS },
         Files { names: &["hooks.server"], exports: &[(&["handle"], Guard), (EVERY, Hook)], ..HOOKS },
@@ -186,7 +255,15 @@ const ASTRO: FileFramework = FileFramework {
     roots: &["src"],
     url: |segments| plain_url(segments).filter(|_| !segments.iter().any(|it| it.starts_with('_'))),
     files: &[
-        Files { folder: "pages", exports: &[(&METHODS, Methods), (DEFAULT, Page), (&["getStaticPaths", "prerender", "partial"], Hook)], ..HOOKS },
+        Files {
+            folder: "pages",
+            exports: &[
+                (&METHODS, Methods),
+                (DEFAULT, Page),
+                (&["getStaticPaths", "prerender", "partial"], Hook),
+            ],
+            ..HOOKS
+        },
         Files { names: &["middleware"], exports: &[(&["onRequest"], Guard)], ..HOOKS },
         Files { folder: "middleware", names: &["index"], exports: &[(&["onRequest"], Guard)], ..HOOKS },
         Files { folder: "actions", names: &["index"], exports: &[(&["server"], Hook)], ..HOOKS },

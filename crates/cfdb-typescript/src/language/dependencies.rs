@@ -16,7 +16,8 @@ pub(super) fn declared(path: &str, read: ReadText<'_>) -> Option<Vec<Dependency>
     let mut manifest = serde_json::from_str::<Value>(&text).ok()?;
     let Value::Object(names) = manifest.as_object_mut()?.remove("dependencies")? else { return None };
     let folders = Utf8Path::new(path).ancestors().skip(1);
-    let lock = folders.flat_map(|folder| LOCK_FILES.map(|name| folder.join(name))).find_map(|it| read(it.as_str()));
+    let lock =
+        folders.flat_map(|folder| LOCK_FILES.map(|name| folder.join(name))).find_map(|it| read(it.as_str()));
     let (lock, rest) = (lock.unwrap_or_default(), manifest.to_string());
     let needed = needed_by_others(&lock);
     let start = text.find("\"dependencies\"").unwrap_or(0);
@@ -45,10 +46,13 @@ fn needed_by_others(lock: &str) -> BTreeSet<&str> {
     let (mut needed, mut around) = (BTreeSet::new(), Vec::<(usize, &str)>::new());
     for line in lock.lines().filter(|line| !line.trim().is_empty()) {
         let (depth, entry) = (line.len() - line.trim_start().len(), line.trim());
-        let key = entry.split_once(": ").map_or(entry, |it| it.0).trim_end_matches(':').trim_matches(['"', '\'']);
+        let key =
+            entry.split_once(": ").map_or(entry, |it| it.0).trim_end_matches(':').trim_matches(['"', '\'']);
         around.truncate(around.partition_point(|&(outer, _)| outer < depth));
         match around.last() {
-            Some((_, "peerDependencies" | "peerDependenciesMeta" | "optionalDependencies")) => _ = needed.insert(key),
+            Some((_, "peerDependencies" | "peerDependenciesMeta" | "optionalDependencies")) => {
+                _ = needed.insert(key)
+            }
             Some((_, package)) if matches!(key, "hasBin" | "bin") => {
                 let name = package.rsplit("node_modules/").next().unwrap_or_default().trim_start_matches('/');
                 let version = name.match_indices('@').map(|(at, _)| at).find(|&at| at > 0);

@@ -19,19 +19,36 @@ pub(super) fn of_use(qname: &str, kind: Option<ItemKind>) -> Option<Vec<(String,
         (String::new(), first)
     } else if SPEC.language_of(specifier).is_some() && kind.is_some() {
         let (last, outer) = names.split_last()?;
-        let inner = if is_type { format!("export type {last} = string;") } else { format!("export function {last}() {{}}") };
+        let inner = if is_type {
+            format!("export type {last} = string;")
+        } else {
+            format!("export function {last}() {{}}")
+        };
         let wrap = |inner: String, name: &&str| format!("export namespace {name} {{ {inner} }}");
-        let declaration = if first == "default" { "export default function () {}".to_owned() } else { outer.iter().rev().fold(inner, wrap) };
+        let declaration = if first == "default" {
+            "export default function () {}".to_owned()
+        } else {
+            outer.iter().rev().fold(inner, wrap)
+        };
         files.push((specifier.to_owned(), declaration + "\n"));
         (format!("import {{ {first} as banned }} from {:?};\n\n", format!("./{specifier}")), "banned")
     } else {
         (format!("import {{ {first} as banned }} from {specifier:?};\n\n"), "banned")
     };
     let (banned, namesake) = if is_type {
-        (format!("export let held: {local}{members};"), format!("export function namesake<{local}>(held: {local}) {{}}"))
+        (
+            format!("export let held: {local}{members};"),
+            format!("export function namesake<{local}>(held: {local}) {{}}"),
+        )
     } else {
-        (format!("{local}{members}();"), format!("export const namesake = ({local}: () => void) => {local}();"))
+        (
+            format!("{local}{members}();"),
+            format!("export const namesake = ({local}: () => void) => {local}();"),
+        )
     };
-    files.push(("example.ts".to_owned(), format!("{import}{banned} // cfdb:match\n\n{namesake} // cfdb:no-match\n")));
+    files.push((
+        "example.ts".to_owned(),
+        format!("{import}{banned} // cfdb:match\n\n{namesake} // cfdb:no-match\n"),
+    ));
     Some(files)
 }

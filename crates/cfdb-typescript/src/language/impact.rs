@@ -33,7 +33,8 @@ const TEST_SCRIPTS: &[&str] = &["test", "e2e", "spec", "build", "install", "prep
 const SETUP_KEYS: &[&str] = &["setupFiles", "globalSetup", "globalTeardown"];
 
 /// The keys under which they name a package, or one script by a relative path.
-const SCRIPT_KEYS: &[&str] = &["testEnvironment", "environment", "snapshotSerializers", "resolver", "require"];
+const SCRIPT_KEYS: &[&str] =
+    &["testEnvironment", "environment", "snapshotSerializers", "resolver", "require"];
 
 const RUNTIME_METHODS: &[&str] = &["constructor", "toString", "toJSON", "valueOf", "then", "next"];
 
@@ -112,18 +113,22 @@ impl Impact for TypeScript {
             .filter(|path| path.starts_with(['.', '<']));
         quoted
             .chain(relative)
-            .map(|path| path.trim_start_matches("<rootDir>/").trim_start_matches("./").trim_start_matches("../"))
+            .map(|path| {
+                path.trim_start_matches("<rootDir>/").trim_start_matches("./").trim_start_matches("../")
+            })
             .collect()
     }
 }
 
 /// What a `package.json` says that can matter to a test.
 fn for_tests(manifest: &str) -> Option<Map<String, Value>> {
-    let mut manifest: Map<String, Value> = serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
+    let mut manifest: Map<String, Value> =
+        serde_json::from_str(manifest.trim_start_matches('\u{feff}')).ok()?;
     manifest.retain(|key, _| !INERT_KEYS.contains(&key.as_str()));
     let Some(Value::Object(mut scripts)) = manifest.remove("scripts") else { return Some(manifest) };
     let is_for_tests = |name: &str| TEST_SCRIPTS.iter().any(|word| name.contains(word));
-    let commands: String = scripts.iter().filter(|(name, _)| is_for_tests(name)).map(|(_, it)| it.to_string()).collect();
+    let commands: String =
+        scripts.iter().filter(|(name, _)| is_for_tests(name)).map(|(_, it)| it.to_string()).collect();
     scripts.retain(|name, _| is_for_tests(name) || commands.contains(name.as_str()));
     manifest.extend((!scripts.is_empty()).then(|| ("scripts".to_owned(), scripts.into())));
     Some(manifest)

@@ -41,7 +41,8 @@ pub(super) fn module_folders(root: &Utf8Path) -> Vec<Utf8PathBuf> {
     while let Some(folder) = pending.pop() {
         for entry in root.join(&folder).read_dir_utf8().into_iter().flatten().flatten() {
             let name = entry.file_name();
-            let is_searched = !name.starts_with('.') && name != "node_modules" && folder.iter().count() < MAX_DEPTH;
+            let is_searched =
+                !name.starts_with('.') && name != "node_modules" && folder.iter().count() < MAX_DEPTH;
             if name == "package.json" {
                 folders.push(folder.join("node_modules"));
             } else if is_searched && entry.file_type().is_ok_and(|kind| kind.is_dir()) {

@@ -54,7 +54,14 @@ fn playwright(tests: &[SelectedTest<'_>]) -> (Vec<String>, Option<Warning>) {
         true => vec![NOTHING.to_owned()],
         false => fitted(tests.iter().map(|test| test.file).collect(), as_regex),
     });
-    (arguments, Runner::leaves_out("tests that are not Playwright's", others, "use --format vitest or jest for those"))
+    (
+        arguments,
+        Runner::leaves_out(
+            "tests that are not Playwright's",
+            others,
+            "use --format vitest or jest for those",
+        ),
+    )
 }
 
 /// The files of the tests that are neither Playwright's nor Cypress's.
@@ -73,7 +80,8 @@ fn outside_browsers<'a>(tests: &[SelectedTest<'a>]) -> (BTreeSet<&'a str>, Optio
 /// in the end no argument stands for all.
 fn fitted(mut paths: BTreeSet<&str>, spell: fn(&str) -> String) -> Vec<String> {
     loop {
-        let arguments: Vec<String> = paths.iter().filter(|path| !path.is_empty()).map(|path| spell(path)).collect();
+        let arguments: Vec<String> =
+            paths.iter().filter(|path| !path.is_empty()).map(|path| spell(path)).collect();
         if paths.contains("") {
             return Vec::new();
         } else if fits(&arguments) {
@@ -82,7 +90,10 @@ fn fitted(mut paths: BTreeSet<&str>, spell: fn(&str) -> String) -> Vec<String> {
         let depth = |path: &str| path.trim_end_matches('/').matches('/').count();
         let deepest = paths.iter().map(|path| depth(path)).max().unwrap_or_default();
         let folder_end = |path: &str| path.trim_end_matches('/').rfind('/').map_or(0, |at| at + 1);
-        paths = paths.iter().map(|&path| if depth(path) == deepest { &path[..folder_end(path)] } else { path }).collect();
+        paths = paths
+            .iter()
+            .map(|&path| if depth(path) == deepest { &path[..folder_end(path)] } else { path })
+            .collect();
     }
 }
 
@@ -115,7 +126,8 @@ mod tests {
 
     #[test]
     fn a_selection_that_is_too_long_for_a_shell_names_folders() {
-        let files: Vec<String> = (0..2500).map(|at| format!("packages/a/src/[id]/components/thing-{at}.test.ts")).collect();
+        let files: Vec<String> =
+            (0..2500).map(|at| format!("packages/a/src/[id]/components/thing-{at}.test.ts")).collect();
         let mut tests: Vec<_> = files.iter().map(|file| selected(file, "")).collect();
         tests.push(selected("b/one.test.ts", ""));
         assert_eq!(vitest(&tests).0, ["b/one.test.ts", "packages/a/src/[id]/components/"]);

@@ -51,7 +51,9 @@ fn path(node: Node<'_>, depth: usize) -> String {
         }
         "binary_expression" if node.operator() == "+" => Some(node.children().map(inner).collect()),
         "member_expression" if node.text().ends_with(".href") => node.first().map(inner),
-        "new_expression" if head == "URL" && arguments().nth(1).is_some_and(|it| it.text() == "import.meta.url") => {
+        "new_expression"
+            if head == "URL" && arguments().nth(1).is_some_and(|it| it.text() == "import.meta.url") =>
+        {
             arguments().next().map(|relative| format!("./{}", inner(relative)))
         }
         "call_expression" => match head.rsplit('.').next() {

@@ -13,8 +13,10 @@ impl Lowering<'_> {
     pub(super) fn note_written(&mut self, node: Node<'_>, ty: TyId, first: u32, role: TypeRole) {
         let written = &mut self.out.operations.types;
         written.truncate(written.partition_point(|it| it.annotation.parts.start < first));
-        let annotation = Annotation { ty, parts: first..self.out.types.len() as u32, text: SmolStr::default() };
-        let is_bare_base = matches!(role, TypeRole::Extends | TypeRole::Implements) && annotation.parts.len() == 1;
+        let annotation =
+            Annotation { ty, parts: first..self.out.types.len() as u32, text: SmolStr::default() };
+        let is_bare_base =
+            matches!(role, TypeRole::Extends | TypeRole::Implements) && annotation.parts.len() == 1;
         if !is_bare_base {
             written.push(WrittenType {
                 annotation,
@@ -33,7 +35,8 @@ impl Lowering<'_> {
         self.drop_declared_types();
         if self.component.is_some() {
             let tokens = self.tree.named_nodes().filter(|node| node.parts().next().is_none());
-            let mut places = Vec::from_iter(tokens.map(|node| (node.pos(), self.tree.lines.own_pos(node.start()))));
+            let mut places =
+                Vec::from_iter(tokens.map(|node| (node.pos(), self.tree.lines.own_pos(node.start()))));
             places.sort();
             places.dedup_by_key(|(in_file, _)| *in_file);
             self.out.operations.places = places;
@@ -105,7 +108,13 @@ impl Lowering<'_> {
         };
         let text = if kind == OperatorKind::Index { "[]" } else { mark.text() };
         let result = self.lowered[node.index];
-        self.out.operations.operators.push(Operator { kind, text: text.into(), pos: mark.pos(), operands, result });
+        self.out.operations.operators.push(Operator {
+            kind,
+            text: text.into(),
+            pos: mark.pos(),
+            operands,
+            result,
+        });
     }
 
     /// The types of items, fields and parameters are facts of those.

@@ -49,7 +49,9 @@ impl Lowering<'_> {
 
     pub(super) fn ty(&mut self, node: Node<'_>) -> TyId {
         let slot = Slot::Type(self.cx.type_role);
-        if self.flavor.is_installed && let Some(computed) = self.computed_type(node) {
+        if self.flavor.is_installed
+            && let Some(computed) = self.computed_type(node)
+        {
             return self.out.add(computed);
         }
         let limit = self.text_limit();

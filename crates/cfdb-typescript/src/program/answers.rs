@@ -34,7 +34,10 @@ pub(crate) enum Part {
 /// A question about the workspace. A string is a file's path.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Lookup {
-    Origin { module: String, name: SmolStr },
+    Origin {
+        module: String,
+        name: SmolStr,
+    },
     OtherExports(String),
     Names(String),
     Global(SmolStr),
@@ -42,7 +45,11 @@ pub(crate) enum Lookup {
     Additions(String),
     /// The files below a folder.
     Below(String),
-    AutoImport { scope: usize, name: SmolStr, is_tag: bool },
+    AutoImport {
+        scope: usize,
+        name: SmolStr,
+        is_tag: bool,
+    },
     Twins(String),
 }
 

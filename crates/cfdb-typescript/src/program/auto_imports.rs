@@ -82,7 +82,9 @@ impl<'a> Program<'a> {
 
     /// The other files that an import stands for on some platform.
     pub fn twins(&self, import: At<ImportId>) -> Vec<FileId> {
-        let Some(&file) = self.target(import).script().filter(|_| self.linked.has_platforms && self.is_own(import.file)) else {
+        let Some(&file) =
+            self.target(import).script().filter(|_| self.linked.has_platforms && self.is_own(import.file))
+        else {
             return Vec::new();
         };
         let Some(stem) = shared_stem(&self[file].path, &self[import].specifier) else { return Vec::new() };

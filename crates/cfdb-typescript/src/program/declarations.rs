@@ -74,7 +74,8 @@ impl Linked<'_> {
 
     pub(super) fn declared_summary(&self, file: FileId) -> Option<&Arc<Summary>> {
         let (file, cache) = (&self.declared(file)?.file, &self.declarations.as_ref()?.cache);
-        let summarize = || lower::summarize(&std::fs::read(&file.path).unwrap_or_default(), flavor(&file.path));
+        let summarize =
+            || lower::summarize(&std::fs::read(&file.path).unwrap_or_default(), flavor(&file.path));
         Some(file.summarised.summary(cache, summarize))
     }
 
@@ -152,7 +153,8 @@ impl<'a> Program<'a> {
     /// What declares the module that a specifier names from a path: its file, or a `declare module` block in that.
     pub fn declarations(&self, importer: &str, specifier: &str) -> Option<At<SpaceId>> {
         let key = (importer.to_owned(), specifier.to_owned());
-        let file = (*self.modules.borrow_mut().entry(key).or_insert_with(|| self.linked.load(importer, specifier)))?;
+        let file =
+            (*self.modules.borrow_mut().entry(key).or_insert_with(|| self.linked.load(importer, specifier)))?;
         if self[file].outline().is_module {
             return Some(file.at(SpaceId::MODULE));
         }

@@ -77,7 +77,14 @@ impl<'a> Linked<'a> {
             files.push(File::new(path, package, summarised, targets));
         }
         let scopes: Vec<_> = auto_imported.iter().map(|names| &names.imports).collect();
-        let (settings, has_platforms) = (Answers::digest_of((&packages, scopes, declarations.as_ref().map(|it| it.installed.stamp.to_string()))), packages.have_platforms());
+        let (settings, has_platforms) = (
+            Answers::digest_of((
+                &packages,
+                scopes,
+                declarations.as_ref().map(|it| it.installed.stamp.to_string()),
+            )),
+            packages.have_platforms(),
+        );
         let (exporters, globals, ambient, auto_imports) = Default::default();
         let mut linked = Self {
             files,
@@ -87,7 +94,8 @@ impl<'a> Linked<'a> {
             globals,
             ambient,
             auto_imports,
-            has_platforms, declarations,
+            has_platforms,
+            declarations,
             sources,
             cache,
         };
@@ -224,7 +232,8 @@ impl File {
 }
 
 fn summarize_prelude() -> Summary {
-    let flavor = Flavor { dialect: Dialect::TypeScript, is_declaration: true, is_test: false, is_installed: false };
+    let flavor =
+        Flavor { dialect: Dialect::TypeScript, is_declaration: true, is_test: false, is_installed: false };
     let prelude = lower::summarize(include_bytes!("../check/prelude.dts"), flavor);
     debug_assert!(prelude.gaps.is_empty(), "{:?}", prelude.gaps);
     prelude

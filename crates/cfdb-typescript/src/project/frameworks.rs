@@ -15,7 +15,8 @@ const ASTRO_GLOBALS: Preset = ("astro", "Astro Fragment");
 /// The components that Vue's templates have, if the package is there.
 pub(crate) const VUE_TAGS: &[Preset] = &[
     ("vue", "KeepAlive Suspense Teleport Transition TransitionGroup"),
-    ("vue-router", "RouterLink RouterView"), ("vue-i18n", "I18nD I18nN I18nT"),
+    ("vue-router", "RouterLink RouterView"),
+    ("vue-i18n", "I18nD I18nN I18nT"),
 ];
 /// The members of the instance that Vue's templates have, if the package is there.
 pub(crate) const VUE_INSTANCE: &[Preset] = &[

@@ -16,7 +16,8 @@ use crate::syntax::Dialect;
 
 const FOLDER: &str = "node_modules";
 /// Where npm, pnpm and Yarn record what they have installed.
-const STATE_FILES: [&str; 4] = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity"];
+const STATE_FILES: [&str; 4] =
+    [".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity"];
 
 pub(crate) struct Installed<'s> {
     sources: &'s Sources,
@@ -33,7 +34,8 @@ impl<'s> Installed<'s> {
         let manifests = sources.found().iter().filter(|path| path.ends_with("package.json"));
         let above: BTreeSet<&str> = manifests.flat_map(|path| folders_above(path)).collect();
         let listed = above.into_iter().map(|folder| join(folder, FOLDER)).filter_map(|folder| {
-            let names: Vec<String> = sources.list(&folder).into_iter().filter(|it| !it.starts_with('.')).collect();
+            let names: Vec<String> =
+                sources.list(&folder).into_iter().filter(|it| !it.starts_with('.')).collect();
             (!names.is_empty()).then_some((folder, names))
         });
         let folders: Vec<_> = listed.collect();
@@ -48,7 +50,8 @@ impl<'s> Installed<'s> {
         let mut installed = Self { sources, folders, resolver, stamp: Id::of(&[FOLDER]) };
         let names: BTreeSet<&String> = packages.all.iter().flat_map(|it| it.dependencies.keys()).collect();
         let names = names.into_iter().filter(|name| !packages.linked.contains_key(*name));
-        let states = installed.folders.iter().flat_map(|(folder, _)| STATE_FILES.map(|file| join(folder, file)));
+        let states =
+            installed.folders.iter().flat_map(|(folder, _)| STATE_FILES.map(|file| join(folder, file)));
         let files = names.flat_map(|name| installed.manifests(name)).chain(states);
         let hashes: Vec<String> = files.map(|file| sources.hash(file)).collect();
         installed.stamp = Answers::digest_of((&installed.folders, hashes));

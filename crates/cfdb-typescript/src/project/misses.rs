@@ -38,7 +38,9 @@ impl Resolver<'_> {
         let is_hidden = |folder: &str| folder.starts_with('.') && folder != "..";
         if data.any(|file| self.sources.read(file).is_ok()) {
             Target::Asset
-        } else if self.is_generated_by_framework(importer, specifier) || paths.iter().any(|path| is_output(path) || path.split('/').any(is_hidden)) {
+        } else if self.is_generated_by_framework(importer, specifier)
+            || paths.iter().any(|path| is_output(path) || path.split('/').any(is_hidden))
+        {
             Target::Unbuilt
         } else {
             Target::Missing

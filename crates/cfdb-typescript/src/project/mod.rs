@@ -173,7 +173,9 @@ fn read_tool_settings(resolver: &mut Resolver<'_>, cache: &Cache) -> Vec<AutoImp
     resolver.aliases = aliases::Aliases::of(resolver.sources, &settings);
     let projects =
         nuxt::projects(resolver.sources, resolver.packages, &resolver.view, &settings, &mut resolver.aliases);
-    for kit in resolver.packages.all.iter().filter(|package| package.dependencies.contains_key("@sveltejs/kit")) {
+    for kit in
+        resolver.packages.all.iter().filter(|package| package.dependencies.contains_key("@sveltejs/kit"))
+    {
         resolver.aliases.add(&kit.folder, "$lib", &packages::join(&kit.folder, "src/lib"));
     }
     resolver.nuxt_folders = projects.iter().map(|(imports, _)| imports.folder.clone()).collect();

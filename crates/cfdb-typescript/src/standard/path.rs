@@ -42,7 +42,11 @@ impl Extern {
     /// The path of one of its members, unless that is too long.
     pub fn member(&self, name: &str) -> Option<Self> {
         if self.is_own_name(name) {
-            return Some(Self { is_module: self.is_module && name != "prototype", is_declared: false, ..self.clone() });
+            return Some(Self {
+                is_module: self.is_module && name != "prototype",
+                is_declared: false,
+                ..self.clone()
+            });
         }
         if self.is_invoked_by(name) {
             return Some(Self::global(&format!("Function.{name}")));

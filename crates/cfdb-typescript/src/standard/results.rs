@@ -44,10 +44,7 @@ const RESULTS: &[(Returned, &str)] = &[
         "String.match RegExp.exec URLSearchParams.getAll Object.getOwnPropertyNames fs:readdirSync",
     ),
     (Returned::ArrayOf(&Returned::ArrayOf(&Returned::Text)), "String.matchAll"),
-    (
-        ELEMENT,
-        "closest createElement elementFromPoint getElementById querySelector",
-    ),
+    (ELEMENT, "closest createElement elementFromPoint getElementById querySelector"),
     (Returned::ArrayOf(&ELEMENT), "Element.getElementsByTagName"),
     (Returned::Instance("NodeList"), "querySelectorAll"),
     (Returned::Instance("DOMRect"), "getBoundingClientRect"),
@@ -57,13 +54,19 @@ const RESULTS: &[(Returned, &str)] = &[
     (Returned::Instance("MediaQueryList"), "matchMedia"),
     (Returned::Instance("Document"), "parseFromString"),
     (Returned::Instance("CanvasRenderingContext2D"), "HTMLCanvasElement.getContext"),
-    (Returned::Instance("Buffer"), "Buffer.alloc Buffer.concat Buffer.from Buffer.subarray crypto:randomBytes"),
+    (
+        Returned::Instance("Buffer"),
+        "Buffer.alloc Buffer.concat Buffer.from Buffer.subarray crypto:randomBytes",
+    ),
     (Returned::Own("Hash"), "crypto:createHash crypto:Hash.update"),
     (Returned::Own("Hmac"), "crypto:createHmac crypto:Hmac.update"),
     (Returned::Own("ReadStream"), "fs:createReadStream"),
     (Returned::Own("WriteStream"), "fs:createWriteStream"),
     (Returned::Own("Stats"), "fs:statSync fs:lstatSync"),
-    (Returned::PromiseOf(&Returned::Text), "Blob.text Request.text Response.text navigator.clipboard.readText"),
+    (
+        Returned::PromiseOf(&Returned::Text),
+        "Blob.text Request.text Response.text navigator.clipboard.readText",
+    ),
     (Returned::PromiseOf(&Returned::Instance("Blob")), "Response.blob"),
     (
         Returned::PromiseOf(&Returned::Any),
@@ -104,7 +107,10 @@ impl Extern {
     pub fn holds_text(&self) -> bool {
         let is_variable = self.path.strip_prefix("process.env.").is_some_and(|name| !name.contains('.'));
         (self.package == GLOBAL && is_variable)
-            || (self.package == GLOBAL && self.path.contains('.') && self.is_among(TEXT_PROPERTIES) && self.is_known())
+            || (self.package == GLOBAL
+                && self.path.contains('.')
+                && self.is_among(TEXT_PROPERTIES)
+                && self.is_known())
     }
 
     fn is_among(&self, names: &str) -> bool {

@@ -35,8 +35,18 @@ impl Hash for Annotation {
 /// See `Program::results` and `Program::calls_in`.
 impl Hash for Func {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { type_params, params, returns, guards, expr, is_async, is_generator, has_body, results: _, exprs: _ } =
-            self;
+        let Self {
+            type_params,
+            params,
+            returns,
+            guards,
+            expr,
+            is_async,
+            is_generator,
+            has_body,
+            results: _,
+            exprs: _,
+        } = self;
         (type_params, params, returns, guards, expr, is_async, is_generator, has_body).hash(state);
     }
 }

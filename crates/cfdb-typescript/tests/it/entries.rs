@@ -23,7 +23,9 @@ fn check_entries(text: &str) {
 
 #[track_caller]
 fn check_requests(text: &str) {
-    check(text, L::REQUEST, |_, request| format!("{} {}", request.str("method"), request.str("url")).trim().to_owned());
+    check(text, L::REQUEST, |_, request| {
+        format!("{} {}", request.str("method"), request.str("url")).trim().to_owned()
+    });
 }
 
 fn names(graph: &Graph, node: &Node, label: E) -> String {

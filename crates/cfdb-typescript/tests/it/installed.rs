@@ -106,7 +106,8 @@ fn an_install_is_noticed_and_tells_versions_and_deprecations() {
     let code = "import { tools, type Client } from 'db'\nexport function f(c: Client) { tools.ancient(); c.run(''); c.end() }";
     let (workspace, cache) = (Workspace::new(&[code, INSTALLED].concat()), tempfile::tempdir().unwrap());
     let read = || {
-        let mut facts = workspace.extract(&Layer::EXTRACTED, camino::Utf8Path::from_path(cache.path())).unwrap().facts;
+        let mut facts =
+            workspace.extract(&Layer::EXTRACTED, camino::Utf8Path::from_path(cache.path())).unwrap().facts;
         facts.canonicalize();
         let versions = facts.nodes_of(L::CRATE).filter(|it| !it.str("version").is_empty());
         let deprecated = facts.nodes_of(L::ITEM).filter(|it| it.flag("is_deprecated"));
@@ -161,7 +162,9 @@ fn a_name_in_a_rule_is_looked_up_in_the_declarations() {
         Standard::Missing { nearest } => nearest.unwrap_or_default(),
         _ => "silent".to_owned(),
     };
-    for qname in ["db:Pool", "db:Client.query", "db:tools.ancient", "@acme/plain:App.listen", "@acme/plain:default"] {
+    for qname in
+        ["db:Pool", "db:Client.query", "db:tools.ancient", "@acme/plain:App.listen", "@acme/plain:default"]
+    {
         assert_eq!(verdict(qname), "defined", "{qname}");
     }
     assert_eq!(["db:Client.qurey", "db:Poool.connect"].map(verdict), ["db:Client.query", "db:Pool.connect"]);

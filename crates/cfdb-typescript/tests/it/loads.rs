@@ -64,5 +64,7 @@ if (import.meta.vitest) {
 const { it } = other;
 it('is none', () => {}); // =>
 ";
-    check(source, L::ITEM, |_, item| if item.str("kind") == "Test" { item.str("name") } else { "" }.to_owned());
+    check(source, L::ITEM, |_, item| {
+        if item.str("kind") == "Test" { item.str("name") } else { "" }.to_owned()
+    });
 }

@@ -44,7 +44,8 @@ fn operators_and_the_types_that_are_written_in_bodies_are_operations() {
         let names_any = graph.targets(it, E::TYPE_OF).iter().any(|ty| ty.str("qname") == "any");
         assert_eq!(names_any, it.str("type_text").contains("any"));
         let operands = it.list("operand_types").iter().map(String::as_str);
-        let words = [it.str("kind"), it.str("operator")].into_iter().chain(operands).chain([it.str("type_text")]);
+        let words =
+            [it.str("kind"), it.str("operator")].into_iter().chain(operands).chain([it.str("type_text")]);
         Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
     });
 }

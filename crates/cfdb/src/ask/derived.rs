@@ -60,9 +60,7 @@ pub(super) fn value_of<'a>(rule: &Rule, params: &'a Params, ty: ParamType) -> Op
 /// An empty list has no type, so a place in no file stands for none.
 fn places(found: &[log::Located]) -> Value {
     let none = [log::Located::default()];
-    let place = |(position, log::Located { place, message }): (usize, &log::Located)| {
-        json!({ "position": position, "file": place.file, "line": place.line, "col": place.col, "message": message })
-    };
+    let place = |(position, log::Located { place, message }): (usize, &log::Located)| json!({ "position": position, "file": place.file, "line": place.line, "col": place.col, "message": message });
     if found.is_empty() { &none[..] } else { found }.iter().enumerate().map(place).collect()
 }
 

@@ -96,7 +96,9 @@ impl Hierarchy {
     /// For each type that has several of these members, as its own or by inheritance, those.
     pub fn inherited_together(&self, snapshot: &Snapshot<'_>, members: &[Node]) -> Result<Vec<Vec<Id>>> {
         let mut held = BTreeMap::<Id, Vec<Id>>::new();
-        owners(snapshot, members)?.into_iter().for_each(|(owner, it)| held.entry(owner).or_default().push(it));
+        owners(snapshot, members)?
+            .into_iter()
+            .for_each(|(owner, it)| held.entry(owner).or_default().push(it));
         let of_type = |&ty: &Id| -> Vec<Id> {
             self.lineage(ty).iter().filter_map(|owner| held.get(owner)).flatten().copied().collect()
         };
@@ -108,7 +110,8 @@ impl Hierarchy {
 fn used_together(snapshot: &Snapshot<'_>, namesakes: &[Node]) -> Result<Vec<Vec<Id>>> {
     let ids: IdSet = namesakes.iter().map(|it| it.id).collect();
     // A constant that holds a function is called along with it, and has a name of its own.
-    let called: IdSet = namesakes.iter().filter(|it| it.get(key::KIND) != ItemKind::Const).map(|it| it.id).collect();
+    let called: IdSet =
+        namesakes.iter().filter(|it| it.get(key::KIND) != ItemKind::Const).map(|it| it.id).collect();
     let references = snapshot.layer(Layer::References)?.edges(E::REFERS_TO, None, Some(&ids));
     let calls = snapshot.layer(Layer::Base)?.edges(E::CALLS, None, Some(&called));
     let mut targets = BTreeMap::<Id, Vec<Id>>::new();
@@ -117,7 +120,9 @@ fn used_together(snapshot: &Snapshot<'_>, namesakes: &[Node]) -> Result<Vec<Vec<
     let (uses, mut groups): (IdSet, _) = (targets.keys().copied().collect(), Vec::new());
     let shared: IdSet = targets.iter().filter(|(_, all)| all.len() > 1).map(|(id, _)| *id).collect();
     let sites = snapshot.nodes_among(L::CALL_SITE, &shared)?;
-    groups.extend(sites.iter().filter(|site| site.get(key::KIND) != "implicit").map(|it| targets[&it.id].clone()));
+    groups.extend(
+        sites.iter().filter(|site| site.get(key::KIND) != "implicit").map(|it| targets[&it.id].clone()),
+    );
     let declared: BTreeMap<_, Id> = namesakes.iter().map(|it| (place(it), it.id)).collect();
     for reference in snapshot.nodes_among(L::REFERENCE, &uses)? {
         let key = declared.get(&place(&reference)).filter(|_| reference.get(key::CONTEXT) == "key");

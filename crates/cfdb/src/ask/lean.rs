@@ -24,8 +24,9 @@ pub(crate) fn warnings(snapshot: &Snapshot<'_>, question: &Question, answer: &Ta
     };
     let (file, path) = (text_of("file"), text_of("path"));
     let steps = || question.vetted.outline.patterns.iter().flat_map(|pattern| &pattern.steps);
-    let is_direct = question.vetted.symbols.iter().any(|symbol| !symbol.is_negated && !symbol.value.is_empty())
-        && steps().all(|step| step.min_hops.is_none());
+    let is_direct =
+        question.vetted.symbols.iter().any(|symbol| !symbol.is_negated && !symbol.value.is_empty())
+            && steps().all(|step| step.min_hops.is_none());
     let reads_code = question.vetted.needs.nodes.keys().any(|label| *label != Label::CRATE);
     let columns = answer.place_columns();
     let shown: BTreeSet<String> =
@@ -53,7 +54,10 @@ fn of_gaps<'a>(snapshot: &Snapshot<'_>, gaps: impl Iterator<Item = &'a Gap>) -> 
     let mut gaps = Vec::from_iter(gaps);
     gaps.sort_by_key(|gap| !snapshot.patch().is_some_and(|patch| patch.files.contains_key(&gap.place.file)));
     let more = gaps.len().checked_sub(LISTED_GAPS).filter(|more| *more > 0).map(|more| {
-        Warning::new("gaps", format!("{} not listed here; the query `files` shows all", text::count(more, "more gap")))
+        Warning::new(
+            "gaps",
+            format!("{} not listed here; the query `files` shows all", text::count(more, "more gap")),
+        )
     });
     let listed = gaps.into_iter().take(LISTED_GAPS).map(Gap::warning);
     snapshot.manifest.warnings.iter().cloned().chain(listed).chain(more).collect()

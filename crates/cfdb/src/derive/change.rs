@@ -22,7 +22,9 @@ pub(crate) fn add<'a>(
     let (compared, queries) = (change::compared(), Vec::from_iter(queries));
     let is_review = queries.iter().copied().any(reviews);
     let reviewed = is_review.then(|| change::reviewed().layers());
-    then.ensure_or_empty(&Wants::layers(compared.layers().into_iter().chain(reviewed.into_iter().flatten())))?;
+    then.ensure_or_empty(&Wants::layers(
+        compared.layers().into_iter().chain(reviewed.into_iter().flatten()),
+    ))?;
     let mut warnings = Vec::new();
     let (files, needs) = if queries.into_iter().any(selects_tests) {
         (Some(changed_files(now, then, &mut warnings)?), change::followed(true))

@@ -42,7 +42,11 @@ impl Snapshot<'_> {
     /// As [`Snapshot::ensure`], for a question, which [`crate::Options::falls_back`] lets do with less.
     pub fn ensure_or_recent(&mut self, wants: &Wants) -> Result<()> {
         match self.ensure(wants) {
-            Err(error) if error.kind == ErrorKind::Workspace && self.context.options.falls_back && self.patch().is_none() => {
+            Err(error)
+                if error.kind == ErrorKind::Workspace
+                    && self.context.options.falls_back
+                    && self.patch().is_none() =>
+            {
                 let mut extracted = wants.clone();
                 extracted.take_passes();
                 self.manifest = self.nearest(&extracted, &error).ok_or(error)?;

@@ -49,7 +49,10 @@ fn prepare(text: &str, config: &Config) -> Result<Question> {
     let question = Question::new(Rule::bare(text), &Ask::default(), config)?;
     match question.layers().into_iter().find(|layer| !layer.is_extracted() && *layer != Layer::Project) {
         Some(layer) => {
-            let message = format!("an [[entry_point]] can ask only for what extractors find, and not for `{}` facts", layer.name());
+            let message = format!(
+                "an [[entry_point]] can ask only for what extractors find, and not for `{}` facts",
+                layer.name()
+            );
             Err(Error::new(ErrorKind::Config, message))
         }
         None => Ok(question),

@@ -65,7 +65,8 @@ pub(crate) fn extent(table: &Table, noun: &str) -> String {
 
 /// Shows control characters as escapes, so that source text cannot steer a terminal or start a line.
 pub(crate) fn printable(text: &str) -> String {
-    let shown = |c: char| if c.is_control() && c != '\t' { c.escape_default().to_string() } else { c.to_string() };
+    let shown =
+        |c: char| if c.is_control() && c != '\t' { c.escape_default().to_string() } else { c.to_string() };
     text.chars().map(shown).collect()
 }
 
@@ -94,7 +95,9 @@ impl<'a> Layout<'a> {
             let is_flag = table.rows.iter().all(|row| row.get(name).is_some_and(Value::is_boolean));
             let is_constant = counts.len() == 1;
             match counts.into_iter().max_by_key(|(_, rows)| *rows) {
-                Some((value, _)) if is_constant && value.is_empty() && at > 0 => layout.usual.push((name, value)),
+                Some((value, _)) if is_constant && value.is_empty() && at > 0 => {
+                    layout.usual.push((name, value))
+                }
                 Some((value, rows)) if at > 0 && rows > 1 && rows * 4 >= table.rows.len() * 3 => {
                     layout.usual.push((name, value));
                 }
@@ -137,13 +140,17 @@ impl<'a> Layout<'a> {
         let cells = Vec::from_iter(rows.iter().map(|row| self.shortened(row, name)));
         let path = cells[0].split([' ', '<', '(']).next().unwrap_or_default();
         let ends = path.rmatch_indices("::").map(|(at, _)| &path[..at + 2]);
-        ends.into_iter().find(|start| cells.iter().all(|it| it.starts_with(start))).unwrap_or_default().to_owned()
+        ends.into_iter()
+            .find(|start| cells.iter().all(|it| it.starts_with(start)))
+            .unwrap_or_default()
+            .to_owned()
     }
 
     /// A qname need not repeat the file that it stands under.
     fn shortened(&self, row: &Row, name: &str) -> String {
         let (text, file) = (cell(row, name), self.file(row));
-        let rest = text.strip_prefix(file).and_then(|rest| rest.strip_prefix(':')).filter(|_| !file.is_empty());
+        let rest =
+            text.strip_prefix(file).and_then(|rest| rest.strip_prefix(':')).filter(|_| !file.is_empty());
         rest.unwrap_or(&text).to_owned()
     }
 
@@ -173,7 +180,8 @@ fn source(row: &Row) -> String {
     match Vec::from_iter(text.lines())[..] {
         [only] => format!("{SEPARATOR}{}\n", printable(only.trim())),
         ref lines => {
-            let numbered = (first..).zip(lines).map(|(number, line)| format!(" {number}:{}\n", printable(line)));
+            let numbered =
+                (first..).zip(lines).map(|(number, line)| format!(" {number}:{}\n", printable(line)));
             std::iter::once("\n".to_owned()).chain(numbered).collect()
         }
     }
@@ -187,9 +195,7 @@ mod tests {
 
     #[test]
     fn files_prefixes_and_usual_values_are_said_once() {
-        let row = |caller, kind, file, line| {
-            json!({ "caller": caller, "kind": kind, "is_test": line == 7, "file": file, "line": line, "col": 3 })
-        };
+        let row = |caller, kind, file, line| json!({ "caller": caller, "kind": kind, "is_test": line == 7, "file": file, "line": line, "col": 3 });
         let table = json!({
             "columns": ["caller", "kind", "is_test", "file", "line", "col"], "total": 9, "truncated": true, "offset": 2,
             "rows": [

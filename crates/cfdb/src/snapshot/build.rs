@@ -108,7 +108,9 @@ impl Snapshot<'_> {
             let is_current = match &self.origin {
                 Origin::WorkingTree(scan) => scan.tree.sources.matches(&stored.inputs),
                 // What a partial clone lacked may have been fetched since.
-                Origin::Revision(revision, _) => !stored.lacks_files && has_same_install(&revision.folder, stored),
+                Origin::Revision(revision, _) => {
+                    !stored.lacks_files && has_same_install(&revision.folder, stored)
+                }
                 _ => !stored.lacks_files,
             };
             is_current && !stored.lacks_dependencies && !self.is_healing
@@ -144,9 +146,10 @@ impl Snapshot<'_> {
     /// A commit can change what the same files are called, so this is never taken from storage.
     fn stamp(&mut self) {
         (self.manifest.rev, self.manifest.dirty) = match &self.origin {
-            Origin::WorkingTree(scan) => {
-                (scan.status.rev.clone(), scan.tree.patched.is_some() || scan.status.is_dirty(&self.manifest.inputs))
-            }
+            Origin::WorkingTree(scan) => (
+                scan.status.rev.clone(),
+                scan.tree.patched.is_some() || scan.status.is_dirty(&self.manifest.inputs),
+            ),
             Origin::Revision(revision, _) => (revision.commit.clone(), false),
             Origin::Keyspace(_) | Origin::Projects(_) => return,
         };
@@ -177,8 +180,10 @@ impl Snapshot<'_> {
 
 /// A revision is read with the packages that are installed in the checkout. Says whether those are still the same.
 fn has_same_install(checkout: &Utf8Path, stored: &Manifest) -> bool {
-    let is_installed =
-        |path: &str| languages::specs().flat_map(|spec| spec.dependency_paths).any(|folder| path.contains(folder));
+    let is_installed = |path: &str| {
+        languages::specs().flat_map(|spec| spec.dependency_paths).any(|folder| path.contains(folder))
+    };
     let inputs = stored.inputs.iter().filter(|(path, _)| is_installed(path) && !path.starts_with("../"));
-    Sources::new(checkout, Vec::new()).matches(&inputs.map(|(path, hash)| (path.clone(), hash.clone())).collect())
+    Sources::new(checkout, Vec::new())
+        .matches(&inputs.map(|(path, hash)| (path.clone(), hash.clone())).collect())
 }

@@ -9,8 +9,8 @@ pub(crate) mod extraction;
 
 pub(crate) mod joined;
 pub(crate) mod outside;
-mod patched;
 mod past;
+mod patched;
 mod path_indexes;
 mod read;
 mod recent;

@@ -21,12 +21,16 @@ impl Context {
         let target = Target::of(keyspace);
         let Some(diff) = diff else { return self.with_snapshot(target, work) };
         if !matches!(target, Target::WorkingTree) || !self.members.is_empty() {
-            let message = "a patch applies to the working tree of one project, and not to a keyspace or to several";
+            let message =
+                "a patch applies to the working tree of one project, and not to a keyspace or to several";
             return Err(Error::new(ErrorKind::Usage, message));
         }
         if self.options.confined && self.options.hir {
-            return Err(Error::new(ErrorKind::Forbidden, "a request's patch is never built, which `hir` would do")
-                .with_hint("send `\"hir\": false` with it"));
+            return Err(Error::new(
+                ErrorKind::Forbidden,
+                "a request's patch is never built, which `hir` would do",
+            )
+            .with_hint("send `\"hir\": false` with it"));
         }
         let patch = Patch::apply(self.workspace(), diff)?;
         self.with_snapshot(Target::Patched(&patch), |snapshot| {
@@ -69,11 +73,24 @@ impl Snapshot<'_> {
             return Ok(());
         }
         let mut saved = Self::open(self.context, Target::WorkingTree, self.is_healing)?;
-        let layers = self.manifest.layers.keys().copied().filter(|layer| layer.is_extracted()).chain([Layer::Base]).collect();
-        saved.ensure_extracted(&Wants { layers, roots: Some(self.manifest.paths.keys().cloned().collect()) })?;
+        let layers = self
+            .manifest
+            .layers
+            .keys()
+            .copied()
+            .filter(|layer| layer.is_extracted())
+            .chain([Layer::Base])
+            .collect();
+        saved.ensure_extracted(&Wants {
+            layers,
+            roots: Some(self.manifest.paths.keys().cloned().collect()),
+        })?;
         match read.is_subset(&outside(&saved)) {
             true => Ok(()),
-            false => Err(Error::new(ErrorKind::Forbidden, "the patch makes the source name a file outside the project")),
+            false => Err(Error::new(
+                ErrorKind::Forbidden,
+                "the patch makes the source name a file outside the project",
+            )),
         }
     }
 }

@@ -46,21 +46,30 @@ impl Cfdb {
 }
 
 /// A file's new text, if `add` changes it. `add` gives the name of a field that is not of the type that it should be.
-fn changed(root: &Utf8Path, name: &str, add: fn(&mut Value) -> Result<(), &'static str>) -> Result<Option<String>> {
+fn changed(
+    root: &Utf8Path,
+    name: &str,
+    add: fn(&mut Value) -> Result<(), &'static str>,
+) -> Result<Option<String>> {
     let path = root.join(name);
     let source = if path.exists() { text::read(&path)? } else { String::new() };
     let refuse = |fault: String, line, col| {
-        Error::new(ErrorKind::Config, fault).at(Place::new(name, line, col)).with_hint("mend it; nothing was written")
+        Error::new(ErrorKind::Config, fault)
+            .at(Place::new(name, line, col))
+            .with_hint("mend it; nothing was written")
     };
     let old: Value = serde_json::from_str(if source.trim().is_empty() { "{}" } else { &source })
         .map_err(|error| refuse("this is not JSON".to_owned(), error.line(), error.column()))?;
     let mut new = old.clone();
-    add(&mut new).map_err(|field| refuse(format!("{field} is not of the type that the host expects"), 0, 0))?;
+    add(&mut new)
+        .map_err(|field| refuse(format!("{field} is not of the type that the host expects"), 0, 0))?;
     if new == old {
         return Ok(None);
     }
     let indent = source.lines().nth(1).map(|line| &line[..line.len() - line.trim_start().len()]);
-    let layout = serde_json::ser::PrettyFormatter::with_indent(indent.filter(|it| !it.is_empty()).unwrap_or("  ").as_bytes());
+    let layout = serde_json::ser::PrettyFormatter::with_indent(
+        indent.filter(|it| !it.is_empty()).unwrap_or("  ").as_bytes(),
+    );
     let mut bytes = Vec::new();
     let written = new.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, layout));
     written.map_err(|error| Error::io("write", &path, error))?;
@@ -68,7 +77,8 @@ fn changed(root: &Utf8Path, name: &str, add: fn(&mut Value) -> Result<(), &'stat
 }
 
 fn add_server(file: &mut Value) -> Result<(), &'static str> {
-    let servers = field(file, "mcpServers", json!({})).and_then(Value::as_object_mut).ok_or("`mcpServers`")?;
+    let servers =
+        field(file, "mcpServers", json!({})).and_then(Value::as_object_mut).ok_or("`mcpServers`")?;
     let is_cfdb = |server: &Value| server["command"].as_str().is_some_and(is_cfdb);
     if !servers.values().any(is_cfdb) {
         servers.entry("cfdb").or_insert(json!({ "command": "cfdb", "args": ["mcp"] }));
@@ -81,7 +91,8 @@ fn add_hook(file: &mut Value) -> Result<(), &'static str> {
     let groups = groups.and_then(Value::as_array_mut).ok_or("`hooks` or its `PostToolUse`")?;
     let commands = groups.iter().filter_map(|group| group["hooks"].as_array()).flatten();
     let mut commands = commands.filter_map(|hook| hook["command"].as_str());
-    let is_hook = |command: &str| command.split_whitespace().skip_while(|word| !is_cfdb(word)).any(|it| it == "hook");
+    let is_hook =
+        |command: &str| command.split_whitespace().skip_while(|word| !is_cfdb(word)).any(|it| it == "hook");
     if !commands.any(is_hook) {
         let hooks = json!([{ "type": "command", "command": "cfdb hook" }]);
         groups.push(json!({ "matcher": "Edit|MultiEdit|Write", "hooks": hooks }));

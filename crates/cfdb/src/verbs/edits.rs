@@ -25,7 +25,8 @@ pub(super) struct Edit {
 /// The rows that are `is_doubtful` stay out of it, and become warnings.
 pub(super) fn patch(table: &Table, snapshot: &Snapshot<'_>, warnings: &mut Vec<Warning>) -> Result<String> {
     if let Some(missing) = COLUMNS.iter().find(|name| !table.columns.iter().any(|column| column == *name)) {
-        let message = format!("the format `patch` needs rows that describe edits, and these have no `{missing}`");
+        let message =
+            format!("the format `patch` needs rows that describe edits, and these have no `{missing}`");
         return Err(Error::new(ErrorKind::Usage, message)
             .with_hint(format!("give `rename-sites` a `new_name`, or return {}", COLUMNS.join(", "))));
     }
@@ -74,10 +75,18 @@ pub(super) fn apply(mut edits: Vec<Edit>, snapshot: &Snapshot<'_>) -> Result<BTr
         for Edit { place, end_col, replacement } in edits {
             let offset = |col: usize| {
                 let (start, line) = lines.get(place.line.checked_sub(1)?)?;
-                Some(start + line.char_indices().map(|(at, _)| at).chain([line.len()]).nth(col.checked_sub(1)?)?)
+                Some(
+                    start
+                        + line
+                            .char_indices()
+                            .map(|(at, _)| at)
+                            .chain([line.len()])
+                            .nth(col.checked_sub(1)?)?,
+                )
             };
             let span = offset(place.col).zip(offset(*end_col)).filter(|(start, end)| start <= end);
-            let (start, end) = span.ok_or_else(|| refuse("the span of this edit is not in its line", place))?;
+            let (start, end) =
+                span.ok_or_else(|| refuse("the span of this edit is not in its line", place))?;
             let kept = old.get(copied..start).ok_or_else(|| refuse("this edit overlaps another", place))?;
             new.extend([kept, replacement]);
             copied = end;

@@ -48,9 +48,14 @@ impl Cfdb {
             Ok(checked) => checked,
             // The edit may be what broke a manifest or a setting.
             Err(error) if matches!(error.kind, ErrorKind::Workspace | ErrorKind::Config) => {
-                let is_to_blame = !file.is_empty() && error.message.contains(file.rsplit('/').next().unwrap_or(file));
+                let is_to_blame =
+                    !file.is_empty() && error.message.contains(file.rsplit('/').next().unwrap_or(file));
                 let problems = printable(&error.message) + "\n";
-                return if is_to_blame { Ok(EditReply { problems, advice: String::new() }) } else { Err(error) };
+                return if is_to_blame {
+                    Ok(EditReply { problems, advice: String::new() })
+                } else {
+                    Err(error)
+                };
             }
             Err(error) => return Err(error),
         };
@@ -68,12 +73,16 @@ impl Cfdb {
 
         let mut partners = self.partners(&checked.snapshot.rev).remove(file).unwrap_or_default();
         partners.retain(|it| {
-            std::fs::read(self.workspace().join(&it.file)).is_ok_and(|now| blake3::hash(&now).to_string() == it.checksum)
+            std::fs::read(self.workspace().join(&it.file))
+                .is_ok_and(|now| blake3::hash(&now).to_string() == it.checksum)
         });
         if !partners.is_empty() {
-            let named = partners.iter().map(|it| format!("{} ({} of {} commits)", it.file, it.shared_commits, it.commits));
+            let named = partners
+                .iter()
+                .map(|it| format!("{} ({} of {} commits)", it.file, it.shared_commits, it.commits));
             let named = text::some_of(named, LISTED);
-            reply.advice += &(printable(&format!("{file} usually changes with these, which have not: {named}")) + "\n");
+            reply.advice +=
+                &(printable(&format!("{file} usually changes with these, which have not: {named}")) + "\n");
         }
         Ok(reply)
     }
@@ -98,11 +107,18 @@ impl Cfdb {
             return self.context.with_snapshot(Target::WorkingTree, |snapshot| {
                 snapshot.ensure(&Wants::layers([Layer::Base]))?;
                 let (rules, diagnostics, coverage) = Default::default();
-                Ok(CheckReply { rules, diagnostics, coverage, warnings: snapshot.warnings(), snapshot: snapshot.info() })
+                Ok(CheckReply {
+                    rules,
+                    diagnostics,
+                    coverage,
+                    warnings: snapshot.warnings(),
+                    snapshot: snapshot.info(),
+                })
             });
         }
         let mut request = CheckRequest { is_after_edit: true, ..CheckRequest::default() };
-        (request.ask.since, request.ask.limit, request.ask.lean) = (Some("HEAD".to_owned()), Some(LISTED), true);
+        (request.ask.since, request.ask.limit, request.ask.lean) =
+            (Some("HEAD".to_owned()), Some(LISTED), true);
         match self.check(&request) {
             Err(_) if git::resolve(self.workspace(), "HEAD").is_err() => {
                 request.ask.since = None;
@@ -131,15 +147,19 @@ impl Cfdb {
     fn read_partners(&self, commit: &str) -> Result<BTreeMap<String, Vec<Partner>>> {
         self.context.with_snapshot(Target::Revision(commit), |snapshot| {
             snapshot.ensure(&Wants::layers([Layer::Base, Layer::History]))?;
-            let (files, histories) = (snapshot.nodes(Label::FILE)?, snapshot.nodes_in(Layer::History, Label::FILE)?);
+            let (files, histories) =
+                (snapshot.nodes(Label::FILE)?, snapshot.nodes_in(Layer::History, Label::FILE)?);
             let by_path: BTreeMap<&str, _> = files.nodes.iter().map(|it| (it.get(key::PATH), it)).collect();
-            let commits: BTreeMap<Id, i64> = histories.nodes.iter().map(|it| (it.id, it.get(key::GIT_COMMIT_COUNT))).collect();
+            let commits: BTreeMap<Id, i64> =
+                histories.nodes.iter().map(|it| (it.id, it.get(key::GIT_COMMIT_COUNT))).collect();
             let mut partners = BTreeMap::<String, Vec<Partner>>::new();
             for pair in &snapshot.nodes(Label::CO_CHANGE)?.nodes {
-                let (a, b, shared_commits) = (pair.get(key::FILE_A), pair.get(key::FILE_B), pair.get(key::COMMIT_COUNT));
+                let (a, b, shared_commits) =
+                    (pair.get(key::FILE_A), pair.get(key::FILE_B), pair.get(key::COMMIT_COUNT));
                 for (file, other) in [(a, b), (b, a)] {
                     let commits = by_path.get(file).and_then(|it| commits.get(&it.id)).copied().unwrap_or(0);
-                    let checksum = by_path.get(other).map(|it| it.get(key::CHECKSUM).to_owned()).unwrap_or_default();
+                    let checksum =
+                        by_path.get(other).map(|it| it.get(key::CHECKSUM).to_owned()).unwrap_or_default();
                     if shared_commits as f64 >= MIN_CONFIDENCE * commits as f64 {
                         let partner = Partner { file: other.to_owned(), checksum, shared_commits, commits };
                         partners.entry(file.to_owned()).or_default().push(partner);

@@ -24,8 +24,8 @@ pub use self::check::{HistoryReply, HistoryRequest, PastCommit, PastFinding, Rul
 pub use self::diff::{Change, ChangeKind, DiffReply, DiffRequest, DiffSummary};
 pub use self::enrich::{EnrichReply, EnrichRequest, EnrichedPass};
 pub use self::extract::{ExtractReply, ExtractRequest};
-pub use self::init::{InitReply, InitRequest, OtherRule, WrittenRule};
 pub use self::hook::EditReply;
+pub use self::init::{InitReply, InitRequest, OtherRule, WrittenRule};
 pub use self::query::{CatalogEntry, QueryReply, QueryRequest, RunRequest};
 pub use self::runners::TestRunner;
 pub use self::schema::SchemaReply;

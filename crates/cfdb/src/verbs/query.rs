@@ -173,20 +173,31 @@ impl Cfdb {
             if ask.format == ReplyFormat::Patch {
                 patch = Some(edits::patch(&table, snapshot, &mut warnings)?);
                 // Its doubtful rows have these places already.
-                doubts.retain(|doubt| !doubt.code.starts_with("unresolved_") || question.value_of(ParamType::NewName).is_none());
+                doubts.retain(|doubt| {
+                    !doubt.code.starts_with("unresolved_") || question.value_of(ParamType::NewName).is_none()
+                });
             } else if ask.format == ReplyFormat::Compact && !question.vetted.is_ordered {
                 table.sort_by_place();
             }
-            table.cap(ask.offset, ask.limit, question.vetted.is_ordered && !(ask.is_lean() && table.is_by_file()));
+            table.cap(
+                ask.offset,
+                ask.limit,
+                question.vetted.is_ordered && !(ask.is_lean() && table.is_by_file()),
+            );
             if let Some(margin) = ask.source {
                 warnings.extend(excerpts::attach(&mut table, snapshot, margin)?);
             }
 
             warnings.extend(question.problems.iter().map(Diagnostic::to_warning));
-            warnings.extend(if ask.is_lean() { lean::warnings(snapshot, &question, &table) } else { snapshot.warnings() });
+            warnings.extend(if ask.is_lean() {
+                lean::warnings(snapshot, &question, &table)
+            } else {
+                snapshot.warnings()
+            });
             warnings.extend(snapshot.layer_warnings(&question.layers()));
             warnings.extend(doubts);
-            let mut reply = QueryReply { table, warnings, snapshot: snapshot.info(), patch, has_budget: false };
+            let mut reply =
+                QueryReply { table, warnings, snapshot: snapshot.info(), patch, has_budget: false };
             if let Some(bytes) = question.value_of(ParamType::Bytes).and_then(serde_json::Value::as_u64) {
                 reply.fit(usize::try_from(bytes).unwrap_or(usize::MAX));
             }

@@ -1,10 +1,10 @@
 //! Compares cfdb's facts about published code with what compilers say about it.
 
 mod accounting;
+mod go;
 mod graph;
 mod needles;
 mod oracle;
-mod go;
 mod python;
 mod rust;
 pub mod sources;

@@ -37,7 +37,8 @@ pub fn compare(run: &Run, table: &str, targets: &Targets) -> Result<Vec<Measure>
     let mut paths = Measure::new("recall of name and module calls", Some(targets.paths));
     let mut all = Measure::new("recall of all calls", Some(targets.all));
     let mut precision = Measure::new("precision", Some(targets.precision));
-    let unbuilt = BTreeSet::from_iter(table.lines().filter_map(|row| row.strip_suffix("\t0\t\tunbuilt\t\t0")));
+    let unbuilt =
+        BTreeSet::from_iter(table.lines().filter_map(|row| row.strip_suffix("\t0\t\tunbuilt\t\t0")));
     for (key, call) in calls(table)? {
         let sites = sites.get(&key).map_or(&[][..], Vec::as_slice);
         let callees = sites.iter().flat_map(|site| &site.callees).map(|&at| &graph.items[at]);

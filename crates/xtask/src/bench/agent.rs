@@ -22,8 +22,7 @@ const KINDS: [(&str, &str); 5] = [
     ("file", "what is in this file"),
 ];
 
-const DEFINITIONS: &str =
-    "MATCH (i:Item {name: $name, is_extern: false}) WHERE i.kind <> 'Impl' RETURN i.signature, i.file, i.line";
+const DEFINITIONS: &str = "MATCH (i:Item {name: $name, is_extern: false}) WHERE i.kind <> 'Impl' RETURN i.signature, i.file, i.line";
 
 #[derive(Default, Clone, Copy)]
 struct Tally {
@@ -45,31 +44,45 @@ pub fn run(bench: &mut Bench) -> Result<()> {
                 request["lean"] = true.into();
                 let rows = serde_json::from_str::<Value>(&server.post(verb, &request)?)?["rows"].take();
                 request["format"] = "compact".into();
-                let (reply, without) = (server.post(verb, &request)?, by_hand(kind, question, &checkout.workspace)?);
+                let (reply, without) =
+                    (server.post(verb, &request)?, by_hand(kind, question, &checkout.workspace)?);
                 let is_answered = is_right(kind, question, &rows);
                 if !is_answered {
                     eprintln!("Not answered: {question}\n{reply}");
                 }
                 // A question that is not answered costs the call, and then all that it would have cost without.
                 let bytes = reply.len() + if is_answered { 0 } else { without };
-                *tally = tally.plus(Tally { asked: 1, answered: is_answered.into(), bytes, bytes_without: without });
+                *tally = tally.plus(Tally {
+                    asked: 1,
+                    answered: is_answered.into(),
+                    bytes,
+                    bytes_without: without,
+                });
             }
         }
     }
     for ((_, name), tally) in KINDS.into_iter().zip(tallies) {
         let result = format!("{} of {}; {}", tally.answered, tally.asked, tally.share());
-        bench.report_figure(&format!("agent: {name}"), Verdict { result, target: String::new(), is_met: true });
+        bench.report_figure(
+            &format!("agent: {name}"),
+            Verdict { result, target: String::new(), is_met: true },
+        );
     }
     let all = tallies.into_iter().fold(Tally::default(), Tally::plus);
     let (result, target) = (format!("{} of {}", all.answered, all.asked), "at least 27".to_owned());
-    bench.report_figure("agent: answered by one call", Verdict { result, target, is_met: all.answered >= 27 });
+    bench
+        .report_figure("agent: answered by one call", Verdict { result, target, is_met: all.answered >= 27 });
     let (result, target) = (all.share(), "at most 50%".to_owned());
-    bench.report_figure("agent: bytes", Verdict { result, target, is_met: 2 * all.bytes <= all.bytes_without });
+    bench.report_figure(
+        "agent: bytes",
+        Verdict { result, target, is_met: 2 * all.bytes <= all.bytes_without },
+    );
     Ok(())
 }
 
 fn request(kind: &str, question: &Value) -> (&'static str, Value) {
-    let (symbol, run) = (&question["symbol"], |name, params| ("run", json!({ "name": name, "params": params })));
+    let (symbol, run) =
+        (&question["symbol"], |name, params| ("run", json!({ "name": name, "params": params })));
     match kind {
         "where" => ("query", json!({ "cypher": DEFINITIONS, "params": { "name": question["name"] } })),
         "calls" => run("callers", json!({ "symbol": symbol, "include_tests": false })),
@@ -81,13 +94,20 @@ fn request(kind: &str, question: &Value) -> (&'static str, Value) {
 
 fn is_right(kind: &str, question: &Value, rows: &Value) -> bool {
     let each = |cell: &dyn Fn(&Value) -> String| list(rows).map(cell).collect::<BTreeSet<String>>();
-    let place = |row: &Value, prefix| format!("{}:{}", text(&row[format!("{prefix}file")]), row[format!("{prefix}line")]);
-    let answer = |field: &str| list(&question[field]).map(|it| text(it).to_owned()).collect::<BTreeSet<String>>();
+    let place = |row: &Value, prefix| {
+        format!("{}:{}", text(&row[format!("{prefix}file")]), row[format!("{prefix}line")])
+    };
+    let answer =
+        |field: &str| list(&question[field]).map(|it| text(it).to_owned()).collect::<BTreeSet<String>>();
     match kind {
         "where" => each(&|row| place(row, "i.")) == answer("answer"),
-        "calls" => each(&|row| format!("{} {}", last_segment(text(&row["caller"])), place(row, ""))) == answer("answer"),
+        "calls" => {
+            each(&|row| format!("{} {}", last_segment(text(&row["caller"])), place(row, "")))
+                == answer("answer")
+        }
         "breaks" => {
-            let named = each(&|row| last_segment(text(&row["item"]).trim_end_matches(".constructor")).to_owned());
+            let named =
+                each(&|row| last_segment(text(&row["item"]).trim_end_matches(".constructor")).to_owned());
             named.is_superset(&answer("direct")) && named.is_superset(&answer("further"))
         }
         "helper" => each(&|row| place(row, "")).contains(text(&question["answer"])),
@@ -104,16 +124,25 @@ fn by_hand(kind: &str, question: &Value, root: &Path) -> Result<usize> {
     };
     let lines_at = |place: &str| -> Result<(Vec<String>, usize)> {
         let (file, line) = place.rsplit_once(':').context("an answer has no line")?;
-        Ok((fs::read_to_string(root.join(file))?.lines().map(|it| format!("{it}\n")).collect(), line.parse()?))
+        Ok((
+            fs::read_to_string(root.join(file))?.lines().map(|it| format!("{it}\n")).collect(),
+            line.parse()?,
+        ))
     };
     let name = last_segment(text(&question["symbol"]));
     match kind {
-        "where" => grep("-w", &format!("(fn|struct|enum|trait|function|class|interface) {}", text(&question["name"]))),
+        "where" => grep(
+            "-w",
+            &format!("(fn|struct|enum|trait|function|class|interface) {}", text(&question["name"])),
+        ),
         "calls" => list(&question["answer"]).try_fold(grep("-w", name)?, |bytes, call| {
             let (caller, place) = text(call).split_once(' ').context("a call has no place")?;
             let (lines, line) = lines_at(place)?;
-            let is_heading = |it: &String| [format!(" {caller}("), format!(" {caller}<")].iter().any(|start| it.contains(start));
-            let first = lines[..line - 1].iter().rposition(is_heading).unwrap_or(0).max(line.saturating_sub(40));
+            let is_heading = |it: &String| {
+                [format!(" {caller}("), format!(" {caller}<")].iter().any(|start| it.contains(start))
+            };
+            let first =
+                lines[..line - 1].iter().rposition(is_heading).unwrap_or(0).max(line.saturating_sub(40));
             Ok(bytes + lines[first..line].concat().len())
         }),
         "breaks" => list(&question["direct"]).map(text).chain([name]).map(|name| grep("-w", name)).sum(),

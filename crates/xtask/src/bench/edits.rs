@@ -86,7 +86,8 @@ fn hook(bench: &mut Bench, checkout: &Checkout, probe: &Probe) -> Result<()> {
     fs::create_dir_all(&rules)?;
     fs::copy(crate::shell::root().join("rules/no-unwrap.cypher"), rules.join("no-unwrap.cypher"))?;
     let input = serde_json::json!({ "file_path": probe.path });
-    let fields = serde_json::json!({ "hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": input });
+    let fields =
+        serde_json::json!({ "hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": input });
     fs::write(&event, fields.to_string())?;
     let (mut checks, mut hooks) = (Vec::new(), Vec::new());
     for _ in 0..=3 * bench.runs {

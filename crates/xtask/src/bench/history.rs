@@ -30,7 +30,11 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let reply: Value = serde_json::from_str(&shell::output(&mut history())?)?;
     let commits = reply["rules"][0]["commits"].as_array().into_iter().flatten();
     let added: u64 = commits.filter_map(|commit| commit["added"].as_u64()).sum();
-    ensure!(added as usize == COMMITS / NOISY, "the commits brought {} findings, not {added}", COMMITS / NOISY);
+    ensure!(
+        added as usize == COMMITS / NOISY,
+        "the commits brought {} findings, not {added}",
+        COMMITS / NOISY
+    );
     let job = format!("ripgrep: cold `check --history` of {COMMITS} commits, against a cold `check`");
     bench.report(&job, all, Verdict::slower(all, cold, 25.0));
     Ok(())
@@ -47,8 +51,17 @@ fn add_commits(checkout: &Checkout) -> Result<()> {
         let added = format!("fn added_{at}(text: &str) -> usize {{\n    text.find('a').{call}\n}}\n");
         fs::write(&path, format!("// {at}\n{}\n{added}", fs::read_to_string(&path)?))?;
         let mut git = Command::new("git");
-        git.args(["-c", "user.name=cfdb", "-c", "user.email=cfdb@example.invalid", "-c", "commit.gpgsign=false"]);
-        shell::run(git.args(["commit", "--quiet", "--all", "--message=Edit"]).current_dir(&checkout.workspace))?;
+        git.args([
+            "-c",
+            "user.name=cfdb",
+            "-c",
+            "user.email=cfdb@example.invalid",
+            "-c",
+            "commit.gpgsign=false",
+        ]);
+        shell::run(
+            git.args(["commit", "--quiet", "--all", "--message=Edit"]).current_dir(&checkout.workspace),
+        )?;
     }
     Ok(())
 }

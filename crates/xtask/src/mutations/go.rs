@@ -13,13 +13,24 @@ pub const PROJECT: Project = Project {
     corpus: "pflag",
     format: "go-test",
     is_library: |path| !path.ends_with("_test.go"),
-    swaps: &[("==", "!="), ("!=", "=="), ("&&", "||"), ("||", "&&"), ("<=", ">"), (">=", "<"), ("true", "false"), ("false", "true")],
+    swaps: &[
+        ("==", "!="),
+        ("!=", "=="),
+        ("&&", "||"),
+        ("||", "&&"),
+        ("<=", ">"),
+        (">=", "<"),
+        ("true", "false"),
+        ("false", "true"),
+    ],
     run,
 };
 
 fn run(workspace: &Path, arguments: &str) -> Result<Option<Outcome>> {
     let mut command = Command::new("go");
-    command.args(["test", "-json", "-vet=off", "-count=1", "-timeout=10s"]).args(arguments.split_whitespace());
+    command
+        .args(["test", "-json", "-vet=off", "-count=1", "-timeout=10s"])
+        .args(arguments.split_whitespace());
     command.args(arguments.is_empty().then_some("./...")).current_dir(workspace);
     let output = go::equip(&mut command)?.output().context("cannot start go")?;
     let (mut outcome, text) = (Outcome::default(), String::from_utf8_lossy(&output.stdout));

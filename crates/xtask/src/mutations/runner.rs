@@ -14,7 +14,8 @@ use crate::accuracy::sources;
 use crate::product::Product;
 use crate::{corpus, shell, table};
 
-const PROJECTS: &[(&str, Project)] = &[("typescript", typescript::PROJECT), ("python", python::PROJECT), ("go", go::PROJECT)];
+const PROJECTS: &[(&str, Project)] =
+    &[("typescript", typescript::PROJECT), ("python", python::PROJECT), ("go", go::PROJECT)];
 
 pub struct Project {
     pub corpus: &'static str,

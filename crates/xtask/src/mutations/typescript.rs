@@ -37,11 +37,13 @@ const PACKAGES: [&str; 6] = [
 /// A mutated loop may never end.
 const LIMITS: [&str; 2] = ["--cpu=40", "--core=0"];
 /// The few tests that need a DOM fail with any code, and so count for no mutation.
-const FLAGS: [&str; 5] = ["--globals", "--pool=vmThreads", "--no-file-parallelism", "--silent=true", "--reporter=json"];
+const FLAGS: [&str; 5] =
+    ["--globals", "--pool=vmThreads", "--no-file-parallelism", "--silent=true", "--reporter=json"];
 
 fn run(workspace: &Path, arguments: &str) -> Result<Option<Outcome>> {
     // Node looks for packages in the folders above, so the workspace stays as a fresh clone is.
-    let (packages, report) = (workspace.with_file_name("node_modules"), workspace.with_file_name("report.json"));
+    let (packages, report) =
+        (workspace.with_file_name("node_modules"), workspace.with_file_name("report.json"));
     if !packages.exists() {
         shell::run(Command::new("ln").arg("-s").arg(install()?).arg(&packages))?;
     }

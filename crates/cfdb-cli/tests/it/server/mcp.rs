@@ -38,7 +38,8 @@ fn each_example_in_the_guides_finds_something_without_a_warning() {
 
 #[test]
 fn replies_are_lean_and_pages_hold_each_row_once() {
-    let workspace = Workspace::new("//- package.json\n{}\n//- z.ts\nexport function f() {}\n//- broken.ts\nlet = = (");
+    let workspace =
+        Workspace::new("//- package.json\n{}\n//- z.ts\nexport function f() {}\n//- broken.ts\nlet = = (");
     for name in ["a", "b", "c"] {
         workspace.write(&format!("{name}.ts"), "import { f } from './z';\nf();\nf();\nf();\n");
     }
@@ -48,13 +49,24 @@ fn replies_are_lean_and_pages_hold_each_row_once() {
         request.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         mcp.call("run", request).unwrap()
     };
-    let pages = [0, 4, 8].map(|offset| serde_json::from_str::<Value>(&callers(json!({ "limit": 4.0, "offset": offset }))).unwrap());
+    let pages = [0, 4, 8].map(|offset| {
+        serde_json::from_str::<Value>(&callers(json!({ "limit": 4.0, "offset": offset }))).unwrap()
+    });
     assert_eq!(column(&pages[0]["rows"], "file"), json!(["a.ts", "a.ts", "b.ts", "c.ts"]));
     let rows = pages.iter().flat_map(|page| page["rows"].as_array().unwrap()).map(Value::to_string);
-    assert_eq!((rows.collect::<std::collections::BTreeSet<_>>().len(), &pages[2]["truncated"]), (9, &json!(false)));
+    assert_eq!(
+        (rows.collect::<std::collections::BTreeSet<_>>().len(), &pages[2]["truncated"]),
+        (9, &json!(false))
+    );
     assert_eq!(pages[2]["warnings"], json!([]));
-    let compact = callers(json!({ "format": "compact", "params": r#"{"symbol": "f", "path": "b.*"}"#, "source": 0, "limit": 2 }));
-    assert!(compact.starts_with("2 of 3 rows (more with offset=2)") && compact.ends_with("b.ts\n2 <top-level> | f();\n3 <top-level> | f();\n"), "{compact}");
+    let compact = callers(
+        json!({ "format": "compact", "params": r#"{"symbol": "f", "path": "b.*"}"#, "source": 0, "limit": 2 }),
+    );
+    assert!(
+        compact.starts_with("2 of 3 rows (more with offset=2)")
+            && compact.ends_with("b.ts\n2 <top-level> | f();\n3 <top-level> | f();\n"),
+        "{compact}"
+    );
 
     let [first, second] = [(); 2].map(|()| mcp.json("query", json!({ "cypher": FUNCTIONS, "params": null })));
     assert_eq!(first["warnings"][0]["code"], "parse_error");
@@ -68,13 +80,19 @@ fn a_patch_is_written_and_tried_but_reads_nothing_outside() {
     let workspace = shop();
     let mut mcp = Mcp::start(&workspace, &[]);
     let params = json!({ "symbol": "domain_shop::stamp", "new_name": "mark" });
-    let patch = mcp.call("run", json!({ "name": "rename-sites", "params": params, "format": "patch" })).unwrap();
+    let patch =
+        mcp.call("run", json!({ "name": "rename-sites", "params": params, "format": "patch" })).unwrap();
     let checked = mcp.call("check", json!({ "patch": patch, "format": "compact" })).unwrap();
     assert!(checked.contains("src/lib.rs:12 domain_shop::mark reads the clock"), "{checked}");
 
     workspace.write("../outside.rs", "pub fn private() {}");
-    let reaching = patch.replace("+pub fn mark()", "+#[path = \"../../outside.rs\"] mod outside; pub fn mark()");
-    assert!(mcp.call("query", json!({ "cypher": FUNCTIONS, "patch": reaching })).unwrap_err().contains("outside the project"));
+    let reaching =
+        patch.replace("+pub fn mark()", "+#[path = \"../../outside.rs\"] mod outside; pub fn mark()");
+    assert!(
+        mcp.call("query", json!({ "cypher": FUNCTIONS, "patch": reaching }))
+            .unwrap_err()
+            .contains("outside the project")
+    );
     let server = Server::start(&workspace, &[]);
     let reply = server.post("query", json!({ "cypher": FUNCTIONS, "patch": patch, "format": "compact" }));
     assert!(reply.head.contains("text/plain") && reply.body.contains("\nmark\n"), "{reply:?}");

@@ -19,7 +19,8 @@ const INERT: &[(&[&str], &[&str])] = &[
     (&["package", "metadata"], TOOLS),
     (&["workspace", "metadata"], TOOLS),
 ];
-const TOOLS: &[&str] = &["docs", "cargo-machete", "cargo-shear", "cargo-udeps", "release", "dist", "binstall", "deb"];
+const TOOLS: &[&str] =
+    &["docs", "cargo-machete", "cargo-shear", "cargo-udeps", "release", "dist", "binstall", "deb"];
 
 /// The manifest's own package, and the shared dependencies that it declares otherwise. `None` if it
 /// says something else for the whole workspace.
@@ -68,10 +69,12 @@ impl Parts {
         let dependencies = below(&mut own, &["workspace"]).and_then(|it| it.remove("dependencies"));
         let dependencies = dependencies.and_then(|it| it.as_table().cloned()).unwrap_or_default();
         let shared = ["workspace", "profile", "patch", "replace", "cargo-features"];
-        let mut shared: Table = shared.iter().filter_map(|&key| Some((key.to_owned(), own.remove(key)?))).collect();
+        let mut shared: Table =
+            shared.iter().filter_map(|&key| Some((key.to_owned(), own.remove(key)?))).collect();
         // A root package's edition chooses the resolver of features, unless it names one.
         for key in ["resolver", "edition"] {
-            shared.extend(own.get("package").and_then(|it| it.get(key)).map(|it| (key.to_owned(), it.clone())));
+            shared
+                .extend(own.get("package").and_then(|it| it.get(key)).map(|it| (key.to_owned(), it.clone())));
         }
         Some(Self { own, dependencies, shared })
     }
@@ -102,7 +105,10 @@ mod tests {
         };
         assert_eq!(with("[profile.release]\nlto = true\noverflow-checks = true"), "");
         assert_eq!(with("[profile.dev]\ndebug = 1\npackage.insta.opt-level = 3"), "");
-        assert_eq!(with("[workspace.lints.clippy]\ntodo = 'warn'\n[package.metadata.docs.rs]\nall-features = true"), "");
+        assert_eq!(
+            with("[workspace.lints.clippy]\ntodo = 'warn'\n[package.metadata.docs.rs]\nall-features = true"),
+            ""
+        );
         assert_eq!(with("[dependencies]\nlog = '1'"), "app");
         assert_eq!(with("[workspace.dependencies]\nlog = '1'\nold = { package = 'rand' }"), "log rand");
         assert_eq!(with("[profile.test.package.a]\noverflow-checks = false"), "all");

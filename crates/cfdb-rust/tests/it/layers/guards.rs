@@ -104,6 +104,7 @@ fn requests_have_their_method_and_their_url() {
         }
         fn fetch(url: &str) { reqwest::get(url); }"#;
     let graph = Graph::of(source, &["reqwest"], Layer::Entries);
-    let requests = graph.all(Label::REQUEST).into_iter().map(|it| format!("{} {}", it.str("method"), it.str("url")));
+    let requests =
+        graph.all(Label::REQUEST).into_iter().map(|it| format!("{} {}", it.str("method"), it.str("url")));
     assert_lines(requests, "POST ${}/api/users/${id}\nPUT ${}/a/b\nGET ${url}");
 }

@@ -22,7 +22,11 @@ fn a_call_knows_the_constructs_around_it() {
     let sites = graph.all(Label::CALL_SITE).into_iter().filter(|site| site.str("callee_name") == "mark");
     let found = sites.map(|site| {
         let flags = ["in_async", "per_element"].into_iter().filter(|flag| site.flag(flag));
-        let parts = [site.list("within").join(" "), Vec::from_iter(flags).join(" "), site.list("handed_to").join(" ")];
+        let parts = [
+            site.list("within").join(" "),
+            Vec::from_iter(flags).join(" "),
+            site.list("handed_to").join(" "),
+        ];
         assert_eq!(site.str("passed_to"), site.list("handed_to").first().map_or("", String::as_str));
         parts.join("|")
     });

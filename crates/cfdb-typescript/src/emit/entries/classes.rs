@@ -31,13 +31,16 @@ impl Emitter<'_> {
                 self.decorated_method(class, &outer, method);
             }
         }
-        for (id, _) in Shape::all(summary).filter(|(id, _)| summary.members(*id, "provide").next().is_some()) {
+        for (id, _) in Shape::all(summary).filter(|(id, _)| summary.members(*id, "provide").next().is_some())
+        {
             let init = |name| summary.members(id, name).find_map(|member| summary[member].init);
             let Some(token) = init("provide").map(|token| self.scoped(token)) else { continue };
             let Value::Outside(token) = self.values().of(&token) else { continue };
-            let is_token = |it: &&ClassFramework| token.links.last().is_some_and(|last| last.name == it.guard_token);
+            let is_token =
+                |it: &&ClassFramework| token.links.last().is_some_and(|last| last.name == it.guard_token);
             if let Some(framework) = framework_of(&token).filter(is_token) {
-                let given = ["useClass", "useExisting", "useValue", "useFactory"].into_iter().filter_map(init);
+                let given =
+                    ["useClass", "useExisting", "useValue", "useFactory"].into_iter().filter_map(init);
                 let items = self.guards(Vec::from_iter(given.map(|expr| self.scoped(expr))));
                 self.blanket(framework, Effect::Guards { items, is_general: true }, None, Vec::new());
             }
@@ -48,7 +51,8 @@ impl Emitter<'_> {
         let name = self.summary.last_name(call.callee).unwrap_or_default();
         let mut packages = self.summary.imports.iter().map(|import| &import.specifier);
         let settings = CLASS_FRAMEWORKS.iter().find_map(|it| Some((it, row(it.settings, name)?)));
-        let Some((framework, setting)) = settings.filter(|(it, _)| packages.any(|name| name.starts_with(it.scope)))
+        let Some((framework, setting)) =
+            settings.filter(|(it, _)| packages.any(|name| name.starts_with(it.scope)))
         else {
             return;
         };
@@ -73,7 +77,8 @@ impl Emitter<'_> {
                 self.blanket(framework, Effect::Prefix(prefix), None, except);
             }
             Setting::Versions => {
-                let (kind, default) = (values.member(first.clone(), "type"), values.member(first, "defaultVersion"));
+                let (kind, default) =
+                    (values.member(first.clone(), "type"), values.member(first, "defaultVersion"));
                 let default = values.exact(default);
                 if matches!(kind, Value::Absent) || last_name(&kind) == Some("URI") {
                     self.blanket(framework, Effect::Versions(default), None, Vec::new());
@@ -82,7 +87,12 @@ impl Emitter<'_> {
             Setting::Guards => {
                 let only = values.exact(first).map(|path| vec![Selector::Path(ALL.to_owned(), path + "/*")]);
                 let items = self.guards(arguments);
-                self.blanket(framework, Effect::Guards { items, is_general: name != "use" }, only, Vec::new());
+                self.blanket(
+                    framework,
+                    Effect::Guards { items, is_general: name != "use" },
+                    only,
+                    Vec::new(),
+                );
             }
             Setting::Middleware => self.middleware(framework, &chain, arguments),
         }
@@ -124,7 +134,13 @@ impl Emitter<'_> {
         elements.filter_map(selector).collect()
     }
 
-    fn blanket(&mut self, of: &ClassFramework, effect: Effect, only: Option<Vec<Selector>>, except: Vec<Selector>) {
+    fn blanket(
+        &mut self,
+        of: &ClassFramework,
+        effect: Effect,
+        only: Option<Vec<Selector>>,
+        except: Vec<Selector>,
+    ) {
         if !self.program[self.file].is_test {
             let (framework, file) = (of.name.to_owned(), self.path.to_string());
             self.output.routing.blankets.push(Blanket { framework, file, effect, only, except });
@@ -139,8 +155,12 @@ impl Emitter<'_> {
             let mut pending = values.of(&at).alternatives();
             while let Some(value) = pending.pop() {
                 let Value::Outside(chain) = value else { continue };
-                let (Some(framework), Some(link)) = (framework_of(&chain), chain.links.first()) else { continue };
-                let (mark, Some(call)) = (row(framework.decorators, &link.name), link.call.clone()) else { continue };
+                let (Some(framework), Some(link)) = (framework_of(&chain), chain.links.first()) else {
+                    continue;
+                };
+                let (mark, Some(call)) = (row(framework.decorators, &link.name), link.call.clone()) else {
+                    continue;
+                };
                 for argument in values.arguments(&call).iter().filter(|_| mark == Some(Mark::Several)) {
                     let value = values.of(argument);
                     pending.extend(values.elements(value));
@@ -184,16 +204,22 @@ impl Emitter<'_> {
         let is_worker = |it: &&Marked| matches!(it.mark, Some(Mark::Worker(name)) if name == decl.name);
         if let Some(worker) = outer.iter().find(is_worker).filter(|_| entries.is_empty()) {
             let path = self.first_text(&worker.call).unwrap_or(title);
-            entries.push(Entry { path, ..self.entry("job", worker.framework.name, decl.pos, class, &handlers) });
-        } else if let Some(marked) = outer.iter().find(|it| it.framework.hooks.contains(&decl.name.as_str())) {
-            entries.push(Entry { path: title, ..self.entry("hook", marked.framework.name, decl.pos, class, &handlers) });
+            entries
+                .push(Entry { path, ..self.entry("job", worker.framework.name, decl.pos, class, &handlers) });
+        } else if let Some(marked) = outer.iter().find(|it| it.framework.hooks.contains(&decl.name.as_str()))
+        {
+            entries.push(Entry {
+                path: title,
+                ..self.entry("hook", marked.framework.name, decl.pos, class, &handlers)
+            });
         }
         self.output.routing.entries.extend(entries);
     }
 
     /// A copy of `route` for each path that its decorator and that of its class give.
     fn routes(&mut self, route: Entry, marked: &Marked, own: &[Marked], outer: &[Marked]) -> Vec<Entry> {
-        let find = |marks: &[Marked], mark| marks.iter().find(|it| it.mark == Some(mark)).map(|it| it.call.clone());
+        let find =
+            |marks: &[Marked], mark| marks.iter().find(|it| it.mark == Some(mark)).map(|it| it.call.clone());
         let controller = find(outer, Mark::Prefix);
         let mut values = self.values();
         let options = controller.as_ref().map_or(Value::Absent, |call| values.argument(call, 0));
@@ -212,7 +238,8 @@ impl Emitter<'_> {
         let path = values.argument(&marked.call, 0);
         let prefixes = self.paths(prefix, controller.as_ref().unwrap_or(&marked.call));
         let paths = self.paths(path, &marked.call);
-        let full = prefixes.iter().flat_map(|prefix| paths.iter().map(move |path| format!("{prefix}/{path}")));
+        let full =
+            prefixes.iter().flat_map(|prefix| paths.iter().map(move |path| format!("{prefix}/{path}")));
         full.map(|path| Entry { path, version: version.clone(), ..route.clone() }).collect()
     }
 
@@ -221,7 +248,8 @@ impl Emitter<'_> {
         let shown = format!("<{}>", self.written(call, 0).unwrap_or("?").replace('/', "|"));
         let mut values = self.values();
         let texts = values.elements(value).into_iter().flat_map(|element| values.texts(element));
-        let paths = Vec::from_iter(texts.map(|text| text.replace(HOLE, if text == HOLE { &shown } else { "<?>" })));
+        let paths =
+            Vec::from_iter(texts.map(|text| text.replace(HOLE, if text == HOLE { &shown } else { "<?>" })));
         if paths.is_empty() { vec![String::new()] } else { paths }
     }
 

@@ -6,7 +6,9 @@ use super::START;
 use super::routing::{Blanket, Effect, Entry, HTTP, Selector, Served, module_router};
 use super::values::{Scope, Scoped, Value};
 use crate::emit::Emitter;
-use crate::frameworks::{ALL, BUNDLERS, Export, FILE_FRAMEWORKS, FileFramework, METHODS, Place, ROUTE_LIST, row};
+use crate::frameworks::{
+    ALL, BUNDLERS, Export, FILE_FRAMEWORKS, FileFramework, METHODS, Place, ROUTE_LIST, row,
+};
 use crate::program::At;
 use crate::project::package_name;
 use crate::summary::{DeclId, ExprKind, Meaning, Slot, SpaceId};
@@ -17,7 +19,8 @@ impl Emitter<'_> {
         let inside = path.get(package.folder.len()..).unwrap_or_default().trim_start_matches('/');
         let stem = inside.rsplit_once('.').map_or(inside, |split| split.0);
         let is_used = |framework: &FileFramework| {
-            framework.packages.is_empty() || framework.packages.iter().any(|&it| package.dependencies.contains_key(it))
+            framework.packages.is_empty()
+                || framework.packages.iter().any(|&it| package.dependencies.contains_key(it))
         };
         // A framework that the package uses goes before one whose layout it only seems to have.
         let mut frameworks = Vec::from_iter(FILE_FRAMEWORKS.iter().map(|it| (it, is_used(it))));
@@ -37,11 +40,12 @@ impl Emitter<'_> {
             let texts = self.summary.exprs.iter().filter_map(|expr| expr.literal()).map(|(_, text)| text);
             let paths = texts.filter(|text| text.contains('/') && !text.contains("node_modules"));
             let folder = &path[..path.len() - inside.len()];
-            self.output.routing.loaded.extend(paths.map(|text| format!("{folder}{}", text.trim_start_matches("./"))));
+            self.output
+                .routing
+                .loaded
+                .extend(paths.map(|text| format!("{folder}{}", text.trim_start_matches("./"))));
         }
-        if package.dependencies.contains_key(package_name(ROUTE_LIST.package))
-            && stem.ends_with("/routes")
-        {
+        if package.dependencies.contains_key(package_name(ROUTE_LIST.package)) && stem.ends_with("/routes") {
             let list = self.exported_value("default");
             self.listed_routes(list);
         }
@@ -64,7 +68,9 @@ impl Emitter<'_> {
     /// Each function that a `"use server"` file exports can be called from a browser.
     pub(super) fn server_actions(&mut self) {
         let first = self.summary.exprs.first().filter(|first| first.slot == Slot::Discarded);
-        if !first.is_some_and(|it| it.host == DeclId::TOP_LEVEL && it.literal() == Some(("string", "use server"))) {
+        if !first
+            .is_some_and(|it| it.host == DeclId::TOP_LEVEL && it.literal() == Some(("string", "use server")))
+        {
             return;
         }
         for name in self.program.exported_names(self.file).into_keys() {
@@ -79,7 +85,8 @@ impl Emitter<'_> {
 
     fn loaded_export(&mut self, framework: &FileFramework, place: &Place<'_>, name: &str, export: Export) {
         let mut items = self.exported_items(name);
-        let pos = items.iter().find(|item| item.file == self.file).map_or(START, |&own| self.program[own].pos);
+        let pos =
+            items.iter().find(|item| item.file == self.file).map_or(START, |&own| self.program[own].pos);
         let methods = Vec::from_iter(items.iter().flat_map(|&item| self.object_methods(item)));
         if items.is_empty() {
             items.push(self.at(DeclId::TOP_LEVEL));
@@ -110,15 +117,27 @@ impl Emitter<'_> {
         let mut entries = Vec::new();
         match export {
             Export::Hook | Export::Actions => {
-                let hook = self.entry("hook", framework.name, pos, DeclId::TOP_LEVEL, &[items, methods.clone()].concat());
+                let hook = self.entry(
+                    "hook",
+                    framework.name,
+                    pos,
+                    DeclId::TOP_LEVEL,
+                    &[items, methods.clone()].concat(),
+                );
                 let served = if is_listed { route.served.clone() } else { Served::Directly };
                 entries.push(Entry { path: format!("{}:{name}", self.path), served, ..hook });
                 for action in methods.into_iter().filter(|_| export == Export::Actions) {
                     let decl = &self.program[action];
                     let pos = if action.file == self.file { decl.pos } else { pos };
                     let own = self.entry(HTTP, framework.name, pos, DeclId::TOP_LEVEL, &[action]);
-                    let path = if decl.name == "default" { String::new() } else { format!("?/{}", decl.name) };
-                    entries.push(Entry { method: route.method.clone(), path, served: route.served.clone(), ..own });
+                    let path =
+                        if decl.name == "default" { String::new() } else { format!("?/{}", decl.name) };
+                    entries.push(Entry {
+                        method: route.method.clone(),
+                        path,
+                        served: route.served.clone(),
+                        ..own
+                    });
                 }
             }
             Export::Guard => {
@@ -130,7 +149,8 @@ impl Emitter<'_> {
                 guards.extend(self.guards(calls));
                 let (file, only) = (self.path.to_string(), self.matchers());
                 let effect = Effect::Guards { items: guards.clone(), is_general: false };
-                let blanket = Blanket { framework: framework.name.to_owned(), file, effect, only, except: Vec::new() };
+                let blanket =
+                    Blanket { framework: framework.name.to_owned(), file, effect, only, except: Vec::new() };
                 self.output.routing.blankets.push(blanket);
                 entries.push(Entry { path: "/*".to_owned(), served: Served::Directly, guards, ..route });
             }
@@ -175,7 +195,8 @@ impl Emitter<'_> {
         while let Some((list, prefix)) = pending.pop() {
             for element in values.elements(list) {
                 let Value::Outside(chain) = element else { continue };
-                let Some((name, call)) = chain.last_call().filter(|_| chain.package == ROUTE_LIST.package) else {
+                let Some((name, call)) = chain.last_call().filter(|_| chain.package == ROUTE_LIST.package)
+                else {
                     continue;
                 };
                 let Some([path, file, children]) = row(ROUTE_LIST.functions, name) else { continue };

@@ -16,7 +16,9 @@ impl Emitter<'_> {
     pub(super) fn handlers(&mut self, expr: ExprId) -> Vec<At<DeclId>> {
         let summary = self.summary;
         match &summary[summary.uncast(expr)].kind {
-            ExprKind::Array(elements) => elements.iter().flat_map(|&element| self.handlers(element)).collect(),
+            ExprKind::Array(elements) => {
+                elements.iter().flat_map(|&element| self.handlers(element)).collect()
+            }
             ExprKind::Function(func) => {
                 let named = Decl::all(summary).find(|(_, decl)| decl.is_inline && decl.funcs == [*func]);
                 named.map(|(id, _)| self.at(id)).into_iter().collect()
@@ -61,7 +63,9 @@ impl Emitter<'_> {
             let at = at.with(summary.uncast(at.expr.id));
             let mut items = Vec::new();
             match &program[at.expr].kind {
-                ExprKind::Array(elements) => pending.extend(elements.iter().map(|&it| (at.with(it), is_direct))),
+                ExprKind::Array(elements) => {
+                    pending.extend(elements.iter().map(|&it| (at.with(it), is_direct)))
+                }
                 ExprKind::Function(func) if is_direct => {
                     items = if file == self.file { self.called_in(*func) } else { Vec::new() };
                     let host = file.at(program[at.expr].host);
@@ -70,7 +74,9 @@ impl Emitter<'_> {
                     }
                 }
                 ExprKind::Call(call) if is_direct => match &summary[call.callee].kind {
-                    ExprKind::Member { object, name, .. } if name == "bind" => pending.push((at.with(*object), true)),
+                    ExprKind::Member { object, name, .. } if name == "bind" => {
+                        pending.push((at.with(*object), true))
+                    }
                     _ => {
                         pending.push((at.with(call.callee), true));
                         pending.extend(call.args.iter().map(|argument| (at.with(argument.expr), false)));
@@ -84,7 +90,8 @@ impl Emitter<'_> {
                     items = self.named_items(at.expr);
                     items.retain(|&item| is_direct || !program[item].funcs.is_empty());
                     let value = self.value_of(at.expr, false).filter(|_| is_direct);
-                    let is_list = value.is_some_and(|value| matches!(program[value].kind, ExprKind::Array(_)));
+                    let is_list =
+                        value.is_some_and(|value| matches!(program[value].kind, ExprKind::Array(_)));
                     if is_list || items.is_empty() {
                         items.clear();
                         pending.extend(value.map(|expr| (Scoped { expr, scope: at.scope.clone() }, true)));
@@ -95,7 +102,8 @@ impl Emitter<'_> {
                 }
                 _ => {}
             }
-            guards.extend(items.into_iter().filter(|&it| program[it].is_item()).map(|it| program.decl_id(it)));
+            guards
+                .extend(items.into_iter().filter(|&it| program[it].is_item()).map(|it| program.decl_id(it)));
         }
         guards
     }

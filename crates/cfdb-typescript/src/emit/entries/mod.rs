@@ -27,7 +27,8 @@ const START: Pos = Pos { line: 1, col: 1 };
 
 impl<'p> Emitter<'p> {
     pub(super) fn entry_points(&mut self) {
-        for (id, decl) in Decl::all(self.summary).filter(|(_, decl)| decl.role == Role::Item(ItemKind::Test)) {
+        for (id, decl) in Decl::all(self.summary).filter(|(_, decl)| decl.role == Role::Item(ItemKind::Test))
+        {
             self.own_entry("test", &decl.name, decl.pos, id);
         }
         let file = &self.program[self.file];
@@ -44,7 +45,9 @@ impl<'p> Emitter<'p> {
         let mut uses = Vec::new();
         let mut calls = self.calls();
         // The calls of a chain are numbered from its end.
-        calls.sort_by_key(|(_, call, _)| (self.summary[call.callee].pos.line, self.summary[call.callee].pos.col));
+        calls.sort_by_key(|(_, call, _)| {
+            (self.summary[call.callee].pos.line, self.summary[call.callee].pos.col)
+        });
         for (id, call, _) in calls {
             self.server_call(id, call, &mut uses);
             self.application_call(id, call);
@@ -66,12 +69,14 @@ impl<'p> Emitter<'p> {
     fn entry(&self, kind: &str, framework: &str, pos: Pos, host: DeclId, handlers: &[At<DeclId>]) -> Entry {
         let program = self.program;
         // What a hook or a component's file is given comes from its framework, and not from outside.
-        let is_component = |it: &At<DeclId>| it.id == DeclId::COMPONENT && Framework::of(&program[it.file].path).is_some();
-        let params = handlers.iter().filter(|handler| kind != "hook" && !is_component(handler)).flat_map(|&handler| {
-            let func = main_func(program, handler).into_iter();
-            let params = func.flat_map(move |func| &program[handler.file.at(func)].params);
-            params.map(move |&param| param_id(program, handler, param))
-        });
+        let is_component =
+            |it: &At<DeclId>| it.id == DeclId::COMPONENT && Framework::of(&program[it.file].path).is_some();
+        let params =
+            handlers.iter().filter(|handler| kind != "hook" && !is_component(handler)).flat_map(|&handler| {
+                let func = main_func(program, handler).into_iter();
+                let params = func.flat_map(move |func| &program[handler.file.at(func)].params);
+                params.map(move |&param| param_id(program, handler, param))
+            });
         Entry {
             kind: kind.to_owned(),
             framework: framework.to_owned(),

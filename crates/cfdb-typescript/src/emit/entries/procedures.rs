@@ -31,7 +31,11 @@ impl Emitter<'_> {
         let at = self.scoped(id);
         let Value::Outside(chain) = self.values().of(&at) else { return };
         let Some((name, _)) = own_call(&chain).filter(|(_, call)| call.expr == at.expr) else { return };
-        let router = Router { id: self.program.expr_id(at.expr), host: self.summary[id].host, pos: self.summary[id].pos };
+        let router = Router {
+            id: self.program.expr_id(at.expr),
+            host: self.summary[id].host,
+            pos: self.summary[id].pos,
+        };
         for argument in self.values().arguments(&at) {
             if name == PROCEDURES.router || name == PROCEDURES.merge {
                 let value = self.values().of(&argument);
@@ -44,7 +48,10 @@ impl Emitter<'_> {
     fn procedures(&mut self, router: Router, path: &str, value: Value, objects: &mut usize) {
         let program = self.program;
         match value {
-            Value::Written(at) if let ExprKind::Object(shape) = &program[at.expr].kind && *objects < MAX_OBJECTS => {
+            Value::Written(at)
+                if let ExprKind::Object(shape) = &program[at.expr].kind
+                    && *objects < MAX_OBJECTS =>
+            {
                 *objects += 1;
                 let (file, shape) = (at.expr.file, &program[at.expr.file.at(*shape)]);
                 for &member in &shape.members {
@@ -59,10 +66,17 @@ impl Emitter<'_> {
                 }
             }
             Value::Outside(chain) => match own_call(&chain) {
-                Some((name, call)) if PROCEDURES.handlers.contains(&name) => self.procedure(router, path, &chain, call),
+                Some((name, call)) if PROCEDURES.handlers.contains(&name) => {
+                    self.procedure(router, path, &chain, call)
+                }
                 Some((_, call)) => {
                     let (prefix, child) = (path.to_owned(), program.expr_id(call.expr));
-                    self.output.routing.mounts.push(Mount { parent: Some(router.id), prefix, child, guards: Vec::new() });
+                    self.output.routing.mounts.push(Mount {
+                        parent: Some(router.id),
+                        prefix,
+                        child,
+                        guards: Vec::new(),
+                    });
                 }
                 None => {}
             },
@@ -72,16 +86,18 @@ impl Emitter<'_> {
 
     fn procedure(&mut self, router: Router, path: &str, chain: &Chain, call: &Scoped) {
         let (program, file) = (self.program, call.expr.file);
-        let mut handlers = match self.values().arguments(call).last().map(|last| (last.expr, &program[last.expr].kind)) {
-            Some((at, ExprKind::Function(func))) if at.file == self.file => self.called_in(*func),
-            Some((at, _)) => self.named_items(at),
-            None => Vec::new(),
-        };
+        let mut handlers =
+            match self.values().arguments(call).last().map(|last| (last.expr, &program[last.expr].kind)) {
+                Some((at, ExprKind::Function(func))) if at.file == self.file => self.called_in(*func),
+                Some((at, _)) => self.named_items(at),
+                None => Vec::new(),
+            };
         if handlers.is_empty() {
             handlers.push(file.at(program[call.expr].host));
         }
         let uses = chain.links.iter().filter(|link| link.name == PROCEDURES.middleware);
-        let middleware = Vec::from_iter(uses.flat_map(|link| &link.call).flat_map(|it| self.values().arguments(it)));
+        let middleware =
+            Vec::from_iter(uses.flat_map(|link| &link.call).flat_map(|it| self.values().arguments(it)));
         let guards = self.guards(middleware);
         let entry = self.entry("rpc", PROCEDURES.framework, router.pos, router.host, &handlers);
         let (path, served) = (path.to_owned(), Served::InRouter(Some(router.id)));

@@ -29,7 +29,9 @@ impl Emitter<'_> {
         values.host = Some(host_at);
         let mut sent = sent_by(&mut values, &at, 0, given.as_deref());
         if sent.is_empty() {
-            sent.extend(method_named(name).zip(self.url_option(call)).map(|(method, url)| (method.to_owned(), url)));
+            sent.extend(
+                method_named(name).zip(self.url_option(call)).map(|(method, url)| (method.to_owned(), url)),
+            );
         }
         sent.sort();
         sent.dedup();
@@ -45,7 +47,8 @@ impl Emitter<'_> {
         let (summary, [only]) = (self.summary, &call.args[..]) else { return None };
         let ExprKind::Object(shape) = summary[summary.uncast(only.expr)].kind else { return None };
         let (_, text) = summary[summary[summary.members(shape, "url").next()?].init?].literal()?;
-        (text.starts_with('/') && summary.members(shape, "handler").next().is_none()).then(|| text.to_string())
+        (text.starts_with('/') && summary.members(shape, "handler").next().is_none())
+            .then(|| text.to_string())
     }
 
     /// The longest part with a slash that an argument, or its `url`, spells out.
@@ -75,7 +78,10 @@ fn may_name_client(name: &str) -> bool {
     let is_clients = |client: &Client| {
         client.package == name || client.names.iter().any(|own| own.rsplit('.').next() == Some(name))
     };
-    name == "request" || method_named(name).is_some() || RPC_CALLS.contains(&name) || CLIENTS.iter().any(is_clients)
+    name == "request"
+        || method_named(name).is_some()
+        || RPC_CALLS.contains(&name)
+        || CLIENTS.iter().any(is_clients)
 }
 
 fn method_named(name: &str) -> Option<&'static str> {
@@ -89,7 +95,9 @@ fn sent_by(values: &mut Values<'_, '_>, at: &Scoped, depth: usize, given: Option
     let Some(call) = summary.call(at.expr.id) else { return sent };
     for callee in values.of(&at.with(call.callee)).alternatives() {
         match (callee, given) {
-            (Value::Outside(chain), _) => sent.extend(procedure(&chain).map_or_else(|| by_client(values, &chain, at), |it| vec![it])),
+            (Value::Outside(chain), _) => {
+                sent.extend(procedure(&chain).map_or_else(|| by_client(values, &chain, at), |it| vec![it]))
+            }
             (Value::Function(func, outer), Some(given)) if depth < MAX_WRAPPERS => {
                 let (calls, scope) = (program.calls_in(func), outer.entering(func, at));
                 for &call in calls.iter().filter(|_| calls.len() <= MAX_CALLS) {
@@ -101,7 +109,9 @@ fn sent_by(values: &mut Values<'_, '_>, at: &Scoped, depth: usize, given: Option
                 sent.retain(|(_, url)| url.contains(given));
             }
             // SvelteKit and others hand their own `fetch` to the functions that they call.
-            (Value::Unknown | Value::Param(_), _) if summary.path(call.callee).trim_start_matches("event.") == "fetch" => {
+            (Value::Unknown | Value::Param(_), _)
+                if summary.path(call.callee).trim_start_matches("event.") == "fetch" =>
+            {
                 let links = vec![Link { name: "fetch".into(), call: None }];
                 sent.extend(by_client(values, &Chain { package: GLOBAL.into(), links }, at));
             }
@@ -126,7 +136,8 @@ fn procedure(chain: &Chain) -> Option<Sent> {
     let made = links.iter().rposition(|link| link.call.is_some())?;
     let names = Vec::from_iter(links[made + 1..].iter().map(|link| link.name.as_str()));
     let is_client = chain.package.starts_with("@trpc/") && !chain.package.starts_with(PROCEDURES.package);
-    (is_client && RPC_CALLS.contains(&last.name.as_str()) && !names.is_empty()).then(|| ("RPC".to_owned(), names.join(".")))
+    (is_client && RPC_CALLS.contains(&last.name.as_str()) && !names.is_empty())
+        .then(|| ("RPC".to_owned(), names.join(".")))
 }
 
 fn by_client(values: &mut Values<'_, '_>, chain: &Chain, call: &Scoped) -> Vec<Sent> {
@@ -135,10 +146,16 @@ fn by_client(values: &mut Values<'_, '_>, chain: &Chain, call: &Scoped) -> Vec<S
         client.names.iter().find_map(|name| {
             let names = Vec::from_iter(name.split('.').filter(|name| !name.is_empty()));
             let (own, rest) = chain.links.split_at_checked(names.len())?;
-            let made = rest.iter().take_while(|it| it.call.is_some() && client.factories.contains(&it.name.as_str()));
+            let made = rest
+                .iter()
+                .take_while(|it| it.call.is_some() && client.factories.contains(&it.name.as_str()));
             let (factories, rest) = rest.split_at(made.count());
             let method = match rest {
-                _ if !own.iter().map(|link| link.name.as_str()).eq(names) || own.iter().any(|it| it.call.is_some()) => None,
+                _ if !own.iter().map(|link| link.name.as_str()).eq(names)
+                    || own.iter().any(|it| it.call.is_some()) =>
+                {
+                    None
+                }
                 [] => (!client.method.is_empty()).then_some(None),
                 [Link { name, call: None }] if name == "request" || name == "raw" => Some(None),
                 [Link { name, call: None }] => method_named(name).map(Some),
@@ -150,7 +167,8 @@ fn by_client(values: &mut Values<'_, '_>, chain: &Chain, call: &Scoped) -> Vec<S
     let Some((client, factories, method)) = clients.find_map(fitting) else { return Vec::new() };
 
     let first = values.argument(call, 0);
-    let is_config = matches!(&first, Value::Written(at) if matches!(values.program[at.expr].kind, ExprKind::Object(_)));
+    let is_config =
+        matches!(&first, Value::Written(at) if matches!(values.program[at.expr].kind, ExprKind::Object(_)));
     let (url, options) = match first {
         config if is_config => (values.member(config.clone(), "url"), config),
         Value::Outside(ref request) if let Some(("Request", made)) = request.last_call() => {
@@ -171,8 +189,13 @@ fn by_client(values: &mut Values<'_, '_>, chain: &Chain, call: &Scoped) -> Vec<S
         bases.find(|base| !matches!(base, Value::Absent))
     });
     // A client that is only known by its type may have any base.
-    let is_typed = !client.bases.is_empty() && chain.links.first().is_some_and(|it| it.name.starts_with(char::is_uppercase) && method_named(&it.name).is_none());
-    let bases = bases.map_or_else(|| vec![if is_typed { HOLE } else { "" }.to_owned()], |base| values.texts(base));
+    let is_typed = !client.bases.is_empty()
+        && chain
+            .links
+            .first()
+            .is_some_and(|it| it.name.starts_with(char::is_uppercase) && method_named(&it.name).is_none());
+    let bases =
+        bases.map_or_else(|| vec![if is_typed { HOLE } else { "" }.to_owned()], |base| values.texts(base));
     let mut sent = Vec::new();
     for url in values.texts(url) {
         for base in &bases {

@@ -74,7 +74,10 @@ pub(super) enum Effect {
     /// Versions are part of paths, and this is the default.
     Versions(Option<String>),
     /// They guard routes, and with `is_general` procedures and sockets too.
-    Guards { items: Vec<Id>, is_general: bool },
+    Guards {
+        items: Vec<Id>,
+        is_general: bool,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,12 +105,14 @@ impl Routing {
 
     pub fn entry_points(&self, linked: &Linked<'_>) -> Facts {
         let (mut facts, mut ordinals) = (Facts::default(), Ordinals::default());
-        let owners = Vec::from_iter(self.blankets.iter().map(|it| self.applications_of(&it.framework, &it.file)));
+        let owners =
+            Vec::from_iter(self.blankets.iter().map(|it| self.applications_of(&it.framework, &it.file)));
         for entry in self.entries.iter().chain(&self.bundled(linked)) {
             let package = &linked.packages.all[linked.packages.of(&entry.file)];
             let own = self.applications_of(&entry.framework, &entry.file);
             let blankets = self.blankets.iter().zip(&owners).filter(|(blanket, owners)| {
-                blanket.framework == entry.framework && (own.is_empty() || own.iter().any(|it| owners.contains(it)))
+                blanket.framework == entry.framework
+                    && (own.is_empty() || own.iter().any(|it| owners.contains(it)))
             });
             let blankets = Vec::from_iter(blankets.map(|(blanket, _)| blanket));
             for (path, mut guards) in self.paths(entry) {
@@ -127,9 +132,11 @@ impl Routing {
                     .and(key::IS_PAGE, entry.is_page);
                 let id = facts.add(node);
                 guards.extend(&entry.guards);
-                for (label, ends) in
-                    [(E::EXPOSES, &entry.handlers), (E::REGISTERS_PARAM, &entry.params), (E::GUARDED_BY, &guards)]
-                {
+                for (label, ends) in [
+                    (E::EXPOSES, &entry.handlers),
+                    (E::REGISTERS_PARAM, &entry.params),
+                    (E::GUARDED_BY, &guards),
+                ] {
                     BTreeSet::from_iter(ends).into_iter().for_each(|&end| facts.link(id, label, end));
                 }
             }
@@ -140,7 +147,9 @@ impl Routing {
     /// The hooks of the scripts that bundlers load, except for those that are hooks anyway.
     fn bundled(&self, linked: &Linked<'_>) -> Vec<Entry> {
         let script = |path: &String| {
-            ["", ".ts", ".tsx", ".js", ".mjs"].iter().find_map(|ending| linked.file_at(&format!("{path}{ending}")))
+            ["", ".ts", ".tsx", ".js", ".mjs"]
+                .iter()
+                .find_map(|ending| linked.file_at(&format!("{path}{ending}")))
         };
         let mut hooks = Vec::new();
         for file in BTreeSet::from_iter(self.loaded.iter().filter_map(script)) {
@@ -171,7 +180,8 @@ impl Routing {
     /// The innermost application around a file, or else those that share the most folders with it.
     fn applications_of(&self, framework: &str, file: &str) -> Vec<&str> {
         let closeness = |folder: &str| {
-            let shared = folder.split_inclusive('/').zip(file.split_inclusive('/')).take_while(|(a, b)| a == b);
+            let shared =
+                folder.split_inclusive('/').zip(file.split_inclusive('/')).take_while(|(a, b)| a == b);
             (file.starts_with(folder), shared.count())
         };
         let folders = self.applications.iter().filter(|(own, _)| own == framework).map(|(_, it)| it.as_str());
@@ -185,21 +195,29 @@ impl Entry {
     fn name(&self, path: &str, blankets: &[&Blanket], guards: &mut Vec<Id>) -> String {
         let (mut prefix, mut version) = ("", String::new());
         let selects = |selectors: &[Selector]| selectors.iter().any(|selector| selector.selects(self, path));
-        for blanket in blankets.iter().filter(|it| it.only.as_deref().is_none_or(selects) && !selects(&it.except)) {
+        for blanket in
+            blankets.iter().filter(|it| it.only.as_deref().is_none_or(selects) && !selects(&it.except))
+        {
             match &blanket.effect {
                 Effect::Prefix(own) => prefix = own,
                 Effect::Versions(default) => {
                     let own = self.version.as_ref().or(default.as_ref()).filter(|it| !it.is_empty());
                     version = own.map(|it| format!("v{it}")).unwrap_or_default();
                 }
-                Effect::Guards { items, is_general } if self.kind == HTTP || (*is_general && self.kind == "rpc") => {
+                Effect::Guards { items, is_general }
+                    if self.kind == HTTP || (*is_general && self.kind == "rpc") =>
+                {
                     guards.extend(items);
                 }
                 Effect::Guards { .. } => {}
             }
         }
         match (self.kind.as_str(), &self.served) {
-            (HTTP, _) => format!("{} {}", self.method, url([prefix, &version, path].into_iter().flat_map(|it| it.split('/')))),
+            (HTTP, _) => format!(
+                "{} {}",
+                self.method,
+                url([prefix, &version, path].into_iter().flat_map(|it| it.split('/')))
+            ),
             (_, Served::InRouter(_)) => path.trim_start_matches('/').replace('/', "."),
             _ => path.to_owned(),
         }
@@ -209,8 +227,12 @@ impl Entry {
 impl Selector {
     fn selects(&self, entry: &Entry, path: &str) -> bool {
         match self {
-            Self::Path(method, pattern) => (method == ALL || *method == entry.method) && covers(pattern, path),
-            Self::Unless(starts) => !starts.iter().any(|start| path.trim_start_matches('/').starts_with(start)),
+            Self::Path(method, pattern) => {
+                (method == ALL || *method == entry.method) && covers(pattern, path)
+            }
+            Self::Unless(starts) => {
+                !starts.iter().any(|start| path.trim_start_matches('/').starts_with(start))
+            }
             Self::Class(class) => *class == entry.host,
         }
     }
@@ -221,7 +243,11 @@ pub(super) fn covers(pattern: &str, path: &str) -> bool {
     let mut segments = path.split('/').filter(|segment| !segment.is_empty());
     for part in pattern.split('/').filter(|part| !part.is_empty()) {
         let is_param = part.starts_with(':');
-        if part.starts_with('*') || part.starts_with("{*") || part == "(.*)" || (is_param && part.ends_with('*')) {
+        if part.starts_with('*')
+            || part.starts_with("{*")
+            || part == "(.*)"
+            || (is_param && part.ends_with('*'))
+        {
             return true;
         }
         let Some(segment) = segments.next() else { return false };

@@ -75,10 +75,17 @@ impl Emitter<'_> {
             }
             handlers.extend(named);
         }
-        let middleware = Vec::from_iter(rest[..rest.len() - 1].iter().flat_map(|it| self.middleware_in(it.expr)));
+        let middleware =
+            Vec::from_iter(rest[..rest.len() - 1].iter().flat_map(|it| self.middleware_in(it.expr)));
         let guards = [self.guards(middleware), earlier(uses, &router, &path, pos)].concat();
         let entry = self.entry(HTTP, router.framework, pos, host, &handlers);
-        self.output.routing.entries.push(Entry { method, path, served: Served::InRouter(router.id), guards, ..entry });
+        self.output.routing.entries.push(Entry {
+            method,
+            path,
+            served: Served::InRouter(router.id),
+            guards,
+            ..entry
+        });
     }
 
     /// Fastify's `route({ method, url, handler })`.
@@ -101,11 +108,20 @@ impl Emitter<'_> {
         let guards = [self.guards(self.middleware_in(options)), earlier(uses, router, &path, pos)].concat();
         let entry = self.entry(HTTP, router.framework, pos, host, &handlers);
         let route = Entry { path, served: Served::InRouter(router.id), guards, ..entry };
-        let routes = methods.into_iter().map(|method| Entry { method: method.to_uppercase(), ..route.clone() });
+        let routes =
+            methods.into_iter().map(|method| Entry { method: method.to_uppercase(), ..route.clone() });
         self.output.routing.entries.extend(routes);
     }
 
-    fn mount(&mut self, router: &Router, name: &str, path: String, rest: &[Argument], pos: Pos, uses: &mut Vec<Use>) {
+    fn mount(
+        &mut self,
+        router: &Router,
+        name: &str,
+        path: String,
+        rest: &[Argument],
+        pos: Pos,
+        uses: &mut Vec<Use>,
+    ) {
         let (mut prefix, mut children, mut own) = (path, Vec::new(), Vec::new());
         match (name, rest) {
             ("addHook", [hook]) if HOOKS.contains(&std::mem::take(&mut prefix).as_str()) => {
@@ -131,7 +147,8 @@ impl Emitter<'_> {
         }
         let prefix = format!("{}/{prefix}", router.base);
         let guards = [own.clone(), earlier(uses, router, &prefix, pos)].concat();
-        let mount = |child| Mount { parent: router.id, prefix: prefix.clone(), child, guards: guards.clone() };
+        let mount =
+            |child| Mount { parent: router.id, prefix: prefix.clone(), child, guards: guards.clone() };
         self.output.routing.mounts.extend(children.into_iter().map(mount));
         uses.push(Use { router: router.id, pattern: format!("{prefix}/*"), from: pos, guards: own });
     }
@@ -144,7 +161,12 @@ impl Emitter<'_> {
             && let Some(child) = self.first_param(call.callee).filter(|&child| Some(child) != router.id)
         {
             let guards = earlier(uses, &router, "", pos);
-            self.output.routing.mounts.push(Mount { parent: router.id, prefix: String::new(), child, guards });
+            self.output.routing.mounts.push(Mount {
+                parent: router.id,
+                prefix: String::new(),
+                child,
+                guards,
+            });
         }
     }
 
@@ -156,7 +178,9 @@ impl Emitter<'_> {
     }
 
     fn param_router(&self, param: At<DeclId>) -> Id {
-        let DeclKind::Param { func, .. } = self.program[param].kind else { return self.program.decl_id(param) };
+        let DeclKind::Param { func, .. } = self.program[param].kind else {
+            return self.program.decl_id(param);
+        };
         // Closures in one item may have parameters of one name.
         let closure = self.program[param.file.at(func)].expr;
         closure.map_or_else(|| self.program.decl_id(param), |expr| self.program.expr_id(param.file.at(expr)))
@@ -224,22 +248,36 @@ impl Emitter<'_> {
             // JavaScript passes a router as a parameter with no type.
             None => {
                 let is_named = ty.is_unknown() && ROUTER_NAMES.contains(&summary.last_name(expr.id)?);
-                let mut servers = SERVERS.iter().filter(|(name, _)| self.package().dependencies.contains_key(*name));
-                return servers.find(|_| is_named).map(|&(_, framework)| Router { id: param, framework, path: None, base: String::new() });
+                let mut servers =
+                    SERVERS.iter().filter(|(name, _)| self.package().dependencies.contains_key(*name));
+                return servers.find(|_| is_named).map(|&(_, framework)| Router {
+                    id: param,
+                    framework,
+                    path: None,
+                    base: String::new(),
+                });
             }
         };
-        Some(Router { id: Some(param.unwrap_or_else(|| self.program.expr_id(made))), framework, path: None, base: String::new() })
+        Some(Router {
+            id: Some(param.unwrap_or_else(|| self.program.expr_id(made))),
+            framework,
+            path: None,
+            base: String::new(),
+        })
     }
 }
 
 fn is_routing(name: &str) -> bool {
-    matches!(name, "use" | "route" | "register" | "addHook") || METHODS.iter().any(|it| it.eq_ignore_ascii_case(name))
+    matches!(name, "use" | "route" | "register" | "addHook")
+        || METHODS.iter().any(|it| it.eq_ignore_ascii_case(name))
 }
 
 /// The middleware that a router has been given for a path before `pos`.
 fn earlier(uses: &[Use], router: &Router, path: &str, pos: Pos) -> Vec<Id> {
     let applies = |it: &&Use| {
-        it.router == router.id && (it.from.line, it.from.col) < (pos.line, pos.col) && covers(&it.pattern, path)
+        it.router == router.id
+            && (it.from.line, it.from.col) < (pos.line, pos.col)
+            && covers(&it.pattern, path)
     };
     uses.iter().filter(applies).flat_map(|it| it.guards.iter().copied()).collect()
 }

@@ -116,7 +116,8 @@ impl Value {
     }
 
     fn any(values: impl IntoIterator<Item = Self>) -> Self {
-        let mut values = Vec::from_iter(values.into_iter().flat_map(Self::alternatives).take(MAX_ALTERNATIVES));
+        let mut values =
+            Vec::from_iter(values.into_iter().flat_map(Self::alternatives).take(MAX_ALTERNATIVES));
         if values.len() > 1 { Self::Any(values) } else { values.pop().unwrap_or_default() }
     }
 }
@@ -131,7 +132,9 @@ impl<'c, 'p> Values<'c, 'p> {
             return Value::Unknown;
         }
         match &self.program[at.expr].kind {
-            ExprKind::Cast { inner, .. } | ExprKind::Await(inner) | ExprKind::Rest(inner) => self.of(&at.with(*inner)),
+            ExprKind::Cast { inner, .. } | ExprKind::Await(inner) | ExprKind::Rest(inner) => {
+                self.of(&at.with(*inner))
+            }
             ExprKind::Either(operands) => {
                 Value::any(Vec::from_iter(operands.iter().map(|&operand| self.of(&at.with(operand)))))
             }
@@ -170,7 +173,9 @@ impl<'c, 'p> Values<'c, 'p> {
                 }
                 Value::Outside(chain)
             }
-            Value::Any(values) => Value::any(Vec::from_iter(values.into_iter().map(|it| self.member(it, name)))),
+            Value::Any(values) => {
+                Value::any(Vec::from_iter(values.into_iter().map(|it| self.member(it, name))))
+            }
             Value::Written(at) if let ExprKind::Object(shape) = program[at.expr].kind => {
                 let file = at.expr.file;
                 if let Some(member) = program.summary(file).members(shape, name).last() {
@@ -189,7 +194,8 @@ impl<'c, 'p> Values<'c, 'p> {
 
     /// The expressions that a call is given. A rest parameter that is spread stands for what it holds.
     pub fn arguments(&mut self, call: &Scoped) -> Vec<Scoped> {
-        let args = self.program.summary(call.expr.file).call(call.expr.id).into_iter().flat_map(|it| &it.args);
+        let args =
+            self.program.summary(call.expr.file).call(call.expr.id).into_iter().flat_map(|it| &it.args);
         let mut all = Vec::new();
         for argument in args {
             let at = call.with(argument.expr);
@@ -249,7 +255,8 @@ impl<'c, 'p> Values<'c, 'p> {
         let decl = &self.program[at];
         let held = |expr: ExprId| Scoped { expr: at.file.at(expr), scope: scope.clone() };
         if let DeclKind::Param { .. } = decl.kind {
-            let given = self.passed_to(at, scope).map(|given| given.first().map_or(Value::Absent, |it| self.of(it)));
+            let given =
+                self.passed_to(at, scope).map(|given| given.first().map_or(Value::Absent, |it| self.of(it)));
             return match (given, decl.init) {
                 (Some(Value::Absent), Some(default)) => self.of(&held(default)),
                 (given, _) => given.unwrap_or(Value::Param(at)),
@@ -294,7 +301,8 @@ impl<'c, 'p> Values<'c, 'p> {
     fn passed_to(&mut self, param: At<DeclId>, scope: &Scope) -> Option<Vec<Scoped>> {
         let decl = &self.program[param];
         let DeclKind::Param { func, is_rest, .. } = decl.kind else { return None };
-        let given = self.arguments(scope.call_of(param.file.at(func))?).into_iter().skip(decl.position as usize);
+        let given =
+            self.arguments(scope.call_of(param.file.at(func))?).into_iter().skip(decl.position as usize);
         Some(given.take(if is_rest { usize::MAX } else { 1 }).collect())
     }
 
@@ -303,12 +311,14 @@ impl<'c, 'p> Values<'c, 'p> {
             Value::Function(func, outer) => {
                 let scope = outer.entering(func, call);
                 let results = self.program.results(func).iter().take(MAX_ALTERNATIVES);
-                let results = results.map(|&expr| self.of(&Scoped { expr: func.file.at(expr), scope: scope.clone() }));
+                let results =
+                    results.map(|&expr| self.of(&Scoped { expr: func.file.at(expr), scope: scope.clone() }));
                 Value::any(Vec::from_iter(results))
             }
             Value::Outside(mut chain) => {
                 let path = Vec::from_iter(chain.links.iter().map(|link| link.name.as_str())).join(".");
-                if row(PASSING_FUNCTIONS, &chain.package).is_some_and(|names| names.contains(&path.as_str())) {
+                if row(PASSING_FUNCTIONS, &chain.package).is_some_and(|names| names.contains(&path.as_str()))
+                {
                     return self.argument(call, 0);
                 }
                 match chain.links.last_mut().filter(|last| last.call.is_none()) {
@@ -332,7 +342,9 @@ impl<'c, 'p> Values<'c, 'p> {
         let program = self.program;
         let at = match value {
             Value::Written(at) => at,
-            Value::Param(param) if self.is_hosts(param) => return vec![format!("${{{}}}", program[param].name)],
+            Value::Param(param) if self.is_hosts(param) => {
+                return vec![format!("${{{}}}", program[param].name)];
+            }
             _ => return vec![HOLE.to_owned()],
         };
         let operands = Vec::from_iter(program.operands(at.expr));
@@ -345,7 +357,8 @@ impl<'c, 'p> Values<'c, 'p> {
         for (operand, piece) in operands.into_iter().zip(pieces) {
             let value = self.of(&at.with(operand));
             let parts = self.texts(value);
-            let joined = texts.iter().flat_map(|text| parts.iter().map(move |part| format!("{text}{part}{piece}")));
+            let joined =
+                texts.iter().flat_map(|text| parts.iter().map(move |part| format!("{text}{part}{piece}")));
             let short = |text: String| if text.len() > MAX_TEXT { HOLE.to_owned() } else { text };
             texts = joined.take(MAX_ALTERNATIVES).map(short).collect();
         }

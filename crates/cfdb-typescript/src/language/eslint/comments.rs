@@ -15,7 +15,9 @@ pub(in crate::language) fn allowances(source: &str) -> Vec<Allowance> {
         let entries = list.split(',').map(|entry| entry.trim().replace(['"', '\''], ""));
         let mut lints = Vec::from_iter(entries.filter(|entry| !entry.is_empty()));
         let lines = match word {
-            "eslint-disable-line" => line..=line + rest_of_import(before.rsplit('\n').next().unwrap_or_default(), &source[at..]),
+            "eslint-disable-line" => {
+                line..=line + rest_of_import(before.rsplit('\n').next().unwrap_or_default(), &source[at..])
+            }
             "eslint-disable-next-line" => {
                 let next = if end == "\n" { after } else { after.split_once('\n').unwrap_or_default().1 };
                 let first = line + breaks(comment) + 1;
@@ -46,7 +48,8 @@ pub(in crate::language) fn allowances(source: &str) -> Vec<Allowance> {
 fn enable(found: &mut Vec<Allowance>, lints: &[String], line: u32) {
     let mut still_off = Vec::new();
     for open in found.iter_mut().filter(|it| *it.lines.end() == u32::MAX) {
-        let others = Vec::from_iter(open.lints.iter().filter(|it| !lints.is_empty() && !lints.contains(it)).cloned());
+        let others =
+            Vec::from_iter(open.lints.iter().filter(|it| !lints.is_empty() && !lints.contains(it)).cloned());
         open.lines = *open.lines.start()..=line;
         still_off.extend((!others.is_empty()).then_some(Allowance { lints: others, lines: line..=u32::MAX }));
     }
@@ -71,8 +74,10 @@ mod tests {
     fn each_form_of_comment_covers_its_lines() {
         let source = "// eslint-disable-next-line a, b -- why\r\nimport {\r\n  x,\r\n} from 'y';\nf(); // eslint-disable-line\n\
             /* eslint-disable c, d */\ng();\n/* eslint-enable c */\n// eslint-disable e\n/* eslint f: \"off\", g: 2 */";
-        let found = Vec::from_iter(super::allowances(source).into_iter().map(|it| (it.lints.join(" "), it.lines)));
-        let expected = [("a b", 2..=4), ("", 5..=5), ("c d", 6..=8), ("d", 8..=u32::MAX), ("f", 1..=u32::MAX)];
+        let found =
+            Vec::from_iter(super::allowances(source).into_iter().map(|it| (it.lints.join(" "), it.lines)));
+        let expected =
+            [("a b", 2..=4), ("", 5..=5), ("c d", 6..=8), ("d", 8..=u32::MAX), ("f", 1..=u32::MAX)];
         assert_eq!(found, expected.map(|(lints, lines)| (lints.to_owned(), lines)));
     }
 }

@@ -14,11 +14,13 @@ pub(super) fn blocks(text: &str, is_json: bool) -> Option<Vec<Value>> {
     let source = if is_json { format!("({text}\n)") } else { text.to_owned() };
     let tree = Tree::parse(&source, Dialect::TypeScript).filter(|tree| tree.errors.is_empty())?;
     let declarators = tree.named_nodes().filter(|node| node.is("variable_declarator"));
-    let constants = declarators.filter_map(|it| Some((it.field("name")?.text(), it.field("value")?))).collect();
+    let constants =
+        declarators.filter_map(|it| Some((it.field("name")?.text(), it.field("value")?))).collect();
     let mut reader = Reader { constants, budget: MAX_VALUES };
     let mut blocks = Vec::new();
     for node in tree.named_nodes() {
-        let has = |keys: &[&str]| node.children().any(|pair| key_of(pair).is_some_and(|it| keys.contains(&&*it)));
+        let has =
+            |keys: &[&str]| node.children().any(|pair| key_of(pair).is_some_and(|it| keys.contains(&&*it)));
         if node.is("object") && has(&["rules", "ignores", "ignorePatterns"]) {
             blocks.push(reader.value(node, 0));
         } else if node.field("function").is_some_and(|callee| callee.text() == "globalIgnores") {

@@ -28,7 +28,8 @@ const RULES: [&str; 4] = [
 ];
 
 pub(super) fn bans(files: &[String], read: ReadText<'_>) -> Bans {
-    let marks = files.iter().map(Utf8Path::new).filter(|path| SETTINGS.iter().any(|name| path.ends_with(name)));
+    let marks =
+        files.iter().map(Utf8Path::new).filter(|path| SETTINGS.iter().any(|name| path.ends_with(name)));
     let folders = BTreeSet::from_iter(marks.filter_map(Utf8Path::parent).chain([Utf8Path::new("")]));
     let settings_in = |folder: &Utf8Path| {
         let mut texts = SETTINGS.iter().filter_map(|name| Some((*name, read(folder.join(name).as_str())?)));
@@ -36,7 +37,8 @@ pub(super) fn bans(files: &[String], read: ReadText<'_>) -> Bans {
     };
     let all = Vec::from_iter(folders.into_iter().filter_map(|folder| Some((folder, settings_in(folder)?))));
     let mut bans = Bans::default();
-    for (folder, (name, text)) in all.iter().filter(|(_, (_, text))| RULES.iter().any(|it| text.contains(it))) {
+    for (folder, (name, text)) in all.iter().filter(|(_, (_, text))| RULES.iter().any(|it| text.contains(it)))
+    {
         let (source, is_flat) = (folder.join(name), name.starts_with("eslint.config"));
         let is_json = name.ends_with(".json") || *name == ".eslintrc";
         let Some(blocks) = data::blocks(text, is_json).filter(|_| !name.ends_with("ml")) else {
@@ -68,11 +70,14 @@ impl Settings<'_> {
             self.ignored.extend(ignored);
         }
         for rule in RULES {
-            let settings = Vec::from_iter(blocks.iter().filter_map(|it| Some((it, it.get("rules")?.get(rule)?))));
+            let settings =
+                Vec::from_iter(blocks.iter().filter_map(|it| Some((it, it.get("rules")?.get(rule)?))));
             for (at, &(block, setting)) in settings.iter().enumerate() {
                 let (level, options) = parts(setting);
                 // A later block replaces the options for its own files, unless it gives only a level.
-                let later = settings[at + 1..].iter().filter(|(_, it)| is_off(parts(it).0) || !parts(it).1.is_empty());
+                let later = settings[at + 1..]
+                    .iter()
+                    .filter(|(_, it)| is_off(parts(it).0) || !parts(it).1.is_empty());
                 let later = Vec::from_iter(later.map(|(other, _)| self.patterns(other.get("files"))));
                 if is_off(level) || later.iter().any(Vec::is_empty) {
                     continue;
@@ -86,7 +91,9 @@ impl Settings<'_> {
                 let except = [self.ignored.clone(), own.concat(), later.concat()].concat().join("|");
                 let is_everywhere = files.is_empty() && !self.folder.as_str().is_empty();
                 let files = if is_everywhere { self.in_folder(".*") } else { files.join("|") };
-                for (target, reason) in Vec::from_iter(options.iter().flat_map(|option| self.targets(rule, option))) {
+                for (target, reason) in
+                    Vec::from_iter(options.iter().flat_map(|option| self.targets(rule, option)))
+                {
                     self.bans.found.push(Ban {
                         id: format!("eslint-{}", rule.rsplit("no-").next().unwrap_or(rule)),
                         source: self.source.to_owned(),
@@ -109,19 +116,24 @@ impl Settings<'_> {
         let (groups, objects): (Vec<_>, Vec<_>) = list("patterns").cloned().partition(Value::is_string);
         let group = (!groups.is_empty()).then(|| serde_json::json!({ "group": groups }));
         entries.extend(objects.into_iter().chain(group).map(|it| (it, true)));
-        if entries.is_empty() || ["paths", "patterns"].iter().any(|key| option.get(key) == Some(&Value::Null)) {
+        if entries.is_empty() || ["paths", "patterns"].iter().any(|key| option.get(key) == Some(&Value::Null))
+        {
             entries.push((option.clone(), false));
         }
         let mut found = Vec::new();
         for (entry, is_pattern) in entries {
             let name = entry.as_str().or(entry["name"].as_str());
             let target = match rule {
-                "no-restricted-globals" => name.map(|name| Banned::Global(canonical_qname(&format!("globalThis:{name}")))),
+                "no-restricted-globals" => {
+                    name.map(|name| Banned::Global(canonical_qname(&format!("globalThis:{name}"))))
+                }
                 "no-restricted-properties" => property(&entry),
                 _ => import(&entry, name.filter(|_| !is_pattern)),
             };
             match target {
-                Some(Banned::Spelt(ref path)) => self.skip(rule, &format!("of `{path}`, only calls are covered")),
+                Some(Banned::Spelt(ref path)) => {
+                    self.skip(rule, &format!("of `{path}`, only calls are covered"))
+                }
                 None => self.skip(rule, "an entry is not plain data, or has an option that cfdb lacks"),
                 Some(_) => {}
             }
@@ -166,7 +178,9 @@ fn strings(value: &Value) -> Vec<String> {
 fn import(entry: &Value, name: Option<&str>) -> Option<Banned> {
     let lacking = ["allowImportNames", "importNamePattern", "allowImportNamePattern"];
     let is_data = |key: &&str| {
-        entry.get(key).is_none_or(|it| it.is_string() || it.as_array().is_some_and(|it| it.iter().all(Value::is_string)))
+        entry.get(key).is_none_or(|it| {
+            it.is_string() || it.as_array().is_some_and(|it| it.iter().all(Value::is_string))
+        })
     };
     if lacking.iter().any(|key| entry.get(key).is_some()) || !["group", "importNames"].iter().all(is_data) {
         return None;
@@ -177,7 +191,8 @@ fn import(entry: &Value, name: Option<&str>) -> Option<Banned> {
         list.push(glob_pattern(glob.trim_start_matches('!'), true)?);
     }
     // The engine's regexes have no look-around.
-    let regex = entry["regex"].as_str().filter(|it| !["(?=", "(?!", "(?<"].iter().any(|look| it.contains(look)));
+    let regex =
+        entry["regex"].as_str().filter(|it| !["(?=", "(?!", "(?<"].iter().any(|look| it.contains(look)));
     banned.extend(regex.map(|regex| format!(".*(?:{regex}).*")));
     let flags = if name.is_some() || entry["caseSensitive"] == true { "" } else { "(?i)" };
     (!banned.is_empty()).then(|| Banned::SomeImports {
@@ -193,7 +208,8 @@ fn property(entry: &Value) -> Option<Banned> {
         return None;
     }
     let global = |object: &str| {
-        Some(canonical_qname(&format!("globalThis:{object}"))).filter(|it| matches!(standard_name(it), StandardName::Known))
+        Some(canonical_qname(&format!("globalThis:{object}")))
+            .filter(|it| matches!(standard_name(it), StandardName::Known))
     };
     match (entry["object"].as_str(), entry["property"].as_str()) {
         (Some(object), Some(property)) => Some(match global(object) {
@@ -201,7 +217,9 @@ fn property(entry: &Value) -> Option<Banned> {
             None => Banned::Spelt(format!("{object}.{property}")),
         }),
         (Some(object), None) => global(object).map(Banned::Global),
-        (None, property) => property.filter(|_| entry.get("object").is_none()).map(|it| Banned::Member(it.to_owned())),
+        (None, property) => {
+            property.filter(|_| entry.get("object").is_none()).map(|it| Banned::Member(it.to_owned()))
+        }
     }
 }
 
@@ -251,14 +269,18 @@ mod tests {
         );
         assert_eq!(found[2].files, "web/src/.*(?:/.*)?");
         assert_eq!(found[2].except, "web/dist(?:/.*)?|web/src/old/[^/]*(?:/.*)?");
-        assert!(skipped.len() == 1 && skipped[0].contains("`no-restricted-globals`, an entry is not plain data"));
+        assert!(
+            skipped.len() == 1 && skipped[0].contains("`no-restricted-globals`, an entry is not plain data")
+        );
     }
 
     #[test]
     fn the_older_format_is_json_with_comments() {
         let text = "{ // why\n \"rules\": { \"no-restricted-imports\": [2, { \"patterns\": [\"a/*\", \"!a/b\"] }] } }";
         let Bans { found, .. } = found_in(".eslintrc", text);
-        assert!(matches!(&found[..], [Ban { target: Banned::SomeImports { except, .. }, .. }] if except == "a/b(?:/.*)?"));
+        assert!(
+            matches!(&found[..], [Ban { target: Banned::SomeImports { except, .. }, .. }] if except == "a/b(?:/.*)?")
+        );
         assert_eq!(found_in(".eslintrc.yml", "rules:\n  no-restricted-globals: [2, event]").skipped.len(), 1);
     }
 }

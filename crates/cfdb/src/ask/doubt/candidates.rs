@@ -71,7 +71,10 @@ impl<'a> Candidates<'a> {
                 nameless.push(at);
                 importers.insert(node.get(key::CRATE), world.imports.files_reaching(node.get(key::CRATE)));
             } else if node.label == Label::MODULE {
-                modules.entry(module_word(languages::ALL.of_node(node), node.get(key::QNAME))).or_default().push(at);
+                modules
+                    .entry(module_word(languages::ALL.of_node(node), node.get(key::QNAME)))
+                    .or_default()
+                    .push(at);
             } else {
                 names_of(node).into_iter().for_each(|name| by_name.entry(name).or_default().push(at));
             }
@@ -113,11 +116,18 @@ impl<'a> Candidates<'a> {
         } else if used.node.label == Label::IMPORT {
             let written = module_word(used.language(), used.node.get(key::PATH).trim_end_matches("::*"));
             found.extend(self.modules.get(written).into_iter().flatten());
-        } else if let Some(start) = used.name().strip_suffix('*').filter(|_| used.node.label == Label::REFERENCE) {
+        } else if let Some(start) =
+            used.name().strip_suffix('*').filter(|_| used.node.label == Label::REFERENCE)
+        {
             // A member whose name is computed, of one scope if that is known.
             let scope = qualifier(used.node.get(key::SOUGHT));
-            let fits = |path: &str| languages::last_segment(path).starts_with(start) && (scope.is_empty() || qualifier(path) == scope);
-            let has_path = |node: &Node| fits(node.get(key::QNAME)) || node.get(key::PATHS).iter().any(|path| fits(path));
+            let fits = |path: &str| {
+                languages::last_segment(path).starts_with(start)
+                    && (scope.is_empty() || qualifier(path) == scope)
+            };
+            let has_path = |node: &Node| {
+                fits(node.get(key::QNAME)) || node.get(key::PATHS).iter().any(|path| fits(path))
+            };
             found.extend((0..self.all.len()).filter(|&at| has_path(self.all[at].node)));
         }
         found.iter().chain(&self.nameless).map(|&at| &self.all[at]).collect()
@@ -202,8 +212,8 @@ impl<'a> Candidates<'a> {
             };
         };
         let is_dotted = language.spec().notation == cfdb_core::language::Notation::Dotted;
-        let is_named =
-            language.root_of(sought) == Some(&language.root_of_package(package)) && sought.contains(if is_dotted { '.' } else { ':' });
+        let is_named = language.root_of(sought) == Some(&language.root_of_package(package))
+            && sought.contains(if is_dotted { '.' } else { ':' });
         if !target.get(key::IS_EXTERN) {
             sought == target.get(key::QNAME)
         } else if is_named

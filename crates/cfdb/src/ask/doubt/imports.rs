@@ -50,7 +50,13 @@ impl Imports {
                 all.computed.extend((!is_relative).then_some(file));
             } else if let Some(package) = language.package_of_import(specifier) {
                 let is_named = import.get(key::KIND) == "named";
-                let path = || if is_named { format!("{specifier}.{}", import.get(key::NAME)) } else { package.to_owned() };
+                let path = || {
+                    if is_named {
+                        format!("{specifier}.{}", import.get(key::NAME))
+                    } else {
+                        package.to_owned()
+                    }
+                };
                 all.handed_on.extend(import.get(key::EXPORTS_MODULE).then(path));
                 all.supposed.extend((!import.get(key::UNBOUND).is_empty()).then(|| package.to_owned()));
                 all.package_importers.entry(package.to_owned()).or_default().insert(file);

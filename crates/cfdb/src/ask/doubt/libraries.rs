@@ -210,13 +210,18 @@ impl Library {
 
 /// Whether a package that is imported by its path is a standard one, or lies inside a library of the workspace.
 fn is_at_hand(language: &dyn Language, root: &str, libraries: &[Library]) -> bool {
-    let holds_it = |it: &Library| it.is_present && language.prefixes(&it.root).iter().any(|start| root.starts_with(start));
-    language.spec().notation == Notation::ImportPath && (language.standard_qnames(root).is_some() || libraries.iter().any(holds_it))
+    let holds_it = |it: &Library| {
+        it.is_present && language.prefixes(&it.root).iter().any(|start| root.starts_with(start))
+    };
+    language.spec().notation == Notation::ImportPath
+        && (language.standard_qnames(root).is_some() || libraries.iter().any(holds_it))
 }
 
 /// Whether a package or a root is the workspace's own, or is one of its folders.
 fn is_own(world: &World<'_>, family: &str, name: &str) -> bool {
-    let is_under = |module: &Node| module.get(key::QNAME).strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+    let is_under = |module: &Node| {
+        module.get(key::QNAME).strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
     world.packages.is_own(family, name) || world.nodes(Label::MODULE).iter().any(is_under)
 }
 

@@ -287,8 +287,12 @@ impl Maker<'_> {
                 continue;
             }
             // An installed declaration has told whether the item is deprecated.
-            let is_told = |flag: &str| flag == key::IS_DEPRECATED.name() && !item.get(key::SIGNATURE_HASH).is_empty();
-            let flagged = DECLARED_FLAGS[..2].iter().filter(|flag| !is_told(flag)).map(|flag| item.clone().with(flag, true));
+            let is_told =
+                |flag: &str| flag == key::IS_DEPRECATED.name() && !item.get(key::SIGNATURE_HASH).is_empty();
+            let flagged = DECLARED_FLAGS[..2]
+                .iter()
+                .filter(|flag| !is_told(flag))
+                .map(|flag| item.clone().with(flag, true));
             if let Some(mut node) =
                 flagged.into_iter().find(|node| admits_node(self.pattern, self.variable, node))
             {

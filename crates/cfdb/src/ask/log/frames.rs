@@ -10,11 +10,15 @@ const MESSAGE_LENGTH: usize = 300;
 
 /// The end of a file's name, and then `:1:2`, `(1,2)` or `", line 1`.
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?::(\d{1,9})(?::(\d{1,9}))?|\((\d{1,9}),(\d{1,9})\)|", line (\d{1,9}))"#)
+    pattern(
+        r#"(\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?::(\d{1,9})(?::(\d{1,9}))?|\((\d{1,9}),(\d{1,9})\)|", line (\d{1,9}))"#,
+    )
 });
 /// The first line of what went wrong.
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^\s*(E {2,}|● |(error|warning|panic|fatal error)(\[\w+\])?: |(Uncaught )?[\w.]*(Error|Exception)\b( \[\w+\])?(:|$)|thread .*panicked)")
+    pattern(
+        r"^\s*(E {2,}|● |(error|warning|panic|fatal error)(\[\w+\])?: |(Uncaught )?[\w.]*(Error|Exception)\b( \[\w+\])?(:|$)|thread .*panicked)",
+    )
 });
 /// A line of quoted source, or of marks under it.
 static QUOTE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(>?\s*\d*\s*\||[\^~]+\s*$|at )"));
@@ -51,7 +55,9 @@ impl Log {
         let mut frames = Vec::new();
         for (at, text) in lines.iter().enumerate() {
             let is_quote = QUOTE.is_match(text) && text.contains('|');
-            frames.extend(PLACE.captures_iter(text).filter(|_| !is_quote).filter_map(|it| Frame::new(text, at, &it)));
+            frames.extend(
+                PLACE.captures_iter(text).filter(|_| !is_quote).filter_map(|it| Frame::new(text, at, &it)),
+            );
         }
         Self { lines, frames }
     }
@@ -61,7 +67,9 @@ impl Log {
         let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
         let has = |line: &String| {
             let mut found = line.match_indices(words);
-            found.any(|(at, _)| !line[..at].ends_with(is_name) && !line[at + words.len()..].starts_with(is_name))
+            found.any(|(at, _)| {
+                !line[..at].ends_with(is_name) && !line[at + words.len()..].starts_with(is_name)
+            })
         };
         !words.is_empty() && self.lines.iter().any(has)
     }
@@ -73,17 +81,18 @@ impl Log {
             let end = frames.get(index + 1).map_or(self.lines.len(), |next| next.at);
             let above = (start..=frame.at).rev().find(|&at| self.is_heading(at));
             let parts = match above {
-                _ if frame.is_before_error => {
-                    (frame.at..end).find(|&at| self.is_heading(at)).map(|at| self.block(at)).unwrap_or_default()
-                }
+                _ if frame.is_before_error => (frame.at..end)
+                    .find(|&at| self.is_heading(at))
+                    .map(|at| self.block(at))
+                    .unwrap_or_default(),
                 // The remark of a report with such lines is only the error's class.
-                Some(at) if self.is_explanation(at) => {
-                    self.block((start..=at).rev().take_while(|&at| self.is_explanation(at)).last().unwrap_or(at))
-                }
+                Some(at) if self.is_explanation(at) => self
+                    .block((start..=at).rev().take_while(|&at| self.is_explanation(at)).last().unwrap_or(at)),
                 _ if !frame.remark.is_empty() => vec![frame.remark.as_str()],
                 Some(at) => {
                     let quoted = self.lines[frame.at + 1..].iter().take_while(|line| QUOTE.is_match(line));
-                    let label = quoted.filter_map(|line| Some(LABEL.captures(line)?.get(1)?.as_str())).take(1);
+                    let label =
+                        quoted.filter_map(|line| Some(LABEL.captures(line)?.get(1)?.as_str())).take(1);
                     self.block(at).into_iter().chain(label).collect()
                 }
                 None => Vec::new(),
@@ -94,7 +103,8 @@ impl Log {
     }
 
     fn is_heading(&self, at: usize) -> bool {
-        let leads_to_place = || self.lines.get(at + 1).is_some_and(|next| next.trim_start().starts_with("--> "));
+        let leads_to_place =
+            || self.lines.get(at + 1).is_some_and(|next| next.trim_start().starts_with("--> "));
         HEADING.is_match(&self.lines[at]) || leads_to_place()
     }
 
@@ -106,24 +116,32 @@ impl Log {
     fn block(&self, heading: usize) -> Vec<&str> {
         let is_title = self.lines[heading].trim_start().starts_with('●');
         let is_detail = |line: &&String| {
-            let is_end = ["note: ", "stack backtrace", "goroutine ", "Traceback"].iter().any(|it| line.starts_with(it));
-            let goes_on = if self.is_explanation(heading) { line.starts_with('E') } else { !line.trim().is_empty() };
+            let is_end = ["note: ", "stack backtrace", "goroutine ", "Traceback"]
+                .iter()
+                .any(|it| line.starts_with(it));
+            let goes_on =
+                if self.is_explanation(heading) { line.starts_with('E') } else { !line.trim().is_empty() };
             (goes_on || is_title) && !is_end && !PLACE.is_match(line) && !QUOTE.is_match(line)
         };
         let details = self.lines[heading + 1..].iter().take_while(is_detail);
         // A heading that ends in its place says nothing else.
         let own = Some(&self.lines[heading]).filter(|line| !(line.ends_with(':') && PLACE.is_match(line)));
-        let lines = own.into_iter().chain(details).map(|line| line.strip_prefix("E  ").unwrap_or(line).trim());
+        let lines =
+            own.into_iter().chain(details).map(|line| line.strip_prefix("E  ").unwrap_or(line).trim());
         lines.filter(|line| line.len() > 1).take(MESSAGE_LINES).collect()
     }
 }
 
 impl Frame {
     fn new(text: &str, at: usize, found: &regex::Captures<'_>) -> Option<Self> {
-        let number = |groups: &[usize]| groups.iter().find_map(|&group| found.get(group)?.as_str().parse::<usize>().ok());
+        let number = |groups: &[usize]| {
+            groups.iter().find_map(|&group| found.get(group)?.as_str().parse::<usize>().ok())
+        };
         let end = found.get(1)?.end();
         // No path is longer, and a minified line may hold thousands of places.
-        let head = text[text.ceil_char_boundary(end.saturating_sub(1024))..end].replace('\\', "/").replace("%20", " ");
+        let head = text[text.ceil_char_boundary(end.saturating_sub(1024))..end]
+            .replace('\\', "/")
+            .replace("%20", " ");
         let word = head.rsplit([' ', '\t', '"', '\'', '`']).next()?;
         let is_unclosed = word.matches('(').count() > word.matches(')').count();
         let path = if is_unclosed { word.split_once('(')?.1 } else { word };
@@ -135,7 +153,11 @@ impl Frame {
             line: number(&[2, 4, 6]).filter(|line| *line > 0)?,
             col: number(&[3, 5]).unwrap_or(0),
             at,
-            remark: if names_function { String::new() } else { remark.chars().take(MESSAGE_LENGTH).collect() },
+            remark: if names_function {
+                String::new()
+            } else {
+                remark.chars().take(MESSAGE_LENGTH).collect()
+            },
             is_before_error: names_function || found.get(6).is_some(),
             head,
         })
@@ -153,7 +175,9 @@ mod tests {
         let log = super::Log::read(text);
         let messages = log.messages(&Vec::from_iter(&log.frames));
         let frames = log.frames.iter().zip(messages);
-        frames.map(|(it, message)| format!("{}:{}:{} {message}", it.path, it.line, it.col).trim().to_owned()).collect()
+        frames
+            .map(|(it, message)| format!("{}:{}:{} {message}", it.path, it.line, it.col).trim().to_owned())
+            .collect()
     }
 
     #[test]
@@ -161,7 +185,10 @@ mod tests {
         let cases: &[(&str, &[&str])] = &[
             (
                 "\x1b[1merror[E0308]\x1b[0m: mismatched types\n --> src/lib.rs:2:5\n  |\n2 |     \"a.rs:1\"\n  |     ^^^ expected `u32`\n  |\nnote: defined here\n --> src/b.rs:7:1\n",
-                &["src/lib.rs:2:5 error[E0308]: mismatched types; expected `u32`", "src/b.rs:7:1 note: defined here"],
+                &[
+                    "src/lib.rs:2:5 error[E0308]: mismatched types; expected `u32`",
+                    "src/b.rs:7:1 note: defined here",
+                ],
             ),
             (
                 "thread 't' (7) panicked at src/lib.rs:9:5:\r\nassertion failed\r\n  left: 1\r\nstack backtrace:\r\n 0: shop::pay\r\n    at ./src/pay.rs:3:1",
@@ -191,7 +218,10 @@ mod tests {
                 ">       assert f() == 2\nE       assert 1 == 2\nE        +  where 1 = f()\n\ntests/test_a.py:4: AssertionError",
                 &["tests/test_a.py:4:0 assert 1 == 2; +  where 1 = f()"],
             ),
-            ("tests/test_a.py:4: in test_a\n    f()\nE   KeyError: 'x'", &["tests/test_a.py:4:0 KeyError: 'x'"]),
+            (
+                "tests/test_a.py:4: in test_a\n    f()\nE   KeyError: 'x'",
+                &["tests/test_a.py:4:0 KeyError: 'x'"],
+            ),
             (
                 "--- FAIL: TestAdd (0.00s)\n    cart_test.go:12: got 1\npanic: boom\n\ngoroutine 1 [running]:\nmain.main()\n\t/w/main.go:6 +0x1d",
                 &["cart_test.go:12:0 got 1", "/w/main.go:6:0 panic: boom"],

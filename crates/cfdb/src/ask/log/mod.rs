@@ -28,7 +28,11 @@ enum Fit<'a> {
     Below(&'a str),
 }
 
-pub(super) fn places(snapshot: &Snapshot<'_>, text: &str, notes: &mut Vec<Diagnostic>) -> Result<Vec<Located>> {
+pub(super) fn places(
+    snapshot: &Snapshot<'_>,
+    text: &str,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Vec<Located>> {
     let (log, files) = (Log::read(text), snapshot.nodes(Label::FILE)?);
     let mut by_name = BTreeMap::<&str, Vec<&Node>>::new();
     files.nodes.iter().for_each(|file| by_name.entry(base_name(file.get(key::PATH))).or_default().push(file));
@@ -43,20 +47,27 @@ pub(super) fn places(snapshot: &Snapshot<'_>, text: &str, notes: &mut Vec<Diagno
 
     let (mut own, mut unsure) = (Vec::new(), BTreeSet::new());
     for (frame, fits) in log.frames.iter().zip(&fits) {
-        let fits = fits.iter().filter(|(_, fit)| !matches!(fit, Fit::Below(start) if Some(*start) != elsewhere));
+        let fits =
+            fits.iter().filter(|(_, fit)| !matches!(fit, Fit::Below(start) if Some(*start) != elsewhere));
         match likeliest(snapshot, &log, frame, fits.map(|(file, _)| *file).collect())?[..] {
             [] => {}
             [file] => own.push((frame, file.get(key::PATH))),
             ref several => {
                 let names = text::some_of(several.iter().map(|file| file.get(key::PATH).to_owned()), 4);
-                unsure.insert(format!("{}:{} is left out, as it could be any of {names}", frame.path, frame.line));
+                unsure.insert(format!(
+                    "{}:{} is left out, as it could be any of {names}",
+                    frame.path, frame.line
+                ));
             }
         }
     }
     let warning = |code, message| Diagnostic::new(Severity::Warning, code, message);
     if own.is_empty() && unsure.is_empty() {
         let places = text::count(log.frames.len(), "place");
-        notes.push(warning("no_places", format!("the text names {places}, and none in the workspace's source")));
+        notes.push(warning(
+            "no_places",
+            format!("the text names {places}, and none in the workspace's source"),
+        ));
     }
     notes.extend(unsure.into_iter().map(|message| warning("ambiguous_place", message)));
 
@@ -99,7 +110,9 @@ fn former_root<'a>(fits: &[Vec<(&Node, Fit<'a>)>]) -> Option<&'a str> {
     for (file, fit) in fits.iter().flatten() {
         match fit {
             Fit::Rooted => return None,
-            Fit::Below(start) => *segments.entry(start).or_default() += file.get(key::PATH).split('/').count(),
+            Fit::Below(start) => {
+                *segments.entry(start).or_default() += file.get(key::PATH).split('/').count()
+            }
             Fit::Relative => {}
         }
     }
@@ -107,7 +120,12 @@ fn former_root<'a>(fits: &[Vec<(&Node, Fit<'a>)>]) -> Option<&'a str> {
 }
 
 /// Of several files that a path fits, those with the most in the log that speaks for them.
-fn likeliest<'a>(snapshot: &Snapshot<'_>, log: &Log, frame: &Frame, files: Vec<&'a Node>) -> Result<Vec<&'a Node>> {
+fn likeliest<'a>(
+    snapshot: &Snapshot<'_>,
+    log: &Log,
+    frame: &Frame,
+    files: Vec<&'a Node>,
+) -> Result<Vec<&'a Node>> {
     if files.len() < 2 {
         return Ok(files);
     }
@@ -117,9 +135,11 @@ fn likeliest<'a>(snapshot: &Snapshot<'_>, log: &Log, frame: &Frame, files: Vec<&
     let evidence = |file: &Node| {
         let path = file.get(key::PATH);
         let is_around = |item: &&Node| {
-            item.get(key::FILE) == path && (item.get(key::START_LINE)..=item.get(key::END_LINE)).contains(&line)
+            item.get(key::FILE) == path
+                && (item.get(key::START_LINE)..=item.get(key::END_LINE)).contains(&line)
         };
-        let folder = path.strip_suffix(frame.path.trim_start_matches("./")).unwrap_or_default().trim_end_matches('/');
+        let folder =
+            path.strip_suffix(frame.path.trim_start_matches("./")).unwrap_or_default().trim_end_matches('/');
         (
             line <= file.get(key::LOC),
             items.iter().filter(is_around).filter(|item| log.mentions(item.get(key::NAME))).count(),

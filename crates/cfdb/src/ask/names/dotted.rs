@@ -13,23 +13,31 @@ use crate::workspace::languages::{self, last_segment};
 /// such a language counts only if the facts have some of it.
 pub(super) fn meant(snapshot: &Snapshot<'_>) -> Result<Vec<&'static dyn Language>> {
     let packages = snapshot.nodes(Label::CRATE)?;
-    let is_present = |language: &dyn Language| packages.nodes.iter().any(|it| it.get(key::LANGUAGE) == language.spec().family());
+    let is_present = |language: &dyn Language| {
+        packages.nodes.iter().any(|it| it.get(key::LANGUAGE) == language.spec().family())
+    };
     Ok(languages::all().filter(|&it| it.spec().notation != Notation::Dotted || is_present(it)).collect())
 }
 
 pub(super) fn is_dotted(item: &Node) -> bool {
-    !item.get(key::QNAME).is_empty() && languages::named(item.get(key::LANGUAGE)).spec().notation == Notation::Dotted
+    !item.get(key::QNAME).is_empty()
+        && languages::named(item.get(key::LANGUAGE)).spec().notation == Notation::Dotted
 }
 
 /// `None` if nothing shows that the name is of such a language.
 pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Result<Option<Status>> {
-    let Some(language) = languages::all().find(|it| it.spec().notation == Notation::Dotted) else { return Ok(None) };
+    let Some(language) = languages::all().find(|it| it.spec().notation == Notation::Dotted) else {
+        return Ok(None);
+    };
     let (spec, Some(root)) = (language.spec(), language.root_of(value)) else { return Ok(None) };
     let is_its = |node: &&Node| node.get(key::LANGUAGE) == spec.family();
-    let modules = Vec::from_iter(names.modules.nodes.iter().filter(is_its).map(|module| module.get(key::QNAME)));
+    let modules =
+        Vec::from_iter(names.modules.nodes.iter().filter(is_its).map(|module| module.get(key::QNAME)));
     if modules.is_empty() {
         // Rules are shared, so the names of a language that the workspace lacks are no fault.
-        let is_shared = !names.items.nodes.iter().any(is_dotted) && value != root && (spec.common_packages.contains(&root) || spec.prelude == Some(root));
+        let is_shared = !names.items.nodes.iter().any(is_dotted)
+            && value != root
+            && (spec.common_packages.contains(&root) || spec.prelude == Some(root));
         return Ok(is_shared.then_some(Status::Foreign(None)));
     }
     let missing = |nearest| Status::Missing { scope: format!("`{root}`"), nearest };
@@ -45,20 +53,28 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
     Ok(Some(match language.standard(value) {
         Standard::Defined => Status::Exists,
         // A package without a file of its own has no node.
-        _ if modules.iter().any(|it| it.strip_prefix(value).is_some_and(|rest| rest.starts_with('.'))) => Status::Exists,
-        _ if value == root && language.standard(&in_prelude) == Standard::Defined => Status::Respelled(in_prelude),
+        _ if modules.iter().any(|it| it.strip_prefix(value).is_some_and(|rest| rest.starts_with('.'))) => {
+            Status::Exists
+        }
+        _ if value == root && language.standard(&in_prelude) == Standard::Defined => {
+            Status::Respelled(in_prelude)
+        }
         _ if value == root => return Ok(language.standard_qnames(root).map(|_| Status::Exists)),
         _ if roots.contains(&root) && gaps.nodes.iter().filter(is_its).any(may_hide_it) => Status::Unverified,
         _ if roots.contains(&root) => missing(slip_in_facts(names, value).or_else(|| nearest(names, value))),
         Standard::Missing { nearest } => missing(nearest.or_else(longer)),
-        _ if packages.contains(&root) => slip_in_facts(names, value).map_or(Status::Unverified, |near| missing(Some(near))),
+        _ if packages.contains(&root) => {
+            slip_in_facts(names, value).map_or(Status::Unverified, |near| missing(Some(near)))
+        }
         _ => match (longer(), slip::meant(root, roots)) {
             (Some(known), _) => Status::Respelled(known),
             (None, Some(near)) => missing(Some(format!("{near}{}", &value[root.len()..]))),
             _ if root.starts_with(char::is_uppercase) => return Ok(None),
             _ => {
                 let known = packages.iter().chain(spec.common_packages).copied();
-                Status::Foreign(slip::meant(root, known).map(|near| format!("{near}{}", &value[root.len()..])))
+                Status::Foreign(
+                    slip::meant(root, known).map(|near| format!("{near}{}", &value[root.len()..])),
+                )
             }
         },
     }))

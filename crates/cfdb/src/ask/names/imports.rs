@@ -12,9 +12,11 @@ pub(super) fn between_modules(rule: &Rule, vetted: &Vetted) -> Option<Diagnostic
     let patterns = &vetted.outline.patterns;
     let steps = patterns.iter().flat_map(|pattern| pattern.steps.iter().map(move |step| (pattern, step)));
     let imports = steps.filter(|(_, step): &(_, &Step)| step.has(EdgeLabel::IMPORTS));
-    let to_modules = Vec::from_iter(imports.map(|(it, step)| it.nodes[&step.to].iter().all(|it| *it == Label::MODULE)));
+    let to_modules =
+        Vec::from_iter(imports.map(|(it, step)| it.nodes[&step.to].iter().all(|it| *it == Label::MODULE)));
     (!to_modules.is_empty() && !to_modules.contains(&false)).then(|| {
-        let message = "`IMPORTS` leads to a module only where the whole module is imported, and not one of its names";
+        let message =
+            "`IMPORTS` leads to a module only where the whole module is imported, and not one of its names";
         let at = rule.text.rfind(EdgeLabel::IMPORTS.as_str()).unwrap_or(0);
         Diagnostic::new(Severity::Warning, "imports_between_modules", message)
             .at(rule.place(at..at + EdgeLabel::IMPORTS.as_str().len()))

@@ -3,8 +3,8 @@
 
 mod dotted;
 mod edges;
-mod imports;
 mod import_paths;
+mod imports;
 mod known;
 mod lookup;
 mod outside;

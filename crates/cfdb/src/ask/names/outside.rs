@@ -168,14 +168,21 @@ fn in_package(
 
 /// What the installed declarations of a package say of a qname. They may lack a name that facts use, so only a slip
 /// for one of theirs is an error.
-fn in_installed(snapshot: &Snapshot<'_>, language: &dyn Language, value: &str, package: &str) -> Result<Option<Status>> {
+fn in_installed(
+    snapshot: &Snapshot<'_>,
+    language: &dyn Language,
+    value: &str,
+    package: &str,
+) -> Result<Option<Status>> {
     let packages = snapshot.nodes(Label::CRATE)?;
-    let is_installed =
-        |it: &Node| it.get(key::IS_EXTERN) && it.get(key::NAME) == package && !it.get(key::VERSION).is_empty();
+    let is_installed = |it: &Node| {
+        it.get(key::IS_EXTERN) && it.get(key::NAME) == package && !it.get(key::VERSION).is_empty()
+    };
     if !packages.nodes.iter().any(is_installed) {
         return Ok(None);
     }
-    let manifests = packages.nodes.iter().map(|it| it.get(key::FILE).to_owned()).filter(|path| !path.is_empty());
+    let manifests =
+        packages.nodes.iter().map(|it| it.get(key::FILE).to_owned()).filter(|path| !path.is_empty());
     let sources = Sources::new(snapshot.context.workspace(), manifests.collect());
     Ok(match language.installed(value, &sources, Some(&user_cache("dependencies"))) {
         Standard::Defined => Some(Status::Exists),

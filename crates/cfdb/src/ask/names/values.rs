@@ -63,7 +63,8 @@ pub(super) fn newer_than_facts(snapshot: &Snapshot<'_>, rule: &Rule, vetted: &Ve
     let is_implicit =
         |it: &&Filter| !it.is_negated && (it.attribute.as_str(), it.value.as_str()) == ("kind", "implicit");
     let of_routes = ["GUARDED_BY", "REQUESTS", ":Request", ".is_page"].into_iter();
-    let of_routes = of_routes.filter(|name| vetted.needs.layers().contains(&Layer::Entries) && rule.text.contains(name));
+    let of_routes =
+        of_routes.filter(|name| vetted.needs.layers().contains(&Layer::Entries) && rule.text.contains(name));
     let lacking = attribute
         .chain(of_routes.map(|name| format!("`{}`", name.trim_start_matches([':', '.']))))
         .chain(vetted.filters.iter().filter(is_implicit).map(|_| "implicit calls".to_owned()))

@@ -17,7 +17,8 @@ impl CheckReply {
     /// As [`CheckReply::render`], but short enough to read at a glance, however much was found.
     pub fn render_briefly(&self, is_coloured: bool) -> String {
         let whole = self.render(is_coloured);
-        if whole.lines().count() <= 3 * ROOM && self.rules.iter().all(|rule| rule.findings.len() <= FINDINGS) {
+        if whole.lines().count() <= 3 * ROOM && self.rules.iter().all(|rule| rule.findings.len() <= FINDINGS)
+        {
             return whole;
         }
         let is_crowded = self.rules.iter().filter(|rule| !rule.findings.is_empty()).count() > MANY_RULES;
@@ -31,11 +32,18 @@ impl CheckReply {
             faults.iter().for_each(|fault| text += &(fault.render(is_coloured) + "\n\n"));
             for finding in rule.findings.iter().take(most) {
                 let has_room = finding.severity == Severity::Error && text.lines().count() < ROOM;
-                text += &if has_room { finding.render(is_coloured) + "\n\n" } else { one_line(finding, is_coloured) };
+                text += &if has_room {
+                    finding.render(is_coloured) + "\n\n"
+                } else {
+                    one_line(finding, is_coloured)
+                };
             }
             if rule.findings.len() > most {
                 let more = count(rule.table.total - most, "more finding");
-                text += &format!("  … and {more}; `cfdb check {} --limit {}` shows all\n", rule.id, rule.table.total);
+                text += &format!(
+                    "  … and {more}; `cfdb check {} --limit {}` shows all\n",
+                    rule.id, rule.table.total
+                );
             }
             warnings.retain(|warning| !shown.contains(warning));
             warnings.truncate(if is_crowded && !rule.findings.is_empty() { 0 } else { WARNINGS });
@@ -47,7 +55,8 @@ impl CheckReply {
         let all = all.filter(|it| it.severity == Severity::Warning).count();
         let hidden = all.saturating_sub(shown.len() + self.diagnostics.len().min(FINDINGS));
         if hidden > 0 {
-            text += &format!("  … and {}; `cfdb check --limit 50` shows them\n", count(hidden, "other warning"));
+            text +=
+                &format!("  … and {}; `cfdb check --limit 50` shows them\n", count(hidden, "other warning"));
         }
         text.truncate(text.trim_end().len());
         text + "\n\n" + &self.summary().join("\n") + "\n"
@@ -57,5 +66,6 @@ impl CheckReply {
 fn one_line(diagnostic: &Diagnostic, is_coloured: bool) -> String {
     let place = diagnostic.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
     let message = format!("{place}{}", diagnostic.message.lines().next().unwrap_or_default());
-    Diagnostic::new(diagnostic.severity, &diagnostic.code, message).render(is_coloured).trim_end().to_owned() + "\n"
+    Diagnostic::new(diagnostic.severity, &diagnostic.code, message).render(is_coloured).trim_end().to_owned()
+        + "\n"
 }

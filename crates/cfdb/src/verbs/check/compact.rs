@@ -24,10 +24,15 @@ impl RuleReply {
             _ if self.warnings.is_empty() => return String::new(),
             _ => "passed".to_owned(),
         };
-        let help = if self.findings.is_empty() || self.help.is_empty() { String::new() } else { format!("; {}", self.help) };
+        let help = if self.findings.is_empty() || self.help.is_empty() {
+            String::new()
+        } else {
+            format!("; {}", self.help)
+        };
         let mut text = printable(&format!("{}: {state}{help}", self.id)) + "\n";
 
-        let file_of = |finding: &Diagnostic| finding.place.as_ref().map(|it| it.file.clone()).unwrap_or_default();
+        let file_of =
+            |finding: &Diagnostic| finding.place.as_ref().map(|it| it.file.clone()).unwrap_or_default();
         let mut findings = Vec::from_iter(&self.findings);
         findings.sort_by(|a, b| a.place.cmp(&b.place));
         for group in findings.chunk_by(|a, b| file_of(a) == file_of(b)) {

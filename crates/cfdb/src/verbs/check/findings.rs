@@ -111,7 +111,8 @@ impl<'a> Shape<'a> {
         let mut message: String = self.message.iter().map(piece).collect();
         if self.message.is_empty() {
             let others = row.keys().filter(|column| {
-                !self.place.as_ref().is_some_and(|place| place.contains(column)) && steps(&row[*column]).is_none()
+                !self.place.as_ref().is_some_and(|place| place.contains(column))
+                    && steps(&row[*column]).is_none()
             });
             message =
                 others.map(|column| format!("{column} = {}", cell(column))).collect::<Vec<_>>().join(", ");

@@ -69,7 +69,10 @@ impl Cfdb {
         let files = rule::rule_files(&self.context, &request.rules)?;
         let config = Config::read(self.workspace())?;
         if request.ask.format == crate::ReplyFormat::Patch {
-            return Err(Error::new(ErrorKind::Usage, "the format `patch` is for the rows of `query` and `run`"));
+            return Err(Error::new(
+                ErrorKind::Usage,
+                "the format `patch` is for the rows of `query` and `run`",
+            ));
         }
         self.context.with_subject(request.ask.keyspace.as_deref(), request.ask.patch.as_deref(), |snapshot| {
             let check = Check::new(request, &files, &config)?;
@@ -224,7 +227,11 @@ impl<'a> Check<'a> {
             }
             rules.push(rule);
         }
-        let general = if self.request.ask.is_lean() { crate::ask::lean::warnings_of_check(now, then) } else { now.warnings() };
+        let general = if self.request.ask.is_lean() {
+            crate::ask::lean::warnings_of_check(now, then)
+        } else {
+            now.warnings()
+        };
         let mut diagnostics: Vec<Diagnostic> = general.iter().map(Diagnostic::from).collect();
         diagnostics.extend(
             then.iter().flat_map(|then| then.baseline_warning()).map(|warning| Diagnostic::from(&warning)),
@@ -364,7 +371,11 @@ impl<'a> Check<'a> {
         if !table.rows.is_empty() && rule.severity == Severity::Error {
             reply.verdict = Verdict::Fail;
         }
-        let kept = table.cap(ask.offset, ask.limit, question.vetted.is_ordered && !(ask.is_lean() && table.is_by_file()));
+        let kept = table.cap(
+            ask.offset,
+            ask.limit,
+            question.vetted.is_ordered && !(ask.is_lean() && table.is_by_file()),
+        );
         reply.findings =
             findings.into_iter().zip(kept).filter(|(_, kept)| *kept).map(|(finding, _)| finding).collect();
         reply.table = table;

@@ -124,7 +124,8 @@ pub(super) fn as_now(moved: &BTreeMap<String, String>, value: Value) -> Value {
         Value::Array(list) => list.into_iter().map(|value| as_now(moved, value)).collect(),
         Value::String(text) => {
             let ends = std::iter::once(text.len()).chain(text.rmatch_indices(['.', ':']).map(|(at, _)| at));
-            let mut renamed = ends.filter_map(|end| Some(format!("{}{}", moved.get(&text[..end])?, &text[end..])));
+            let mut renamed =
+                ends.filter_map(|end| Some(format!("{}{}", moved.get(&text[..end])?, &text[end..])));
             renamed.next().unwrap_or_else(|| text.clone()).into()
         }
         other => other,

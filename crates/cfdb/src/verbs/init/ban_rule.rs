@@ -41,13 +41,16 @@ pub(super) fn text(summary: &str, bans: &[Ban], of_traits: &[String]) -> String 
     }
     let mut header = format!("// {}\n", summary.replace(char::is_control, " "));
     if let Some(lint) = bans.iter().find_map(|ban| ban.lints.first()) {
-        header += &format!("//\n// Where `{lint}` is turned off by a comment or an attribute, this rule is too.\n");
+        header +=
+            &format!("//\n// Where `{lint}` is turned off by a comment or an attribute, this rule is too.\n");
     }
     if bans.iter().all(|ban| ban.is_warning) {
         header += "// severity: warning\n";
     }
     let parts = Vec::from_iter(parts.iter().map(Part::text)).join("UNION\n");
-    format!("{header}// message: `{{name}}` is banned{{reason}}\n// key: name, file\n{parts}ORDER BY file, line, col\n")
+    format!(
+        "{header}// message: `{{name}}` is banned{{reason}}\n// key: name, file\n{parts}ORDER BY file, line, col\n"
+    )
 }
 
 impl Part<'_> {
@@ -65,9 +68,11 @@ impl Part<'_> {
             )
         }));
         let reasons = self.entries.iter().filter(|(_, reason)| !reason.is_empty());
-        let reasons = reasons.map(|(when, reason)| format!("\n    WHEN {when} THEN {}", quoted(&format!(": {reason}"))));
+        let reasons = reasons
+            .map(|(when, reason)| format!("\n    WHEN {when} THEN {}", quoted(&format!(": {reason}"))));
         let reasons: String = reasons.collect();
-        let reason = if reasons.is_empty() { "''".to_owned() } else { format!("CASE{reasons}\n    ELSE '' END") };
+        let reason =
+            if reasons.is_empty() { "''".to_owned() } else { format!("CASE{reasons}\n    ELSE '' END") };
         format!(
             "MATCH {pattern}\nWHERE {}\nRETURN DISTINCT {name} AS name, {reason} AS reason,\n  used.file AS file, used.line AS line, used.col AS col\n",
             all.join("\n  AND ")
@@ -91,9 +96,14 @@ fn conditions(target: &Banned, of_traits: &[String]) -> Vec<(Form, String)> {
             vec![(of_item(USE, is_bare), is("target.qname", qname))]
         }
         Banned::Module(qname) => {
-            let own = Form { pattern: "(used:Import)-[:IMPORTED_FROM]->(module:Module)", shared: "", name: "module.qname" };
+            let own = Form {
+                pattern: "(used:Import)-[:IMPORTED_FROM]->(module:Module)",
+                shared: "",
+                name: "module.qname",
+            };
             let outside = "NOT EXISTS { MATCH (used)-[:IMPORTED_FROM]->(:Module) }";
-            let written = format!("(used.path =~ {0} OR (used.path + '.' + used.name) =~ {0})", quoted(qname));
+            let written =
+                format!("(used.path =~ {0} OR (used.path + '.' + used.name) =~ {0})", quoted(qname));
             vec![
                 (own, format!("module.qname =~ {}", quoted(qname))),
                 (Form { pattern: "(used:Import)", shared: outside, name: "used.path" }, written),
@@ -102,7 +112,10 @@ fn conditions(target: &Banned, of_traits: &[String]) -> Vec<(Form, String)> {
         Banned::Spelt(path) => vec![(of_site("used.callee_path"), is("used.callee_path", path))],
         Banned::Member(name) => {
             let shared = "used.context IN ['property_access', 'destructuring']";
-            let call = Form { shared: "(used.kind = 'method' OR used.callee_path <> used.callee_name)", ..of_site("used.callee_name") };
+            let call = Form {
+                shared: "(used.kind = 'method' OR used.callee_path <> used.callee_name)",
+                ..of_site("used.callee_name")
+            };
             vec![
                 (call, is("used.callee_name", name)),
                 (Form { pattern: "(used:Reference)", shared, name: "used.name" }, is("used.name", name)),
@@ -110,7 +123,8 @@ fn conditions(target: &Banned, of_traits: &[String]) -> Vec<(Form, String)> {
         }
         Banned::Import { path, names } => vec![import(path, "", names, "")],
         Banned::SomeImports { path, except, names, allows_types } => {
-            let (form, condition) = import(path, except, names, if *allows_types { " AND NOT used.is_type_only" } else { "" });
+            let (form, condition) =
+                import(path, except, names, if *allows_types { " AND NOT used.is_type_only" } else { "" });
             vec![(Form { shared: "NOT used.kind IN ['dynamic', 'require']", ..form }, condition)]
         }
     }

@@ -23,15 +23,26 @@ use crate::{Cfdb, TestRequest, Verdict};
 pub(super) const PREFIX: &str = "ban-";
 
 /// One rule for each list of each linter. What cannot be taken over is said in `notes`.
-pub(super) fn of_linters(cfdb: &Cfdb, tree: &Tree, used: &[&dyn Language], notes: &mut Vec<String>) -> Vec<Draft> {
+pub(super) fn of_linters(
+    cfdb: &Cfdb,
+    tree: &Tree,
+    used: &[&dyn Language],
+    notes: &mut Vec<String>,
+) -> Vec<Draft> {
     let read = |path: &str| text::read(&cfdb.workspace().join(path)).ok();
     let mut lists = BTreeMap::<String, BTreeMap<bool, Vec<Ban>>>::new();
     for bans in used.iter().map(|language| language.bans(tree.sources.found(), &read)) {
         notes.extend(bans.skipped);
         for mut ban in bans.found {
             match settle(cfdb, &mut ban) {
-                Ok(()) => lists.entry(ban.id.clone()).or_default().entry(ban.is_warning).or_default().push(ban),
-                Err(error) => notes.push(format!("{}: a ban is left out: {}", ban.source, Diagnostic::from(&error).message)),
+                Ok(()) => {
+                    lists.entry(ban.id.clone()).or_default().entry(ban.is_warning).or_default().push(ban)
+                }
+                Err(error) => notes.push(format!(
+                    "{}: a ban is left out: {}",
+                    ban.source,
+                    Diagnostic::from(&error).message
+                )),
             }
         }
     }
@@ -43,8 +54,16 @@ pub(super) fn of_linters(cfdb: &Cfdb, tree: &Tree, used: &[&dyn Language], notes
             let sources = text::some_of(sources, 3);
             let severity = if is_warning { Severity::Warning } else { Severity::Error };
             drafts.push(Draft {
-                rule: WrittenRule { id, severity, note: format!("{} from {sources}", count(bans.len(), "ban")) },
-                text: ban_rule::text(&format!("The code keeps the bans in {sources}."), bans, &of_traits(cfdb, bans)),
+                rule: WrittenRule {
+                    id,
+                    severity,
+                    note: format!("{} from {sources}", count(bans.len(), "ban")),
+                },
+                text: ban_rule::text(
+                    &format!("The code keeps the bans in {sources}."),
+                    bans,
+                    &of_traits(cfdb, bans),
+                ),
                 examples: bans.iter().find_map(|ban| examples(cfdb, ban)).unwrap_or_default(),
             });
         }
@@ -87,38 +106,47 @@ pub(super) fn unproved(cfdb: &Cfdb, id: &str) -> Option<String> {
 
 /// Gives a ban the qname that the facts use, and the form that can match what that names.
 fn settle(cfdb: &Cfdb, ban: &mut Ban) -> Result<()> {
-    cfdb.context.with_snapshot(Target::WorkingTree, |snapshot| {
-        let mut settled = ban.clone();
-        if let Some(symbol) = qname(&mut settled.target) {
-            let roots = names::roots(symbol).into_iter().chain(languages::specs().filter_map(|it| it.prelude.map(Into::into)));
-            snapshot.ensure(&Wants { roots: Some(roots.collect()), ..Wants::layers([]) })?;
-            let known = snapshot.manifest.roots.iter().cloned().collect();
-            let respelled = languages::all().find_map(|language| language.respelled(symbol, &known));
-            let written = respelled.unwrap_or(symbol.clone());
-            *symbol = match names::resolve(snapshot, &written) {
-                // A path into a package that is not used yet is checked below.
-                Err(error) if error.kind == ErrorKind::NotFound && written.contains([':', '.']) => written,
-                resolved => resolved?,
-            };
-        }
-        if let Banned::Symbol(qname) = &settled.target {
-            let can_be = |kind, language: &dyn Language| (language.is_callable(kind), language.is_referred_to(kind));
-            match describe(snapshot, qname)?.map(|(kind, language)| can_be(kind, language)) {
-                Some((true, false)) => settled.target = Banned::Call(qname.clone()),
-                Some((false, true)) => settled.target = Banned::Type(qname.clone()),
-                _ => {}
+    cfdb.context
+        .with_snapshot(Target::WorkingTree, |snapshot| {
+            let mut settled = ban.clone();
+            if let Some(symbol) = qname(&mut settled.target) {
+                let roots = names::roots(symbol)
+                    .into_iter()
+                    .chain(languages::specs().filter_map(|it| it.prelude.map(Into::into)));
+                snapshot.ensure(&Wants { roots: Some(roots.collect()), ..Wants::layers([]) })?;
+                let known = snapshot.manifest.roots.iter().cloned().collect();
+                let respelled = languages::all().find_map(|language| language.respelled(symbol, &known));
+                let written = respelled.unwrap_or(symbol.clone());
+                *symbol = match names::resolve(snapshot, &written) {
+                    // A path into a package that is not used yet is checked below.
+                    Err(error) if error.kind == ErrorKind::NotFound && written.contains([':', '.']) => {
+                        written
+                    }
+                    resolved => resolved?,
+                };
             }
-        }
-        let rule = Rule::parse("ban", "ban", &ban_rule::text("", std::slice::from_ref(&settled), &[]))?;
-        let mut question = Question::new(rule, &Ask::default(), &Config::read(cfdb.workspace())?)?;
-        snapshot.ensure(&Wants { layers: Default::default(), ..Question::wants([&question]) })?;
-        question.resolve_names(snapshot)?;
-        match question.problems.into_iter().find(|problem| problem.severity == Severity::Error) {
-            Some(problem) => Err(Error::new(ErrorKind::NotFound, problem.message).with_hint(problem.help)),
-            None => Ok(settled),
-        }
-    })
-    .map(|settled| *ban = settled)
+            if let Banned::Symbol(qname) = &settled.target {
+                let can_be = |kind, language: &dyn Language| {
+                    (language.is_callable(kind), language.is_referred_to(kind))
+                };
+                match describe(snapshot, qname)?.map(|(kind, language)| can_be(kind, language)) {
+                    Some((true, false)) => settled.target = Banned::Call(qname.clone()),
+                    Some((false, true)) => settled.target = Banned::Type(qname.clone()),
+                    _ => {}
+                }
+            }
+            let rule = Rule::parse("ban", "ban", &ban_rule::text("", std::slice::from_ref(&settled), &[]))?;
+            let mut question = Question::new(rule, &Ask::default(), &Config::read(cfdb.workspace())?)?;
+            snapshot.ensure(&Wants { layers: Default::default(), ..Question::wants([&question]) })?;
+            question.resolve_names(snapshot)?;
+            match question.problems.into_iter().find(|problem| problem.severity == Severity::Error) {
+                Some(problem) => {
+                    Err(Error::new(ErrorKind::NotFound, problem.message).with_hint(problem.help))
+                }
+                None => Ok(settled),
+            }
+        })
+        .map(|settled| *ban = settled)
 }
 
 /// The kind and the language of the item that has a qname, where its declaration was read.
@@ -128,7 +156,8 @@ fn describe(snapshot: &Snapshot<'_>, qname: &str) -> Result<Option<(ItemKind, &'
         let is_read = !item.get(cfdb_core::key::IS_EXTERN) || language.spec().reads_dependencies;
         return Ok(ItemKind::of(item).filter(|_| is_read).map(|kind| (kind, language)));
     }
-    let indexed: Vec<&'static dyn Language> = languages::all().filter(|it| it.spec().reads_dependencies).collect();
+    let indexed: Vec<&'static dyn Language> =
+        languages::all().filter(|it| it.spec().reads_dependencies).collect();
     for language in indexed {
         let index = language.root_of(qname).map(|root| snapshot.path_index(root)).transpose()?.flatten();
         if let Some(Lookup::Found(entries)) = index.as_ref().map(|index| index.lookup(qname)) {
@@ -140,7 +169,8 @@ fn describe(snapshot: &Snapshot<'_>, qname: &str) -> Result<Option<(ItemKind, &'
 
 /// The banned calls that are of a trait's or an interface's method.
 fn of_traits(cfdb: &Cfdb, bans: &[Ban]) -> Vec<String> {
-    let calls = bans.iter().filter_map(|ban| if let Banned::Call(qname) = &ban.target { Some(qname) } else { None });
+    let calls =
+        bans.iter().filter_map(|ban| if let Banned::Call(qname) = &ban.target { Some(qname) } else { None });
     let is_of_trait = |qname: &&String| {
         let owner = look_up(cfdb, languages::qualifier(qname)).ok().flatten();
         matches!(owner, Some((ItemKind::Trait | ItemKind::Interface, _)))
@@ -168,7 +198,9 @@ fn examples(cfdb: &Cfdb, ban: &Ban) -> Option<Vec<(String, String)>> {
 
 fn qname(target: &mut Banned) -> Option<&mut String> {
     match target {
-        Banned::Symbol(qname) | Banned::Call(qname) | Banned::Type(qname) | Banned::Global(qname) => Some(qname),
+        Banned::Symbol(qname) | Banned::Call(qname) | Banned::Type(qname) | Banned::Global(qname) => {
+            Some(qname)
+        }
         _ => None,
     }
 }

@@ -88,8 +88,11 @@ impl Cfdb {
         let used: Vec<&dyn Language> = tree.iter().flat_map(Tree::roots).map(|(it, _)| it).collect();
         let mut reply = InitReply::default();
         // What is asked for by name is checked before anything is written.
-        let mut drafts = request.rules.iter().map(|id| ready::named(id, &used)).collect::<Result<Vec<_>>>()?;
-        drafts.extend(request.bans.iter().map(|symbol| bans::of_symbol(self, symbol)).collect::<Result<Vec<_>>>()?);
+        let mut drafts =
+            request.rules.iter().map(|id| ready::named(id, &used)).collect::<Result<Vec<_>>>()?;
+        drafts.extend(
+            request.bans.iter().map(|symbol| bans::of_symbol(self, symbol)).collect::<Result<Vec<_>>>()?,
+        );
         self.create(config::PATH.to_owned(), &(languages_setting(&used) + CONFIG), &mut reply)?;
         if drafts.is_empty() {
             drafts.extend(ready::choose(self, &used, &mut reply));
@@ -101,7 +104,9 @@ impl Cfdb {
                 for (name, text) in examples {
                     self.create(format!("{RULES}/{}.examples/{name}", rule.id), &text, &mut reply)?;
                 }
-                reply.notes.extend((rule.id.starts_with(bans::PREFIX)).then(|| bans::unproved(self, &rule.id)).flatten());
+                reply.notes.extend(
+                    (rule.id.starts_with(bans::PREFIX)).then(|| bans::unproved(self, &rule.id)).flatten(),
+                );
                 reply.rules.push(rule);
             }
         }

@@ -25,7 +25,12 @@ pub(super) fn named(id: &str, used: &[&dyn Language]) -> Result<Draft> {
     let setting = required(rule).map(|name| format!("set `{name}` under [params.{id}] in .cfdb/config.toml"));
     let is_in_use = used.iter().any(|language| is_for(rule, *language));
     let everything = Vec::from_iter(languages::all());
-    Ok(draft(rule, if is_in_use { used } else { &everything }, rule.severity, setting.unwrap_or(rule.summary())))
+    Ok(draft(
+        rule,
+        if is_in_use { used } else { &everything },
+        rule.severity,
+        setting.unwrap_or(rule.summary()),
+    ))
 }
 
 /// Those that fit the project. The rest go into the reply with the reason.
@@ -50,7 +55,10 @@ pub(super) fn choose(cfdb: &Cfdb, used: &[&dyn Language], reply: &mut InitReply)
         try_all(cfdb, &candidates)
     });
     let tried = tried.unwrap_or_else(|error| {
-        reply.notes.push(format!("the rules could not be tried, so all for these languages are written: {}", error.message));
+        reply.notes.push(format!(
+            "the rules could not be tried, so all for these languages are written: {}",
+            error.message
+        ));
         Vec::new()
     });
     let mut drafts = Vec::new();
@@ -68,7 +76,12 @@ pub(super) fn choose(cfdb: &Cfdb, used: &[&dyn Language], reply: &mut InitReply)
                 if tried.doubts > 0 {
                     note += &format!(", {}", count(tried.doubts, "doubt"));
                 }
-                drafts.push(draft(rule, used, if is_noisy { Severity::Warning } else { rule.severity }, note));
+                drafts.push(draft(
+                    rule,
+                    used,
+                    if is_noisy { Severity::Warning } else { rule.severity },
+                    note,
+                ));
             }
         }
     }
@@ -92,7 +105,8 @@ fn extract_for(cfdb: &Cfdb, rules: &[Rule]) -> Result<()> {
         return Ok(());
     }
     let config = Config::read(cfdb.workspace())?;
-    let questions = rules.iter().filter_map(|rule| Question::new(rule.clone(), &Ask::default(), &config).ok());
+    let questions =
+        rules.iter().filter_map(|rule| Question::new(rule.clone(), &Ask::default(), &config).ok());
     let mut wants = Question::wants(&Vec::from_iter(questions));
     wants.take_passes();
     cfdb.context.with_snapshot(Target::WorkingTree, |snapshot| snapshot.ensure(&wants))
@@ -102,7 +116,8 @@ fn try_all(cfdb: &Cfdb, rules: &[Rule]) -> Result<Vec<RuleReply>> {
     if rules.is_empty() {
         return Ok(Vec::new());
     }
-    let request = CheckRequest { rules: rules.iter().map(|it| it.id.as_str().into()).collect(), ..Default::default() };
+    let request =
+        CheckRequest { rules: rules.iter().map(|it| it.id.as_str().into()).collect(), ..Default::default() };
     Ok(cfdb.check(&request)?.rules)
 }
 
@@ -132,7 +147,8 @@ fn is_for(rule: &Rule, language: &dyn Language) -> bool {
 fn belongs_to(name: &str, language: &dyn Language) -> bool {
     let spec = language.spec();
     let is_manifest = spec.manifests.iter().any(|manifest| name.ends_with(manifest));
-    let is_claimed = languages::specs().any(|other| other.manifests.iter().any(|manifest| name.ends_with(manifest)));
+    let is_claimed =
+        languages::specs().any(|other| other.manifests.iter().any(|manifest| name.ends_with(manifest)));
     spec.language_of(name).is_some()
         || is_manifest
         || !is_claimed && spec.settings_endings.iter().any(|ending| name.ends_with(ending))

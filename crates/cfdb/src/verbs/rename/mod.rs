@@ -40,7 +40,11 @@ struct Rename<'a> {
 }
 
 /// Does nothing unless the question is about a rename.
-pub(super) fn complete(question: &Question, table: &mut Table, snapshot: &Snapshot<'_>) -> Result<Vec<Warning>> {
+pub(super) fn complete(
+    question: &Question,
+    table: &mut Table,
+    snapshot: &Snapshot<'_>,
+) -> Result<Vec<Warning>> {
     let text_of = |ty| question.value_of(ty).and_then(Value::as_str);
     let (Some(new), Some(qname)) = (text_of(ParamType::NewName), text_of(ParamType::Symbol)) else {
         return Ok(Vec::new());
@@ -79,7 +83,11 @@ pub(super) fn complete(question: &Question, table: &mut Table, snapshot: &Snapsh
     if !new.is_empty() {
         refusals::by_scopes(&rename, &names)?;
         shapes::refuse_loose_member(&rename, &spans, snapshot)?;
-        let edit = |span: &Span| Edit { place: span.place.clone(), end_col: span.end_col(), replacement: span.replacement.clone() };
+        let edit = |span: &Span| Edit {
+            place: span.place.clone(),
+            end_col: span.end_col(),
+            replacement: span.replacement.clone(),
+        };
         let texts = edits::apply(spans.iter().filter(|it| !it.is_doubtful).map(edit).collect(), snapshot)?;
         let mut after = snapshot.open_edited(texts.into_iter().map(|(file, [_, new])| (file, new)))?;
         after.ensure(&Wants::layers([Layer::Base, Layer::References]))?;
@@ -88,7 +96,8 @@ pub(super) fn complete(question: &Question, table: &mut Table, snapshot: &Snapsh
     }
     let row = |span: &Span| -> Row {
         let Span { place, text, kind, is_doubtful, replacement } = span;
-        let cells = json!([place.file, place.line, place.col, span.end_col(), text, kind, is_doubtful, replacement]);
+        let cells =
+            json!([place.file, place.line, place.col, span.end_col(), text, kind, is_doubtful, replacement]);
         table.columns.iter().cloned().zip(cells.as_array().into_iter().flatten().cloned()).collect()
     };
     table.rows = spans.iter().map(row).collect();
@@ -97,7 +106,13 @@ pub(super) fn complete(question: &Question, table: &mut Table, snapshot: &Snapsh
 
 impl Rename<'_> {
     /// The spans of the rows as the text has them, and those that no fact stands at, added to `spans`.
-    fn spans(&self, table: &Table, snapshot: &Snapshot<'_>, names: &Names, mut spans: Vec<Span>) -> Result<Vec<Span>> {
+    fn spans(
+        &self,
+        table: &Table,
+        snapshot: &Snapshot<'_>,
+        names: &Names,
+        mut spans: Vec<Span>,
+    ) -> Result<Vec<Span>> {
         let listed: Vec<Span> = table.rows.iter().map(|row| Span::of(row, self.new)).collect();
         let mut files: BTreeSet<&str> = listed.iter().map(|span| span.place.file.as_str()).collect();
         let all = snapshot.nodes(Label::FILE)?;

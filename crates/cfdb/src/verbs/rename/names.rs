@@ -28,7 +28,9 @@ impl Names {
         let is_spelt = |name: &str| name == rename.old || name == rename.new && !name.is_empty();
         let mut uses = snapshot.nodes_where(L::CALL_SITE, key::CALLEE_NAME, is_spelt)?;
         uses.retain(|site| site.get(key::KIND) != "implicit");
-        for (label, key) in [(L::REFERENCE, key::NAME), (L::STAR_EXPORT, key::NAME), (L::OBJECT_KEY, key::TEXT)] {
+        for (label, key) in
+            [(L::REFERENCE, key::NAME), (L::STAR_EXPORT, key::NAME), (L::OBJECT_KEY, key::TEXT)]
+        {
             uses.extend(snapshot.nodes_where(label, key, is_spelt)?);
         }
         let imports = snapshot.nodes(L::IMPORT)?;
@@ -40,8 +42,11 @@ impl Names {
 
         let ids: IdSet = uses.iter().map(|it| it.id).collect();
         let (base, references) = (snapshot.layer(Layer::Base)?, snapshot.layer(Layer::References)?);
-        let edges = [base.edges(E::CALLS, Some(&ids), None), references.edges(E::REFERS_TO, Some(&ids), None)].concat();
-        let (ends, mut targets): (IdSet, _) = (edges.iter().map(|it| it.dst).collect(), BTreeMap::<Id, Node>::new());
+        let edges =
+            [base.edges(E::CALLS, Some(&ids), None), references.edges(E::REFERS_TO, Some(&ids), None)]
+                .concat();
+        let (ends, mut targets): (IdSet, _) =
+            (edges.iter().map(|it| it.dst).collect(), BTreeMap::<Id, Node>::new());
         let mut facts = Vec::new();
         for label in [L::ITEM, L::FIELD, L::VARIANT, L::MODULE, L::PARAM] {
             targets.extend(snapshot.nodes_among(label, &ends)?.into_iter().map(|it| (it.id, it)));
@@ -58,10 +63,12 @@ impl Names {
         facts.into_iter().for_each(|fact| placed.entry(place(&fact.node)).or_default().push(fact));
 
         let owners: IdSet = rename.owners.iter().map(|it| it.id).collect();
-        let mentions: IdSet = references.edges(E::REFERS_TO, None, Some(&owners)).iter().map(|it| it.src).collect();
+        let mentions: IdSet =
+            references.edges(E::REFERS_TO, None, Some(&owners)).iter().map(|it| it.src).collect();
         let owner_mentions = snapshot.nodes_among(L::REFERENCE, &mentions)?.iter().map(place).collect();
         let gaps = snapshot.nodes(L::GAP)?;
-        let gaps = gaps.nodes.iter().filter(|gap| gap.get(key::NAMES).contains(&rename.old)).cloned().collect();
+        let gaps =
+            gaps.nodes.iter().filter(|gap| gap.get(key::NAMES).contains(&rename.old)).cloned().collect();
         Ok(Self { placed, gaps, owner_mentions })
     }
 
@@ -70,7 +77,8 @@ impl Names {
     }
 
     pub fn in_file<'a>(&'a self, file: &'a str) -> impl Iterator<Item = (&'a Place, &'a Fact)> {
-        let own = self.placed.range(Place::new(file, 0, 0)..).take_while(move |(place, _)| place.file == file);
+        let own =
+            self.placed.range(Place::new(file, 0, 0)..).take_while(move |(place, _)| place.file == file);
         own.flat_map(|(place, facts)| facts.iter().map(move |fact| (place, fact)))
     }
 }

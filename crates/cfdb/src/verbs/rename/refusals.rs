@@ -15,7 +15,11 @@ use crate::snapshot::Snapshot;
 use crate::workspace::languages::qualifier;
 
 /// Refuses a name that is not the workspace's to change, one that is no name, and one that is taken.
-pub(super) fn by_declarations(rename: &Rename<'_>, snapshot: &Snapshot<'_>, warnings: &mut Vec<Warning>) -> Result<()> {
+pub(super) fn by_declarations(
+    rename: &Rename<'_>,
+    snapshot: &Snapshot<'_>,
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
     let (language, family) = (rename.language, &rename.family);
     let keywords = language.spec().keywords;
     let cause = |declared: &Node| {
@@ -27,7 +31,9 @@ pub(super) fn by_declarations(rename: &Rename<'_>, snapshot: &Snapshot<'_>, warn
         {
             Some(format!("the language finds `{qname}` by its name"))
         } else if language.refuses_name(declared, &rename.old).is_some()
-            || keywords.contains(&rename.old.as_str()) && is_top_level(declared) && declared.get(key::IS_STRUCTURAL)
+            || keywords.contains(&rename.old.as_str())
+                && is_top_level(declared)
+                && declared.get(key::IS_STRUCTURAL)
         {
             Some("it has no name of its own".to_owned())
         } else {
@@ -36,7 +42,9 @@ pub(super) fn by_declarations(rename: &Rename<'_>, snapshot: &Snapshot<'_>, warn
     };
     let cause = match family.iter().find_map(cause) {
         Some(cause) => cause,
-        None if family.iter().all(|it| it.get(key::IN_TRAIT_IMPL)) => "a trait outside the workspace gives it its name".to_owned(),
+        None if family.iter().all(|it| it.get(key::IN_TRAIT_IMPL)) => {
+            "a trait outside the workspace gives it its name".to_owned()
+        }
         None if rename.new == rename.old => "that is its name".to_owned(),
         None if keywords.contains(&rename.new) => "that is a keyword".to_owned(),
         None => {
@@ -56,7 +64,8 @@ pub(super) fn by_scopes(rename: &Rename<'_>, names: &Names) -> Result<()> {
         L::ITEM if is_top_level(node) => node.get(key::NAME).to_owned(),
         _ => String::new(),
     };
-    let is_own = |fact: &&Fact| local_name(&fact.node) == rename.old && fact.targets.iter().any(|it| rename.has(it));
+    let is_own =
+        |fact: &&Fact| local_name(&fact.node) == rename.old && fact.targets.iter().any(|it| rename.has(it));
     let files = names.placed.values().flatten().filter(is_own).map(|fact| fact.node.get(key::FILE));
     for file in BTreeSet::from_iter(files) {
         if let Some((_, taken)) = names.in_file(file).find(|(_, fact)| local_name(&fact.node) == rename.new) {
@@ -79,7 +88,8 @@ fn refuse_siblings(rename: &Rename<'_>, snapshot: &Snapshot<'_>, hierarchy: &Hie
         let is_beside = |other: &&Node| {
             let is_together = |group: &Vec<Id>| group.contains(&own.id) && group.contains(&other.id);
             (other.label == own.label || is_structural)
-                && (qualifier(other.get(key::QNAME)) == qualifier(own.get(key::QNAME)) || groups.iter().any(is_together))
+                && (qualifier(other.get(key::QNAME)) == qualifier(own.get(key::QNAME))
+                    || groups.iter().any(is_together))
         };
         if let Some(other) = taken.iter().find(is_beside) {
             return Err(collision(rename, other));
@@ -89,8 +99,15 @@ fn refuse_siblings(rename: &Rename<'_>, snapshot: &Snapshot<'_>, hierarchy: &Hie
 }
 
 /// A member of a class may override one of an outside class, whose declaration is not read.
-fn refuse_overrides(rename: &Rename<'_>, snapshot: &Snapshot<'_>, hierarchy: &Hierarchy, warnings: &mut Vec<Warning>) -> Result<()> {
-    if rename.language.spec().reads_dependencies || rename.family.iter().all(|it| it.get(key::VISIBILITY) == "private") {
+fn refuse_overrides(
+    rename: &Rename<'_>,
+    snapshot: &Snapshot<'_>,
+    hierarchy: &Hierarchy,
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
+    if rename.language.spec().reads_dependencies
+        || rename.family.iter().all(|it| it.get(key::VISIBILITY) == "private")
+    {
         return Ok(());
     }
     let ancestors: IdSet = rename.owners.iter().flat_map(|owner| hierarchy.lineage(owner.id)).collect();
@@ -99,9 +116,13 @@ fn refuse_overrides(rename: &Rename<'_>, snapshot: &Snapshot<'_>, hierarchy: &Hi
         for name in [rename.old.as_str(), rename.new] {
             let member = format!("{qname}{}{name}", rename.language.spec().notation.separator());
             match rename.language.standard(&member) {
-                Standard::Defined => return Err(rename.refuse(&format!("it would not override `{member}` as it does now"))),
+                Standard::Defined => {
+                    return Err(rename.refuse(&format!("it would not override `{member}` as it does now")));
+                }
                 Standard::Silent if name == rename.old => {
-                    let message = format!("its type extends `{qname}`, which cfdb does not read; see that it overrides nothing there");
+                    let message = format!(
+                        "its type extends `{qname}`, which cfdb does not read; see that it overrides nothing there"
+                    );
                     warnings.push(Warning::new("outside_supertype", message));
                 }
                 _ => {}

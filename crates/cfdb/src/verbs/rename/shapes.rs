@@ -38,13 +38,18 @@ pub(super) fn lookalikes(rename: &Rename<'_>, own: &[Shape], snapshot: &Snapshot
     let mut spans = Vec::new();
     for shape in read(snapshot, snapshot.nodes_among(L::ITEM, &pairs.iter().map(|pair| pair.0).collect())?)? {
         let both_ways = own.iter().flat_map(|own| [(own, &shape), (&shape, own)]);
-        let expected = both_ways.filter(|(wanted, given)| wanted.admits(&given.all)).map(|(wanted, _)| wanted);
+        let expected =
+            both_ways.filter(|(wanted, given)| wanted.admits(&given.all)).map(|(wanted, _)| wanted);
         let Some(wanted) = expected.max_by_key(|wanted| wanted.is_telling(&rename.old)) else { continue };
         let Some(member) = others.iter().find(|it| pairs.contains(&(shape.ty.id, it.id))) else { continue };
         if wanted.is_telling(&rename.old) {
             let (qname, place) = (member.get(key::QNAME), place(member));
-            let cause = format!("`{qname}`, at {place}, would keep its name, and the two types match by their members");
-            return Err(rename.refuse(&cause).with_hint("declare that the one implements the other, and both are renamed"));
+            let cause = format!(
+                "`{qname}`, at {place}, would keep its name, and the two types match by their members"
+            );
+            return Err(rename
+                .refuse(&cause)
+                .with_hint("declare that the one implements the other, and both are renamed"));
         }
         let (text, kind, replacement) = (rename.old.clone(), "lookalike".to_owned(), rename.new.to_owned());
         spans.push(Span { place: place(member), text, kind, is_doubtful: true, replacement });
@@ -53,11 +58,23 @@ pub(super) fn lookalikes(rename: &Rename<'_>, own: &[Shape], snapshot: &Snapshot
 }
 
 /// The member of an object that has no declared type is also named by whatever the object is handed to.
-pub(super) fn refuse_loose_member(rename: &Rename<'_>, spans: &[Span], snapshot: &Snapshot<'_>) -> Result<()> {
+pub(super) fn refuse_loose_member(
+    rename: &Rename<'_>,
+    spans: &[Span],
+    snapshot: &Snapshot<'_>,
+) -> Result<()> {
     let is_type = |it: &Node| matches!(ItemKind::of(it), Some(ItemKind::Interface | ItemKind::TypeAlias));
-    let is_declared = |it: &Node| !matches!(ItemKind::of(it), Some(ItemKind::Const | ItemKind::Static | ItemKind::Fn | ItemKind::Method | ItemKind::TopLevel));
+    let is_declared = |it: &Node| {
+        !matches!(
+            ItemKind::of(it),
+            Some(ItemKind::Const | ItemKind::Static | ItemKind::Fn | ItemKind::Method | ItemKind::TopLevel)
+        )
+    };
     let is_member = |it: &Node| it.label == L::FIELD || it.get(key::KIND) == ItemKind::Method;
-    if !rename.is_structural() || !rename.family.iter().any(is_member) || rename.owners.iter().any(is_declared) {
+    if !rename.is_structural()
+        || !rename.family.iter().any(is_member)
+        || rename.owners.iter().any(is_declared)
+    {
         return Ok(());
     }
     let owners = family::owners(snapshot, &family::declarations(snapshot, &rename.old)?)?;
@@ -89,7 +106,8 @@ impl Shape {
 
     /// One member in common may be chance, unless its shape is the only way to be of the type.
     fn is_telling(&self, member: &str) -> bool {
-        let is_contract = !self.has_heirs && self.ty.get(key::KIND) == ItemKind::Interface && self.all.len() > 1;
+        let is_contract =
+            !self.has_heirs && self.ty.get(key::KIND) == ItemKind::Interface && self.all.len() > 1;
         self.required.contains(member) && (self.required.len() > 1 || is_contract)
     }
 }
@@ -106,10 +124,16 @@ fn read(snapshot: &Snapshot<'_>, types: Vec<Node>) -> Result<Vec<Shape>> {
     let members: BTreeMap<Id, &Node> = members.iter().map(|it| (it.id, it)).collect();
     let shape = |ty: Node| {
         let lineage = hierarchy.lineage(ty.id);
-        let own = edges.iter().filter(|edge| lineage.contains(&edge.src)).filter_map(|edge| members.get(&edge.dst).copied());
+        let own = edges
+            .iter()
+            .filter(|edge| lineage.contains(&edge.src))
+            .filter_map(|edge| members.get(&edge.dst).copied());
         let name = |member: &Node| member.get(key::NAME).to_owned();
-        let is_optional = |it: &&Node| it.get(key::IS_OPTIONAL) || it.get(key::SIGNATURE).contains(&format!("{}?", name(it)));
-        let (all, optional): (BTreeSet<_>, BTreeSet<_>) = (own.clone().map(name).collect(), own.filter(is_optional).map(name).collect());
+        let is_optional = |it: &&Node| {
+            it.get(key::IS_OPTIONAL) || it.get(key::SIGNATURE).contains(&format!("{}?", name(it)))
+        };
+        let (all, optional): (BTreeSet<_>, BTreeSet<_>) =
+            (own.clone().map(name).collect(), own.filter(is_optional).map(name).collect());
         Shape { has_heirs: hierarchy.has_heirs(ty.id), required: &all - &optional, all, ty }
     };
     Ok(types.into_iter().map(shape).collect())

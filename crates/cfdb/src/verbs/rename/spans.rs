@@ -53,7 +53,8 @@ impl Span {
 
 impl<'a> Page<'a> {
     pub fn new(rename: &'a Rename<'a>, names: &'a Names, file: &'a str, text: &'a str) -> Self {
-        let tokens = Syntax::of(file).map_or(Tokens { all: Vec::new() }, |syntax| syntax.tokens_of_file(file, text));
+        let tokens =
+            Syntax::of(file).map_or(Tokens { all: Vec::new() }, |syntax| syntax.tokens_of_file(file, text));
         let lines = text.trim_start_matches('\u{feff}').lines().collect();
         Self { rename, names, file, lines, tokens, locals: Vec::new() }
     }
@@ -69,27 +70,43 @@ impl<'a> Page<'a> {
             }
         }
         spans.extend(self.aliases());
-        let (taken, has_edits) = (BTreeSet::from_iter(spans.iter().map(|it| it.place.clone())), !spans.is_empty());
-        let words = (0..self.tokens.all.len()).filter(|&at| self.spells(at) && !taken.contains(&self.place(at)));
+        let (taken, has_edits) =
+            (BTreeSet::from_iter(spans.iter().map(|it| it.place.clone())), !spans.is_empty());
+        let words =
+            (0..self.tokens.all.len()).filter(|&at| self.spells(at) && !taken.contains(&self.place(at)));
         let mut more = Vec::from_iter(words.filter_map(|at| self.without_fact(at)));
         more.extend(self.mentions().into_iter().filter(|it| has_edits && !taken.contains(&it.place)));
         more.retain(|span| !span.is_doubtful || !self.rename.new.is_empty());
         if let Some(key) = more.iter().find(|span| span.is_doubtful && self.is_key_of_lookalike(span)) {
-            let cause = format!("the key at {} would keep its name, and its object or type may have to match", key.place);
-            return Err(self.rename.refuse(&cause).with_hint("annotate that object with its type, and its key is renamed too"));
+            let cause = format!(
+                "the key at {} would keep its name, and its object or type may have to match",
+                key.place
+            );
+            return Err(self
+                .rename
+                .refuse(&cause)
+                .with_hint("annotate that object with its type, and its key is renamed too"));
         }
         Ok([spans, more].concat())
     }
 
     /// Whether it is a key of an object that has all the members of an owner, or of a type that is written beside one.
     fn is_key_of_lookalike(&self, span: &Span) -> bool {
-        let at = self.token_at(&span.place).filter(|&at| !self.is_qualified(at) && !self.rename.shapes.is_empty());
-        let Some((at, open)) = at.and_then(|at| Some((at, self.tokens.all[at].parent?))) else { return false };
-        let inside = (open..self.tokens.partner(open).unwrap_or(at)).filter(|&it| self.tokens.all[it].parent == Some(open));
+        let at =
+            self.token_at(&span.place).filter(|&at| !self.is_qualified(at) && !self.rename.shapes.is_empty());
+        let Some((at, open)) = at.and_then(|at| Some((at, self.tokens.all[at].parent?))) else {
+            return false;
+        };
+        let inside = (open..self.tokens.partner(open).unwrap_or(at))
+            .filter(|&it| self.tokens.all[it].parent == Some(open));
         let keys = inside.filter(|&it| matches!(self.tokens.before(it, 1), "{" | "," | ";"));
         let keys: BTreeSet<String> = keys.map(|it| self.tokens.text(it).to_owned()).collect();
         let is_in_intersection = self.tokens.before(open, 1) == "&"
-            && self.names.owner_mentions.iter().any(|it| it.file == self.file && it.line == self.tokens.all[open].line);
+            && self
+                .names
+                .owner_mentions
+                .iter()
+                .any(|it| it.file == self.file && it.line == self.tokens.all[open].line);
         let is_shaped = self.rename.shapes.iter().any(|shape| shape.is_met_by(&keys, &self.rename.old));
         self.tokens.text(open) == "{" && (is_in_intersection || is_shaped)
     }
@@ -99,16 +116,20 @@ impl<'a> Page<'a> {
         let target_of = |fact: &'a Fact| fact.targets.iter().find(|it| rename.has(it)).map(|it| (fact, it));
         let own = Vec::from_iter(facts.iter().filter_map(target_of));
         let other = |fact: &&Fact| is_foreign(fact, rename) && fact.node.label == L::REFERENCE;
-        let is_also_key = facts.iter().filter(other).any(|it| it.targets.iter().any(|target| target.label == L::FIELD));
+        let is_also_key =
+            facts.iter().filter(other).any(|it| it.targets.iter().any(|target| target.label == L::FIELD));
         let is_qualified = self.is_qualified(at);
         // A call of a property is bound to the function that it holds, too.
-        let is_property = is_qualified && is_also_key && own.iter().all(|(fact, _)| fact.node.label == L::CALL_SITE);
-        let is_local = !is_qualified && !rename.is_member() && self.locals.iter().any(|scope| scope.contains(&at));
+        let is_property =
+            is_qualified && is_also_key && own.iter().all(|(fact, _)| fact.node.label == L::CALL_SITE);
+        let is_local =
+            !is_qualified && !rename.is_member() && self.locals.iter().any(|scope| scope.contains(&at));
         let Some(&(fact, target)) = own.iter().min_by_key(|(fact, _)| fact.node.label == L::CALL_SITE) else {
             return Some(span);
         };
         // A method is called by its bare name only through a local that was taken from its object.
-        let is_local = is_local || !is_qualified && fact.node.label == L::CALL_SITE && target.get(key::KIND) == ItemKind::Method;
+        let is_local = is_local
+            || !is_qualified && fact.node.label == L::CALL_SITE && target.get(key::KIND) == ItemKind::Method;
         span.text = self.tokens.text(at).to_owned();
         let site = NameSite {
             fact: &fact.node,
@@ -141,13 +162,14 @@ impl<'a> Page<'a> {
     /// A span that is no token of its own: a name in a string, or in markup.
     fn in_text(&self, span: Span) -> Result<Span> {
         let words = self.words_in_line(span.place.line);
-        let reach = self.token_around(span.place.line, span.place.col).filter(|it| it.kind == TokenKind::Literal);
+        let reach =
+            self.token_around(span.place.line, span.place.col).filter(|it| it.kind == TokenKind::Literal);
         let end = reach.map_or(span.place.col + 1, |it| it.col + it.text.chars().count());
         match words.into_iter().find(|col| (span.place.col..=end).contains(col)) {
             Some(col) => Ok(Span { place: Place { col, ..span.place }, ..span }),
-            None if span.kind == "definition" && !self.rename.new.is_empty() => {
-                Err(self.rename.refuse(&format!("its name is not written at {}, but comes from a macro or a file", span.place)))
-            }
+            None if span.kind == "definition" && !self.rename.new.is_empty() => Err(self.rename.refuse(
+                &format!("its name is not written at {}, but comes from a macro or a file", span.place),
+            )),
             None => Ok(Span { is_doubtful: true, ..span }),
         }
     }
@@ -155,11 +177,17 @@ impl<'a> Page<'a> {
     /// A string is sure where it picks a member of the type before it, as in `Order['id']` and `Pick<Order, 'id'>`.
     fn string_in_type(&self, mut span: Span) -> Span {
         let at = self.tokens.all.partition_point(|it| (it.line, it.col) < (span.place.line, span.place.col));
-        let is_between = |&at: &usize| self.tokens.is(at, TokenKind::Literal) || matches!(self.tokens.text(at), "|" | "," | "[");
+        let is_between = |&at: &usize| {
+            self.tokens.is(at, TokenKind::Literal) || matches!(self.tokens.text(at), "|" | "," | "[")
+        };
         let subject = (0..at).rev().find(|at| !is_between(at)).filter(|&at| {
-            (self.tokens.text(at + 1) == "[" || self.tokens.before(at, 1) == "<") && self.names.owner_mentions.contains(&self.place(at))
+            (self.tokens.text(at + 1) == "[" || self.tokens.before(at, 1) == "<")
+                && self.names.owner_mentions.contains(&self.place(at))
         });
-        if span.kind == "string" && subject.is_some() && self.rename.owners.iter().all(|it| it.get(key::IS_STRUCTURAL)) {
+        if span.kind == "string"
+            && subject.is_some()
+            && self.rename.owners.iter().all(|it| it.get(key::IS_STRUCTURAL))
+        {
             (span.kind, span.is_doubtful) = ("reference".to_owned(), false);
         }
         span
@@ -168,9 +196,12 @@ impl<'a> Page<'a> {
     /// An import that takes the target under its own name, as a default import does, is renamed with it.
     fn aliases(&self) -> Vec<Span> {
         let is_alias = |fact: &Fact| {
-            fact.node.get(key::ALIAS) == self.rename.old && !self.rename.is_member() && !is_foreign(fact, self.rename)
+            fact.node.get(key::ALIAS) == self.rename.old
+                && !self.rename.is_member()
+                && !is_foreign(fact, self.rename)
         };
-        let imports = self.names.in_file(self.file).filter(|(_, fact)| fact.node.label == L::IMPORT && is_alias(fact));
+        let imports =
+            self.names.in_file(self.file).filter(|(_, fact)| fact.node.label == L::IMPORT && is_alias(fact));
         let spans = imports.filter_map(|(place, _)| {
             let start = self.tokens.all.partition_point(|it| (it.line, it.col) < (place.line, place.col));
             (start..start + 3).rfind(|&at| self.spells(at)).map(|at| self.span(at, "import", false))
@@ -192,10 +223,13 @@ impl<'a> Page<'a> {
         if !facts.is_empty() {
             // A member of a value whose type has no facts, or a key of an object that nothing is known to expect.
             let is_key = facts.iter().any(|fact| fact.node.label == L::OBJECT_KEY);
-            let is_member = self.is_qualified(at) && facts.iter().any(|fact| !fact.node.get(key::UNBOUND).is_empty());
-            let is_name = !rename.is_member() && facts.iter().any(|fact| fact.node.get(key::UNBOUND) == "name");
+            let is_member =
+                self.is_qualified(at) && facts.iter().any(|fact| !fact.node.get(key::UNBOUND).is_empty());
+            let is_name =
+                !rename.is_member() && facts.iter().any(|fact| fact.node.get(key::UNBOUND) == "name");
             let kind = if is_key { "key" } else { "unresolved_name" };
-            return (is_key && is_structural || is_member && rename.is_member() || is_name).then(|| self.span(at, kind, true));
+            return (is_key && is_structural || is_member && rename.is_member() || is_name)
+                .then(|| self.span(at, kind, true));
         }
         if self.is_overload(at) {
             return Some(self.span(at, "definition", false));
@@ -205,12 +239,19 @@ impl<'a> Page<'a> {
         }
         let line = i64::try_from(self.tokens.all[at].line).unwrap_or(0);
         let is_in_gap = self.names.gaps.iter().any(|gap| {
-            gap.get(key::FILE) == self.file && (gap.get(key::LINE)..=gap.get(key::END_LINE).max(gap.get(key::LINE))).contains(&line)
+            gap.get(key::FILE) == self.file
+                && (gap.get(key::LINE)..=gap.get(key::END_LINE).max(gap.get(key::LINE))).contains(&line)
         });
         use ItemKind::{Const, Fn, Method, Static};
-        let is_type = rename.family.iter().filter_map(ItemKind::of).any(|it| !matches!(it, Const | Fn | Method | Static));
+        let is_type = rename
+            .family
+            .iter()
+            .filter_map(ItemKind::of)
+            .any(|it| !matches!(it, Const | Fn | Method | Static));
         let is_end_of_path = self.is_qualified(at) && next != "::";
-        let is_key = is_structural && matches!(next, ":" | "?" | "(") && matches!(self.tokens.before(at, 1), "{" | ";");
+        let is_key = is_structural
+            && matches!(next, ":" | "?" | "(")
+            && matches!(self.tokens.before(at, 1), "{" | ";");
         let kind = if is_key { "lookalike" } else { "unresolved_name" };
         (is_in_gap || is_type || is_end_of_path || is_key).then(|| self.span(at, kind, true))
     }
@@ -220,11 +261,14 @@ impl<'a> Page<'a> {
         let token = &self.tokens.all[at];
         let declared = self.names.in_file(self.file).filter(|(_, fact)| fact.node.label == L::ITEM);
         let declared = declared.filter_map(|(place, fact)| Some((self.token_at(place)?, &fact.node)));
-        let beside = declared.filter(|(other, _)| *other < at && self.tokens.all[*other].parent == token.parent);
+        let beside =
+            declared.filter(|(other, _)| *other < at && self.tokens.all[*other].parent == token.parent);
         beside.last().is_some_and(|(first, item)| {
             let is_function = matches!(ItemKind::of(item), Some(ItemKind::Fn | ItemKind::Method));
-            let is_alike = self.tokens.before(first, 1) == self.tokens.before(at, 1) && self.tokens.is(at - 1, TokenKind::Word);
-            let has_parameters = matches!(self.tokens.text(at + 1), "(" | "<" | "?") && !self.is_qualified(at);
+            let is_alike = self.tokens.before(first, 1) == self.tokens.before(at, 1)
+                && self.tokens.is(at - 1, TokenKind::Word);
+            let has_parameters =
+                matches!(self.tokens.text(at + 1), "(" | "<" | "?") && !self.is_qualified(at);
             self.rename.has(item) && if is_function { has_parameters } else { is_alike }
         })
     }
@@ -232,17 +276,27 @@ impl<'a> Page<'a> {
     /// In `use Color::{Red, Green}` and `use Color::*`, facts stand only at the ends of the path.
     fn leads_to_member(&self, at: usize) -> bool {
         let end = at + 2 + usize::from(self.tokens.text(at + 2) == "{");
-        if self.tokens.text(at + 1) != self.rename.language.spec().notation.separator() || end >= self.tokens.all.len() {
+        if self.tokens.text(at + 1) != self.rename.language.spec().notation.separator()
+            || end >= self.tokens.all.len()
+        {
             return false;
         }
-        let targets = self.names.at(&self.place(end)).iter().filter(|it| it.node.label == L::IMPORT).flat_map(|it| &it.targets);
+        let targets = self
+            .names
+            .at(&self.place(end))
+            .iter()
+            .filter(|it| it.node.label == L::IMPORT)
+            .flat_map(|it| &it.targets);
         let is_own = |qname: &str| self.rename.family.iter().any(|it| it.get(key::QNAME) == qname);
-        targets.map(|it| it.get(key::QNAME)).any(|qname| is_own(qname) && !self.spells(end) || is_own(qualifier(qname)))
+        targets
+            .map(|it| it.get(key::QNAME))
+            .any(|qname| is_own(qname) && !self.spells(end) || is_own(qualifier(qname)))
     }
 
     /// A field that a constructor declares is also its parameter, whose uses have no facts.
     fn is_use_of_parameter(&self, at: usize) -> bool {
-        let mut fields = self.rename.family.iter().filter(|it| it.label == L::FIELD && it.get(key::FILE) == self.file);
+        let mut fields =
+            self.rename.family.iter().filter(|it| it.label == L::FIELD && it.get(key::FILE) == self.file);
         !self.is_qualified(at)
             && self.tokens.text(at + 1) != ":"
             && fields.any(|field| {
@@ -260,14 +314,25 @@ impl<'a> Page<'a> {
             for col in self.words_in_line(line) {
                 let before = String::from_iter(&chars[..col - 1]);
                 let after = String::from_iter(&chars[col - 1 + self.rename.old.chars().count()..]);
-                let is_code = before.ends_with(['`', '{', '#']) || before.ends_with("@link ") || after.starts_with(['`', '(']) || after.starts_with("::");
+                let is_code = before.ends_with(['`', '{', '#'])
+                    || before.ends_with("@link ")
+                    || after.starts_with(['`', '('])
+                    || after.starts_with("::");
                 let kind = match self.token_around(line, col).map(|token| token.kind) {
                     None if is_code => "comment",
-                    Some(TokenKind::Literal) if before.ends_with('{') && self.is_in_attribute(line, col) => "string",
+                    Some(TokenKind::Literal) if before.ends_with('{') && self.is_in_attribute(line, col) => {
+                        "string"
+                    }
                     _ => continue,
                 };
                 let (place, text) = (Place::new(self.file, line, col), self.rename.old.clone());
-                spans.push(Span { place, text, kind: kind.to_owned(), is_doubtful: true, replacement: self.rename.new.to_owned() });
+                spans.push(Span {
+                    place,
+                    text,
+                    kind: kind.to_owned(),
+                    is_doubtful: true,
+                    replacement: self.rename.new.to_owned(),
+                });
             }
         }
         spans
@@ -275,7 +340,8 @@ impl<'a> Page<'a> {
 
     fn is_in_attribute(&self, line: usize, col: usize) -> bool {
         let parent = self.token_around(line, col).and_then(|token| token.parent);
-        std::iter::successors(parent, |&open| self.tokens.all[open].parent).any(|open| self.tokens.before(open, 1) == "#")
+        std::iter::successors(parent, |&open| self.tokens.all[open].parent)
+            .any(|open| self.tokens.before(open, 1) == "#")
     }
 
     /// The tokens that can use a name which is declared at one: up to the end of its block, or of its function's body.
@@ -283,7 +349,8 @@ impl<'a> Page<'a> {
         let close = |open: usize| self.tokens.partner(open).unwrap_or(self.tokens.all.len());
         let end = match self.tokens.all[at].parent {
             Some(open) if self.tokens.text(open) == "(" => {
-                let body = (close(open)..self.tokens.all.len()).find(|&at| matches!(self.tokens.text(at), "{" | ";"));
+                let body = (close(open)..self.tokens.all.len())
+                    .find(|&at| matches!(self.tokens.text(at), "{" | ";"));
                 body.map_or(self.tokens.all.len(), |body| self.tokens.partner(body).unwrap_or(body))
             }
             Some(open) => close(open),
@@ -297,7 +364,9 @@ impl<'a> Page<'a> {
         let text = line.checked_sub(1).and_then(|before| self.lines.get(before)).copied().unwrap_or_default();
         let is_name = |c: char| c.is_alphanumeric() || c == '_';
         let found = text.match_indices(&self.rename.old);
-        let whole = found.filter(|(at, old)| !text[..*at].ends_with(is_name) && !text[at + old.len()..].starts_with(is_name));
+        let whole = found.filter(|(at, old)| {
+            !text[..*at].ends_with(is_name) && !text[at + old.len()..].starts_with(is_name)
+        });
         whole.map(|(at, _)| text[..at].chars().count() + 1).collect()
     }
 
@@ -308,14 +377,20 @@ impl<'a> Page<'a> {
     }
 
     fn token_around(&self, line: usize, col: usize) -> Option<&Token<'a>> {
-        let token = self.tokens.all.get(self.tokens.all.partition_point(|it| (it.line, it.col) <= (line, col)).checked_sub(1)?)?;
+        let token = self
+            .tokens
+            .all
+            .get(self.tokens.all.partition_point(|it| (it.line, it.col) <= (line, col)).checked_sub(1)?)?;
         let last_line = token.line + token.text.matches('\n').count();
         let last = token.text.rsplit('\n').next().unwrap_or_default().chars().count();
-        ((line, col) < (last_line, last + if last_line == token.line { token.col } else { 1 })).then_some(token)
+        ((line, col) < (last_line, last + if last_line == token.line { token.col } else { 1 }))
+            .then_some(token)
     }
 
     fn spells(&self, at: usize) -> bool {
-        let is_old = |token: &Token<'_>| token.text == self.rename.old || token.name() == self.rename.old && !token.text.starts_with('#');
+        let is_old = |token: &Token<'_>| {
+            token.text == self.rename.old || token.name() == self.rename.old && !token.text.starts_with('#')
+        };
         self.tokens.all.get(at).is_some_and(|token| token.kind != TokenKind::Literal && is_old(token))
     }
 

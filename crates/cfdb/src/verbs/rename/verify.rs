@@ -19,7 +19,11 @@ enum Target {
     Other(Place, String),
 }
 
-pub(super) fn same_bindings(rename: &Rename<'_>, before: (&Snapshot<'_>, &Names), after: &Snapshot<'_>) -> Result<()> {
+pub(super) fn same_bindings(
+    rename: &Rename<'_>,
+    before: (&Snapshot<'_>, &Names),
+    after: &Snapshot<'_>,
+) -> Result<()> {
     let refuse = |cause: String| Err(rename.refuse(&cause));
     let errors = |snapshot: &Snapshot<'_>| -> BTreeSet<Place> {
         let blocking = snapshot.manifest.gaps.iter().filter(|gap| gap.is_blocking);
@@ -29,12 +33,17 @@ pub(super) fn same_bindings(rename: &Rename<'_>, before: (&Snapshot<'_>, &Names)
         return refuse(format!("the code at {place} could no longer be read"));
     }
 
-    let (old, new) = (bindings(rename, before.1, &rename.old), bindings(rename, &Names::read(after, rename)?, rename.new));
+    let (old, new) =
+        (bindings(rename, before.1, &rename.old), bindings(rename, &Names::read(after, rename)?, rename.new));
     let count = |side: &Bindings, key: &(Place, Target)| side.get(key).copied().unwrap_or(0);
-    for key @ (place, target) in old.keys().filter(|key| key.1 != Target::Renamed).chain(old.keys()).chain(new.keys()) {
+    for key @ (place, target) in
+        old.keys().filter(|key| key.1 != Target::Renamed).chain(old.keys()).chain(new.keys())
+    {
         let cause = match (target, count(&new, key).cmp(&count(&old, key))) {
             (_, std::cmp::Ordering::Equal) => continue,
-            (Target::Renamed, std::cmp::Ordering::Less) => "its use would be captured by another name, or bound to nothing,",
+            (Target::Renamed, std::cmp::Ordering::Less) => {
+                "its use would be captured by another name, or bound to nothing,"
+            }
             (Target::Renamed, _) => "it would capture a name that stands for something else",
             (Target::Other(..), std::cmp::Ordering::Less) => "it would capture a use of another declaration",
             (Target::Other(..), _) => "its use would be captured by another declaration",
@@ -54,7 +63,8 @@ fn bindings(rename: &Rename<'_>, names: &Names, name: &str) -> Bindings {
     let renamed: BTreeSet<Place> = rename.family.iter().map(|it| line_of(&place(it))).collect();
     let target = |node: &Node| {
         let (line, own) = (line_of(&place(node)), node.get(key::NAME));
-        let is_renamed = if name == rename.old { rename.has(node) } else { own == name && renamed.contains(&line) };
+        let is_renamed =
+            if name == rename.old { rename.has(node) } else { own == name && renamed.contains(&line) };
         match () {
             () if is_renamed => Target::Renamed,
             () if line.file.is_empty() => Target::Other(line, node.get(key::QNAME).to_owned()),
@@ -75,7 +85,11 @@ fn bindings(rename: &Rename<'_>, names: &Names, name: &str) -> Bindings {
 fn unbound(snapshot: &Snapshot<'_>) -> Result<BTreeMap<Place, usize>> {
     let mut lines = BTreeMap::new();
     for label in [L::CALL_SITE, L::REFERENCE, L::IMPORT] {
-        snapshot.unbound_uses(label)?.nodes.iter().for_each(|it| *lines.entry(line_of(&place(it))).or_default() += 1);
+        snapshot
+            .unbound_uses(label)?
+            .nodes
+            .iter()
+            .for_each(|it| *lines.entry(line_of(&place(it))).or_default() += 1);
     }
     Ok(lines)
 }

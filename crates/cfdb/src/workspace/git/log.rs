@@ -34,7 +34,8 @@ pub(crate) fn range(folder: &Utf8Path, range: &str) -> Result<(Option<Commit>, V
 }
 
 fn log(folder: &Utf8Path, arguments: &[&str]) -> Result<Vec<Commit>> {
-    let options = ["rev-list", "--first-parent", "--reverse", "--encoding=UTF-8", "--format=%H%x00%P%x00%cs%x00%s"];
+    let options =
+        ["rev-list", "--first-parent", "--reverse", "--encoding=UTF-8", "--format=%H%x00%P%x00%cs%x00%s"];
     let report = output(command(folder).args(options).args(arguments).arg("--"))?;
     let commit = |line: &str| {
         let [id, parents, date, subject] = line.splitn(4, '\0').collect::<Vec<_>>().try_into().ok()?;

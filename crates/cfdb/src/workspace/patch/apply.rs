@@ -30,7 +30,8 @@ impl Patch {
         write(&draft.diff, format!("{diff}{}", if diff.ends_with('\n') { "" } else { "\n" }).as_bytes())?;
         fs::create_dir(&draft.copies).map_err(|error| Error::io("create", &draft.copies, error))?;
 
-        let has_line = |starts: &[&str]| diff.lines().any(|line| starts.iter().any(|it| line.starts_with(it)));
+        let has_line =
+            |starts: &[&str]| diff.lines().any(|line| starts.iter().any(|it| line.starts_with(it)));
         if !has_line(&["diff --git a/", "--- a/", "+++ b/"]) {
             draft.strip = 0;
             let fits = |names: BTreeSet<String>| {
@@ -42,7 +43,8 @@ impl Patch {
         let names = draft.names()?;
         let top = git::top(root).unwrap_or(root);
         let is_from_top = names.iter().any(|name| top.join(name).starts_with(root))
-            || has_line(&["diff --git "]) && names.iter().all(|name| !root.join(name).exists())
+            || has_line(&["diff --git "])
+                && names.iter().all(|name| !root.join(name).exists())
                 && names.iter().any(|name| top.join(name).exists());
         let base = if is_from_top { top } else { root };
 
@@ -65,7 +67,9 @@ impl Patch {
         for (name, path) in names.iter().zip(paths) {
             let copy = draft.copies.join(name);
             if copy.symlink_metadata().is_ok_and(|it| !it.is_file()) {
-                return Err(refuse(format!("the patch makes {path} a link or a submodule, which cannot be tried")));
+                return Err(refuse(format!(
+                    "the patch makes {path} a link or a submodule, which cannot be tried"
+                )));
             }
             patch.files.insert(path, fs::read(copy).ok().map(Into::into));
         }
@@ -82,7 +86,9 @@ impl Draft {
                 refuse(format!("the patch is no unified diff: {}", cause(&error)))
                     .with_hint("give what `git diff` or `diff -u` prints")
             })?;
-            names.extend(report.split('\0').filter_map(|entry| Some(entry.splitn(3, '\t').nth(2)?.to_owned())));
+            names.extend(
+                report.split('\0').filter_map(|entry| Some(entry.splitn(3, '\t').nth(2)?.to_owned())),
+            );
         }
         Ok(names)
     }
@@ -90,7 +96,8 @@ impl Draft {
     fn apply_with_other_endings(&self, diff: &str) -> Option<String> {
         let plain = diff.lines().map(|line| format!("{line}\n")).collect::<String>();
         let end = |line: &str| {
-            let is_text = line.starts_with([' ', '-', '+']) && !line.starts_with("--- ") && !line.starts_with("+++ ");
+            let is_text =
+                line.starts_with([' ', '-', '+']) && !line.starts_with("--- ") && !line.starts_with("+++ ");
             format!("{line}{}\n", if is_text { "\r" } else { "" })
         };
         let with_returns = diff.lines().map(end).collect::<String>();
@@ -113,7 +120,9 @@ impl Draft {
 /// The path in the workspace of a file that the diff names.
 fn admit(root: &Utf8Path, base: &Utf8Path, name: &str) -> Result<String> {
     let full = base.join(name);
-    let is_plain = Utf8Path::new(name).components().all(|part| matches!(part, Utf8Component::Normal(_) | Utf8Component::CurDir));
+    let is_plain = Utf8Path::new(name)
+        .components()
+        .all(|part| matches!(part, Utf8Component::Normal(_) | Utf8Component::CurDir));
     // Through a link, a path may lead anywhere.
     let is_real = full.ancestors().take_while(|above| *above != root).all(|above| !above.is_symlink());
     let path = full.strip_prefix(root).ok().filter(|_| is_plain && is_real).ok_or_else(|| {

@@ -15,7 +15,11 @@ use crate::workspace::{folders, git, languages};
 const LARGEST_COPY: u64 = 1 << 20;
 
 /// Copies the folders that hold `files`, and links to everything else in the repository. It returns the copy's root.
-pub(crate) fn mirror(root: &Utf8Path, files: &BTreeSet<&Path>, patch: &Patch) -> Result<(TempDir, Utf8PathBuf)> {
+pub(crate) fn mirror(
+    root: &Utf8Path,
+    files: &BTreeSet<&Path>,
+    patch: &Patch,
+) -> Result<(TempDir, Utf8PathBuf)> {
     let (guard, scratch) = folders::temporary_folder()?;
     let top = git::top(root).unwrap_or(root);
     let copied_top = scratch.join("tree").join(top.file_name().unwrap_or("repository"));
@@ -23,14 +27,18 @@ pub(crate) fn mirror(root: &Utf8Path, files: &BTreeSet<&Path>, patch: &Patch) ->
 
     let patched = patch.files.keys().map(Path::new);
     let locks = languages::specs().flat_map(|spec| spec.lock_files).map(Path::new);
-    let all: Vec<_> = files.iter().copied().chain(patched).chain(locks).map(|it| root.as_std_path().join(it)).collect();
-    let real: BTreeSet<&Path> = all.iter().flat_map(|path| path.ancestors()).chain([root.as_std_path()]).collect();
+    let all: Vec<_> =
+        files.iter().copied().chain(patched).chain(locks).map(|it| root.as_std_path().join(it)).collect();
+    let real: BTreeSet<&Path> =
+        all.iter().flat_map(|path| path.ancestors()).chain([root.as_std_path()]).collect();
 
     let write = || -> io::Result<()> {
         copy_folder(top.as_std_path(), copied_top.as_std_path(), &real)?;
         // Path dependencies may lie beside the repository.
-        let manifests = languages::specs().filter(|spec| spec.reads_dependencies).flat_map(|spec| spec.manifests);
-        for sibling in top.parent().and_then(|parent| parent.read_dir().ok()).into_iter().flatten().flatten() {
+        let manifests =
+            languages::specs().filter(|spec| spec.reads_dependencies).flat_map(|spec| spec.manifests);
+        for sibling in top.parent().and_then(|parent| parent.read_dir().ok()).into_iter().flatten().flatten()
+        {
             if sibling.path() != top && manifests.clone().any(|name| sibling.path().join(name).is_file()) {
                 link(&sibling.path(), &copied_top.as_std_path().with_file_name(sibling.file_name()))?;
             }
@@ -38,7 +46,9 @@ pub(crate) fn mirror(root: &Utf8Path, files: &BTreeSet<&Path>, patch: &Patch) ->
         for (path, bytes) in &patch.files {
             let path = copy.join(path);
             match bytes {
-                Some(bytes) => fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(path, bytes))?,
+                Some(bytes) => {
+                    fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(path, bytes))?
+                }
                 None if path.exists() => fs::remove_file(path)?,
                 None => {}
             }
@@ -64,7 +74,10 @@ fn copy_folder(from: &Path, to: &Path, real: &BTreeSet<&Path>) -> io::Result<()>
             copy_folder(&original, &copy, real)?;
         } else if metadata.is_file() && is_real {
             fs::write(copy, fs::read(original)?)?;
-        } else if !(metadata.is_file() && metadata.len() <= LARGEST_COPY && fs::copy(&original, &copy).is_ok()) {
+        } else if !(metadata.is_file()
+            && metadata.len() <= LARGEST_COPY
+            && fs::copy(&original, &copy).is_ok())
+        {
             link(&original, &copy)?;
         }
     }

@@ -25,8 +25,15 @@ pub(super) struct Export<'a> {
 
 impl<'a> Export<'a> {
     /// Writes some of a commit's plain files, over those of another commit. Gives whether the clone had them all.
-    pub fn replace(top: &Utf8Path, entries: Vec<&Entry>, into: &'a Utf8Path, with_crlf: &BTreeSet<PathBuf>) -> Result<bool> {
-        for folder in entries.iter().filter_map(|entry| entry.path.parent()).map(|it| into.as_std_path().join(it)) {
+    pub fn replace(
+        top: &Utf8Path,
+        entries: Vec<&Entry>,
+        into: &'a Utf8Path,
+        with_crlf: &BTreeSet<PathBuf>,
+    ) -> Result<bool> {
+        for folder in
+            entries.iter().filter_map(|entry| entry.path.parent()).map(|it| into.as_std_path().join(it))
+        {
             fs::create_dir_all(&folder).map_err(|error| Error::io("create", folder.display(), error))?;
         }
         let mut export = Self { offline: true, into, links: Vec::new() };
@@ -121,7 +128,9 @@ pub(super) fn link(target: &Path, path: &Path) -> Result<()> {
 }
 
 fn is_needed(entry: &Entry) -> bool {
-    let of_languages = languages::specs().flat_map(|spec| [spec.manifests, spec.settings_endings, spec.schema_extensions]).flatten();
+    let of_languages = languages::specs()
+        .flat_map(|spec| [spec.manifests, spec.settings_endings, spec.schema_extensions])
+        .flatten();
     let has_ending = |ending: &&str| entry.path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes());
     entry.kind == EntryKind::Link
         || tree::is_source(&entry.path)

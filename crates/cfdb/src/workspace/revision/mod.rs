@@ -67,7 +67,8 @@ impl Revision {
     /// Another commit of the same repository, given by its id.
     pub fn at(&self, commit: &str) -> Self {
         let top = top(&self.folder, &self.prefix);
-        let submodules = if top.join(".gitmodules").exists() { available_submodules(top, commit) } else { Vec::new() };
+        let submodules =
+            if top.join(".gitmodules").exists() { available_submodules(top, commit) } else { Vec::new() };
         Self { commit: commit.to_owned(), submodules, ..self.clone() }
     }
 

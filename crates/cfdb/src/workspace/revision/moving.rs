@@ -29,12 +29,18 @@ impl MovingCopy {
     /// As [`Revision::export`]. The tree that was returned before can no longer read files.
     pub fn move_to(&mut self, revision: &Revision) -> Result<(Arc<TempDir>, Tree)> {
         let top = top(&revision.folder, &revision.prefix);
-        let moved = self.0.take().and_then(|mut written| written.update(top, revision).ok()?.then_some(written));
+        let moved =
+            self.0.take().and_then(|mut written| written.update(top, revision).ok()?.then_some(written));
         let written = match moved {
             Some(written) => written,
             None => {
                 let (guard, folder, entries) = revision.write_out()?;
-                Written { guard: Arc::new(guard), folder, with_crlf: checked_out_with_crlf(top, &entries), entries }
+                Written {
+                    guard: Arc::new(guard),
+                    folder,
+                    with_crlf: checked_out_with_crlf(top, &entries),
+                    entries,
+                }
             }
         };
         let written = self.0.insert(written);
@@ -79,9 +85,12 @@ impl Written {
 
 /// Those of `these` that `those` do not have with the same content.
 fn lacking<'a>(these: &'a [Entry], those: &[Entry]) -> Vec<&'a Entry> {
-    let others: BTreeMap<&std::ffi::OsStr, &Entry> = those.iter().map(|it| (it.path.as_os_str(), it)).collect();
+    let others: BTreeMap<&std::ffi::OsStr, &Entry> =
+        those.iter().map(|it| (it.path.as_os_str(), it)).collect();
     let is_same = |entry: &Entry| {
-        others.get(entry.path.as_os_str()).is_some_and(|other| other.object == entry.object && other.kind == entry.kind)
+        others
+            .get(entry.path.as_os_str())
+            .is_some_and(|other| other.object == entry.object && other.kind == entry.kind)
     };
     these.iter().filter(|entry| !is_same(entry)).collect()
 }

@@ -25,7 +25,8 @@ impl Tree {
     pub fn patched(root: &Utf8Path, db: &Utf8Path, patch: &Patch, needs_copy: bool) -> Result<Self> {
         let mut tree = Self::scan(root, db)?;
         let edits = patch.files.iter().map(|(path, bytes)| {
-            let is_source = languages::ALL.of_file(path).is_some() && tree.sources.found().binary_search(path).is_ok();
+            let is_source =
+                languages::ALL.of_file(path).is_some() && tree.sources.found().binary_search(path).is_ok();
             Some((path.clone(), bytes.clone().filter(|_| is_source && !needs_copy)?))
         });
         let mut copy = None;
@@ -51,7 +52,8 @@ impl Tree {
         let config = Config::read(root)?;
         let mut walked = walk::walk(root, db, &config)?;
         let mut tracked = git::top(root).and_then(|_| git::tracked(root).ok()).unwrap_or_default();
-        let files: BTreeSet<&Path> = walked.iter().chain(tracked.iter().map(|it| &it.path)).map(PathBuf::as_path).collect();
+        let files: BTreeSet<&Path> =
+            walked.iter().chain(tracked.iter().map(|it| &it.path)).map(PathBuf::as_path).collect();
         let (guard, copy) = patch::mirror(root, &files, patch)?;
         for (path, bytes) in &patch.files {
             if bytes.is_some() {

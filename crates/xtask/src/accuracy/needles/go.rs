@@ -20,7 +20,9 @@ pub(super) fn bans(files: &[Source]) -> Vec<Ban> {
             format!("(&needle.ProcessState{{}}).{method}()"),
             format!("(*needle.ProcessState).{method}(nil)"),
             format!("struct{{ *needle.ProcessState }}{{}}.{method}()"),
-            format!("{{ process, _ := needle.FindProcess(1); state, _ := process.Wait(); _ = state.{method} }}"),
+            format!(
+                "{{ process, _ := needle.FindProcess(1); state, _ := process.Wait(); _ = state.{method} }}"
+            ),
             format!("for _, state := range map[int]*needle.ProcessState{{}} {{ state.{method}() }}"),
         ],
     };
@@ -31,10 +33,15 @@ pub(super) fn bans(files: &[Source]) -> Vec<Ban> {
 /// Puts a statement before a `return`, or else in a function at the end. The import joins the package's line.
 pub(super) fn plant(_: &str, text: &str, statement: &str, random: &mut Rng) -> (String, usize) {
     let tokens = Syntax::Go.tokens(text);
-    let (mut planted, line) = match random.choice(Vec::from_iter(tokens.all.iter().filter(|token| token.text == "return"))) {
+    let (mut planted, line) = match random
+        .choice(Vec::from_iter(tokens.all.iter().filter(|token| token.text == "return")))
+    {
         Some(token) => ([&text[..token.offset], statement, "; ", &text[token.offset..]].concat(), token.line),
         None => (format!("{text}\nfunc _() {{ {statement} }}\n"), text.matches('\n').count() + 2),
     };
-    planted.insert_str(tokens.all.get(1).map_or(0, |name| name.offset + name.text.len()), "; import needle \"os\"");
+    planted.insert_str(
+        tokens.all.get(1).map_or(0, |name| name.offset + name.text.len()),
+        "; import needle \"os\"",
+    );
     (planted, line)
 }

@@ -156,7 +156,10 @@ fn choose<'a>(root: &Path, files: &'a [Source], count: usize, random: &mut Rng) 
         let (file, is_declaration) =
             (root.join(path), [".d.ts", ".d.mts", ".d.cts", ".pyi"].iter().any(|e| path.ends_with(e)));
         // A write through a link could reach the original. Text that is not UTF-8 could not be put back.
-        !is_declaration && Syntax::of(path).is_some_and(|it| it.is_built(path)) && !file.is_symlink() && fs::read(file).is_ok_and(|bytes| bytes == text.as_bytes())
+        !is_declaration
+            && Syntax::of(path).is_some_and(|it| it.is_built(path))
+            && !file.is_symlink()
+            && fs::read(file).is_ok_and(|bytes| bytes == text.as_bytes())
     };
     let mut shuffled: Vec<&Source> = files.iter().filter(can_hold_call).collect();
     random.shuffle(&mut shuffled);

@@ -34,7 +34,8 @@ impl Ledger {
     pub fn may_have_moved(&self, found: &[Found]) -> bool {
         let old: Vec<String> = sorted_keys(self.open.iter().map(|(found, _)| found));
         let new = sorted_keys(found.iter());
-        let has_own = |these: &[String], those: &[String]| these.iter().any(|key| those.binary_search(key).is_err());
+        let has_own =
+            |these: &[String], those: &[String]| these.iter().any(|key| those.binary_search(key).is_err());
         has_own(&old, &new) && has_own(&new, &old)
     }
 
@@ -49,7 +50,10 @@ impl Ledger {
         for by_line in [true, false] {
             for (new, place) in found.iter().zip(&mut places).filter(|(_, place)| place.is_none()) {
                 let Some(twins) = earlier.get_mut(&new.key.to_string()) else { continue };
-                *place = twins.iter().position(|(line, _)| !by_line || *line == new.line).map(|at| twins.remove(at).1);
+                *place = twins
+                    .iter()
+                    .position(|(line, _)| !by_line || *line == new.line)
+                    .map(|at| twins.remove(at).1);
             }
         }
 

@@ -109,7 +109,8 @@ impl Cfdb {
         let first = Revision::find(self.workspace(), &commits[0].id, context.options.offline)?;
         let mut trial = Trial::new(context, &config, &questions, ask.timeout()?);
         Store::warm_up(questions.iter().map(|question| &question.vetted), || {
-            let mut all = start.iter().map(|commit| (commit, true)).chain(commits.iter().map(|commit| (commit, false)));
+            let mut all =
+                start.iter().map(|commit| (commit, true)).chain(commits.iter().map(|commit| (commit, false)));
             all.try_for_each(|(commit, is_start)| trial.add(first.at(&commit.id), commit, is_start))
         })?;
         let mut reply = trial.finish()?;

@@ -52,16 +52,36 @@ enum Outcome {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(context: &'a Context, config: &'a Config, questions: &'a [Question], timeout: Option<Duration>) -> Self {
+    pub fn new(
+        context: &'a Context,
+        config: &'a Config,
+        questions: &'a [Question],
+        timeout: Option<Duration>,
+    ) -> Self {
         let ledgers = questions.iter().map(|_| Ledger::default()).collect();
         let (copy, previous, last_run) = Default::default();
-        Self { context, config, questions, timeout, copy, ledgers, previous, is_previous_last: false, last_run }
+        Self {
+            context,
+            config,
+            questions,
+            timeout,
+            copy,
+            ledgers,
+            previous,
+            is_previous_last: false,
+            last_run,
+        }
     }
 
     pub fn add(&mut self, revision: Revision, commit: &Commit, is_start: bool) -> Result<()> {
         let Commit { id, date, subject, .. } = commit;
-        let entry =
-            PastCommit { commit: id.clone(), date: date.clone(), subject: subject.clone(), is_start, ..PastCommit::default() };
+        let entry = PastCommit {
+            commit: id.clone(),
+            date: date.clone(),
+            subject: subject.clone(),
+            is_start,
+            ..PastCommit::default()
+        };
         match self.try_commit(revision, &entry) {
             // An old commit may have a broken manifest or settings, or lack files in this clone.
             Err(fault) if !matches!(fault.kind, ErrorKind::Io | ErrorKind::Internal) => {
@@ -98,7 +118,10 @@ impl<'a> Trial<'a> {
         let mut snapshot = Snapshot::of_commit(self.context, revision, &mut self.copy)?;
         // A pass may read more than the source, such as the log.
         let has_passes = self.questions.iter().flat_map(Question::layers).any(|layer| layer.pass().is_some());
-        if !has_passes && self.is_previous_last && self.previous.as_ref().is_some_and(|it| snapshot.has_source_of(it)) {
+        if !has_passes
+            && self.is_previous_last
+            && self.previous.as_ref().is_some_and(|it| snapshot.has_source_of(it))
+        {
             self.ledgers.iter_mut().for_each(|ledger| ledger.repeat(entry.clone()));
             return Ok(());
         }
@@ -111,13 +134,12 @@ impl<'a> Trial<'a> {
             outcomes => outcomes?,
         };
 
-        let has_moves = |(ledger, outcome): (&Ledger, &Outcome)| {
-            matches!(outcome, Outcome::Found(found) if ledger.may_have_moved(found))
-        };
+        let has_moves = |(ledger, outcome): (&Ledger, &Outcome)| matches!(outcome, Outcome::Found(found) if ledger.may_have_moved(found));
         let previous = self.previous.as_ref().filter(|_| self.ledgers.iter().zip(&outcomes).any(has_moves));
         let moved = previous.and_then(|previous| moves(previous, &snapshot).ok()).unwrap_or_default();
         let gap = snapshot.manifest.gaps.iter().find(|gap| gap.is_blocking);
-        let note = gap.map(|gap| format!("there may be more: {}: {}", gap.place, gap.message)).unwrap_or_default();
+        let note =
+            gap.map(|gap| format!("there may be more: {}: {}", gap.place, gap.message)).unwrap_or_default();
         for (ledger, outcome) in self.ledgers.iter_mut().zip(outcomes) {
             match outcome {
                 Outcome::Found(found) => {
@@ -125,7 +147,11 @@ impl<'a> Trial<'a> {
                     ledger.enter(PastCommit { note: note.clone(), ..entry.clone() }, found, &moved);
                 }
                 Outcome::Absent(fault) => {
-                    ledger.enter(PastCommit { note: first_line(&fault), ..entry.clone() }, Vec::new(), &moved);
+                    ledger.enter(
+                        PastCommit { note: first_line(&fault), ..entry.clone() },
+                        Vec::new(),
+                        &moved,
+                    );
                     ledger.fault = Some(fault);
                 }
                 Outcome::Failed(fault) => ledger.skip(entry.clone(), fault),
@@ -164,19 +190,25 @@ impl<'a> Trial<'a> {
             shape.drop_excluded(&mut table, self.config);
             suppressions.apply(&question.rule.id, &shape, &mut table);
             // Of several names in a rule, the others may have been there.
-            outcomes.push(match question.problems.iter().find(|problem| problem.severity == Severity::Error) {
-                Some(mistake) if table.rows.is_empty() => {
-                    let fault = Error::new(ErrorKind::Query, &mistake.message).with_hint(&mistake.help);
-                    Outcome::Absent(mistake.place.iter().cloned().fold(fault, Error::at))
-                }
-                _ => Outcome::Found(found(&shape, &table, snapshot)),
-            });
+            outcomes.push(
+                match question.problems.iter().find(|problem| problem.severity == Severity::Error) {
+                    Some(mistake) if table.rows.is_empty() => {
+                        let fault = Error::new(ErrorKind::Query, &mistake.message).with_hint(&mistake.help);
+                        Outcome::Absent(mistake.place.iter().cloned().fold(fault, Error::at))
+                    }
+                    _ => Outcome::Found(found(&shape, &table, snapshot)),
+                },
+            );
         }
         Ok(outcomes)
     }
 
     /// Most commits touch nothing that a rule can match, and then the engine is not asked.
-    fn answers(&mut self, questions: &[Result<Question>], snapshot: &Snapshot<'_>) -> Result<Vec<Result<Table>>> {
+    fn answers(
+        &mut self,
+        questions: &[Result<Question>],
+        snapshot: &Snapshot<'_>,
+    ) -> Result<Vec<Result<Table>>> {
         let queries: Vec<&Vetted> = questions.iter().flatten().map(|question| &question.vetted).collect();
         let slice = cfdb_store::slice(&queries, snapshot)?;
         let params: Vec<_> = questions.iter().map(|it| Some(it.as_ref().ok()?.params.clone())).collect();
@@ -184,7 +216,9 @@ impl<'a> Trial<'a> {
             return Ok(run.tables.clone());
         }
         let store = Store::load(&[&slice], &needs_of(&queries))?;
-        let answer = |question: &Result<Question>| question.as_ref().map_err(Clone::clone)?.answer(&store, self.timeout);
+        let answer = |question: &Result<Question>| {
+            question.as_ref().map_err(Clone::clone)?.answer(&store, self.timeout)
+        };
         let tables: Vec<Result<Table>> = questions.iter().map(answer).collect();
         self.last_run = Some(Run { slice, params, tables: tables.clone() });
         Ok(tables)
@@ -196,11 +230,18 @@ fn found(shape: &Shape<'_>, table: &Table, snapshot: &Snapshot<'_>) -> Vec<Found
     let rows = table.rows.iter().zip(shape.findings(table));
     let found = rows.map(|(row, finding)| {
         let line = finding.place.as_ref().and_then(|place| {
-            let read = || snapshot.source(&place.file).unwrap_or_default().lines().map(str::to_owned).collect();
-            let line = sources.entry(place.file.clone()).or_insert_with(read).get(place.line.checked_sub(1)?)?;
+            let read =
+                || snapshot.source(&place.file).unwrap_or_default().lines().map(str::to_owned).collect();
+            let line =
+                sources.entry(place.file.clone()).or_insert_with(read).get(place.line.checked_sub(1)?)?;
             Some(line.split_whitespace().collect())
         });
-        Found { key: shape.key(row).into(), message: finding.message, place: finding.place, line: line.unwrap_or_default() }
+        Found {
+            key: shape.key(row).into(),
+            message: finding.message,
+            place: finding.place,
+            line: line.unwrap_or_default(),
+        }
     });
     found.collect()
 }
