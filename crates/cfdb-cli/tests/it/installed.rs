@@ -42,3 +42,23 @@ fn an_install_turns_doubts_into_answers_on_both_sides_of_a_change() {
     let query = "MATCH (i:Item {qname: 'db:Client.relaese'}) RETURN i.qname";
     app.cfdb(&["query", query]).says("db:Client.release");
 }
+
+#[test]
+fn a_member_of_a_class_that_another_package_exports_again_is_doubted() {
+    let app = Workspace::new(&APP.replace(r#""db": "1""#, r#""db": "1", "kit": "1""#));
+    app.add(PACKAGE);
+    app.add(
+        r#"
+//- node_modules/kit/package.json
+{ "name": "kit", "version": "1.0.0" }
+//- node_modules/kit/index.d.ts
+export { Client } from 'db';
+export declare function start(): void;
+//- b.ts
+import { start } from 'kit';
+start();
+"#,
+    );
+    let (wipe, release) = ("b.qname = 'kit:Client.wipe'", "b.qname = 'kit:Client.release'");
+    expect_outcomes(&app, &[], &[(wipe, "unknown unread_declaration@a.ts:2"), (release, "pass")]);
+}

@@ -125,6 +125,12 @@ fn twins<'a>(world: &'a World<'_>, step: &Step, candidates: &Candidates<'a>) -> 
     for item in world.nodes(Label::ITEM).iter().filter(|item| is_unread(item) && !candidates.has(item.id)) {
         used.entry(item.get(key::CRATE)).or_default().push(item);
     }
+    let installed = world.packages.crates.nodes.iter().filter(|it| !it.get(key::VERSION).is_empty());
+    let installed: BTreeSet<&str> = installed.map(|package| package.get(key::NAME)).collect();
+    let mut declared = BTreeMap::<&str, Vec<&Node>>::new();
+    for &item in used.values().flatten().filter(|item| !item.get(key::SIGNATURE_HASH).is_empty()) {
+        member_path(item).into_iter().for_each(|path| declared.entry(path).or_default().push(item));
+    }
     let mut twins = FxHashMap::default();
     for target in candidates.all().map(|candidate| candidate.node).filter(|node| is_unread(node)) {
         let language = languages::named(target.get(key::LANGUAGE));
@@ -132,6 +138,15 @@ fn twins<'a>(world: &'a World<'_>, step: &Step, candidates: &Candidates<'a>) -> 
         twins.extend(
             others.filter(|other| language.may_be_same(other, target)).map(|other| (other.id, target)),
         );
+        // A value from one package may be of a class that another exports again. Its members go by the first.
+        let path = member_path(target).filter(|_| installed.contains(target.get(key::CRATE)));
+        let namesakes = path.and_then(|path| declared.get(path)).into_iter().flatten();
+        let hash = target.get(key::SIGNATURE_HASH);
+        let could_be_it = |other: &&&Node| {
+            other.get(key::CRATE) != target.get(key::CRATE)
+                && (hash.is_empty() || hash == other.get(key::SIGNATURE_HASH))
+        };
+        twins.extend(namesakes.filter(could_be_it).map(|other| (other.id, target)));
     }
     if twins.is_empty() {
         return Vec::new();
@@ -146,6 +161,11 @@ fn twins<'a>(world: &'a World<'_>, step: &Step, candidates: &Candidates<'a>) -> 
         Some(Suspect { source, owner: None, target, cause: Cause::UnreadDeclaration, recast: None, edges })
     });
     suspects.collect()
+}
+
+/// For a member of something in a package, its qname without the package.
+fn member_path(item: &Node) -> Option<&str> {
+    item.get(key::QNAME).rsplit_once(':').map(|(_, path)| path).filter(|path| path.contains('.'))
 }
 
 /// By file, the nodes that have edges of their own to what they name: declarations with types, and arguments.
