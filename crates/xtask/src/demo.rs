@@ -11,7 +11,8 @@ pub fn run() -> Result<()> {
     Engine::ensure()?;
     let (binary, db) = (shell::build("cfdb-cli", "dev")?, tempfile::tempdir()?);
     // The sample breaks the rules on purpose, so the right exit code of `check` is 1.
-    for (args, expected) in [("check rules", 1), ("run callers --param symbol=Utc::now --format text", 0)] {
+    let check = "check rules --param layers=domain_orders,adapters_bank,app";
+    for (args, expected) in [(check, 1), ("run callers --param symbol=Utc::now --format text", 0)] {
         println!("\n$ cfdb {args} --workspace fixtures/demo\n");
         let mut cfdb = Command::new(&binary);
         cfdb.current_dir(shell::root())
