@@ -106,10 +106,10 @@ fn a_condition_that_a_parameter_turns_off_still_fails_on_null() {
 }
 
 #[test]
-fn a_ban_reads_no_whole_table_but_the_items() {
+fn a_ban_reads_no_whole_table() {
     let source = Watched::new(sample::facts());
     slice(&[&vetted(BAN), &vetted(&BAN.replace("domain", "port"))], &source).unwrap();
-    assert_eq!(source.read_whole(), ["Item"]);
+    assert_eq!(source.read_whole(), [""; 0]);
 }
 
 #[track_caller]

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
+use cfdb_core::key::{Key, Text};
 use cfdb_core::store::{FactSource, IdSet};
 use cfdb_core::{Edge, EdgeLabel, Facts, Label, Node, Result};
 
@@ -30,6 +31,11 @@ impl FactSource for Watched {
     fn nodes(&self, label: Label, among: Option<&IdSet>, attributes: &BTreeSet<String>) -> Result<Vec<Node>> {
         self.whole.lock().unwrap().extend(among.is_none().then_some(label.as_str()));
         self.facts.nodes(label, among, attributes)
+    }
+
+    /// A snapshot searches its nodes in place, and so does not read them for this.
+    fn ids_where(&self, label: Label, key: Key<Text>, test: &(dyn Fn(&str) -> bool + Sync)) -> Result<IdSet> {
+        self.facts.ids_where(label, key, test)
     }
 
     fn edges(
