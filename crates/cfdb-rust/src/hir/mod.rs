@@ -9,33 +9,39 @@ mod references;
 
 use cfdb_core::extract::{Extraction, Request};
 use cfdb_core::language::{HelperSettings, Job};
-use cfdb_core::{Error, ErrorKind, Id, Result, Sources};
+use cfdb_core::{Error, ErrorKind, Facts, Id, Label, Result, Sources, key};
 
 use self::helper::{Answer, Helper};
 
 /// Adds rust-analyzer's answers about the job's Cargo workspaces to their extraction.
 pub(crate) fn add(job: &Job<'_>, settings: HelperSettings<'_>, extraction: &mut Extraction) -> Result<()> {
     let helper = Helper::find()?;
-    unsettle(&mut extraction.facts);
+    let second_nodes = unsettle(&mut extraction.facts);
     for folder in job.roots {
         let answer = answer(job.request, settings, &helper, folder)?;
         merge::merge(&mut extraction.facts, &answer.facts);
         extraction.warnings.extend(answer.warnings);
     }
+    extraction.facts.append(second_nodes);
     Ok(())
 }
 
-/// Gives each outside trait method one node, as the helper does not say which impls a call can lead to.
-fn unsettle(facts: &mut cfdb_core::Facts) {
-    use cfdb_core::{Label, key};
+/// Leads all calls of an outside trait method to its first node, as the helper does not say which impls a call
+/// can reach. Returns the second nodes with their own edges, which come back after the merge so that no id is lost.
+fn unsettle(facts: &mut Facts) -> Facts {
     let externs = facts.nodes_of(Label::ITEM).filter(|item| item.get(key::IS_EXTERN));
     let plain = externs.map(|item| crate::names::extern_item_id(item.get(key::QNAME), item.get(key::KIND)));
     let plain = std::collections::BTreeMap::from_iter(plain.map(|id| (crate::names::settled_id(id), id)));
+    let second_nodes = Facts {
+        nodes: facts.nodes.iter().filter(|node| plain.contains_key(&node.id)).cloned().collect(),
+        edges: facts.edges.iter().filter(|edge| plain.contains_key(&edge.src)).copied().collect(),
+    };
     let ends = facts.edges.iter_mut().flat_map(|edge| [&mut edge.src, &mut edge.dst]);
     for id in ends.chain(facts.nodes.iter_mut().map(|node| &mut node.id)) {
         *id = plain.get(id).copied().unwrap_or(*id);
     }
     facts.canonicalize();
+    second_nodes
 }
 
 /// The helper's answer for this source, from the cache if it has been given before.
