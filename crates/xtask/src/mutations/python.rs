@@ -29,7 +29,8 @@ pub const PROJECT: Project = Project {
 const LIMITS: &str = "prlimit --cpu=20 --data=1000000000 --core=0";
 
 fn run(workspace: &Path, arguments: &str) -> Result<Option<Outcome>> {
-    let python = python::tool("pytest==9.0.2", &[])?.with_file_name("python");
+    // One test module imports PyYAML, and pytest runs nothing if it cannot collect a test that is named.
+    let python = python::tool("pytest==9.0.2", &["pyyaml==6.0.2"])?.with_file_name("python");
     let flags = "-q -rA --tb=no -p no:cacheprovider --continue-on-collection-errors";
     let mut shell = Command::new("sh");
     shell.arg("-c").arg(format!(r#"exec {LIMITS} "$0" -B -m pytest {flags} {arguments}"#)).arg(python);
