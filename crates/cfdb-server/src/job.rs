@@ -1,5 +1,6 @@
 //! What passes between the server and a worker: one line of JSON for each message.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use cfdb::{
@@ -13,6 +14,16 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Job {
     pub subject: Subject,
     pub call: Call,
+    pub typed: Typed,
+}
+
+/// What a question may say beside the library's fields. JSON has no form for the library's own
+/// `Param::Text`, so these join the question's parameters only in the worker.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct Typed {
+    /// Parameters as text, each read as the command line reads `--param NAME=TEXT`.
+    pub args: BTreeMap<String, String>,
 }
 
 /// A job as a worker gets it.
@@ -54,6 +65,7 @@ pub(crate) enum Call {
     Snapshots,
     Catalog,
     Projects,
+    Fingerprint,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -84,6 +96,12 @@ pub(crate) struct ProjectsReply {
     /// The project that a request is about if it names none.
     pub default: String,
     pub projects: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct FingerprintReply {
+    /// Changes when the source, its commit, the settings or the rules do.
+    pub fingerprint: String,
 }
 
 /// What a worker says about the job in hand.
@@ -119,6 +137,6 @@ impl Call {
 
 impl From<Call> for Job {
     fn from(call: Call) -> Self {
-        Self { subject: Subject::default(), call }
+        Self { subject: Subject::default(), call, typed: Typed::default() }
     }
 }

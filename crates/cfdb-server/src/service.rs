@@ -182,6 +182,9 @@ fn log_entry(job: &Job, reply: &Result<Reply>) -> Value {
         }
         _ => {}
     }
+    if !job.typed.args.is_empty() {
+        entry["args"] = json!(job.typed.args);
+    }
     match reply {
         Ok(reply) => {
             let answer: Value = serde_json::from_str(&reply.json).unwrap_or_default();

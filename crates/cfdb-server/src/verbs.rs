@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::job::{Call, CatalogReply, DropReply, Job, ProjectsReply, Subject};
+use crate::job::{Call, CatalogReply, DropReply, FingerprintReply, Job, ProjectsReply, Subject, Typed};
 
 pub(crate) type Fields = Map<String, Value>;
 
@@ -20,6 +20,8 @@ pub(crate) struct Verb {
     pub summary: &'static str,
     /// It only reads and takes only strings, so that `GET` can ask for it too.
     pub is_lookup: bool,
+    /// It takes parameters, and so the fields of [`Typed`].
+    is_question: bool,
     pub reply: fn(&mut SchemaGenerator) -> Schema,
     request: fn(&mut SchemaGenerator) -> Schema,
     read: Box<dyn Fn(Fields) -> Result<Call> + Send + Sync>,
@@ -31,9 +33,10 @@ struct Nothing {}
 
 pub(crate) static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
     vec![
-        Verb::new::<_, QueryReply>("query", "Run Cypher", Call::Query),
-        Verb::new::<_, QueryReply>("run", "Run a query of the catalog", Call::Run),
-        Verb::new::<_, CheckReply>("check", "Run rules; a violation is a verdict, not an error", Call::Check),
+        Verb::new::<_, QueryReply>("query", "Run Cypher", Call::Query).question(),
+        Verb::new::<_, QueryReply>("run", "Run a query of the catalog", Call::Run).question(),
+        Verb::new::<_, CheckReply>("check", "Run rules; a violation is a verdict, not an error", Call::Check)
+            .question(),
         Verb::new::<_, ExtractReply>("extract", "Store a snapshot under a keyspace", Call::Extract),
         Verb::new::<_, EnrichReply>("enrich", "Add the facts of passes to a keyspace", Call::Enrich),
         Verb::new::<_, ScopeReply>("scope", "List the debt of one bounded context", Call::Scope).lookup(),
@@ -53,11 +56,18 @@ pub(crate) static VERBS: LazyLock<Vec<Verb>> = LazyLock::new(|| {
         .lookup(),
         Verb::new::<_, SourceReply>("source", "Read a file that the facts describe", Call::Source).lookup(),
         Verb::new::<_, ProjectsReply>("projects", "List the projects", |Nothing {}| Call::Projects).lookup(),
+        Verb::new::<_, FingerprintReply>(FINGERPRINT, "Tell whether anything has changed", |Nothing {}| {
+            Call::Fingerprint
+        })
+        .lookup(),
     ]
 });
 
 /// The one verb whose reply is not a JSON object.
 pub(crate) const DUMP: &str = "dump";
+
+/// The verb that an open page keeps asking.
+pub(crate) const FINGERPRINT: &str = "fingerprint";
 
 impl Verb {
     pub fn named(name: &str) -> Result<&'static Self> {
@@ -70,7 +80,9 @@ impl Verb {
     pub fn job(&self, mut fields: Fields) -> Result<Job> {
         let shared =
             ["project", "projects", "hir"].into_iter().filter_map(|name| fields.remove_entry(name)).collect();
-        let job = read(shared).and_then(|subject| Ok(Job { subject, call: (self.read)(fields)? }));
+        let typed = self.is_question.then(|| fields.remove_entry("args")).flatten().into_iter().collect();
+        let job = read(shared)
+            .and_then(|subject| Ok(Job { subject, typed: read(typed)?, call: (self.read)(fields)? }));
         job.map_err(|error| {
             let schema = self.request_schema(&mut SchemaGenerator::default());
             let names = schema["properties"].as_object().into_iter().flat_map(Map::keys);
@@ -79,12 +91,14 @@ impl Verb {
         })
     }
 
-    /// The library's request, with the fields of a [`Subject`] among its own.
+    /// The library's request, with the fields of a [`Subject`], and of [`Typed`], among its own.
     pub fn request_schema(&self, generator: &mut SchemaGenerator) -> Value {
         let mut schema = (self.request)(generator).to_value();
-        let shared = Subject::json_schema(generator).to_value();
-        for (name, field) in shared["properties"].as_object().into_iter().flatten() {
-            schema["properties"][name] = field.clone();
+        let typed = self.is_question.then(|| Typed::json_schema(generator));
+        for shared in typed.into_iter().chain([Subject::json_schema(generator)]).map(Schema::to_value) {
+            for (name, field) in shared["properties"].as_object().into_iter().flatten() {
+                schema["properties"][name] = field.clone();
+            }
         }
         schema
     }
@@ -98,10 +112,15 @@ impl Verb {
             name,
             summary,
             is_lookup: false,
+            is_question: false,
             request: Request::json_schema,
             reply: SchemaGenerator::subschema_for::<Reply>,
             read: Box::new(move |fields| read(fields).map(call)),
         }
+    }
+
+    fn question(self) -> Self {
+        Self { is_question: true, ..self }
     }
 
     fn lookup(self) -> Self {

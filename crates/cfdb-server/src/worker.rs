@@ -7,11 +7,13 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{process, thread};
 
-use cfdb::{Cfdb, Error, ErrorKind, Project, Result, suggest};
+use cfdb::{Cfdb, Error, ErrorKind, Param, Project, Result, suggest};
 use serde::Serialize;
 
 use crate::Config;
-use crate::job::{Call, CatalogReply, Done, DropReply, Job, Order, ProjectsReply, Report, Subject};
+use crate::job::{
+    Call, CatalogReply, Done, DropReply, FingerprintReply, Job, Order, ProjectsReply, Report, Subject,
+};
 
 /// The server starts its own program with this one argument, which must then call [`work`].
 pub const WORKER_COMMAND: &str = "worker";
@@ -83,11 +85,20 @@ impl Worker {
     }
 
     fn answer(&mut self, order: Order<Job>, done: &mut Done) -> Result<String> {
-        self.bring_forward(order.job.subject)?;
+        let Job { subject, mut call, typed } = order.job;
+        if let Some(ask) = call.ask_mut() {
+            ask.params.extend(typed.args.into_iter().map(|(name, text)| (name, Param::Text(text))));
+        }
+        self.bring_forward(subject)?;
         let (_, cfdb) = &self.warm[self.warm.len() - 1];
         cfdb.take_turn(order.number, order.newest);
-        let reply = self.call(cfdb, order.job.call, done);
-        done.scanned = cfdb.take_scanned();
+        let is_fingerprint = matches!(call, Call::Fingerprint);
+        let reply = self.call(cfdb, call, done);
+        let scanned = cfdb.take_scanned();
+        // A fingerprint is no answer, so the next answer still lists the files that have changed.
+        if !is_fingerprint {
+            done.scanned = scanned;
+        }
         reply
     }
 
@@ -119,6 +130,7 @@ impl Worker {
             }
             Call::Snapshots => encode(&cfdb.snapshots()?),
             Call::Catalog => encode(&CatalogReply { queries: cfdb.catalog()? }),
+            Call::Fingerprint => encode(&FingerprintReply { fingerprint: cfdb.fingerprint()? }),
             Call::Projects => {
                 encode(&ProjectsReply { default: self.home.project().name.clone(), projects: self.names() })
             }

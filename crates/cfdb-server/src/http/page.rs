@@ -1,41 +1,39 @@
-//! The page's files, embedded.
+//! The page's files, which `build.rs` embeds.
 
 use axum::Router;
 use axum::http::header;
 use axum::routing::get;
 
 /// The page runs only its own script, talks only to this server, and cannot turn text into markup.
+/// Its one trusted type is the address of the worker that lays out drawings.
 pub(super) const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-    require-trusted-types-for 'script'";
+    require-trusted-types-for 'script'; trusted-types layout";
 
-macro_rules! asset {
-    ($name:literal, $kind:literal) => {
-        (concat!("/", $name), concat!($kind, "; charset=utf-8"), include_str!(concat!("../../page/", $name)))
-    };
-}
-
-/// Each with its path and its media type.
-const FILES: [(&str, &str, &str); 11] = [
-    ("/", "text/html; charset=utf-8", include_str!("../../page/index.html")),
-    asset!("style.css", "text/css"),
-    asset!("icon.svg", "image/svg+xml"),
-    asset!("api.js", "text/javascript"),
-    asset!("app.js", "text/javascript"),
-    asset!("dom.js", "text/javascript"),
-    asset!("editor.js", "text/javascript"),
-    asset!("graph.js", "text/javascript"),
-    asset!("results.js", "text/javascript"),
-    asset!("sidebar.js", "text/javascript"),
-    asset!("source.js", "text/javascript"),
-];
+/// Each file's name and text.
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/page.rs"));
 
 pub(super) fn has(path: &str) -> bool {
-    FILES.iter().any(|file| file.0 == path)
+    FILES.iter().any(|(name, _)| path.strip_prefix('/') == Some(route(name)))
 }
 
 pub(super) fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    FILES.into_iter().fold(Router::new(), |router, (path, kind, text)| {
-        router.route(path, get(async move || ([(header::CONTENT_TYPE, kind)], text)))
+    FILES.iter().fold(Router::new(), |router, &(name, text)| {
+        let reply = async move || ([(header::CONTENT_TYPE, media_type(name))], text);
+        router.route(&format!("/{}", route(name)), get(reply))
     })
+}
+
+fn route(name: &str) -> &str {
+    if name == "index.html" { "" } else { name }
+}
+
+fn media_type(name: &str) -> &'static str {
+    match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml; charset=utf-8",
+        Some("txt") => "text/plain; charset=utf-8",
+        _ => "text/javascript; charset=utf-8",
+    }
 }

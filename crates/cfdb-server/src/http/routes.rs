@@ -19,7 +19,7 @@ use tokio_util::io::ReaderStream;
 use super::{Guard, Refusal, json, openapi, page};
 use crate::job::{Call, Job};
 use crate::service::{Service, milliseconds};
-use crate::verbs::{Fields, VERBS, Verb};
+use crate::verbs::{FINGERPRINT, Fields, VERBS, Verb};
 use crate::worker::garbled;
 
 const LARGEST_BODY: usize = 1 << 20;
@@ -79,7 +79,12 @@ async fn around(State(guard): State<Guard>, request: Request, next: Next) -> Res
     ] {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
-    tracing::info!(%method, path, status = response.status().as_u16(), ms = milliseconds(arrived.elapsed()));
+    let (status, ms) = (response.status().as_u16(), milliseconds(arrived.elapsed()));
+    if page::has(&path) || path.strip_prefix("/v1/") == Some(FINGERPRINT) {
+        tracing::debug!(%method, path, status, ms);
+    } else {
+        tracing::info!(%method, path, status, ms);
+    }
     response
 }
 

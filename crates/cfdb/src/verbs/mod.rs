@@ -6,6 +6,7 @@ mod diff;
 mod edits;
 mod enrich;
 mod extract;
+mod fingerprint;
 mod hook;
 mod init;
 mod query;

@@ -127,6 +127,44 @@ fn the_first_request_after_an_edit_sees_it_and_lists_it() {
 }
 
 #[test]
+fn args_are_read_as_on_the_command_line() {
+    let workspace = shop();
+    let server = Server::start(&workspace, &[]);
+    let cypher = "MATCH (f:Item) WHERE f.kind IN $kinds AND f.name <> $name RETURN f.qname LIMIT $top";
+    let args = json!({ "kinds": "Struct,Trait", "name": "404", "top": "3" });
+    let reply = without_meta(server.post("query", json!({ "cypher": cypher, "args": args })).is(200));
+    let flags = ["--param", "kinds=Struct,Trait", "--param", "name=404", "--param", "top=3"];
+    assert_eq!(reply, workspace.cfdb(&[&["query", cypher], &flags[..]].concat()).json());
+    assert_eq!(reply["total"], 3);
+    server.post("query", json!({ "cypher": cypher, "args": { "top": 3 } })).refuses(400, "usage", "`args`");
+    server.post("schema", json!({ "args": {} })).refuses(400, "usage", "`args`");
+}
+
+#[test]
+fn the_fingerprint_follows_the_source_the_commit_the_settings_and_the_rules() {
+    let workspace = shop();
+    let server = Server::start(&workspace, &[]);
+    let fingerprint = || server.get("/v1/fingerprint").is(200)["fingerprint"].to_string();
+    server.query(FUNCTIONS);
+    let mut seen = std::collections::BTreeSet::from([fingerprint()]);
+    workspace.write("notes.txt", "not source");
+    assert!(!seen.insert(fingerprint()));
+    for (file, text) in [
+        ("src/lib.rs", "pub fn other() {}"),
+        (".cfdb/rules/new.cypher", "RETURN 1"),
+        (".cfdb/config.toml", "[params]\ncrates = 'shop'"),
+    ] {
+        workspace.write(file, text);
+        assert!(seen.insert(fingerprint()), "{file}");
+    }
+    assert_eq!(server.query(FUNCTIONS)["meta"]["refreshed"], json!(["src/lib.rs"]));
+    workspace.commit();
+    assert!(seen.insert(fingerprint()));
+    workspace.write(".cfdb/config.toml", "[par");
+    server.get("/v1/fingerprint").refuses(422, "config", "config.toml");
+}
+
+#[test]
 fn a_half_typed_manifest_gives_the_last_facts_with_a_warning_and_no_pass() {
     let workspace = shop();
     workspace.write("src/lib.rs", "pub fn before() {}");
