@@ -42,6 +42,10 @@ pub enum Layer {
     Project,
     /// The routes that calls send requests to.
     Requests,
+    /// What an embedding model makes of the items.
+    Embeddings,
+    /// What a chat model says of concepts and of possible copies.
+    Labels,
 }
 
 impl Layer {
@@ -70,6 +74,11 @@ impl Layer {
 
     pub fn is_extracted(self) -> bool {
         Self::FROM_SOURCE.contains(&self)
+    }
+
+    /// Its facts come from a model, so it is built only where the settings name one.
+    pub fn rests_on_model(self) -> bool {
+        matches!(self, Self::Embeddings | Self::Labels)
     }
 
     pub fn is_stored(self) -> bool {
@@ -113,6 +122,8 @@ impl Layer {
             Self::Change => "change",
             Self::Project => "project",
             Self::Requests => "requests",
+            Self::Embeddings => "embeddings",
+            Self::Labels => "labels",
         }
     }
 

@@ -1,6 +1,6 @@
 //! Starts other programs so that a checkout cannot choose what runs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// A program on `PATH`. Relative and empty entries lead into the current folder, so neither the
@@ -14,6 +14,20 @@ pub fn program(name: &str) -> Command {
     };
     command.stdin(Stdio::null());
     command
+}
+
+/// One of cfdb's own helper programs: the file that `variable` names, else the one beside this program, else the
+/// first on `PATH`. The error says that the variable names no file.
+pub fn helper(name: &str, variable: &str) -> Result<Option<PathBuf>, String> {
+    if let Some(named) = std::env::var_os(variable).filter(|path| !path.is_empty()) {
+        let path = std::path::absolute(&named).ok().filter(|path| path.is_file());
+        let message = || format!("{variable} names {}, which is not a file", Path::new(&named).display());
+        return path.map(Some).ok_or_else(message);
+    }
+    let beside = std::env::current_exe().map(|program| program.with_file_name(name));
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let on_path = std::env::split_paths(&folders).filter(|folder| folder.is_absolute());
+    Ok(beside.into_iter().chain(on_path.map(|folder| folder.join(name))).find(|path| path.is_file()))
 }
 
 /// `git` in a folder, with no hook, monitor, pager or signature program, and with no way to fetch.

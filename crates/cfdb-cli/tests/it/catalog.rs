@@ -75,7 +75,8 @@ fn files_lists_what_was_indexed_with_its_gaps() {
 }
 
 /// One way, `extract --facts` refuses any fact that the table does not have. The other way, each
-/// attribute must have a value somewhere, and each pair of each edge must occur.
+/// attribute must have a value somewhere, and each pair of each edge must occur. The facts of models have
+/// a test of their own.
 #[test]
 fn what_is_emitted_and_the_schema_table_agree() {
     let sample = Workspace::copy_of("fixtures/everything");
@@ -122,7 +123,9 @@ fn what_is_emitted_and_the_schema_table_agree() {
             .as_array()
             .unwrap()
             .iter()
-            .filter(|part| part["layer"] != "change" && part["layer"] != "project")
+            .filter(|part| {
+                !["change", "project", "embeddings", "labels"].iter().any(|it| part["layer"] == *it)
+            })
             .cloned()
             .collect::<Vec<_>>()
     };

@@ -26,6 +26,7 @@ mod history;
 mod kinds;
 mod meaning;
 mod metrics;
+mod models;
 mod operations;
 mod policy;
 mod sql;
@@ -65,6 +66,7 @@ pub fn table() -> &'static Schema {
         history::declare(&mut schema);
         analysis::declare(&mut schema);
         sql::declare(&mut schema);
+        models::declare(&mut schema);
         change::declare(&mut schema);
         for label in schema.nodes.iter().map(|node| node.label).collect::<Vec<_>>() {
             schema

@@ -1,7 +1,7 @@
 //! Finds the `cfdb-hir` program, runs it, and reads what it prints.
 
 use std::io::{BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use camino::Utf8Path;
@@ -51,16 +51,7 @@ impl Helper {
     /// The one that `CFDB_HIR` names, else the one beside this program, else the first on PATH.
     pub fn find() -> Result<Self> {
         let missing = |message: String| Error::new(ErrorKind::Tool, message).with_hint(INSTALL);
-        if let Some(named) = std::env::var_os("CFDB_HIR").filter(|path| !path.is_empty()) {
-            let path = std::path::absolute(&named).ok().filter(|path| path.is_file());
-            let message = || format!("CFDB_HIR names {}, which is not a file", Path::new(&named).display());
-            return path.map(|path| Self { path }).ok_or_else(|| missing(message()));
-        }
-        let beside = std::env::current_exe().map(|program| program.with_file_name(NAME));
-        let folders = std::env::var_os("PATH").unwrap_or_default();
-        let on_path = std::env::split_paths(&folders).filter(|folder| folder.is_absolute());
-        let mut candidates = beside.into_iter().chain(on_path.map(|folder| folder.join(NAME)));
-        let path = candidates.find(|path| path.is_file());
+        let path = cfdb_extract::tools::helper(NAME, "CFDB_HIR").map_err(missing)?;
         let message = || format!("--hir needs the `{NAME}` helper, which is neither beside cfdb nor on PATH");
         path.map(|path| Self { path }).ok_or_else(|| missing(message()))
     }

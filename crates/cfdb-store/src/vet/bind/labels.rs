@@ -25,7 +25,8 @@ pub(super) fn visible_layers(mentions: &BTreeSet<String>) -> BTreeSet<Layer> {
         |name| table.nodes.iter().any(|n| layers.contains(&n.layer) && n.attribute(name).is_some());
     let owners =
         table.nodes.iter().filter(|n| n.attributes.iter().any(|a| is_named(a.name) && !is_known(a.name)));
-    let owners: Vec<Layer> = owners.map(|node| node.layer).collect();
+    // An attribute such as `score` is no reason to run a model.
+    let owners: Vec<Layer> = owners.map(|node| node.layer).filter(|layer| !layer.rests_on_model()).collect();
     layers.extend(owners);
     layers
 }
