@@ -40,12 +40,16 @@ mod types;
 mod units;
 mod workspace;
 
+use std::collections::BTreeSet;
+
 use camino::Utf8Path;
 use cfdb_core::extract::{Extraction, Request, Sharded};
+use cfdb_core::language::PutPaths;
 use cfdb_core::shard::ShardStore;
 use cfdb_core::{Id, Layer, Result};
 
 pub use self::language::Rust;
+use self::workspace::path_index;
 
 /// Enough for the deepest code that is accepted. Only the part that is used takes memory.
 const STACK_SIZE: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
@@ -95,6 +99,24 @@ pub fn extract_shards_at(
         sharded.rest.lacks_dependencies = workspace.lacks_dependencies();
         sharded.rest.warnings.splice(0..0, workspace.warnings);
         Ok(sharded)
+    })?
+}
+
+/// Gives `put` the index of each root that the workspaces in these folders can name.
+fn index_paths(request: &Request<'_>, manifest_dirs: &[String], put: PutPaths<'_>) -> Result<()> {
+    (request.progress)("indexing the paths of Rust dependencies");
+    on_large_stacks(|| {
+        let (own, shared) = (cache::open(request.workspace_cache), cache::open(request.shared_cache));
+        let workspace = cargo::Workspace::load(request, manifest_dirs, &own)?;
+        let mut pending = None;
+        while !pending.as_ref().is_some_and(BTreeSet::is_empty) {
+            let units = units::Units::new(&workspace, own.clone(), shared.clone());
+            let world = model::World::new(&workspace, request.sources, &units, None);
+            units.refresh(&world);
+            let pending = pending.get_or_insert_with(|| path_index::direct_roots(&world));
+            path_index::some_of(&names::Names::new(&world, &units), pending, put)?;
+        }
+        Ok(())
     })?
 }
 

@@ -29,6 +29,7 @@ pub use self::renaming::{NameSite, Rewrite, is_plain_name};
 pub use self::runner::{Runner, SelectedTest};
 pub use self::spec::Spec;
 use crate::extract::{Request, Sharded};
+use crate::paths::CratePaths;
 use crate::schema::ItemKind;
 use crate::shard::ShardStore;
 use crate::{Node, Result, Sources};
@@ -37,6 +38,12 @@ pub trait Language: Naming + Binding + Packaging + Impact + Sync + RefUnwindSafe
     fn spec(&self) -> &'static Spec;
 
     fn extract(&self, job: &Job<'_>) -> Result<Sharded>;
+
+    /// Gives `put` the path index of every root that the workspace can name, each as soon as it is made,
+    /// since together they may not fit in memory.
+    fn index_paths(&self, _job: &Job<'_>, _put: PutPaths<'_>) -> Result<()> {
+        Ok(())
+    }
 
     /// The folders that the extractor reads, relative to the root. With none, it is not run.
     fn roots(&self, sources: &Sources) -> Vec<String> {
@@ -79,6 +86,9 @@ pub trait Language: Naming + Binding + Packaging + Impact + Sync + RefUnwindSafe
         Vec::new()
     }
 }
+
+/// Takes a root and its path index.
+pub type PutPaths<'a> = &'a (dyn Fn(&str, CratePaths) -> Result<()> + Sync);
 
 /// One run of an extractor.
 pub struct Job<'a> {

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Cell, Column, NodeTable, Shard};
-use crate::key::{self, Flag, Key, Text};
+use crate::key::{self, Flag, Int, Key, Text};
 use crate::props::{Slots, slot_of};
+use crate::store::IdSet;
 use crate::{Edge, EdgeLabel, Facts, Id, Label, Node, PropValue, Props};
 
 /// A node that is still packed.
@@ -29,6 +30,29 @@ impl Shard {
         self.nodes.iter().filter(move |table| table.label == label).flat_map(|table| self.rows_of(table))
     }
 
+    /// Visits the rows whose attribute passes a test, which is tried once for each run of equal values.
+    /// A row that lacks the attribute has the empty string.
+    pub fn rows_where<'a>(
+        &'a self,
+        label: Label,
+        key: Key<Text>,
+        test: &dyn Fn(&str) -> bool,
+        visit: &mut dyn FnMut(Row<'a>),
+    ) {
+        self.scan(label, key.slot(), Cell::Text, |number| test(self.string(number)), visit);
+    }
+
+    /// Visits the rows whose flag has this value. A row that lacks the flag has false.
+    pub fn rows_flagged<'a>(
+        &'a self,
+        label: Label,
+        key: Key<Flag>,
+        value: bool,
+        visit: &mut dyn FnMut(Row<'a>),
+    ) {
+        self.scan(label, key.slot(), Cell::Flag, |number| (number != 0) == value, visit);
+    }
+
     pub fn edges(&self, label: EdgeLabel) -> impl Iterator<Item = Edge> {
         self.edges.iter().filter(move |table| table.label == label).flat_map(move |table| {
             let end = |column, at| self.id(self.number(column, at) as usize);
@@ -38,6 +62,26 @@ impl Shard {
                 dst: end(table.targets, at),
             })
         })
+    }
+
+    /// Adds the edges whose ends are among the ids given.
+    pub fn edges_among(
+        &self,
+        label: EdgeLabel,
+        from: Option<&IdSet>,
+        to: Option<&IdSet>,
+        found: &mut Vec<Edge>,
+    ) {
+        for table in self.edges.iter().filter(|table| table.label == label) {
+            let end = |column, at| self.id(self.number(column, at) as usize);
+            for at in 0..table.len {
+                if to.is_none_or(|ids| ids.contains(&end(table.targets, at)))
+                    && from.is_none_or(|ids| ids.contains(&end(table.sources, at)))
+                {
+                    found.push(Edge { label, src: end(table.sources, at), dst: end(table.targets, at) });
+                }
+            }
+        }
     }
 
     /// A label may come more than once.
@@ -65,6 +109,32 @@ impl Shard {
         Facts {
             nodes: rows.map(|row| unpacker.node(row)).collect(),
             edges: self.edges.iter().flat_map(|table| self.edges(table.label)).collect(),
+        }
+    }
+
+    fn scan<'a>(
+        &'a self,
+        label: Label,
+        slot: usize,
+        kind: Cell,
+        test: impl Fn(i64) -> bool,
+        visit: &mut dyn FnMut(Row<'a>),
+    ) {
+        for table in self.nodes.iter().filter(|table| table.label == label) {
+            let column = table.column(slot, kind).unwrap_or_default();
+            let mut last = (column.least, test(column.least));
+            if column.width == 0 && !last.1 {
+                continue;
+            }
+            for at in 0..table.len {
+                let number = self.number(column, at);
+                if number != last.0 {
+                    last = (number, test(number));
+                }
+                if last.1 {
+                    visit(Row { shard: self, table, at });
+                }
+            }
         }
     }
 
@@ -119,10 +189,21 @@ impl<'a> Row<'a> {
     }
 
     #[inline]
+    pub fn int(&self, key: Key<Int>) -> Option<i64> {
+        self.cell(key.slot(), Cell::Int)
+    }
+
+    #[inline]
     fn cell(&self, slot: usize, kind: Cell) -> Option<i64> {
-        let NodeTable { slots, columns, .. } = self.table;
-        let (own_kind, column) = slots.has(slot).then(|| columns[slots.rank(slot)])?;
-        (own_kind == kind).then(|| self.shard.number(column, self.at))
+        self.table.column(slot, kind).map(|column| self.shard.number(column, self.at))
+    }
+}
+
+impl NodeTable {
+    #[inline]
+    fn column(&self, slot: usize, kind: Cell) -> Option<Column> {
+        let (own_kind, column) = self.slots.has(slot).then(|| self.columns[self.slots.rank(slot)])?;
+        (own_kind == kind).then_some(column)
     }
 }
 

@@ -205,7 +205,7 @@ impl<'a, 'w> Walker<'a, 'w> {
             ledger: ledger::Ledger::default(),
         };
         let def = world.def(id);
-        if let Some(source) = &def.source {
+        if let Some(source) = &*def.source {
             // The items of an impl or a trait are walked by themselves.
             let is_container = matches!(def.kind, DefKind::Impl | DefKind::Trait | DefKind::Module);
             let end = source.extent.body.filter(|_| is_container).unwrap_or(source.extent.end);

@@ -133,7 +133,7 @@ impl Collector<'_> {
         let defs = &mut self.unit.defs;
         for at in start..defs.len() {
             if defs[at].kind == DefKind::Impl || defs[defs[at].parent as usize].kind == DefKind::Impl {
-                defs[at].source = None;
+                *defs[at].source = None;
             }
         }
     }

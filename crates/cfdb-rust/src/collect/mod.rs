@@ -41,7 +41,8 @@ pub(crate) fn target(world: &World<'_>, info: &UnitInfo) -> Unit {
     let at = Context { cfg, folders: Folders::beside(&info.root), ..Context::default() };
     match collector.load(&info.root) {
         Ok(file) => {
-            collector.unit.defs[0].source = collector.source(&Arc::default(), &Extent::default(), None, &at);
+            collector.unit.defs[0].source =
+                collector.source(&Arc::default(), &Extent::default(), None, &at).into();
             collector.module_file(&file, at);
         }
         Err(cause) => {
@@ -145,7 +146,7 @@ impl<'w> Collector<'w> {
         module.cfg = at.cfg.clone();
         module.is_hidden |= inner.is_hidden;
         module.deprecation = module.deprecation.take().or(inner.deprecation.map(Into::into));
-        if let Some(source) = &mut module.source {
+        if let Some(source) = &mut *module.source {
             source.file =
                 Some(ModuleFile { number: file.number, attributes: text.tokens[attributes].into() });
         }
@@ -231,7 +232,7 @@ impl<'w> Collector<'w> {
                 kind: DefKind::Macro,
                 name,
                 signature: LazySignature::default(),
-                source: None,
+                source: None.into(),
                 ..self.unit.defs[index as usize].clone()
             };
             self.push(def);
@@ -251,7 +252,7 @@ impl<'w> Collector<'w> {
                 parent,
                 module: at.module,
                 cfg: cfg.clone(),
-                source: source.clone(),
+                source: source.clone().into(),
                 ..def
             };
             let (path, of) = (Path::simple(tokens, path.clone()), &self.unit.defs[index as usize]);
@@ -260,7 +261,7 @@ impl<'w> Collector<'w> {
                 let header = self.push(place(header, at.module));
                 for method in methods.into_iter().filter(|_| source.is_some()) {
                     let source = source.clone().filter(|_| method.kind == DefKind::Fn);
-                    self.push(Def { source, ..place(method, header) });
+                    self.push(Def { source: source.into(), ..place(method, header) });
                 }
             }
         }
@@ -368,7 +369,7 @@ impl<'w> Collector<'w> {
             deprecation: decl.attrs.deprecation.as_deref().map(Into::into),
             signature: Arc::clone(&decl.signature).into(),
             macros: self.macros,
-            source: self.source(tokens, &decl.extent, Some(decl.kind), at),
+            source: self.source(tokens, &decl.extent, Some(decl.kind), at).into(),
             ..Def::new(decl.kind, decl.name.clone())
         };
         if !is_textual {

@@ -28,7 +28,7 @@ impl Emitter<'_> {
     /// Emits a definition and all that is in it. If it is no node itself, its calls go to `outer`.
     pub fn definition(&mut self, id: DefId, outer: Option<&mut Owner>, visit: &mut Visit<'_>) {
         let (def, node) = (self.world.def(id), self.id_of(id));
-        let Some(source) = &def.source else { return };
+        let Some(source) = &*def.source else { return };
         let mut own = None;
         let owner = match (def.kind, node) {
             (DefKind::Module, Some(node)) => return self.module(id, node, source),

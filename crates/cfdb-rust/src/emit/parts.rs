@@ -93,7 +93,7 @@ impl Emitter<'_> {
 
     fn variant(&mut self, id: DefId, position: usize, owner: Id) {
         let def = self.world.def(id);
-        let (Some(source), Some(node)) = (&def.source, self.id_of(id)) else { return };
+        let (Some(source), Some(node)) = (&*def.source, self.id_of(id)) else { return };
         let (tokens, extent) = (&*source.tokens(), &source.extent);
         let fields = self.inputs(id, node, source);
         let written = extent

@@ -97,6 +97,10 @@ impl Language for Rust {
         Ok(Sharded { files: Vec::new(), rest: all })
     }
 
+    fn index_paths(&self, job: &Job<'_>, put: cfdb_core::language::PutPaths<'_>) -> Result<()> {
+        crate::index_paths(job.request, job.roots, put)
+    }
+
     /// The folders of the outermost manifests.
     fn roots(&self, sources: &Sources) -> Vec<String> {
         if sources.read(MANIFEST).is_ok() || sources.root().join(MANIFEST).exists() {

@@ -8,6 +8,7 @@ pub(crate) mod files;
 mod gap;
 mod lazy;
 pub(crate) mod lookups;
+pub(crate) mod packed_sources;
 pub(crate) mod std_index;
 mod world;
 
@@ -21,6 +22,7 @@ use self::files::{ModuleFile, SourceFile, UsedFile};
 pub(crate) use self::gap::{Gap, PlacedGap};
 pub(crate) use self::lazy::LazySignature;
 use self::lookups::Lookup;
+use self::packed_sources::LazySource;
 pub(crate) use self::world::{Loader, Origin, UnitInfo, World};
 use crate::syntax::cfg::Cfg;
 pub(crate) use crate::syntax::decl::DefKind;
@@ -100,7 +102,7 @@ pub(crate) struct Def {
     /// The derive that produced it.
     pub derive: Option<Name>,
     #[serde(skip)]
-    pub source: Option<Box<Source>>,
+    pub source: LazySource,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -180,7 +182,7 @@ impl Def {
             scope: has_scope.then(Box::default),
             macros: 0,
             derive: None,
-            source: None,
+            source: LazySource::default(),
         }
     }
 

@@ -28,8 +28,14 @@ pub(crate) struct World<'a> {
     targets: Vec<Slot>,
     blocks: boxcar::Vec<Slot>,
     by_key: FxHashMap<Name, UnitId>,
-    /// The macro behind each expansion.
-    expansions: boxcar::Vec<DefId>,
+    expansions: boxcar::Vec<Expansion>,
+}
+
+/// The macro behind an expansion.
+enum Expansion {
+    Made(DefId),
+    /// One in a stored unit. The macro's own unit is not read until the macro is asked for.
+    Stored(DefRef),
 }
 
 #[derive(Debug, Clone)]
@@ -118,7 +124,7 @@ impl<'a> World<'a> {
             by_key: infos.iter().map(|info| (info.key.clone(), info.host)).collect(),
             targets: infos.into_iter().map(|info| Slot { info, unit: OnceLock::new() }).collect(),
             blocks: boxcar::Vec::new(),
-            expansions: boxcar::vec![builtin::OUTSIDE],
+            expansions: boxcar::vec![Expansion::Made(builtin::OUTSIDE)],
         }
     }
 
@@ -185,15 +191,19 @@ impl<'a> World<'a> {
     /// Starts an expansion of a macro at a place.
     pub fn stamp(&self, of: DefId, site: Place) -> Stamp {
         let unit = self.info(self.info(of.unit).host).key.clone();
-        Stamp { expansion: self.add_expansion(of), unit, site }
+        Stamp { expansion: self.expansions.push(Expansion::Made(of)) as u32, unit, site }
     }
 
-    pub fn add_expansion(&self, of: DefId) -> u32 {
-        self.expansions.push(of) as u32
+    pub fn add_stored_expansion(&self, of: DefRef) -> u32 {
+        self.expansions.push(Expansion::Stored(of)) as u32
     }
 
     pub fn expanded_macro(&self, expansion: u32) -> Option<DefId> {
-        (expansion > 0).then(|| self.expansions[expansion as usize])
+        match self.expansions[expansion as usize] {
+            _ if expansion == 0 => None,
+            Expansion::Made(def) => Some(def),
+            Expansion::Stored(def) => self.find(def),
+        }
     }
 
     /// Makes a unit of the items in a block, which stands in `scope` within the body of `owner`.
@@ -252,6 +262,11 @@ impl<'a> World<'a> {
             hasher.update(&[0xff]).update(key.as_bytes());
         }
         format!("{}-{}", self.info(target).name, &hasher.finalize().to_hex()[..24])
+    }
+
+    /// How many definitions the targets that have been read hold.
+    pub fn size(&self) -> usize {
+        self.targets.iter().filter_map(|slot| slot.unit.get()).map(|unit| unit.defs.len()).sum()
     }
 
     /// Its units, to be freed where that holds up nobody.

@@ -99,6 +99,15 @@ impl<'a> Names<'a> {
         digest(Vec::from_iter(defs.iter().flat_map(|&def| self.exported(def).map(move |path| (def, path)))))
     }
 
+    /// Covers the paths that the workspace's libraries give to definitions outside it.
+    pub fn reexports_digest(&self) -> u64 {
+        let libraries = self.world.members().filter(|&unit| self.world.info(unit).kind == TargetKind::Lib);
+        let defs = libraries.flat_map(|unit| self.public_paths(unit).definitions());
+        self.exported_digest(&Vec::from_iter(
+            defs.filter(|def| self.world.info(def.unit).origin != Origin::Member),
+        ))
+    }
+
     /// The answers that a job's look-ups in a unit are checked against.
     pub fn fingerprints(&self, unit: UnitId) -> &Fingerprints {
         match self.world.info(unit).origin {

@@ -21,7 +21,7 @@ use crate::cache::{self, Version};
 use crate::cargo::Workspace;
 use crate::collect;
 use crate::model::lookups::{Dependencies, Fingerprints};
-use crate::model::{Def, DefKind, Header, Loader, Origin, Unit, UnitId, UnitInfo, World, builtin, std_index};
+use crate::model::{Def, DefKind, Loader, Origin, Unit, UnitId, UnitInfo, World, builtin, std_index};
 
 pub(crate) struct Units {
     /// For work on this workspace.
@@ -135,7 +135,7 @@ impl Units {
 
     fn load_changing(&self, world: &World<'_>, id: UnitId) -> Arc<Unit> {
         let Current { version, outline, collected } = self.current(world, id);
-        let restore = || version.attached::<Stored<Unit, Header>>(outline.stamp())?.restore(world, id);
+        let restore = || version.attached::<Stored<Unit>>(outline.stamp())?.restore(world, id);
         collected.clone().or_else(|| restore().map(Arc::new)).unwrap_or_else(|| {
             let unit = collect_changing(world, id);
             version.attach(outline.stamp(), || Stored::new(world, id, &unit));

@@ -86,7 +86,7 @@ impl Outline {
         let used = BTreeSet::from_iter(unit.used_rules.iter().copied());
         outline.used_rules = used.into_iter().map(|(def, rule)| (stable(def), rule)).collect();
         for (def, index) in unit.defs.iter().zip(0..) {
-            match (def.kind, def.signature.paths.first(), &def.source) {
+            match (def.kind, def.signature.paths.first(), &*def.source) {
                 (DefKind::Import | DefKind::ExternCrate, Some(path), _)
                     if def.name != path.name() && def.name != "_" =>
                 {

@@ -3,46 +3,33 @@
 //! A file's tokens are not stored: the file is lexed again if they are needed. Those of macros' output are.
 
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::outline;
-use crate::model::files::ModuleFile;
-use crate::model::{Code, DefId, DefKind, DefRef, Header, Source, Unit, UnitId, World};
+use crate::model::packed_sources::{LazySource, PackedSources, Records, StoredSource};
+use crate::model::{Code, DefKind, DefRef, Header, Source, Unit, UnitId, World};
 use crate::syntax::signature::Signature;
-use crate::syntax::split::Extent;
 use crate::syntax::{Place, Token};
 
 /// `U` is the unit, which is borrowed while it is written. In places, files and expansions are given
 /// by their positions in the lists here.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Stored<U, H> {
+pub(super) struct Stored<U> {
     unit: U,
     keys: Vec<u64>,
     digests: Vec<u64>,
     /// The places of the tokens in all macros' rules.
     rule_places: Vec<Place>,
-    sources: Vec<Option<StoredSource<H>>>,
-    runs: Vec<Vec<(Token, Place)>>,
-    files: Vec<String>,
+    /// As in [`PackedSources`].
+    sources: Records,
+    runs: Records,
+    /// Each with whether a definition stands in its text.
+    files: Vec<(String, bool)>,
     /// The macro behind each expansion.
     expansions: Vec<Option<DefRef>>,
-}
-
-/// Runs of tokens are given by their positions in [`Stored::runs`].
-#[derive(Serialize, Deserialize)]
-pub(super) struct StoredSource<H> {
-    /// None if it stands in the text of its file.
-    run: Option<u32>,
-    extent: Extent,
-    place: Place,
-    expansion: u32,
-    /// A module's file, and the run of its inner attributes.
-    file: Option<(u32, u32)>,
-    is_opaque: bool,
-    header: H,
 }
 
 /// Numbers values in the order in which they are first seen.
@@ -51,93 +38,67 @@ pub(crate) struct Numbering<T> {
     numbers: FxHashMap<T, u32>,
 }
 
+#[derive(Default)]
 struct Writer {
     files: Numbering<u32>,
+    /// The files in whose text a definition stands.
+    written_in: FxHashSet<u32>,
     expansions: Numbering<u32>,
     /// By address.
     run_numbers: FxHashMap<usize, u32>,
-    runs: Vec<Vec<(Token, Place)>>,
+    runs: Records,
 }
 
-impl<'u> Stored<&'u Unit, &'u Header> {
+impl<'u> Stored<&'u Unit> {
     pub fn new(world: &World<'_>, id: UnitId, unit: &'u Unit) -> Self {
-        let (files, expansions, run_numbers, runs) = Default::default();
-        let mut writer = Writer { files, expansions, run_numbers, runs };
-        let (mut rule_places, mut sources) = (Vec::new(), Vec::new());
+        let mut writer = Writer::default();
+        let (mut rule_places, mut sources) = (Vec::new(), Records::default());
         for def in &unit.defs {
             rule_places.extend(def.signature.rules.iter().map(|token| writer.place(token.place)));
-            sources.push(def.source.as_ref().map(|source| writer.source(source)));
+            sources.push(&def.source.as_ref().map(|source| writer.source(source)));
         }
         let expanded = |&expansion: &u32| {
             world.expanded_macro(expansion).map(|def| outline::stable(world, id, unit, def))
         };
+        let file = |file: &u32| (world.files.path(*file).to_string(), writer.written_in.contains(file));
         Self {
             unit,
             keys: unit.keys.clone(),
             digests: unit.digests.clone(),
             rule_places,
             sources,
-            runs: writer.runs,
-            files: writer.files.values.iter().map(|&file| world.files.path(file).to_string()).collect(),
+            files: writer.files.values.iter().map(file).collect(),
             expansions: writer.expansions.values.iter().map(expanded).collect(),
+            runs: writer.runs,
         }
     }
 }
 
-impl Stored<Unit, Header> {
-    /// None if a file or a macro that it needs is gone.
+impl Stored<Unit> {
+    /// None if a file that it needs is gone.
     pub fn restore(self, world: &World<'_>, id: UnitId) -> Option<Unit> {
         let mut unit = Unit { keys: self.keys, digests: self.digests, ..self.unit };
-        let files = Vec::from_iter(self.files.iter().map(|path| world.files.number(path)));
-        let expansion = |expanded: Option<DefRef>| {
-            let Some(def) = expanded else { return Some(0) };
-            let own = || unit.find(def.key).map(|index| DefId { unit: id, index });
-            Some(world.add_expansion(if def.unit == id { own() } else { world.find(def) }?))
+        let file = |(path, is_written_in): &(String, bool)| {
+            let open = || world.files.load(&world.files.sources.root().join(path), world.info(id));
+            Some((world.files.number(path), is_written_in.then(open).transpose().ok()?))
         };
-        let expansions: Vec<u32> = self.expansions.into_iter().map(expansion).collect::<Option<_>>()?;
-        let place = |place: Place| Place {
-            file: files[place.file as usize],
-            expansion: expansions[place.expansion as usize],
-            ..place
-        };
-        let run = |run: Vec<(Token, Place)>| {
-            run.into_iter().map(|(it, at)| Token { place: place(at), ..it }).collect()
-        };
-        let runs: Vec<Arc<[Token]>> = self.runs.into_iter().map(run).collect();
-        let mut opened = vec![None; files.len()];
+        let expansion = |expanded: Option<DefRef>| expanded.map_or(0, |def| world.add_stored_expansion(def));
+        let sources = Arc::new(PackedSources {
+            sources: self.sources,
+            unpacked_runs: vec![OnceLock::new(); self.runs.count()],
+            runs: self.runs,
+            files: self.files.iter().map(file).collect::<Option<_>>()?,
+            expansions: self.expansions.into_iter().map(expansion).collect(),
+        });
         let mut rule_places = self.rule_places.into_iter();
-        for (def, source) in unit.defs.iter_mut().zip(self.sources) {
+        for (def, index) in unit.defs.iter_mut().zip(0..) {
             if def.kind == DefKind::Macro {
                 let mut signature = Signature::clone(&def.signature);
-                signature
-                    .rules
-                    .iter_mut()
-                    .zip(&mut rule_places)
-                    .for_each(|(token, at)| token.place = place(at));
+                let rules = signature.rules.iter_mut().zip(&mut rule_places);
+                rules.for_each(|(token, place)| token.place = sources.place(place));
                 def.signature = Arc::new(signature).into();
             }
-            let Some(source) = source else { continue };
-            let code = match (source.run, &mut opened[source.place.file as usize]) {
-                (Some(run), _) => Code::Tokens(Arc::clone(&runs[run as usize])),
-                (None, Some(file)) => Code::File(Arc::clone(file)),
-                (None, file) => {
-                    let path = world.files.sources.root().join(&self.files[source.place.file as usize]);
-                    Code::File(Arc::clone(file.insert(world.files.load(&path, world.info(id)).ok()?)))
-                }
-            };
-            let file = source.file.map(|(file, run)| ModuleFile {
-                number: files[file as usize],
-                attributes: Arc::clone(&runs[run as usize]),
-            });
-            def.source = Some(Box::new(Source {
-                code,
-                extent: source.extent,
-                place: place(source.place),
-                expansion: expansions[source.expansion as usize],
-                file,
-                is_opaque: source.is_opaque,
-                header: source.header,
-            }));
+            def.source = LazySource::packed(&sources, index);
         }
         Some(unit)
     }
@@ -145,6 +106,7 @@ impl Stored<Unit, Header> {
 
 impl Writer {
     fn source<'u>(&mut self, source: &'u Source) -> StoredSource<&'u Header> {
+        self.written_in.extend(matches!(source.code, Code::File(_)).then_some(source.place.file));
         StoredSource {
             run: if let Code::Tokens(tokens) = &source.code { Some(self.run(tokens)) } else { None },
             extent: source.extent.clone(),
@@ -157,11 +119,11 @@ impl Writer {
     }
 
     fn run(&mut self, tokens: &Arc<[Token]>) -> u32 {
-        let next = self.runs.len() as u32;
+        let next = self.runs.count() as u32;
         let number = *self.run_numbers.entry(tokens.as_ptr().addr()).or_insert(next);
         if number == next {
-            let run = tokens.iter().map(|token| (token.clone(), self.place(token.place))).collect();
-            self.runs.push(run);
+            let run = Vec::from_iter(tokens.iter().map(|token| (token, self.place(token.place))));
+            self.runs.push(&run);
         }
         number
     }

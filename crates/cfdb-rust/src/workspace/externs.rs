@@ -4,7 +4,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, key};
+use cfdb_core::shard::{FileShards, ShardStore};
+use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, Result, key};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::cache;
@@ -32,17 +34,60 @@ struct Described {
     named_by: Option<(DefRef, String)>,
 }
 
-/// The items, and the crates that are no members.
-pub(super) fn facts(names: &Names<'_>, done: &[(UnitId, Done)]) -> (Facts, Facts) {
+/// What an earlier run made of the same items.
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    /// The digest of all that the rest follows from.
+    key: u64,
+    items: FileShards,
+    /// `None` stands for the standard library.
+    packages: BTreeSet<Option<usize>>,
+}
+
+/// The shards of the items, and the crates that are no members.
+pub(super) fn facts(
+    names: &Names<'_>,
+    done: &[(UnitId, Done)],
+    store: &ShardStore,
+    put: impl Fn(Facts) -> Result<FileShards>,
+) -> Result<(FileShards, Facts)> {
     let world = names.world;
     let findings = || done.iter().map(|(_, done)| &done.findings);
     let settled = findings().flat_map(|it| &it.settled).map(|&id| (id, true));
-    let mut defs =
-        Vec::from_iter(findings().flat_map(|it| &it.externs).map(|&id| (id, false)).chain(settled));
+    let used = findings().flat_map(|it| &it.externs).map(|&id| (id, false)).chain(settled);
     // An operation may be of one that no code names.
-    defs.extend(builtin::scalars().map(|id| (id, false)));
-    defs.sort();
-    defs.dedup();
+    let mut seen = FxHashSet::default();
+    let used = used.chain(builtin::scalars().map(|id| (id, false)));
+    let defs = BTreeSet::from_iter(used.filter(|def| seen.insert(*def)));
+    let unindexed = BTreeSet::from_iter(findings().flat_map(|it| &it.unindexed));
+
+    let outside = world.targets().filter(|info| info.can_change && info.origin != Origin::Member);
+    let used_units = BTreeSet::from_iter(defs.iter().map(|(id, _)| id.unit));
+    let wholes = outside.filter(|info| used_units.contains(&info.host)).map(|info| whole(names, info.host));
+    let key =
+        digest((facades_key(names), &defs, &unindexed, Vec::from_iter(wholes), names.reexports_digest()));
+    let holds = |kept: &Kept| kept.key == key && store.has(&kept.items);
+    let kept = match cache::find(&names.units.own, &format!("{}.items", cache::WORKSPACE), holds) {
+        (_, Some(kept)) => kept,
+        (version, None) => {
+            let (items, packages) = items(names, defs, unindexed);
+            let kept = Kept { key, items: put(items)?, packages };
+            version.store(&kept);
+            kept
+        }
+    };
+    let crates = kept.packages.into_iter().map(|package| crate_node(world, package));
+    Ok((kept.items, Facts { nodes: crates.collect(), edges: Vec::new() }))
+}
+
+/// The items, and the packages that hold them or that a manifest names. Each definition comes with whether
+/// its [second node](settled_id) is meant.
+fn items(
+    names: &Names<'_>,
+    defs: BTreeSet<(DefId, bool)>,
+    unindexed: BTreeSet<&String>,
+) -> (Facts, BTreeSet<Option<usize>>) {
+    let world = names.world;
     let described = describe_all(names, &Vec::from_iter(defs.iter().map(|(id, _)| *id)));
     let mut used = Vec::from_iter(defs.into_iter().map(|(id, is_settled)| (id, &described[&id], is_settled)));
     // Several definitions can share a node: `cfg` twins, and two versions of one crate.
@@ -73,16 +118,13 @@ pub(super) fn facts(names: &Names<'_>, done: &[(UnitId, Done)]) -> (Facts, Facts
         it.callable.describe(&mut item);
         add_item(&mut facts, item, package(id));
     }
-    for qname in done.iter().flat_map(|(_, done)| &done.findings.unindexed) {
+    for qname in unindexed {
         let node = extern_item_id(qname, "Fn");
         if seen.insert(node) {
             add_item(&mut facts, item(node, qname, "Fn", "std").and(key::MODULE_QPATH, prefix(qname)), None);
         }
     }
-    (
-        facts,
-        Facts { nodes: packages.into_iter().map(|it| crate_node(world, it)).collect(), edges: Vec::new() },
-    )
+    (facts, packages)
 }
 
 fn named(label: Label, id: Id, qname: &str, package: &str) -> Node {
@@ -120,9 +162,7 @@ fn other_paths(names: &Names<'_>, item: &Described) -> Vec<String> {
 /// Has at least these definitions.
 fn describe_all(names: &Names<'_>, defs: &[DefId]) -> BTreeMap<DefId, Described> {
     type Record = (u64, BTreeMap<DefId, Described>);
-    let (world, facades) = (names.world, facades(names.world));
-    let changing = facades.iter().filter(|&&unit| world.info(unit).can_change);
-    let key = digest((world.graph, Vec::from_iter(changing.map(|&unit| names.public_paths(unit)))));
+    let (world, facades, key) = (names.world, facades(names.world), facades_key(names));
     let name = format!("{}.externs", cache::WORKSPACE);
     let (version, record) = cache::find(&names.units.own, &name, |record: &Record| record.0 == key);
     let mut described = record.map(|record| record.1).unwrap_or_default();
@@ -135,6 +175,12 @@ fn describe_all(names: &Names<'_>, defs: &[DefId]) -> BTreeMap<DefId, Described>
         version.store(&(key, &described));
     }
     described
+}
+
+/// Covers the package graph, and the paths that the [`facades`] give.
+fn facades_key(names: &Names<'_>) -> u64 {
+    let changing = facades(names.world).into_iter().filter(|&unit| names.world.info(unit).can_change);
+    digest((names.world.graph, Vec::from_iter(changing.map(|unit| names.public_paths(unit)))))
 }
 
 fn whole(names: &Names<'_>, unit: UnitId) -> u64 {

@@ -7,8 +7,10 @@ use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, key};
 use cfdb_extract::Ordinals;
 use rayon::prelude::*;
 
+use crate::cache;
 use crate::emit::file_id;
 use crate::jobs::Done;
+use crate::model::lookups::digest;
 use crate::model::{PlacedGap, UnitId, World};
 use crate::names::Names;
 use crate::syntax::Region;
@@ -21,15 +23,15 @@ pub(super) fn add(
     facts: &mut Facts,
     names: &Names<'_>,
     done: &[(UnitId, Done)],
-    is_read: impl Fn(&str) -> bool + Sync,
+    is_read: impl Fn(&str) -> bool,
 ) {
     let world = names.world;
     let outlines = Vec::from_iter(world.members().map(|unit| names.units.outline(world, unit)));
     let in_bodies = done.iter().flat_map(|(_, done)| &done.findings.gaps);
     let mut gaps =
         Vec::from_iter(in_bodies.chain(outlines.iter().flat_map(|outline| &outline.gaps)).cloned());
-    let unreached = world.files.sources.found().par_iter().filter(|it| it.ends_with(".rs") && !is_read(it));
-    gaps.par_extend(unreached.filter_map(|path| unreached_file(world, path)));
+    let unreached = world.files.sources.found().iter().filter(|it| it.ends_with(".rs") && !is_read(it));
+    gaps.extend(unreached_files(names, &Vec::from_iter(unreached)));
     gaps.sort();
     gaps.dedup_by(|later, first| {
         let is_same = (&later.path, later.line, later.col, &later.kind)
@@ -62,6 +64,22 @@ pub(super) fn gap_node(id: Id, kind: &str, message: &str, package: &str) -> Node
 /// Nothing is broken where a macro is not expanded, a build writes code, or no target has a file.
 fn is_blocking(kind: &str) -> bool {
     !matches!(kind, "unexpanded_macro" | "generated_file" | "skipped_file")
+}
+
+/// They are read again only if one of them has changed, or a manifest.
+fn unreached_files(names: &Names<'_>, paths: &[&String]) -> Vec<PlacedGap> {
+    let (world, sources) = (names.world, names.world.files.sources);
+    let manifests = sources.found().iter().filter(|path| path.ends_with("Cargo.toml"));
+    let inputs = paths.iter().copied().chain(manifests).map(|path| (path, sources.hash(path)));
+    let key = digest((world.graph, Vec::from_iter(inputs)));
+    let holds = |(kept, _): &(u64, Vec<PlacedGap>)| *kept == key;
+    let (version, kept) = cache::find(&names.units.own, &format!("{}.unreached", cache::WORKSPACE), holds);
+    let read = || {
+        let kept = (key, paths.par_iter().filter_map(|path| unreached_file(world, path)).collect());
+        version.store(&kept);
+        kept
+    };
+    kept.unwrap_or_else(read).1
 }
 
 /// None for a file of a vendored dependency.

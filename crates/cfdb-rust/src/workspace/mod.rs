@@ -3,7 +3,7 @@
 mod containers;
 mod externs;
 mod gaps;
-mod path_index;
+pub(crate) mod path_index;
 
 use cfdb_core::extract::{Extraction, Request, Sharded};
 use cfdb_core::shard::ShardStore;
@@ -23,10 +23,7 @@ pub(crate) fn extraction(names: &Names<'_>, request: &Request<'_>, store: &Shard
         store.put(facts, request.layers)
     };
     let (externs, own) = rayon::join(
-        || {
-            let (items, crates) = externs::facts(names, &done);
-            put(items).map(|items| (items, crates))
-        },
+        || externs::facts(names, &done, store, put),
         || {
             let (containers, comments) = containers::facts(names, &done);
             put(comments).map(|comments| (containers, comments))

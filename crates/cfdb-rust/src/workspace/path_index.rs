@@ -1,25 +1,64 @@
 //! The indexes of public paths that are asked for, kept between runs.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
+use cfdb_core::Result;
 use cfdb_core::extract::Request;
+use cfdb_core::language::PutPaths;
 use cfdb_core::paths::{CratePaths, Entry, PathIndex, Scope};
 use rayon::prelude::*;
 
 use crate::cache;
 use crate::emit::Emitter;
 use crate::model::lookups::digest;
-use crate::model::{UnitId, builtin};
+use crate::model::{UnitId, World, builtin};
 use crate::names::Names;
 
 /// [`CratePaths`] in a form that needs no field names: for each scope its qname, its names and whether it is open.
 type Stored = Vec<(String, Vec<(String, Vec<(String, String, bool, u32)>)>, bool)>;
 
+/// Once the crates that have been read hold this many definitions, they are let go before more are indexed.
+const MOST_DEFINITIONS: usize = 60_000;
+
 pub(super) fn of(names: &Names<'_>, request: &Request<'_>) -> PathIndex {
-    let world = names.world;
+    let (roots, direct) = (roots(names.world), direct_roots(names.world));
+    let wanted = roots.par_iter().filter(|(name, _)| request.path_roots.unwrap_or(&direct).contains(**name));
+    PathIndex {
+        crates: wanted
+            .map(|(name, units)| ((*name).to_owned(), restore(stored(names, name, units))))
+            .collect(),
+        roots: roots.keys().map(|&name| name.to_owned()).collect(),
+    }
+}
+
+/// Indexes some of the `pending` roots and removes them: at least one, and no more than fit in memory together.
+pub(crate) fn some_of(names: &Names<'_>, pending: &mut BTreeSet<String>, put: PutPaths<'_>) -> Result<()> {
+    let (roots, pending) = (roots(names.world), Mutex::new(pending));
+    let next = || pending.lock().unwrap_or_else(PoisonError::into_inner).pop_first();
+    let work = || {
+        while let Some(root) = next() {
+            put(&root, restore(stored(names, &root, &roots[&*root])))?;
+            if names.world.size() > MOST_DEFINITIONS {
+                break;
+            }
+        }
+        Ok(())
+    };
+    rayon::broadcast(|_| work()).into_iter().collect()
+}
+
+/// The roots that the workspace can name.
+pub(crate) fn direct_roots(world: &World<'_>) -> BTreeSet<String> {
     let direct =
         world.members().flat_map(|unit| world.info(unit).externs.iter().map(|it| it.unit).chain([unit]));
     let direct = BTreeSet::from_iter(direct);
+    let is_direct = |units: &[UnitId]| units.is_empty() || units.iter().any(|unit| direct.contains(unit));
+    roots(world).into_iter().filter(|(_, units)| is_direct(units)).map(|(name, _)| name.to_owned()).collect()
+}
+
+/// Every name that can root a qname, with the units of that name.
+fn roots<'w>(world: &'w World<'_>) -> BTreeMap<&'w str, Vec<UnitId>> {
     let mut roots = BTreeMap::<&str, Vec<UnitId>>::new();
     // A crate further down can be a root too, as items are named after the crate that defines them.
     for info in world.targets().filter(|info| info.host != builtin::UNIT) {
@@ -29,16 +68,7 @@ pub(super) fn of(names: &Names<'_>, request: &Request<'_>) -> PathIndex {
     for name in builtin::all().map(|id| &world.def(id).name) {
         roots.entry(name).or_default();
     }
-    let wanted = roots.par_iter().filter(|(name, units)| match request.path_roots {
-        Some(wanted) => wanted.contains(**name),
-        None => units.is_empty() || units.iter().any(|unit| direct.contains(unit)),
-    });
-    PathIndex {
-        crates: wanted
-            .map(|(name, units)| ((*name).to_owned(), restore(stored(names, name, units))))
-            .collect(),
-        roots: roots.keys().map(|&name| name.to_owned()).collect(),
-    }
+    roots
 }
 
 fn stored(names: &Names<'_>, root: &str, units: &[UnitId]) -> Stored {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use cfdb_core::key::{Flag, Key, Text};
 use cfdb_core::shard::{Row, Shard, ShardId, Unpacker};
 use cfdb_core::store::{IdSet, is_among};
 use cfdb_core::{Edge, EdgeLabel, Facts, Id, Label, Node, key, schema};
@@ -44,10 +45,30 @@ impl Tables {
         self.shards().flat_map(Shard::node_counts).filter(|it| it.0 == label).map(|it| it.1).sum()
     }
 
-    /// The nodes of which a row passes the test.
-    pub fn ids(&self, label: Label, test: impl Fn(Row<'_>) -> bool + Sync) -> IdSet {
-        let of_shard = |shard| gather(Shard::rows(shard, label).filter(|row| test(*row)).map(|row| row.id()));
-        self.par_shards().map(of_shard).collect::<Vec<_>>().into_iter().flatten().collect()
+    /// What `read` makes of each row whose attribute passes a test. A row that lacks it has the empty string.
+    pub fn select<'a, T: Send>(
+        &'a self,
+        label: Label,
+        key: Key<Text>,
+        test: impl Fn(&str) -> bool + Sync,
+        read: impl Fn(Row<'a>) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        self.gather_each(|shard, found| {
+            shard.rows_where(label, key, &test, &mut |row| found.extend(read(row)))
+        })
+    }
+
+    /// As [`Tables::select`], of the rows whose flag has a value.
+    pub fn select_flagged<'a, T: Send>(
+        &'a self,
+        label: Label,
+        key: Key<Flag>,
+        value: bool,
+        read: impl Fn(Row<'a>) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        self.gather_each(|shard, found| {
+            shard.rows_flagged(label, key, value, &mut |row| found.extend(read(row)))
+        })
     }
 
     /// Adds to `nodes`, which may then need [`merged`].
@@ -61,14 +82,13 @@ impl Tables {
         if among.is_some_and(IdSet::is_empty) {
             return;
         }
-        let of_shard = |shard: &Shard| {
+        nodes.append(&mut self.gather_each(|shard, found| {
             let mut unpacker = None;
             let rows = shard.rows(label).filter(|row| is_among(row.id(), among));
-            gather(rows.map(|row| unpacker.get_or_insert_with(|| Unpacker::new(attributes)).node(row)))
-        };
-        let parts: Vec<Vec<Node>> = self.par_shards().map(of_shard).collect();
-        nodes.reserve(parts.iter().map(Vec::len).sum());
-        parts.into_iter().for_each(|mut part| nodes.append(&mut part));
+            rows.for_each(|row| {
+                found.push(unpacker.get_or_insert_with(|| Unpacker::new(attributes)).node(row))
+            });
+        }));
     }
 
     /// An edge that several shards have comes once for each.
@@ -76,11 +96,7 @@ impl Tables {
         if [from, to].iter().flatten().any(|ids| ids.is_empty()) {
             return Vec::new();
         }
-        let is_wanted = |edge: &Edge| is_among(edge.dst, to) && is_among(edge.src, from);
-        self.par_shards()
-            .map(|shard| gather(shard.edges(label).filter(is_wanted)))
-            .collect::<Vec<_>>()
-            .concat()
+        self.gather_each(|shard, found| shard.edges_among(label, from, to, found))
     }
 
     /// All the nodes of a label, in the order of [`Facts::canonicalize`].
@@ -117,6 +133,18 @@ impl Tables {
         rows.filter_map(|row| Some((row.id(), row.text(key::QNAME)?))).collect()
     }
 
+    /// All that `add` adds for each shard, in the shards' order.
+    fn gather_each<'a, T: Send>(&'a self, add: impl Fn(&'a Shard, &mut Vec<T>) + Sync) -> Vec<T> {
+        let add = |mut found: Vec<T>, shard: &'a Shard| {
+            add(shard, &mut found);
+            found
+        };
+        let parts: Vec<Vec<T>> = self.par_shards().fold(Vec::new, add).collect();
+        let mut all = Vec::with_capacity(parts.iter().map(Vec::len).sum());
+        parts.into_iter().for_each(|mut part| all.append(&mut part));
+        all
+    }
+
     /// For the ends that have a qname, its place among the distinct ones, from 1.
     fn qname_ranks(&self, label: EdgeLabel, edges: &[Edge]) -> FxHashMap<Id, u32> {
         let table = schema::table();
@@ -133,13 +161,6 @@ impl Tables {
         let ranked = (1..).zip(named.chunk_by(|a, b| a.0 == b.0));
         ranked.flat_map(|(rank, same)| same.iter().map(move |&(_, id)| (id, rank))).collect()
     }
-}
-
-/// As `collect`, which steps through nested iterators several times more slowly.
-fn gather<T>(values: impl Iterator<Item = T>) -> Vec<T> {
-    let mut all = Vec::new();
-    values.for_each(|value| all.push(value));
-    all
 }
 
 /// Joins the nodes that share an id. A later one's attributes win.

@@ -1,6 +1,7 @@
 //! Runs the extractors on a tree and stores what they find.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
 use cfdb_core::extract::{Extraction, Request, Sharded};
 use cfdb_core::language::{HelperSettings, Job};
@@ -28,7 +29,7 @@ pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Want
     let request = Request {
         sources: &tree.sources,
         layers: &layers,
-        path_roots: path_roots.as_ref(),
+        path_roots: Some(&path_roots),
         // A request names no URL, not even in a manifest that it patches.
         offline: context.options.offline || context.options.confined && tree.patched.is_some(),
         shared_cache: Some(&shared),
@@ -59,8 +60,11 @@ pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Want
     manifest.is_partial = lacks_source || leaves_repository;
     manifest.lacks_files = tree.absent_files().next().is_some();
     manifest.warnings = [tree.warnings.clone(), warnings].concat();
-    manifest.inputs = tree.sources.inputs();
     manifest.paths = standard.store(lock, &mut paths, wants.roots.as_ref())?;
+    if wants.roots.is_none() {
+        manifest.paths.extend(index_all_paths(context, lock, tree, &request)?);
+    }
+    manifest.inputs = tree.sources.inputs();
     manifest.roots = paths.roots;
     Ok(manifest)
 }
@@ -132,6 +136,26 @@ fn extract(context: &Context, tree: &Tree, request: &Request<'_>) -> Result<Shar
         all.append(language.extract(&job).map_err(|error| blame_absent(error, tree))?);
     }
     Ok(all)
+}
+
+/// Stores the path index of every root that the tree can name, and returns the object of each.
+fn index_all_paths(
+    context: &Context,
+    lock: &WriteLock,
+    tree: &Tree,
+    request: &Request<'_>,
+) -> Result<BTreeMap<String, String>> {
+    let objects = Mutex::new(BTreeMap::new());
+    let put = |root: &str, index| {
+        let hash = context.db.put_path_index(lock, index, false)?;
+        objects.lock().unwrap_or_else(PoisonError::into_inner).insert(root.to_owned(), hash);
+        Ok(())
+    };
+    for (language, roots) in tree.roots() {
+        language
+            .index_paths(&Job { request, store: &context.db.shards, roots: &roots, helper: None }, &put)?;
+    }
+    Ok(objects.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 
 /// A build tool may read no workspace that lacks a member, and cannot know why one is missing.

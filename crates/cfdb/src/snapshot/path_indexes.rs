@@ -25,9 +25,9 @@ impl<'a> StandardIndexes<'a> {
         Self { db, objects }
     }
 
-    /// The roots that are left for the extractors to index.
-    pub fn others(&self, wanted: Option<&BTreeSet<String>>) -> Option<BTreeSet<String>> {
-        wanted.map(|roots| roots.iter().filter(|root| !self.objects.contains_key(*root)).cloned().collect())
+    /// Those of the roots that are asked for by name and are left for the extractors to index.
+    pub fn others(&self, wanted: Option<&BTreeSet<String>>) -> BTreeSet<String> {
+        wanted.into_iter().flatten().filter(|root| !self.objects.contains_key(*root)).cloned().collect()
     }
 
     /// For each root that is wanted, the object with its index; empty if the extractor has none for it.

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cfdb_core::key::{Flag, Key, Text};
+use cfdb_core::shard::Row;
 use cfdb_core::store::{FactSource, IdSet, Needs};
-use cfdb_core::{Edge, EdgeLabel, Facts, Label, Layer, Node, Result, key, schema};
+use cfdb_core::{Edge, EdgeLabel, Facts, Id, Label, Layer, Node, Result, key, schema};
 
 use super::Snapshot;
 use super::read::layer_of;
@@ -44,14 +45,14 @@ impl FactSource for Snapshot<'_> {
         let layer = layer_of_attribute(label, key.name());
         // Such an attribute may be stored for none of the nodes.
         if layer == Layer::Project || layer != layer_of(label) && test("") {
-            return Ok(self.layer(layer_of(label))?.ids(label, |_| true));
+            return Ok(IdSet::from_iter(self.layer(layer_of(label))?.select(label, key, |_| true, id)));
         }
-        Ok(self.layer(layer)?.ids(label, |row| test(row.text(key).unwrap_or_default())))
+        Ok(IdSet::from_iter(self.layer(layer)?.select(label, key, test, id)))
     }
 
     fn ids_flagged(&self, label: Label, key: Key<Flag>, value: bool) -> Result<IdSet> {
         let layer = if value { layer_of_attribute(label, key.name()) } else { layer_of(label) };
-        Ok(self.layer(layer)?.ids(label, |row| row.flag(key).unwrap_or_default() == value))
+        Ok(IdSet::from_iter(self.layer(layer)?.select_flagged(label, key, value, id)))
     }
 }
 
@@ -84,19 +85,29 @@ impl Snapshot<'_> {
 
     /// The call sites, references or imports whose target is not certain.
     pub fn unbound_uses(&self, label: Label) -> Result<Arc<Facts>> {
-        self.memoized(layer_of(label), &["unbound", label.as_str()], |tables| {
-            let is_site = label == Label::CALL_SITE;
-            let ids = tables.ids(label, |row| {
-                row.text(key::UNBOUND).is_some_and(|why| !why.is_empty())
-                    || is_site && row.flag(key::CALLEE_RESOLVED) != Some(true)
-            });
-            let mut nodes = self.nodes_among(label, &ids)?;
-            nodes.retain(|node| {
-                !node.get(key::UNBOUND).is_empty()
-                    || is_site && !node.get(key::CALLEE_RESOLVED) && !node.get(key::IS_INDIRECT)
-            });
-            Ok(Facts { nodes, edges: Vec::new() })
-        })
+        let read =
+            |_: &Tables| Ok(Facts { nodes: self.unbound_uses_where(label, |_| true)?, edges: Vec::new() });
+        self.memoized(layer_of(label), &["unbound", label.as_str()], read)
+    }
+
+    /// Those of [`Snapshot::unbound_uses`] of which a row passes a test. No other is unpacked.
+    pub fn unbound_uses_where(
+        &self,
+        label: Label,
+        test: impl Fn(Row<'_>) -> bool + Sync,
+    ) -> Result<Vec<Node>> {
+        let (tables, is_site) = (self.layer(layer_of(label))?, label == Label::CALL_SITE);
+        let wanted = |row: Row<'_>| test(row).then(|| row.id());
+        let mut ids = IdSet::from_iter(tables.select(label, key::UNBOUND, |why| !why.is_empty(), wanted));
+        if is_site {
+            ids.extend(tables.select_flagged(label, key::CALLEE_RESOLVED, false, wanted));
+        }
+        let mut nodes = self.nodes_among(label, &ids)?;
+        nodes.retain(|node| {
+            !node.get(key::UNBOUND).is_empty()
+                || is_site && !node.get(key::CALLEE_RESOLVED) && !node.get(key::IS_INDIRECT)
+        });
+        Ok(nodes)
     }
 
     /// The facts of this snapshot and of another, without most of those that are the same in both. Each side
@@ -137,6 +148,10 @@ impl Snapshot<'_> {
         own.for_each(|node| node.put(key::PROJECT, name.clone()));
         Ok(())
     }
+}
+
+fn id(row: Row<'_>) -> Option<Id> {
+    Some(row.id())
 }
 
 fn layer_of_attribute(label: Label, name: &str) -> Layer {

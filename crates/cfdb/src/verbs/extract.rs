@@ -46,10 +46,6 @@ impl Cfdb {
         self.context.with_snapshot(
             request.rev.as_deref().map_or(Target::WorkingTree, Target::Revision),
             |snapshot| {
-                // Binding and indexing every dependency's paths each take much memory, so one goes first.
-                if !self.context.options.hir {
-                    snapshot.ensure(&Wants::layers(Layer::FROM_SOURCE))?;
-                }
                 snapshot.ensure(&Wants { layers: Layer::FROM_SOURCE.into(), roots: None })?;
                 let mut manifest = snapshot.manifest.clone();
                 // Which passes have run on a tree depends on the queries before; a keyspace does not.

@@ -1,6 +1,7 @@
 //! Looks at the working tree for each verb, or once for several that were all waiting by then.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread;
 
 use camino::Utf8Path;
 use cfdb_core::{Inputs, Result};
@@ -11,7 +12,8 @@ use crate::workspace::tree::Tree;
 /// The working tree and its place in git, as they were at one time.
 pub(crate) struct Scan {
     pub tree: Tree,
-    pub status: git::Status,
+    /// Git works it out beside whatever comes next.
+    pub status: LazyLock<git::Status, Box<dyn FnOnce() -> git::Status + Send>>,
     /// The requests up to this number had arrived before it began.
     serves: u64,
 }
@@ -19,7 +21,8 @@ pub(crate) struct Scan {
 impl Scan {
     /// Of a tree that serves one request, and is not the working tree as it is saved.
     pub fn apart(root: &Utf8Path, tree: Tree) -> Self {
-        Self { tree, status: git::Status::of(root), serves: 0 }
+        let status = git::Status::of(root);
+        Self { tree, status: LazyLock::new(Box::new(|| status)), serves: 0 }
     }
 }
 
@@ -55,10 +58,17 @@ impl Scans {
         if let Some(last) = last.filter(|last| turn.is_some_and(|(number, _)| number <= last.serves)) {
             return Ok(last);
         }
-        let (mut status, tree) = rayon::join(|| git::Status::of(root), || Tree::scan(root, db));
-        let tree = tree?;
-        tree.submodules.iter().for_each(|folder| status.add_submodule(folder));
-        let scan = Arc::new(Scan { tree, status, serves: turn.map_or(0, |(_, newest)| newest) });
+        let folder = root.to_owned();
+        let asking = thread::spawn(move || git::Status::of(&folder));
+        let tree = Tree::scan(root, db)?;
+        let submodules = tree.submodules.clone();
+        let status = move || {
+            let mut status = asking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            submodules.iter().for_each(|folder| status.add_submodule(folder));
+            status
+        };
+        let serves = turn.map_or(0, |(_, newest)| newest);
+        let scan = Arc::new(Scan { tree, status: LazyLock::new(Box::new(status)), serves });
         let mut state = self.lock();
         state.untaken = Some(scan.tree.sources.inputs());
         state.last = turn.map(|_| Arc::clone(&scan));

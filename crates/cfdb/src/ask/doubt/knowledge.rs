@@ -27,8 +27,9 @@ pub(crate) fn has_empty_scope(outline: &Outline, world: &World<'_>) -> bool {
         // A file without a call is in the scope of a rule about calls all the same.
         let holders = [cfdb_core::Label::ITEM, cfdb_core::Label::MODULE];
         let holders = holders.into_iter().filter(|_| labels.iter().any(|it| super::region::is_in_code(*it)));
-        let nodes = labels.iter().copied().chain(holders).flat_map(|label| world.nodes(label));
-        let is_own = |node: &&Node| !node.get(key::IS_EXTERN);
+        let mut tables = labels.iter().copied().chain(holders);
+        let has_own_in_scope =
+            |label| world.any_node(label, |node| !node.get(key::IS_EXTERN) && is_in_scope(node));
         let is_dependency =
             pattern.steps.iter().any(|step| step.to == variable && step.has(EdgeLabel::DEPENDS_ON));
         let could_be_unread = || {
@@ -41,7 +42,7 @@ pub(crate) fn has_empty_scope(outline: &Outline, world: &World<'_>) -> bool {
                 })
             })
         };
-        !is_target && !is_dependency && !nodes.filter(is_own).any(is_in_scope) && !could_be_unread()
+        !is_target && !is_dependency && !tables.any(has_own_in_scope) && !could_be_unread()
     };
     let mut required = outline.patterns.iter().filter(|pattern| !pattern.is_optional).peekable();
     required.peek().is_some() && required.all(|pattern| pattern.nodes.keys().any(|&it| is_empty(pattern, it)))

@@ -130,7 +130,7 @@ fn spelling(subjects: &[Node], snapshot: &Snapshot<'_>, has_references: bool) ->
         &[Label::CALL_SITE]
     };
     let mut doubts = Vec::new();
-    for used in Use::read(snapshot, &packages, labels, |name| by_name.contains_key(name))? {
+    for used in Use::read(snapshot, &packages, labels, Some(&|name| by_name.contains_key(name)))? {
         let targets = by_name[used.name()].iter().filter(|it| !used.roles(it, it.node, &packages).is_empty());
         doubts.extend(
             targets

@@ -6,6 +6,7 @@
 
 mod candidates;
 mod confirm;
+mod focus;
 mod gap_links;
 mod imports;
 mod knowledge;

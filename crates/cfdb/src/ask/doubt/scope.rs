@@ -29,7 +29,7 @@ pub(super) fn needed_uses(world: &World<'_>, patterns: &[&Pattern]) -> Result<BT
         let mut ids = IdSet::default();
         // The unbound ones may be of any target.
         if !steps.is_empty() {
-            ids.extend(world.snapshot.unbound_uses(label)?.nodes.iter().map(|node| node.id));
+            ids.extend(world.uses.iter().filter(|used| used.node.label == label).map(|used| used.node.id));
         }
         for (pattern, step) in steps {
             let ends = pattern.nodes[&step.to].iter().flat_map(|label| world.nodes(*label));

@@ -1,5 +1,7 @@
 //! The uses whose target is not certain.
 
+use cfdb_core::key::{Key, Text};
+use cfdb_core::shard::Row;
 use cfdb_core::{Label, Node, Result, key};
 
 use super::packages::Packages;
@@ -15,24 +17,29 @@ pub(super) struct Use {
 }
 
 impl Use {
-    /// Those of these labels that seek a wanted name.
+    /// Those of these labels that seek a wanted name; all of them without `is_wanted`.
     pub fn read(
         snapshot: &Snapshot<'_>,
         packages: &Packages,
         labels: &[Label],
-        is_wanted: impl Fn(&str) -> bool,
+        is_wanted: Option<&(dyn Fn(&str) -> bool + Sync)>,
     ) -> Result<Vec<Self>> {
-        let mut found = Vec::new();
+        let mut nodes = Vec::new();
         for &label in labels {
-            let nodes = snapshot.unbound_uses(label)?;
-            let uses = nodes.nodes.iter().filter(|node| is_wanted(sought_name(node))).map(|node| Self {
-                node: node.clone(),
-                family: packages.family(node).to_owned(),
-                owner: None,
-            });
-            found.extend(uses);
+            let Some(is_wanted) = is_wanted else {
+                nodes.extend(snapshot.unbound_uses(label)?.nodes.iter().cloned());
+                continue;
+            };
+            // A row without a file is a patch, which need not have the name.
+            let could_be_wanted = |row: Row<'_>| {
+                row.text(key::FILE).is_none()
+                    || is_wanted(sought_name(label, |key| row.text(key).unwrap_or_default()))
+            };
+            let found = snapshot.unbound_uses_where(label, could_be_wanted)?;
+            nodes.extend(found.into_iter().filter(|node| is_wanted(sought_name(label, |key| node.get(key)))));
         }
-        Ok(found)
+        let used = |node: Node| Self { family: packages.family(&node).to_owned(), node, owner: None };
+        Ok(nodes.into_iter().map(used).collect())
     }
 
     pub fn language(&self) -> &'static dyn Language {
@@ -40,12 +47,12 @@ impl Use {
     }
 
     pub fn written_name(&self) -> &str {
-        written_name(&self.node)
+        self.node.get(name_key(self.node.label))
     }
 
     /// The name of what it uses; `*` if it takes all of a module.
     pub fn name(&self) -> &str {
-        sought_name(&self.node)
+        sought_name(self.node.label, |key| self.node.get(key))
     }
 
     pub fn is_computed(&self) -> bool {
@@ -89,15 +96,17 @@ pub(super) fn is_computed(import: &Node) -> bool {
     import.get(key::SOUGHT) == "*" && matches!(import.get(key::KIND), "dynamic" | "require")
 }
 
-fn written_name(used: &Node) -> &str {
-    used.str(if used.label == Label::CALL_SITE { "callee_name" } else { "name" })
+/// The attribute that holds a use's name as it is written.
+fn name_key(label: Label) -> Key<Text> {
+    if label == Label::CALL_SITE { key::CALLEE_NAME } else { key::NAME }
 }
 
-fn sought_name(used: &Node) -> &str {
-    match used.get(key::SOUGHT) {
-        "" if used.get(key::KIND) == "glob" => "*",
-        "" if written_name(used).is_empty() => languages::last_segment(used.get(key::CALLEE_PATH)),
-        "" => written_name(used),
+/// `text` gives the attributes of a use with this label.
+fn sought_name<'a>(label: Label, text: impl Fn(Key<Text>) -> &'a str) -> &'a str {
+    match text(key::SOUGHT) {
+        "" if text(key::KIND) == "glob" => "*",
+        "" if text(name_key(label)).is_empty() => languages::last_segment(text(key::CALLEE_PATH)),
+        "" => text(name_key(label)),
         sought => languages::last_segment(sought),
     }
 }

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use cfdb_core::store::{FactSource, IdSet, Needs};
+use cfdb_core::shard::{Shard, Unpacker};
+use cfdb_core::store::{FactSource, IdSet, Needs, is_among};
 use cfdb_core::{Edge, EdgeLabel, Facts, Id, Label, Layer, Node, Result, key, schema};
 use cfdb_store::Vetted;
 use cfdb_store::outline::{Known, Pattern};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::focus::{self, Focus};
 use super::imports::Imports;
 use super::libraries::Listings;
 use super::packages::Packages;
@@ -24,6 +26,8 @@ pub(crate) struct World<'a> {
     pub(super) packages: Packages,
     pub(super) uses: Vec<Use>,
     pub(super) regions: Vec<Region>,
+    /// With one, it has only the items and the unbound uses that could be part of a row.
+    focus: Option<Focus>,
     pub(super) imports: Imports,
     pub(super) listings: Listings,
     /// For an item, the other words that lead to it: its aliases, and the macros that use it.
@@ -55,10 +59,19 @@ impl<'a> World<'a> {
             (follows_uses || needs.nodes.contains_key(&Label::CALL_SITE)).then_some(Label::CALL_SITE),
         );
         labels.extend([Label::REFERENCE, Label::IMPORT].into_iter().filter(|_| has_references));
+        let focus = Focus::of(snapshot, queries)?;
+        let (uses, regions) = rayon::join(
+            || match &focus {
+                Some(focus) => Use::read(snapshot, &packages, &labels, Some(&|name| focus.could_mean(name))),
+                None => Use::read(snapshot, &packages, &labels, None),
+            },
+            || Region::read(snapshot, &packages, has_references),
+        );
         let mut world = Self {
             snapshot,
-            uses: Use::read(snapshot, &packages, &labels, |_| true)?,
-            regions: Region::read(snapshot, &packages, has_references)?,
+            uses: uses?,
+            regions: regions?,
+            focus,
             imports: if has_references { Imports::read(snapshot, &packages)? } else { Imports::default() },
             packages,
             listings: Listings::default(),
@@ -70,10 +83,10 @@ impl<'a> World<'a> {
             passed: FxHashSet::default(),
             exporting: BTreeSet::new(),
         };
+        world.find_owners()?;
         world.read_tables(needs)?;
         let patterns: Vec<&Pattern> = queries.iter().flat_map(|it| search::searched(&world, it)).collect();
         world.read_matchable(needs, &patterns)?;
-        world.find_owners()?;
         if follows_uses {
             world.find_escapes()?;
             world.find_leads()?;
@@ -82,9 +95,23 @@ impl<'a> World<'a> {
         Ok(world)
     }
 
-    /// Unpacks the largest tables that every world reads. A fault shows when the world is read.
-    pub fn preload(snapshot: &Snapshot<'_>) {
-        [Label::ITEM, Label::GAP].into_iter().for_each(|label| drop(snapshot.nodes(label)));
+    /// Unpacks the largest tables that the world of these queries reads. A fault shows when that is read.
+    pub fn preload(snapshot: &Snapshot<'_>, queries: &[&Vetted]) {
+        let items = (!focus::is_possible(snapshot, queries)).then_some(Label::ITEM);
+        items.into_iter().chain([Label::GAP]).for_each(|label| drop(snapshot.nodes(label)));
+    }
+
+    /// Whether any node of the facts passes a test, also among the items that are out of focus.
+    pub(super) fn any_node(&self, label: Label, test: impl Fn(&Node) -> bool) -> bool {
+        let any_other = || {
+            let in_shard = |shard: &Shard| {
+                let mut unpacker = Unpacker::new(None);
+                let mut whole = shard.rows(label).filter(|row| row.text(key::QNAME).is_some());
+                whole.any(|row| test(&unpacker.node(row)))
+            };
+            self.snapshot.layer(Layer::Base).is_ok_and(|base| base.shards().any(in_shard))
+        };
+        self.nodes(label).iter().any(&test) || label == Label::ITEM && self.focus.is_some() && any_other()
     }
 
     pub(super) fn nodes(&self, label: Label) -> &[Node] {
@@ -129,7 +156,14 @@ impl<'a> World<'a> {
         let parts = [Label::FIELD, Label::VARIANT].into_iter().filter(|_| sums_up_uses);
         let labels = needs.nodes.keys().copied().filter(|label| !scope::USES.contains(label));
         for label in labels.chain([Label::ITEM, Label::MODULE]).chain(parts) {
-            self.tables.insert(label, self.snapshot.nodes(label)?);
+            let table = match &self.focus {
+                _ if self.tables.contains_key(&label) => continue,
+                Some(focus) if label == Label::ITEM => {
+                    focus.items(self.snapshot, &self.uses, &self.regions)?.into()
+                }
+                _ => self.snapshot.nodes(label)?,
+            };
+            self.tables.insert(label, table);
         }
         for (&label, names) in &needs.nodes {
             let attributes = schema::table().node(label).into_iter().flat_map(|node| &node.attributes);
@@ -216,11 +250,17 @@ impl<'a> World<'a> {
         }
         let mut leads = FxHashMap::<Id, Vec<String>>::default();
         let base = self.snapshot.layer(Layer::Base)?;
-        let sites = base.shards().flat_map(|shard| shard.rows(Label::CALL_SITE));
-        let macros = sites
-            .filter_map(|site| Some((site.id(), site.text(key::EXPANDED_FROM).filter(|it| !it.is_empty())?)));
-        let mut expanded: Vec<(Id, &str)> =
-            macros.map(|(id, qname)| (id, languages::last_segment(qname))).collect();
+        let targets = self.focus.as_ref().map(|focus| &focus.targets);
+        let callers = self.focus.as_ref().map(|focus| &focus.users);
+        let mut expanded = base.select(
+            Label::CALL_SITE,
+            key::EXPANDED_FROM,
+            |qname| !qname.is_empty(),
+            |site| {
+                let qname = site.text(key::EXPANDED_FROM).filter(|_| is_among(site.id(), callers))?;
+                Some((site.id(), languages::last_segment(qname)))
+            },
+        );
         for (label, kinds) in [
             (EdgeLabel::CALLS, &["Macro"][..]),
             (EdgeLabel::TYPE_OF, &["TypeAlias"]),
@@ -231,7 +271,7 @@ impl<'a> World<'a> {
             let words: Vec<(Id, &str)> = named.chain(expanded.drain(..)).collect();
             let sources: IdSet = words.iter().map(|(id, _)| *id).collect();
             let words: FxHashMap<Id, &str> = words.into_iter().collect();
-            for edge in base.edges(label, Some(&sources), None) {
+            for edge in base.edges(label, Some(&sources), targets) {
                 if let Some(&word) = words.get(&edge.src) {
                     let known = leads.entry(edge.dst).or_default();
                     if let Err(at) = known.binary_search_by(|it| it.as_str().cmp(word)) {
@@ -252,8 +292,14 @@ impl<'a> World<'a> {
         {
             return Ok(());
         }
-        let exported = self.nodes(Label::ITEM).iter().filter(|item| item.get(key::IS_EXPORTED));
-        self.exporting = exported.map(|item| item.get(key::FILE).to_owned()).collect();
+        let exported = self.snapshot.ids_flagged(Label::ITEM, key::IS_EXPORTED, true)?;
+        let exported = FactSource::nodes(
+            self.snapshot,
+            Label::ITEM,
+            Some(&exported),
+            &[key::FILE.name().to_owned()].into(),
+        )?;
+        self.exporting = exported.iter().map(|item| item.get(key::FILE).to_owned()).collect();
         let values = self.snapshot.ids_where(Label::CALL_SITE, key::KIND, &|kind| kind == "fn_ptr")?;
         let calls = self.snapshot.layer(Layer::Base)?.edges(EdgeLabel::CALLS, Some(&values), None);
         self.passed = calls.iter().map(|edge| edge.dst).collect();

@@ -195,7 +195,7 @@ impl<'a> Check<'a> {
         let mut coverage = Ok(BTreeMap::new());
         let store = rayon::in_place_scope(|scope| {
             scope.spawn(|_| {
-                World::preload(now);
+                World::preload(now, &queries);
                 if !self.request.is_after_edit {
                     coverage = coverage::of(now);
                 }

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use cfdb_core::{Error, Place, Warning};
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -160,20 +161,24 @@ impl CheckReply {
 
     /// Gives each place its source line, where the file still is as the snapshot saw it.
     pub(super) fn quote(&mut self, snapshot: &Snapshot<'_>) {
-        let mut sources = BTreeMap::new();
         let of_rules =
             self.rules.iter_mut().flat_map(|rule| rule.findings.iter_mut().chain(&mut rule.diagnostics));
         let places = of_rules.chain(&mut self.diagnostics).filter_map(|diagnostic| diagnostic.place.as_mut());
+        let mut by_file = BTreeMap::<String, Vec<&mut Place>>::new();
         for place in places.filter(|place| place.text.is_empty()) {
-            let lines: &Vec<String> = sources.entry(place.file.clone()).or_insert_with(|| {
-                snapshot.source(&place.file).unwrap_or_default().lines().map(str::to_owned).collect()
-            });
-            if let Some(text) = place.line.checked_sub(1).and_then(|before| lines.get(before)) {
-                let mut quoted = Place::new("", 1, place.col);
-                quoted.quote(text);
-                (place.len, place.text) = (quoted.len, quoted.text);
-            }
+            by_file.entry(place.file.clone()).or_default().push(place);
         }
+        by_file.into_par_iter().for_each(|(file, places)| {
+            let source = snapshot.source(&file).unwrap_or_default();
+            let lines: Vec<&str> = source.lines().collect();
+            for place in places {
+                if let Some(text) = place.line.checked_sub(1).and_then(|before| lines.get(before)) {
+                    let mut quoted = Place::new("", 1, place.col);
+                    quoted.quote(text);
+                    (place.len, place.text) = (quoted.len, quoted.text);
+                }
+            }
+        });
     }
 }
 
