@@ -9,6 +9,7 @@ WHERE NOT b.is_extern AND NOT (
   OR (a.name = 'cfdb' AND b.name =~ 'cfdb-(rust|typescript|python|go|enrich|store)')
   OR (b.name = 'cfdb' AND a.name =~ 'cfdb-(server|cli)')
   OR (a.name = 'cfdb-cli' AND b.name =~ 'cfdb-server')
+  OR b.name = 'cfdb-stamp'
   // Only behind the feature that keeps the released `change::derive`.
   OR (a.name = 'cfdb-enrich' AND b.name =~ 'cfdb-(rust|typescript)')
   OR a.name = 'released-api')

@@ -33,7 +33,7 @@ pub struct Cache {
 impl Cache {
     /// The cache in the folder `name` below `root`. With no root, it keeps nothing.
     ///
-    /// `stamp` must change with the code that makes the entries, as a hash of its source does.
+    /// `stamp` must change with the code that makes the entries, as the one that `cfdb-stamp` gives does.
     pub fn new(root: Option<&Utf8Path>, name: &str, stamp: &'static str) -> Self {
         Self { folder: root.map(|root| root.join(name)), stamp, used: Mutex::default() }
     }

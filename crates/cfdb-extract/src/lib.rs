@@ -17,6 +17,7 @@
 pub mod accounting;
 pub mod body;
 pub mod cache;
+mod completion;
 pub mod conformance;
 pub mod driver;
 mod fingerprint;
@@ -29,6 +30,7 @@ mod threads;
 pub mod tools;
 pub mod writer;
 
+pub use completion::complete;
 pub use fingerprint::Fingerprint;
 pub use gap::names_in;
 pub use lines::Lines;

@@ -41,7 +41,7 @@ const MAX_THREADS: usize = 8;
 pub fn extract_shards(request: &Request<'_>, store: &ShardStore) -> Result<Sharded> {
     cfdb_extract::on_large_stacks(MAX_THREADS, STACK_BYTES, || {
         (request.progress)("parsing Go");
-        let cache = Cache::new(request.workspace_cache, "go", env!("CFDB_GO_STAMP"));
+        let cache = Cache::new(request.workspace_cache, "go", env!("CFDB_STAMP"));
         let workspace = project::Workspace::read(request.sources, request.sources.found(), &cache);
         (request.progress)("binding Go");
         shards::of(&workspace, request, &cache, store)

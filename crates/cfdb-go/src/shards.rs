@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
 use cfdb_core::extract::{Extraction, Request, Sharded};
+use cfdb_core::language::Language;
 use cfdb_core::schema::GapKind;
 use cfdb_core::shard::ShardStore;
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, Result, key};
@@ -11,11 +12,11 @@ use cfdb_extract::cache::Cache;
 use cfdb_extract::driver::{Driver, FileId};
 use cfdb_extract::map_largest_first;
 
+use crate::Go;
 use crate::bind::method_sets::MethodSets;
 use crate::bind::outside::{Outside, crate_id};
 use crate::bind::{self, source_file};
 use crate::frameworks::Routing;
-use crate::language::complete;
 use crate::project::{FileRef, Location, Workspace, constraints, is_passed_over, joined, modules};
 use crate::standard::BUILTIN;
 
@@ -58,11 +59,11 @@ pub(crate) fn of(
         all.append(&outside);
         method_sets.link(&mut facts, &mut all);
         all.add_to(&mut facts);
-        complete(facts)
+        Go.completed(facts)
     })?);
     shards.push(store.put(packages(workspace), request.layers)?);
     if request.wants(Layer::Entries) {
-        shards.push(store.put(complete(Routing::entry_points(&routing)), request.layers)?);
+        shards.push(store.put(Go.completed(Routing::entry_points(&routing)), request.layers)?);
     }
     add_modules(workspace, libraries, &mut rest);
     add_skipped(workspace, &mut rest);

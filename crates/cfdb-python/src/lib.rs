@@ -50,7 +50,7 @@ pub fn extract_shards(request: &Request<'_>, store: &ShardStore) -> Result<Shard
     cfdb_extract::on_large_stacks(MAX_THREADS, STACK_BYTES, || {
         (request.progress)("parsing Python");
         let (cache, mut warnings) =
-            (Cache::new(request.workspace_cache, LANGUAGE, env!("CFDB_PYTHON_STAMP")), Vec::new());
+            (Cache::new(request.workspace_cache, LANGUAGE, env!("CFDB_STAMP")), Vec::new());
         let project = Project::read(request.sources, &mut warnings)?;
         let environment = Environment::find(request.sources, &project);
         let linked = Linked::new(request.sources, &cache, project, environment);

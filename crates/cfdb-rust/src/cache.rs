@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Changes with this crate's source, so that no entry outlives the code that wrote it.
-const STAMP: &str = env!("CFDB_RUST_STAMP");
+const STAMP: &str = env!("CFDB_STAMP");
 
 /// How many versions of an entry are kept.
 pub(crate) const VERSIONS: usize = 2;

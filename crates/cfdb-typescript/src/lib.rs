@@ -62,7 +62,7 @@ pub fn extract(request: &Request<'_>) -> Result<Extraction> {
 pub fn extract_shards(request: &Request<'_>, store: &ShardStore) -> Result<Sharded> {
     cfdb_extract::on_large_stacks(MAX_THREADS, STACK_BYTES, || {
         (request.progress)("parsing TypeScript");
-        let cache = Cache::new(request.workspace_cache, "typescript", env!("CFDB_TYPESCRIPT_STAMP"));
+        let cache = Cache::new(request.workspace_cache, "typescript", env!("CFDB_STAMP"));
         let project::Project { packages, scripts, auto_imported, warnings } =
             project::load(request.sources, &cache)?;
         (request.progress)("binding TypeScript");
@@ -80,8 +80,5 @@ fn declarations<'a>(
     installed: project::Installed<'a>,
     shared_cache: Option<&camino::Utf8Path>,
 ) -> program::Declarations<'a> {
-    program::Declarations::new(
-        installed,
-        Cache::new(shared_cache, "typescript", env!("CFDB_TYPESCRIPT_STAMP")),
-    )
+    program::Declarations::new(installed, Cache::new(shared_cache, "typescript", env!("CFDB_STAMP")))
 }

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::{Workspace, column, expect_outcomes, files_below};
+use crate::every_language::{expect_marked_calls, selected_after, tables_behind_a_component};
+use crate::support::{Workspace, column, expect_outcomes};
 
 const SHOP: &str = r#"
 //- go.mod
@@ -38,22 +39,7 @@ func TestOther(*testing.T) {}
 
 #[test]
 fn the_calls_of_the_target_are_exactly_the_marked_lines() {
-    let traps = Workspace::copy_of("fixtures/go-traps");
-    let mut marked = Vec::new();
-    for file in files_below(&traps.root) {
-        let name = file.strip_prefix(&traps.root).unwrap().to_str().unwrap();
-        for (number, line) in (1..).zip(traps.read(name).lines()).filter(|(_, line)| line.contains("HIT ")) {
-            marked
-                .push(json!({"file": name, "line": number, "is_test": line.contains("TESTHIT")}).to_string());
-        }
-    }
-    let rows = traps.rows(
-        "MATCH (s:CallSite)-[:CALLS]->(:Item {qname: 'example.com/shop/core.Now'}) RETURN s.file AS file, s.line AS line, s.is_test AS is_test",
-    );
-    let mut found: Vec<String> = rows.as_array().unwrap().iter().map(ToString::to_string).collect();
-    found.sort();
-    marked.sort();
-    assert_eq!((marked.len(), found), (37, marked));
+    expect_marked_calls("fixtures/go-traps", "example.com/shop/core.Now", 37);
 }
 
 #[test]
@@ -113,11 +99,11 @@ fn a_change_selects_the_tests_that_can_reach_it() {
         ),
         ("internal/tax/rate.go", "rate = 2", "rate = 3", "example.com/shop/cart"),
     ] {
-        let before = shop.read(file);
-        shop.write(file, before.replace(old, new));
-        let run = shop.cfdb(&["run", "affected-tests", "--since", "HEAD", "--format", "go-test"]).exits(0);
-        assert_eq!(run.stdout.trim().replace('\n', " "), arguments, "after `{new}` for `{old}`");
-        shop.write(file, before);
+        assert_eq!(
+            selected_after(&shop, "go-test", [file, old, new]),
+            arguments,
+            "after `{new}` for `{old}`"
+        );
     }
     let unreachable = shop.cfdb(&["run", "unreachable"]).exits(0).json();
     assert_eq!(column(&unreachable["rows"], "item"), json!(["example.com/shop/internal/tax.Unused"]));
@@ -127,12 +113,6 @@ fn a_change_selects_the_tests_that_can_reach_it() {
 fn one_query_leads_from_a_component_to_a_table() {
     let app = Workspace::new(
         r#"
-//- web/package.json
-{ "name": "web" }
-//- web/Orders.tsx
-export function Orders({ id }: { id: string }) {
-  return <button onClick={() => fetch(`/api/orders/${id}`, { method: "DELETE" })} />;
-}
 //- server/go.mod
 module example.com/server
 require gorm.io/gorm v0.0.0
@@ -152,10 +132,5 @@ func main() {
 func audit() { raw.Exec("INSERT INTO audit (what) VALUES ($1)", "x") }
 "#,
     );
-    let rows = app.rows(
-        "MATCH (:Item {qname: 'web/Orders.tsx:Orders'})-[:INVOKES_AT]->(:CallSite)-[:REQUESTS]->(:EntryPoint)-[:EXPOSES]->(handler:Item)
-         MATCH (handler)-[:CALLS*0..3]->(:Item)-[:ACCESSES_AT]->(access:DbAccess)
-         RETURN DISTINCT access.db_table AS name ORDER BY name",
-    );
-    assert_eq!(column(&rows, "name"), json!(["audit", "orders"]));
+    assert_eq!(tables_behind_a_component(&app), json!(["audit", "orders"]));
 }

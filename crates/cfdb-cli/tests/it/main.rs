@@ -8,6 +8,7 @@ mod context;
 mod debt;
 mod docs;
 mod entries;
+mod every_language;
 mod faults;
 mod formats;
 mod freshness;

@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::{Workspace, calls_where, column, expect_outcomes, files_below};
-
-const TRAPS: usize = 42;
+use crate::every_language::{expect_marked_calls, selected_after, tables_behind_a_component};
+use crate::support::{Workspace, calls_where, column, expect_outcomes};
 
 const SHOP: &str = r#"
 //- pyproject.toml
@@ -37,23 +36,7 @@ def test_total(): assert describe(Sum())
 
 #[test]
 fn the_calls_of_the_target_are_exactly_the_marked_lines() {
-    let traps = Workspace::copy_of("fixtures/py-traps");
-    let mut marked = Vec::new();
-    for file in files_below(&traps.root) {
-        let name = file.strip_prefix(&traps.root).unwrap().to_str().unwrap();
-        let text = String::from_utf8_lossy(&std::fs::read(&file).unwrap()).into_owned();
-        let hits = (1..).zip(text.lines()).filter(|(_, line)| line.contains("HIT "));
-        marked.extend(hits.map(|(number, line)| format!("\"{name}\" {number} {}", line.contains("TESTHIT"))));
-    }
-    let rows = traps.rows(
-        "MATCH (s:CallSite)-[:CALLS]->(:Item {qname: 'shop.core.clock.now'}) RETURN s.file AS file, s.line AS line, s.is_test AS is_test",
-    );
-    let rows = rows.as_array().unwrap().iter();
-    let mut found =
-        Vec::from_iter(rows.map(|row| format!("{} {} {}", row["file"], row["line"], row["is_test"])));
-    found.sort();
-    marked.sort();
-    assert_eq!((marked.len(), found), (TRAPS, marked));
+    expect_marked_calls("fixtures/py-traps", "shop.core.clock.now", 42);
 }
 
 #[test]
@@ -114,11 +97,11 @@ fn a_change_selects_the_tests_that_can_reach_it() {
         ("shop/__init__.py", "RATE = 2", "RATE = 0", &[add, total]),
     ];
     for (file, old, new, arguments) in cases {
-        let before = shop.read(file);
-        shop.write(file, before.replace(old, new));
-        let run = shop.cfdb(&["run", "affected-tests", "--since", "HEAD", "--format", "pytest"]).exits(0);
-        assert_eq!(Vec::from_iter(run.stdout.split_whitespace()), arguments, "after `{new}` for `{old}`");
-        shop.write(file, before);
+        assert_eq!(
+            selected_after(&shop, "pytest", [file, old, new]),
+            arguments.join(" "),
+            "after `{new}` for `{old}`"
+        );
     }
 }
 
@@ -151,12 +134,6 @@ os.system("a")  # noqa: TID251
 fn one_query_leads_from_a_component_to_a_table() {
     let app = Workspace::new(
         r#"
-//- web/package.json
-{ "name": "web" }
-//- web/Orders.tsx
-export function Orders({ id }: { id: string }) {
-  return <button onClick={() => fetch(`/api/orders/${id}`, { method: "DELETE" })} />;
-}
 //- web/sdk.gen.ts
 export const listOrders = (options: any) => options.client.get({ url: "/api/orders/", ...options });
 //- server/requirements.txt
@@ -181,12 +158,7 @@ app = FastAPI()
 app.include_router(router, prefix="/api")
 "#,
     );
-    let rows = app.rows(
-        "MATCH (:Item {qname: 'web/Orders.tsx:Orders'})-[:INVOKES_AT]->(:CallSite)-[:REQUESTS]->(:EntryPoint)-[:EXPOSES]->(handler:Item)
-         MATCH (handler)-[:CALLS*0..3]->(:Item)-[:ACCESSES_AT]->(access:DbAccess)
-         RETURN DISTINCT access.db_table AS name ORDER BY name",
-    );
-    assert_eq!(column(&rows, "name"), json!(["audit", "order"]));
+    assert_eq!(tables_behind_a_component(&app), json!(["audit", "order"]));
     let rows =
         app.rows("MATCH (:CallSite {file: 'web/sdk.gen.ts'})-[:REQUESTS]->(route) RETURN route.name AS name");
     assert_eq!(column(&rows, "name"), json!(["GET /api/orders"]));

@@ -2,26 +2,12 @@
 
 use serde_json::json;
 
-use crate::support::{Workspace, column, files_below};
+use crate::every_language::expect_marked_calls;
+use crate::support::{Workspace, column};
 
 #[test]
 fn the_calls_of_utc_now_are_exactly_the_marked_lines() {
-    let traps = Workspace::copy_of("fixtures/rust-traps");
-    let mut marked = Vec::new();
-    for file in files_below(&traps.root) {
-        let name = file.strip_prefix(&traps.root).unwrap().to_str().unwrap();
-        for (number, line) in (1..).zip(traps.read(name).lines()).filter(|(_, line)| line.contains("HIT ")) {
-            marked
-                .push(json!({"file": name, "line": number, "is_test": line.contains("TESTHIT")}).to_string());
-        }
-    }
-    let rows = traps.rows(
-        "MATCH (s:CallSite)-[:CALLS]->(:Item {qname: 'chrono::Utc::now'}) RETURN s.file AS file, s.line AS line, s.is_test AS is_test",
-    );
-    let mut found: Vec<String> = rows.as_array().unwrap().iter().map(ToString::to_string).collect();
-    found.sort();
-    marked.sort();
-    assert_eq!((marked.len(), found), (38, marked));
+    expect_marked_calls("fixtures/rust-traps", "chrono::Utc::now", 38);
 }
 
 #[test]

@@ -32,7 +32,7 @@ use crate::extract::{Request, Sharded};
 use crate::paths::CratePaths;
 use crate::schema::ItemKind;
 use crate::shard::ShardStore;
-use crate::{Node, Result, Sources};
+use crate::{Facts, Node, Result, Sources};
 
 pub trait Language: Naming + Binding + Packaging + Impact + Sync + RefUnwindSafe {
     fn spec(&self) -> &'static Spec;
@@ -54,6 +54,12 @@ pub trait Language: Naming + Binding + Packaging + Impact + Sync + RefUnwindSafe
     /// Sets the attributes that follow from a node's others by the rules of the language, such as
     /// `Item.implicit_use`. Facts that were stored without them get them in the same way.
     fn complete(&self, node: &mut Node);
+
+    /// The last step for all facts that leave the extractor.
+    fn completed(&self, mut facts: Facts) -> Facts {
+        facts.nodes.iter_mut().for_each(|node| self.complete(node));
+        facts
+    }
 
     /// The tables that its ORMs declare, and the accesses that they make. SQL in a `Literal` is found without this.
     fn database(&self, _code: &Code<'_>) -> Database {

@@ -6,7 +6,7 @@
 //! bind        each file against the others, cached by its reads    Driver
 //! ```
 //!
-//! A summary is tables of rows that point to one another. While a file is bound, [`Reads`] records each
+//! A summary is [tables](crate::tables) of rows that point to one another. While a file is bound, [`Reads`] records each
 //! row that it reads of another file's summary, and each look-up in the linked workspace, also one that
 //! finds nothing. The file's shards stand for as long as all of those give the same answers. Rows are
 //! compared by how they are reached and not by their numbers, so an edit elsewhere in a file, which
@@ -21,6 +21,7 @@
 mod bind;
 mod files;
 mod reads;
+mod rows;
 mod summaries;
 mod trace;
 
@@ -31,6 +32,7 @@ use serde::de::DeserializeOwned;
 pub use self::bind::Driver;
 pub use self::files::{At, FileId, FileMap};
 pub use self::reads::{Opened, Reads};
+pub use self::rows::{Aside, Row};
 pub use self::summaries::{Summarised, Summary};
 pub use self::trace::{Answers, RowId};
 

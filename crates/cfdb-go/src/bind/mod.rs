@@ -23,6 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+use cfdb_core::language::Language;
 use cfdb_core::{Facts, Id, Label, Layer, Node};
 use cfdb_extract::Lines;
 use cfdb_extract::body::{Body, ExprId, VarId};
@@ -192,7 +193,7 @@ pub(crate) fn bind(
     binder.file(&source.parse(Bodies::All));
     let Binder { body, mut out, output, .. } = binder;
     body.write(&mut out, &lines, &|span| source.render(span, uses::TEXT_LIMIT));
-    (crate::language::complete(out.finish()), output)
+    (crate::Go.completed(out.finish()), output)
 }
 
 pub(crate) fn source_file(workspace: &Workspace<'_>, file: &FileRef) -> SourceFile {

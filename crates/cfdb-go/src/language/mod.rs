@@ -11,8 +11,8 @@ use cfdb_core::extract::Sharded;
 use cfdb_core::language::{
     Allowance, Bans, Code, Database, Dependency, Job, Language, Notation, ReadText, Spec,
 };
-use cfdb_core::schema::{ExportScope, ImplicitUse, ItemKind};
-use cfdb_core::{Facts, Label, Node, Result, key};
+use cfdb_core::schema::{ExportScope, ItemKind};
+use cfdb_core::{Node, Result, key};
 
 use crate::standard::{BUILTIN, PRIMITIVES};
 
@@ -54,22 +54,12 @@ impl Language for Go {
         crate::extract_shards(job.request, job.store)
     }
 
-    /// A patch, which lacks the attributes that the rest follow from, stays as it is.
     fn complete(&self, node: &mut Node) {
-        match node.label {
-            Label::ITEM if !node.get(key::QNAME).is_empty() => {
-                let kind = ItemKind::of(node);
-                if kind == Some(ItemKind::TopLevel) {
-                    node.put(key::IMPLICIT_USE, ImplicitUse::Runtime);
-                }
-                node.put(key::ACCEPTS_METHOD_CALL, kind == Some(ItemKind::Method));
-                node.put(key::EXPORT_SCOPE, ExportScope::Package);
-                node.put(key::IS_TYPED, true);
-            }
-            Label::CALL_SITE if !node.get(key::KIND).is_empty() => node.put(key::LANGUAGE, "go"),
-            Label::ENTRY_POINT if node.get(key::KIND) == "test" => node.put(key::RUNNER, "go"),
-            _ => {}
-        }
+        cfdb_extract::complete(node, "go", "go", |item, kind| {
+            item.put(key::ACCEPTS_METHOD_CALL, kind == Some(ItemKind::Method));
+            item.put(key::EXPORT_SCOPE, ExportScope::Package);
+            item.put(key::IS_TYPED, true);
+        });
     }
 
     fn database(&self, code: &Code<'_>) -> Database {
@@ -91,10 +81,4 @@ impl Language for Go {
     fn dependencies(&self, manifest: &str, read: ReadText<'_>) -> Vec<Dependency> {
         packaging::dependencies(&read(manifest).unwrap_or_default())
     }
-}
-
-/// The last step for all facts that leave this crate.
-pub(crate) fn complete(mut facts: Facts) -> Facts {
-    facts.nodes.iter_mut().for_each(|node| Go.complete(node));
-    facts
 }

@@ -13,6 +13,7 @@ mod workspace;
 
 use std::collections::BTreeSet;
 
+use cfdb_core::language::Language;
 use cfdb_core::{Facts, Id, Label, Layer, Node};
 use cfdb_extract::Lines;
 use cfdb_extract::body::{Body, VarId};
@@ -24,9 +25,9 @@ pub(crate) use self::calls::RESOLVER;
 pub(crate) use self::classes::CONSTRUCTORS;
 pub(crate) use self::outside::extern_id;
 pub(crate) use self::workspace::{shards, source_file};
+use crate::Python;
 use crate::check::Checker;
 use crate::entries::{self, Routing};
-use crate::language::complete;
 use crate::program::{At, File, FileId, Program};
 use crate::summary::{DeclId, Gap, Home, Span, Summary, SymbolId};
 use crate::text;
@@ -103,7 +104,7 @@ fn emit(program: &Program<'_>, file: FileId, layers: &BTreeSet<Layer>) -> (Facts
         handed_on: FxHashSet::default(),
     };
     emitter.run(layers, spare);
-    (complete(emitter.out.finish()), emitter.output)
+    (Python.completed(emitter.out.finish()), emitter.output)
 }
 
 impl<'p> Emitter<'p> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::extract::{Extraction, Request, Sharded};
+use cfdb_core::language::Language;
 use cfdb_core::shard::ShardStore;
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, Node, Result, key};
 use cfdb_extract::cache::Cache;
@@ -12,8 +13,8 @@ use cfdb_extract::{Ordinals, map_largest_first};
 
 use super::outside::{Outside, package_id};
 use super::{Output, emit};
+use crate::Python;
 use crate::entries::Routing;
-use crate::language::complete;
 use crate::program::{File, FileId, LANGUAGE, Linked, Program};
 use crate::project::import_name;
 use crate::summary::Gap;
@@ -48,7 +49,7 @@ pub(crate) fn shards(
         url_patterns.extend(output.url_patterns);
         routing.append(output.routing);
     }
-    shards.push(driver.derive(("outside", &outside), || complete(outside.items()))?);
+    shards.push(driver.derive(("outside", &outside), || Python.completed(outside.items()))?);
     shards.push(driver.derive(("across files", &paths, &dispatches), || {
         let patches = paths.iter().map(|(&item, paths)| {
             Node::patch(L::ITEM, item).and(key::PATHS, Vec::from_iter(paths.iter().cloned()))

@@ -9,7 +9,7 @@ mod packaging;
 use cfdb_core::extract::Sharded;
 use cfdb_core::language::{Allowance, Bans, Code, Database, Job, Language, Notation, ReadText, Spec};
 use cfdb_core::schema::{ExportScope, ImplicitUse, ItemKind};
-use cfdb_core::{Facts, Label, Node, Result, key};
+use cfdb_core::{Label, Node, Result, key};
 
 use crate::emit::{CONSTRUCTORS, RESOLVER};
 use crate::program::LANGUAGE;
@@ -66,39 +66,13 @@ impl Language for Python {
         crate::extract_shards(job.request, job.store)
     }
 
-    /// A patch, which lacks the attributes that the rest follow from, stays as it is.
     fn complete(&self, node: &mut Node) {
-        match node.label {
-            Label::ITEM if !node.get(key::QNAME).is_empty() => {
-                let (kind, name) = (ItemKind::of(node), node.get(key::NAME));
-                let is_constructor = kind == Some(ItemKind::Method) && CONSTRUCTORS.contains(&name);
-                match kind {
-                    // A constructor runs only if its class is called.
-                    Some(ItemKind::Method) if is_constructor || !is_special(name) => {
-                        node.put(key::IMPLICIT_USE, ImplicitUse::Object)
-                    }
-                    _ if is_special(name) || kind == Some(ItemKind::TopLevel) => {
-                        node.put(key::IMPLICIT_USE, ImplicitUse::Runtime)
-                    }
-                    _ => {}
-                }
-                node.put(key::IS_CONSTRUCTOR, is_constructor);
-                node.put(key::ACCEPTS_METHOD_CALL, true);
-                node.put(key::EXPORT_SCOPE, ExportScope::Package);
-                node.put(key::IS_STRUCTURAL, true);
-                node.put(key::MAY_THROW, true);
-            }
-            Label::PARAM if !node.get(key::QNAME).is_empty() => {
-                // Another extractor's facts may not say which parameter is the receiver.
-                let is_self = node.get(key::NAME) == "self" && node.get(key::POSITION) == 0;
-                node.put(key::IS_RECEIVER, node.get(key::IS_RECEIVER) || is_self);
-                node.put(key::MAY_BE_ABSENT, true);
-            }
-            Label::CALL_SITE if !node.get(key::KIND).is_empty() && node.get(key::LANGUAGE).is_empty() => {
-                node.put(key::LANGUAGE, LANGUAGE)
-            }
-            Label::ENTRY_POINT if node.get(key::KIND) == "test" => node.put(key::RUNNER, "pytest"),
-            _ => {}
+        cfdb_extract::complete(node, LANGUAGE, "pytest", complete_item);
+        if node.label == Label::PARAM && !node.get(key::QNAME).is_empty() {
+            // Another extractor's facts may not say which parameter is the receiver.
+            let is_self = node.get(key::NAME) == "self" && node.get(key::POSITION) == 0;
+            node.put(key::IS_RECEIVER, node.get(key::IS_RECEIVER) || is_self);
+            node.put(key::MAY_BE_ABSENT, true);
         }
     }
 
@@ -119,10 +93,22 @@ impl Language for Python {
     }
 }
 
-/// The last step for the facts that leave this crate.
-pub(crate) fn complete(mut facts: Facts) -> Facts {
-    facts.nodes.iter_mut().for_each(|node| Python.complete(node));
-    facts
+fn complete_item(item: &mut Node, kind: Option<ItemKind>) {
+    let name = item.get(key::NAME);
+    let is_constructor = kind == Some(ItemKind::Method) && CONSTRUCTORS.contains(&name);
+    match kind {
+        // A constructor runs only if its class is called.
+        Some(ItemKind::Method) if is_constructor || !is_special(name) => {
+            item.put(key::IMPLICIT_USE, ImplicitUse::Object)
+        }
+        _ if is_special(name) => item.put(key::IMPLICIT_USE, ImplicitUse::Runtime),
+        _ => {}
+    }
+    item.put(key::IS_CONSTRUCTOR, is_constructor);
+    item.put(key::ACCEPTS_METHOD_CALL, true);
+    item.put(key::EXPORT_SCOPE, ExportScope::Package);
+    item.put(key::IS_STRUCTURAL, true);
+    item.put(key::MAY_THROW, true);
 }
 
 /// Whether a name is one that the language itself looks for, such as `__eq__`.

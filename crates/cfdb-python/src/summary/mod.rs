@@ -5,10 +5,8 @@ mod code;
 mod decls;
 mod exprs;
 
-use std::hash::{Hash, Hasher};
-use std::ops::{Deref, Index, IndexMut};
-
-use cfdb_extract::driver::{self, RowId};
+pub(crate) use cfdb_extract::driver::Aside;
+use cfdb_extract::driver::{self, Row};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
@@ -54,77 +52,8 @@ pub(crate) struct Outline {
     pub imported: Vec<SmolStr>,
 }
 
-/// A part of a row that other files do not depend on by reading the row, such as its place.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Aside<T>(pub T);
-
-/// A row of one of a summary's tables.
-pub(crate) trait Row: Sized {
-    type Id;
-
-    fn add_to(self, summary: &mut Summary) -> Self::Id;
-}
-
-macro_rules! tables {
-    ($($number:literal: $id:ident => $table:ident: $row:ty,)*) => {
-        impl Summary {
-            pub fn hash_row(&self, row: RowId, state: &mut impl Hasher) {
-                match row.table {
-                    $($number => self.$table.get(row.index as usize).hash(state),)*
-                    _ => {}
-                }
-            }
-        }
-
-        $(
-            #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-            pub(crate) struct $id(pub u32);
-
-            impl $id {
-                pub const fn row(self) -> RowId {
-                    RowId { table: $number, index: self.0 }
-                }
-            }
-
-            impl From<$id> for RowId {
-                fn from(id: $id) -> Self {
-                    id.row()
-                }
-            }
-
-            impl Hash for $id {
-                fn hash<H: Hasher>(&self, state: &mut H) {
-                    self.row().hash(state);
-                }
-            }
-
-            impl Index<$id> for Summary {
-                type Output = $row;
-
-                fn index(&self, id: $id) -> &$row {
-                    &self.$table[id.0 as usize]
-                }
-            }
-
-            impl IndexMut<$id> for Summary {
-                fn index_mut(&mut self, id: $id) -> &mut $row {
-                    &mut self.$table[id.0 as usize]
-                }
-            }
-
-            impl Row for $row {
-                type Id = $id;
-
-                fn add_to(self, summary: &mut Summary) -> $id {
-                    summary.$table.push(self);
-                    $id(summary.$table.len() as u32 - 1)
-                }
-            }
-        )*
-    };
-}
-
-tables! {
+cfdb_extract::tables! {
+    Summary:
     0: DeclId => decls: Decl,
     1: ExprId => exprs: Expr,
     2: FlowId => flows: Flow,
@@ -135,16 +64,12 @@ tables! {
 }
 
 impl Summary {
-    pub fn add<R: Row>(&mut self, row: R) -> R::Id {
-        row.add_to(self)
-    }
-
     pub fn all_decls(&self) -> impl Iterator<Item = (DeclId, &Decl)> {
-        (0..).map(DeclId).zip(&self.decls)
+        Decl::all(self)
     }
 
     pub fn all_exprs(&self) -> impl Iterator<Item = (ExprId, &Expr)> {
-        (0..).map(ExprId).zip(&self.exprs)
+        Expr::all(self)
     }
 
     pub fn lists_all(&self) -> bool {
@@ -206,17 +131,5 @@ impl driver::Summary for Summary {
 impl Names {
     pub fn get(&self, name: &str) -> Option<SymbolId> {
         self.0.binary_search_by(|entry| entry.0.as_str().cmp(name)).ok().map(|at| self.0[at].1)
-    }
-}
-
-impl<T> Hash for Aside<T> {
-    fn hash<H: Hasher>(&self, _: &mut H) {}
-}
-
-impl<T> Deref for Aside<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
     }
 }

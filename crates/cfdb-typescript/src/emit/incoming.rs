@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cfdb_core::language::Language;
 use cfdb_core::shard::FileShards;
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Node, Result, key};
 use cfdb_extract::driver::Driver;
@@ -15,8 +16,8 @@ use smol_str::SmolStr;
 
 use super::Emitter;
 use super::identity::module_id;
+use crate::TypeScript;
 use crate::check::Entity;
-use crate::language::complete;
 use crate::program::{At, FileId, Linked, Program, Reads};
 use crate::summary::{Decl, DeclId, ItemKind, Row, SpaceId};
 
@@ -151,7 +152,7 @@ impl Emitter<'_> {
                 self.called_property(at, method_id(id));
             }
         }
-        complete(self.out.finish())
+        TypeScript.completed(self.out.finish())
     }
 
     fn called_property(&mut self, at: DeclId, id: Id) {

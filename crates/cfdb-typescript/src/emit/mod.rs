@@ -23,6 +23,7 @@ mod workspace;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use cfdb_core::language::Language;
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Layer, Node, key};
 use cfdb_extract::writer::{Position, Writer};
 use rustc_hash::FxHashMap;
@@ -30,8 +31,8 @@ use serde::{Deserialize, Serialize};
 
 use self::calls::Site;
 pub(crate) use self::workspace::shards;
+use crate::TypeScript;
 use crate::check::{Checker, Entity, Unbound};
-use crate::language::complete;
 use crate::program::{At, FileId, PRELUDE, Program};
 use crate::standard::Extern;
 use crate::summary::{DeclId, ExprId, ImportId, ItemKind, Role, Summary};
@@ -109,7 +110,7 @@ impl<'p> Emitter<'p> {
             self.checker = Checker::with_packages(self.program);
             emit(&mut self);
         }
-        (complete(self.out.finish()), self.output)
+        (TypeScript.completed(self.out.finish()), self.output)
     }
 
     /// Runs a step that knows packages by their paths alone, and so is the same whether or not they are installed.

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use cfdb_core::extract::{Extraction, Request, Sharded};
+use cfdb_core::language::Language;
 use cfdb_core::shard::ShardStore;
 use cfdb_core::{Facts, Layer, Result};
 use cfdb_extract::cache::Cache;
@@ -15,7 +16,7 @@ use super::identity::source_file;
 use super::incoming::Incoming;
 use super::shared::Outside;
 use super::{Emitter, Output, gaps, json, shared};
-use crate::language::complete;
+use crate::TypeScript;
 use crate::program::{FileId, Linked, Program};
 
 pub(crate) fn shards(
@@ -50,22 +51,25 @@ pub(crate) fn shards(
         routing.append(own_routing);
     }
     shards.extend(incoming.shards(linked, &driver)?);
-    shards.push(driver.derive(("outside", &outside), || complete(outside.items()))?);
+    shards.push(driver.derive(("outside", &outside), || TypeScript.completed(outside.items()))?);
     shared::add_packages(linked, &outside, &mut rest);
     gaps::add_folder_links(&linked.packages, request.sources, &mut rest);
     if request.wants(Layer::Entries) {
-        shards.push(store.put(complete(routing.entry_points(linked)), request.layers)?);
+        shards.push(store.put(TypeScript.completed(routing.entry_points(linked)), request.layers)?);
     }
     if request.wants(Layer::Literals) {
         let sources = request.sources;
         let fixtures = sources.found().par_iter().filter(|path| json::is_fixture(path)).map(|path| {
             driver.derive(("fixture", path, sources.hash(path)), || {
-                complete(json::literals(&linked.packages, sources, path))
+                TypeScript.completed(json::literals(&linked.packages, sources, path))
             })
         });
         shards.extend(fixtures.collect::<Result<Vec<_>>>()?);
     }
     driver.finish();
     shards.retain(|shards| !shards.0.is_empty());
-    Ok(Sharded { files: shards, rest: Extraction { facts: complete(rest), ..Extraction::default() } })
+    Ok(Sharded {
+        files: shards,
+        rest: Extraction { facts: TypeScript.completed(rest), ..Extraction::default() },
+    })
 }

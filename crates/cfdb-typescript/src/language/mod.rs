@@ -17,7 +17,7 @@ use cfdb_core::language::{
     Allowance, Bans, Code, Database, Dependency, Job, Language, Notation, ReadText, Spec,
 };
 use cfdb_core::schema::ItemKind;
-use cfdb_core::{Facts, Node, Result};
+use cfdb_core::{Node, Result};
 
 pub struct TypeScript;
 
@@ -93,10 +93,4 @@ impl Language for TypeScript {
     fn database(&self, code: &Code<'_>) -> Database {
         crate::database::read(code)
     }
-}
-
-/// The last step for all facts that leave this crate.
-pub(crate) fn complete(mut facts: Facts) -> Facts {
-    facts.nodes.iter_mut().for_each(attributes::complete);
-    facts
 }

@@ -79,7 +79,7 @@ impl Workspace for Linked<'_> {
     fn describe(&self, row: At<RowId>, part: Option<&Part>, answers: &mut Answers) {
         let (file, summary, id) = (&self[row.file], &**self.summary(row.file), AnyId::of(row.id));
         let Some(part) = part else {
-            summary.hash_row(id, answers);
+            summary.hash_row(row.id, answers);
             match id {
                 AnyId::ExprId(expr) => {
                     hash_each(summary.narrowings(expr), answers);

@@ -8,10 +8,9 @@ mod loads;
 mod operations;
 mod outline;
 
-use std::hash::{Hash, Hasher};
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, Range};
 
-use cfdb_extract::driver::RowId;
+pub(crate) use cfdb_extract::driver::Row;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
@@ -54,87 +53,8 @@ pub(crate) struct Summary {
     pub has_shebang: bool,
 }
 
-macro_rules! ids {
-    ($($number:literal: $id:ident => $table:ident: $row:ty,)*) => {
-        /// The id of a row of any table.
-        #[derive(Clone, Copy)]
-        pub(crate) enum AnyId {
-            $($id($id),)*
-            None,
-        }
-
-        impl AnyId {
-            pub fn of(row: RowId) -> Self {
-                match row.table {
-                    $($number => Self::$id($id(row.index)),)*
-                    _ => Self::None,
-                }
-            }
-        }
-
-        impl Summary {
-            pub fn hash_row(&self, id: AnyId, state: &mut impl Hasher) {
-                match id {
-                    $(AnyId::$id(id) => self[id].hash(state),)*
-                    AnyId::None => {}
-                }
-            }
-        }
-
-        $(ids!($number, $id, $table, $row);)*
-    };
-    ($number:literal, $id:ident, $table:ident, $row:ty) => {
-        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-        pub(crate) struct $id(pub u32);
-
-        impl $id {
-            pub const fn row(self) -> RowId {
-                RowId { table: $number, index: self.0 }
-            }
-        }
-
-        impl From<$id> for RowId {
-            fn from(id: $id) -> Self {
-                id.row()
-            }
-        }
-
-        impl Hash for $id {
-            fn hash<H: Hasher>(&self, state: &mut H) {
-                self.row().hash(state);
-            }
-        }
-
-        impl Index<$id> for Summary {
-            type Output = $row;
-
-            fn index(&self, id: $id) -> &$row {
-                &self.$table[id.0 as usize]
-            }
-        }
-
-        impl IndexMut<$id> for Summary {
-            fn index_mut(&mut self, id: $id) -> &mut $row {
-                &mut self.$table[id.0 as usize]
-            }
-        }
-
-        impl Row for $row {
-            type Id = $id;
-
-            fn add_to(self, summary: &mut Summary) -> $id {
-                summary.$table.push(self);
-                $id(summary.$table.len() as u32 - 1)
-            }
-
-            fn all(summary: &Summary) -> impl Iterator<Item = ($id, &Self)> {
-                (0..).map($id).zip(&summary.$table)
-            }
-        }
-    };
-}
-
-ids! {
+cfdb_extract::tables! {
+    Summary:
     0: DeclId => decls: Decl,
     1: ExprId => exprs: Expr,
     2: TyId => types: Ty,
@@ -144,15 +64,6 @@ ids! {
     6: SymbolId => symbols: Symbol,
     7: PatternId => patterns: Pattern,
     8: ImportId => imports: Import,
-}
-
-/// A row of one of a summary's tables.
-pub(crate) trait Row: Sized + 'static {
-    type Id;
-
-    fn add_to(self, summary: &mut Summary) -> Self::Id;
-
-    fn all(summary: &Summary) -> impl Iterator<Item = (Self::Id, &Self)>;
 }
 
 impl DeclId {
@@ -166,10 +77,6 @@ impl SpaceId {
 }
 
 impl Summary {
-    pub fn add<R: Row>(&mut self, row: R) -> R::Id {
-        row.add_to(self)
-    }
-
     /// What the file declares under a name as a script or in `declare global`.
     pub fn globals(&self, name: &str) -> impl Iterator<Item = Export> {
         self.spaces.iter().filter(|space| space.kind == SpaceKind::Global).flat_map(|space| space.named(name))
