@@ -37,7 +37,7 @@ pub(super) fn declare(s: &mut Schema) {
     .flag(key::HAS_SPREAD,
         "`arg_count` may not be how many are passed: an argument is spread, or in Rust it or a parameter is under a `cfg`.",
     )
-    .string(key::RESOLVER, "Who bound it: `syn`, `hir`, `tree-sitter` or `go`; `''` if nobody did.")
+    .string(key::RESOLVER, "Who bound it: `syn`, `hir`, `scip`, `tree-sitter` or `go`; `''` if nobody did.")
     .string(key::EXPANDED_FROM, "The qname of the macro whose expansion holds it.")
     .maybe_unbound()
     .language()

@@ -49,6 +49,7 @@ fn containers(s: &mut Schema) {
         .position(key::LOC, "Its lines.")
         .checksum("The blake3 hash of its bytes.")
         .string(key::LINKS_TO, "If it is a symbolic link, the path of the file that it leads to.")
+        .string(key::RESOLVER, "`scip` if its facts come from a SCIP index, and so are fewer.")
         .language();
 }
 

@@ -17,7 +17,7 @@ use cfdb_core::{Facts, Place};
 
 use self::ledger::Ledger;
 use self::macros::Macros;
-pub use self::tokens::{Token, TokenKind, Tokens};
+pub use self::tokens::{Span, Token, TokenKind, Tokens};
 
 /// A file or a name of which the facts say nothing.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -33,7 +33,7 @@ pub enum TokenKind {
     Literal,
 }
 
-pub(super) type Span = (TokenKind, Range<usize>);
+pub type Span = (TokenKind, Range<usize>);
 
 impl<'s> Tokens<'s> {
     /// The text of the token at an index; `""` if there is none.
@@ -73,7 +73,7 @@ impl<'s> Tokens<'s> {
     }
 
     /// Places the spans of a text whose code begins at `start`.
-    pub(super) fn new(text: &'s str, start: usize, spans: Vec<Span>) -> Self {
+    pub fn new(text: &'s str, start: usize, spans: Vec<Span>) -> Self {
         let (mut all, mut open) = (Vec::<Token<'s>>::with_capacity(spans.len()), Vec::new());
         let (mut counted, mut line, mut col) = (start, 1, 1);
         for (kind, range) in spans {
