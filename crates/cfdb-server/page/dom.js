@@ -69,25 +69,41 @@ export function tabs(id, onSelect) {
 }
 
 /**
- * Splits text into coloured spans. Each named group of the pattern is a class.
- * @param {string} text
- * @param {RegExp} pattern
- * @returns {{text: string, kind: string}[]}
+ * A message in a coloured band.
+ * @param {string} kind `error`, `warning`, `info` or a verdict.
+ * @param {string} title
+ * @param {Child[]} detail
  */
-export function tokens(text, pattern) {
-  const parts = [];
-  let end = 0;
-  for (const match of text.matchAll(pattern)) {
-    const kind = Object.entries(match.groups ?? {}).find(([, found]) => found !== undefined)?.[0] ?? "";
-    parts.push({ text: text.slice(end, match.index), kind: "" }, { text: match[0], kind });
-    end = match.index + match[0].length;
-  }
-  return [...parts, { text: text.slice(end), kind: "" }].filter((part) => part.text);
+export function note(kind, title, ...detail) {
+  const body = detail.some(Boolean) && html("div", {}, ...detail);
+  return html("div", { class: `note ${kind}` }, html("b", {}, title), body);
 }
 
-/** @param {{text: string, kind: string}} token */
-export function span({ text, kind }) {
-  return kind ? html("span", { class: kind }, text) : text;
+/**
+ * Adds the first `step` items to a parent, and returns a button that adds the next.
+ * @template T
+ * @param {Element} parent
+ * @param {T[]} items
+ * @param {number} step
+ * @param {(item: T) => Node} render
+ */
+export function fillGradually(parent, items, step, render) {
+  let shown = 0;
+  const add = () => {
+    const next = items.slice(shown, shown + Math.max(step, shown));
+    parent.append(...next.map(render));
+    shown += next.length;
+    more.textContent = `Show more (${digits(items.length - shown)} left)`;
+    more.hidden = shown === items.length;
+  };
+  const more = button("link more", add);
+  add();
+  return more;
+}
+
+/** @param {number} number */
+export function digits(number) {
+  return number.toLocaleString("en");
 }
 
 /**
@@ -95,7 +111,7 @@ export function span({ text, kind }) {
  * @param {string} noun
  */
 export function count(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${digits(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /**

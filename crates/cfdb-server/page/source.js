@@ -1,58 +1,101 @@
 // The pane that shows the source at a place.
 
-import { call, faultOf, subject } from "./api.js";
-import { byId, html, span, tokens } from "./dom.js";
+import { call, faultOf } from "./api.js";
+import { codeView } from "./code.js";
+import { button, byId, note } from "./dom.js";
+import * as libraries from "./libraries.js";
+import { unfold } from "./panes.js";
+import { subject } from "./subject.js";
+import { onEdit } from "./watch.js";
 
 /** @import { Place } from "./api.js" */
 
-/** The lines shown on each side of the place; a generated file may have many more. */
-const CONTEXT = 1500;
+const { Compartment, Decoration, EditorState, EditorView, StreamLanguage, lineNumbers } = libraries;
 
-const KEYWORDS =
-  "as async await break class const continue else enum export extends fn for function if impl implements import in " +
-  "interface let loop match mod mut pub return self static struct trait type unsafe use where while";
-const CODE = new RegExp(
-  [
-    /(?<comment>\/\/.*)/.source,
-    /(?<string>"(?:\\.|[^"\\])*"|(?<![&<\w])'(?:\\.|[^'\\])*'(?!\w))/.source,
-    /(?<number>\b\d[\d_.]*\b)/.source,
-    `(?<keyword>\\b(?:${KEYWORDS.replaceAll(" ", "|")})\\b)`,
-  ].join("|"),
-  "g",
-);
+/** Other files are coloured as C++, whose comments, strings and numbers are those of many languages. */
+const MODES = [
+  { files: /\.rs$/, mode: libraries.rust },
+  { files: /\.([cm]?[jt]sx?|json|vue|svelte|astro)$/, mode: libraries.typescript },
+  { files: /\.pyi?$/, mode: libraries.python },
+  { files: /\.go$/, mode: libraries.go },
+  { files: /\.cs$/, mode: libraries.csharp },
+  { files: /\.toml$/, mode: libraries.toml },
+];
 
+const ofFile = new Compartment();
+const view = codeView(byId("source-text"), "Source", [lineNumbers(), EditorState.readOnly.of(true), ofFile.of([])]);
 let pending = new AbortController();
+/** @type {Place | undefined} */
+let shown;
 
 byId("source-close").addEventListener("click", closeSource);
-document.addEventListener("keydown", (event) => event.key === "Escape" && closeSource());
+document.addEventListener("keydown", (event) => event.key === "Escape" && !event.defaultPrevented && closeSource());
+onEdit(() => shown && load(shown, true));
+
+/** The place that was last opened, while the pane is open. */
+export function shownPlace() {
+  return shown;
+}
 
 export function closeSource() {
   pending.abort();
+  shown = undefined;
   byId("source").hidden = true;
 }
 
 /** @param {Place} place */
-export async function openSource({ file, line, col }) {
+export function openSource(place) {
+  shown = place;
+  load(place, false);
+}
+
+/** @param {Place} place */
+export function placeText({ file, line, col }) {
+  return [file, line, line && col].filter(Boolean).join(":");
+}
+
+/**
+ * A link that opens a place.
+ * @param {Place} place
+ */
+export function placeLink(place, text = placeText(place)) {
+  const link = button("link place", () => openSource(place), text);
+  link.title = placeText(place);
+  return link;
+}
+
+/**
+ * @param {Place} place
+ * @param {boolean} isAfterEdit If the file is no longer as it is shown, the place may be on another line, and is not marked.
+ */
+async function load(place, isAfterEdit) {
   pending.abort();
   pending = new AbortController();
   const { signal } = pending;
-  let content;
+  let text = "";
   try {
-    const { text } = await call("source", { ...subject(), file }, signal);
-    content = html("pre", { class: "lines" });
-    const first = Math.max(0, line - CONTEXT);
-    const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
-    for (const [index, code] of lines.slice(first, line + CONTEXT).entries()) {
-      const number = first + index + 1;
-      const spans = code.length > 1000 ? [code] : tokens(code, CODE).map(span);
-      content.append(html("div", { "data-line": number, class: number === line && "here" }, ...spans));
-    }
+    text = (await call("source", { ...subject(), file: place.file }, signal)).text;
+    byId("source-notes").replaceChildren();
   } catch (error) {
     if (signal.aborted) return;
-    content = html("p", { class: "empty" }, faultOf(error).message);
+    byId("source-notes").replaceChildren(note("error", faultOf(error).message));
   }
-  byId("source-name").textContent = [file, line, col].filter(Boolean).join(":");
-  byId("source-text").replaceChildren(content);
+  // Facts count only line feeds, and CodeMirror would end a line at a lone carriage return too.
+  const doc = view.state.toText(text.replace(/\r\n/g, "\n").replaceAll("\r", " "));
+  if (isAfterEdit && doc.eq(view.state.doc)) return;
+  const isMarked = !isAfterEdit && place.line > 0 && place.line <= doc.lines;
+  const { from } = doc.line(Math.max(1, Math.min(place.line, doc.lines)));
+  const marks = Decoration.set(isMarked ? [Decoration.line({ class: "here" }).range(from)] : []);
+  const { mode } = MODES.find(({ files }) => files.test(place.file)) ?? { mode: libraries.cpp };
+
+  byId("source-name").textContent = isMarked ? placeText(place) : place.file;
   byId("source").hidden = false;
-  content.querySelector(".here")?.scrollIntoView({ block: "center", inline: "start" });
+  if (!isAfterEdit) unfold("source");
+  view.dispatch({
+    changes: { from: 0, to: view.state.doc.length, insert: doc },
+    effects: [
+      ofFile.reconfigure([StreamLanguage.define(mode), EditorView.decorations.of(marks)]),
+      EditorView.scrollIntoView(from, { y: "center" }),
+    ],
+  });
 }

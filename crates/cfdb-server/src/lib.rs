@@ -19,6 +19,8 @@ mod verbs;
 mod worker;
 
 pub use crate::config::{Config, Limits};
+#[doc(hidden)]
+pub use crate::http::PAGE_LICENCES;
 pub use crate::http::{Listen, TOKEN_VARIABLE, serve};
 pub use crate::mcp::mcp;
 pub use crate::worker::{WORKER_COMMAND, work};

@@ -20,6 +20,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use self::guard::Guard;
+pub use self::page::PAGE_LICENCES;
 use crate::Config;
 use crate::service::{Service, stop_signal};
 

@@ -13,6 +13,9 @@ pub(super) const POLICY: &str = "default-src 'none'; script-src 'self'; style-sr
 /// Each file's name and text.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/page.rs"));
 
+/// The licences of the libraries that the page holds.
+pub const PAGE_LICENCES: &str = include_str!(concat!(env!("OUT_DIR"), "/libraries/licenses.txt"));
+
 pub(super) fn has(path: &str) -> bool {
     FILES.iter().any(|(name, _)| path.strip_prefix('/') == Some(route(name)))
 }

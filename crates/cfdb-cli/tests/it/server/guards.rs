@@ -105,4 +105,5 @@ fn foreign_pages_and_missing_tokens_are_refused() {
     ask(&[token, "Host: other.test"]).refuses(403, "forbidden", "Host");
     ask(&[token, "Origin: http://other.test"]).refuses(403, "forbidden", "origin");
     assert!(server.get("/").head.contains("content-security-policy: default-src 'none'"));
+    assert!(server.get("/libraries.js").body.contains("cm-editor"), "the libraries are not bundled");
 }

@@ -16,15 +16,8 @@ const SCHEMATHESIS: &str = "schemathesis==4.32.5";
 #[test]
 #[ignore = "needs Chromium and npm"]
 fn the_page_works_in_a_browser() {
-    let workspace = shop();
-    workspace.write("../token", "open-sesame");
-    let server = Server::start(&workspace, &["--token-file", "../token"]);
     let screenshots = Path::new(env!("CARGO_TARGET_TMPDIR")).join("screenshots");
-    node(
-        &workspace,
-        "page.mjs",
-        &[&format!("http://{}/", server.address), "open-sesame", screenshots.to_str().unwrap()],
-    );
+    node(&Workspace::copy_of("fixtures/everything"), "page/main.mjs", &[screenshots.to_str().unwrap()]);
 }
 
 #[test]
@@ -68,8 +61,8 @@ fn node(workspace: &Workspace, script: &str, args: &[&str]) {
         Run::of(Command::new("npm").args(options).arg(folder).args(NPM_PACKAGES)).exits(0);
     });
     let copy = tempfile::tempdir_in(folder).unwrap();
-    fs::copy(repository().join("crates/cfdb-cli/tests/clients").join(script), copy.path().join(script))
-        .unwrap();
+    let scripts = repository().join("crates/cfdb-cli/tests/clients/.");
+    Run::of(Command::new("cp").arg("-R").arg(scripts).arg(copy.path())).exits(0);
     println!(
         "{}",
         Run::of(workspace.program("node").arg(copy.path().join(script)).args(args)).exits(0).stdout

@@ -1,36 +1,31 @@
 // The lists beside the console: the catalog, the schema, the rules and earlier queries.
 
-import { button, byId, count, html, tabs, typed } from "./dom.js";
+import { button, byId, count, html, note, tabs, typed } from "../dom.js";
+import { VERDICTS } from "../status.js";
 import { insert } from "./editor.js";
+import { STARTERS } from "./starters.js";
 
-/** @import { CatalogEntry, EdgeType, NodeType, Rule, Schema } from "./api.js" */
-/** @typedef {{cypher: string, typed?: Record<string, string>}} Query */
+/** @import { CatalogEntry, EdgeType, Fault, NodeType, Schema } from "../api.js" */
+/** @import { Verdicts } from "../watch.js" */
+/** @import { Query } from "./history.js" */
 /** @typedef {(query: Query) => void} Open */
 
-const VERDICTS = { error: "broken", fail: "failed", unknown: "cannot tell", pass: "passed" };
-
 const filter = typed("filter", HTMLInputElement);
-const selectTab = tabs("side-tabs", () => {
+export const selectList = tabs("side-tabs", () => {
   filter.value = "";
   applyFilter();
 });
 filter.addEventListener("input", applyFilter);
-byId("verdicts").addEventListener("click", () => selectTab("rules"));
 
 /**
- * @param {CatalogEntry[]} starters
- * @param {CatalogEntry[]} catalog
+ * @param {CatalogEntry[] | Fault} catalog
  * @param {Open} open
  */
-export function showCatalog(starters, catalog, open) {
+export function showCatalog(catalog, open) {
   /** @param {CatalogEntry} query */
-  const item = (query) => entry(query.name, query.summary, () => open(query));
-  fill("catalog", [
-    html("h2", {}, "Start here"),
-    ...starters.map(item),
-    html("h2", {}, "Catalog"),
-    ...catalog.map(item),
-  ]);
+  const item = ({ name, summary, cypher }) => entry(name, summary, () => open({ cypher }));
+  const items = Array.isArray(catalog) ? catalog.map(item) : [note("error", catalog.message, catalog.hint)];
+  fill("catalog", [html("h2", {}, "Start here"), ...STARTERS.map(item), html("h2", {}, "Catalog"), ...items]);
 }
 
 /**
@@ -60,32 +55,26 @@ export function showSchema({ nodes, edges }, open) {
 }
 
 /**
- * @param {Rule[]} rules
- * @param {(rule: Rule) => void} open
+ * @param {Verdicts} verdicts
+ * @param {(id: string) => void} open
  */
-export function showRules(rules, open) {
-  const groups = Object.entries(VERDICTS).map(([verdict, word]) => {
-    return { verdict, word, members: rules.filter((rule) => rule.verdict === verdict) };
-  });
-  const items = groups.flatMap(({ verdict, word, members }) =>
-    members.map((rule) => {
-      const isWarning = verdict === "pass" && rule.total > 0;
-      const text = rule.total ? count(rule.total, isWarning ? "warning" : "violation") : word;
-      const item = entry(rule.id, rule.summary, () => open(rule));
-      item.prepend(html("span", { class: `verdict ${isWarning ? "warning" : verdict}` }, text));
-      return item;
-    }),
+export function showRules({ rules, isChecking, fault }, open) {
+  const items = Object.entries(VERDICTS).flatMap(([verdict, word]) =>
+    rules
+      .filter((rule) => rule.verdict === verdict)
+      .map((rule) => {
+        const isWarning = verdict === "pass" && rule.total > 0;
+        const text = rule.total ? count(rule.total, isWarning ? "warning" : "violation") : word;
+        const item = entry(rule.id, rule.summary, () => open(rule.id));
+        item.prepend(html("span", { class: `verdict ${isWarning ? "warning" : verdict}` }, text));
+        return item;
+      }),
   );
-  fill("rules", items);
-  const tally = groups.filter(({ members }) => members.length);
-  const parts = tally.map(({ verdict, word, members }) => html("b", { class: verdict }, `${members.length} ${word}`));
-  byId("verdicts").replaceChildren("Rules", ...parts);
-}
-
-/** @param {string} why */
-export function showNoRules(why) {
-  fill("rules", [html("p", { class: "muted" }, why)]);
-  byId("verdicts").replaceChildren();
+  const why = isChecking ? "Loading…" : (fault?.message ?? "There are no rules. `cfdb init` writes the ready ones.");
+  const shown = items.length ? items : [html("p", { class: "muted" }, why)];
+  // Drawing the same list again would take the focus from it.
+  if (shown.map((item) => item.textContent).join("") !== byId("rules").textContent) fill("rules", shown);
+  byId("rules").classList.toggle("outdated", Boolean(items.length && (fault || isChecking)));
 }
 
 /**
@@ -94,8 +83,9 @@ export function showNoRules(why) {
  */
 export function showHistory(queries, open) {
   const items = queries.map((query) => {
-    const values = Object.entries(query.typed ?? {}).map(([name, value]) => `${name} = ${value}`);
-    return button("entry", () => open(query), html("code", {}, query.cypher), html("small", {}, values.join(", ")));
+    const values = Object.entries({ ...query.args, ...(query.since && { since: query.since }) });
+    const notes = [...(query.isDraft ? ["draft"] : []), ...values.map(([name, value]) => `${name} = ${value}`)];
+    return button("entry", () => open(query), html("code", {}, query.cypher), html("small", {}, notes.join(", ")));
   });
   fill("history", items.length ? items : [html("p", { class: "muted" }, "The queries that you run appear here.")]);
 }
@@ -129,7 +119,7 @@ function fill(id, items) {
 
 function applyFilter() {
   const wanted = filter.value.trim().toLowerCase();
-  for (const item of document.querySelectorAll(".list > :is(.entry, details)")) {
+  for (const item of document.querySelectorAll("#reference .list > :is(.entry, details)")) {
     item.toggleAttribute("hidden", !item.textContent?.toLowerCase().includes(wanted));
   }
 }
