@@ -56,6 +56,12 @@ fn with_no_facts_every_name_is_left_and_nothing_else() {
             "plain name b, call D, method call E, plain name f, plain name g",
         ),
         ("a.tsx", "let f: <T>(a: T) => U", "plain name f, plain name T, plain name T, plain name U"),
+        ("a.c", "#define a \\\n b\n#if 0\nc it's\n#elif D\ne(L\"f\", 1'0) // g\n#endif", "call e"),
+        (
+            "a.cc",
+            "[[a]] int b(C *idle); void d() { l: e::f<G>(R\"x()\" h)x\")->i(j * k); goto l; }",
+            "declaration b, plain name C, declaration d, path e, call f, plain name G, method call i, plain name j, plain name k",
+        ),
         ("a.py", "def f(k=g(j=1)): # h\n  'i'", "declaration f, call g"),
         (
             "a.py",

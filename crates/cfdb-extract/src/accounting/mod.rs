@@ -3,6 +3,7 @@
 //! The tokenizers here share nothing with the extractors' parsers, so that a construct which an
 //! extractor overlooks is not overlooked twice.
 
+mod c;
 mod component;
 mod go;
 mod ledger;
@@ -62,6 +63,8 @@ pub enum Syntax {
     Component,
     Python,
     Go,
+    /// C and C++.
+    C,
 }
 
 /// What `facts` leave unaccounted for in `files`, which are paths with their text.
@@ -87,6 +90,7 @@ pub fn leftovers<'a>(facts: &Facts, files: impl IntoIterator<Item = (&'a str, &'
             Syntax::Script { .. } | Syntax::Component => script::words(&tokens),
             Syntax::Python => python::words(&tokens),
             Syntax::Go => go::words(&tokens),
+            Syntax::C => c::words(&tokens),
         };
         let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
         let is_in_macro = |word: &Word| syntax == Syntax::Rust && macros.account_for(path, word, &tokens);
@@ -113,6 +117,7 @@ impl Syntax {
             "vue" | "svelte" | "astro" | "mdx" => Some(Self::Component),
             "py" | "pyi" => Some(Self::Python),
             "go" => Some(Self::Go),
+            "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" | "inl" | "ipp" | "tpp" => Some(Self::C),
             _ => None,
         }
     }
@@ -129,6 +134,7 @@ impl Syntax {
             Self::Script { .. } | Self::Component => "typescript",
             Self::Python => "python",
             Self::Go => "go",
+            Self::C => "c",
         }
     }
 
@@ -148,6 +154,7 @@ impl Syntax {
             Self::Component => script_lexer::spans(text, start, false),
             Self::Python => python::spans(text, start),
             Self::Go => go::spans(text, start),
+            Self::C => c::spans(text, start),
         };
         Tokens::new(text, start, spans)
     }
