@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::shell::{self, output};
-use crate::{go, python};
+use crate::{go, python, unpack};
 
 pub struct Corpus {
     pub name: &'static str,
@@ -52,6 +52,19 @@ pub const ALL: &[Corpus] = &[
     Corpus { name: "rxjs", source: Source::Npm("rxjs@7.8.2") },
     Corpus { name: "effect", source: Source::Npm("effect@3.19.0") },
     Corpus { name: "ra-ui-materialui", source: Source::Npm("ra-ui-materialui@5.15.7") },
+    Corpus { name: "lua", source: Source::Other(&["lua-src@551.1.1", "lua-5.4.9"], unpack::folder_of_crate) },
+    Corpus { name: "zstd", source: Source::Other(&["zstd-sys@2.2.1", "zstd"], unpack::folder_of_crate) },
+    Corpus {
+        name: "leveldb",
+        source: Source::Other(&["leveldb-sys@2.0.9", "deps/leveldb-1.22"], unpack::folder_of_crate),
+    },
+    Corpus {
+        name: "yaml-cpp",
+        source: Source::Other(
+            &["yaml-cpp=0.7.0+dfsg-8", "src", "include", "CMakeLists.txt"],
+            unpack::debian_source,
+        ),
+    },
     Corpus { name: "flask", source: Source::Other(&["flask==3.1.3", "src", "tests"], python::unpack_source) },
     Corpus { name: "rich", source: Source::Other(&["rich==15.0.0", "rich"], python::unpack_source) },
     Corpus {

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod bench;
+mod clang;
 mod conda;
 mod context;
 mod corpus;
@@ -24,6 +25,7 @@ mod standard_names;
 mod std_index;
 mod table;
 mod test;
+mod unpack;
 
 use std::path::PathBuf;
 
@@ -85,6 +87,8 @@ enum Task {
     PythonIndex,
     /// Regenerate the embedded index of the names that ECMAScript, the web platform and Node define.
     StandardNames,
+    /// Regenerate the embedded index of the names of C, POSIX and C++.
+    CIndex,
     /// Regenerate the embedded index of Go's standard library.
     GoIndex,
 }
@@ -112,6 +116,7 @@ fn run(task: Task) -> Result<()> {
         Task::PythonIndex => python_index::run(),
         Task::StdIndex => std_index::run(),
         Task::StandardNames => standard_names::run(),
+        Task::CIndex => clang::write_index(),
         Task::GoIndex => go::write_index(),
         Task::Docs => docs::run(),
         Task::Test { slow } => test::run(slow),

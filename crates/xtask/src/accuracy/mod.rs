@@ -1,6 +1,8 @@
 //! Compares cfdb's facts about published code with what compilers say about it.
 
 mod accounting;
+mod c;
+mod doubts;
 mod go;
 mod graph;
 mod needles;
@@ -30,6 +32,10 @@ const MEASURED: &[(&str, Method)] = &[
     ("rxjs", typescript::measure),
     ("effect", typescript::measure),
     ("ra-ui-materialui", typescript::measure),
+    ("lua", c::measure_c),
+    ("zstd", c::measure_c),
+    ("leveldb", c::measure_cpp),
+    ("yaml-cpp", c::measure_cpp),
     ("flask", python::measure),
     ("rich", python::measure),
     ("cobra", go::measure),

@@ -4,6 +4,7 @@
 
 mod agent;
 mod ban;
+mod c;
 mod catalog;
 mod check;
 mod edits;
@@ -44,6 +45,7 @@ const JOBS: &[(&str, Job)] = &[
     ("server", server::run),
     ("agent", agent::run),
     ("typescript", typescript::run),
+    ("c", c::run),
     ("python", python::run),
     ("go", go::run),
 ];

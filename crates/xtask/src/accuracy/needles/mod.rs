@@ -1,5 +1,6 @@
 //! Plants a banned call in one file after another, and requires that `cfdb check` never passes.
 
+mod c;
 mod calls;
 mod copy;
 mod go;
@@ -42,6 +43,7 @@ type Source = (String, String);
 const LANGUAGES: &[(&str, Bans, Plant)] = &[
     ("rust", |_| calls::rust(), places::plant),
     ("typescript", calls::scripts, places::plant),
+    ("c", c::bans, c::plant),
     ("python", python::bans, python::plant),
     ("go", go::bans, go::plant),
 ];
