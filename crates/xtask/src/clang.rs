@@ -32,7 +32,9 @@ pub fn build_of(corpus: &str, root: &Path) -> Result<(Vec<&'static str>, Vec<Str
     let (flags, unbuilt): (_, &[&str]) = match corpus {
         "lua" => ("-DLUA_USE_LINUX", &[]),
         "zstd" => ("-Ilib -Ilib/common -DZSTD_MULTITHREAD -DZSTD_LEGACY_SUPPORT=1", &[]),
-        "leveldb" => ("-I. -Iinclude -DLEVELDB_PLATFORM_POSIX -DLEVELDB_IS_BIG_ENDIAN=0", &["windows", "doc/"]),
+        "leveldb" => {
+            ("-I. -Iinclude -DLEVELDB_PLATFORM_POSIX -DLEVELDB_IS_BIG_ENDIAN=0", &["windows", "doc/"])
+        }
         "yaml-cpp" => ("-Iinclude -Isrc", &[]),
         _ => bail!("no build of {corpus} is known"),
     };
@@ -46,7 +48,8 @@ pub fn build_of(corpus: &str, root: &Path) -> Result<(Vec<&'static str>, Vec<Str
 pub fn commands(corpus: &str, root: &Path) -> Result<String> {
     let (flags, units) = build_of(corpus, root)?;
     let command = |unit: &String| {
-        let arguments = Vec::from_iter(["clang"].into_iter().chain(flags.iter().copied()).chain([unit.as_str()]));
+        let arguments =
+            Vec::from_iter(["clang"].into_iter().chain(flags.iter().copied()).chain([unit.as_str()]));
         json!({ "directory": root, "file": unit, "arguments": arguments })
     };
     Ok(serde_json::to_string(&Vec::from_iter(units.iter().map(command)))?)

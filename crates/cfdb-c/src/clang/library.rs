@@ -8,7 +8,7 @@ use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use camino::Utf8Path;
+use cfdb_core::Sources;
 use clang_sys::*;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -22,8 +22,9 @@ pub(super) struct Library {
 
 /// A walk of one translation unit, which must outlive it.
 struct Walk<'w> {
-    /// The index in `texts` of each of the workspace's files.
-    files: FxHashMap<CXFile, usize>,
+    sources: &'w Sources,
+    /// The index in `texts` of each file that has been met, if it is the workspace's.
+    files: FxHashMap<CXFile, Option<usize>>,
     texts: &'w [(&'w str, &'w str)],
     found: BTreeMap<usize, BTreeSet<Binding>>,
 }
@@ -40,27 +41,28 @@ impl Library {
         Ok(Arc::new(Self { shared, version }))
     }
 
-    /// Parses the first of `texts`, which are paths below `root` with their contents. Gives the bindings by path.
+    /// Parses the first of `texts`, which are paths of the workspace with their contents. Gives the bindings by path.
     ///
     /// Errors in the code leave their names unbound, as does a unit that libclang cannot read at all.
     pub fn read(
         &self,
-        root: &Utf8Path,
+        sources: &Sources,
         texts: &[(&str, &str)],
         arguments: &[String],
     ) -> Vec<(String, Vec<Binding>)> {
         set_library(Some(Arc::clone(&self.shared)));
         let c_string = |text: &str| CString::new(text).unwrap_or_default();
-        let folder = format!("-working-directory={root}");
-        let arguments = Vec::from_iter([&folder].into_iter().chain(arguments).map(|it| c_string(it)));
+
+        let arguments = Vec::from_iter(arguments.iter().map(|it| c_string(it)));
         let arguments = Vec::from_iter(arguments.iter().map(|it| it.as_ptr()));
-        let paths = Vec::from_iter(texts.iter().map(|(path, _)| c_string(root.join(path).as_str())));
+        let paths =
+            Vec::from_iter(texts.iter().map(|(path, _)| c_string(sources.root().join(path).as_str())));
         let mut unsaved = Vec::from_iter(paths.iter().zip(texts).map(|(path, (_, text))| CXUnsavedFile {
             Filename: path.as_ptr(),
             Contents: text.as_ptr().cast(),
             Length: text.len() as _,
         }));
-        let mut walk = Walk { files: FxHashMap::default(), texts, found: BTreeMap::new() };
+        let mut walk = Walk { sources, files: FxHashMap::default(), texts, found: BTreeMap::new() };
         // SAFETY: each pointer is to a value of this function, with its length beside it. The unit's cursors and
         // files are used only before it is disposed of.
         unsafe {
@@ -75,8 +77,6 @@ impl Library {
                 CXTranslationUnit_KeepGoing,
             );
             if !unit.is_null() {
-                walk.files = paths.iter().map(|path| clang_getFile(unit, path.as_ptr())).zip(0..).collect();
-                walk.files.remove(&null_mut());
                 clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, (&raw mut walk).cast());
                 clang_disposeTranslationUnit(unit);
             }
@@ -103,7 +103,7 @@ extern "C" fn visit(cursor: CXCursor, _parent: CXCursor, walk: CXClientData) -> 
 
 impl Walk<'_> {
     /// The file and the offset of a cursor in the workspace.
-    fn place(&self, cursor: CXCursor) -> Option<(usize, u32)> {
+    fn place(&mut self, cursor: CXCursor) -> Option<(usize, u32)> {
         let (mut file, mut offset) = (null_mut(), 0);
         // SAFETY: the unit is alive, and libclang allows null for what is not wanted.
         unsafe {
@@ -115,10 +115,16 @@ impl Walk<'_> {
                 &mut offset,
             )
         };
-        Some((*self.files.get(&file)?, offset))
+        // One file has a handle for each way in which its path was spelt.
+        let index = self.files.entry(file).or_insert_with(|| {
+            // SAFETY: the handle is of the live unit, or null, which has no name.
+            let path = self.sources.relative(text(unsafe { clang_getFileName(file) }));
+            self.texts.iter().position(|(own, _)| *own == path)
+        });
+        Some(((*index)?, offset))
     }
 
-    fn binding(&self, cursor: CXCursor) -> Option<(usize, Binding)> {
+    fn binding(&mut self, cursor: CXCursor) -> Option<(usize, Binding)> {
         // SAFETY: the unit is alive, and each of these takes any cursor.
         unsafe {
             let callee = clang_getCursorReferenced(cursor);

@@ -88,7 +88,7 @@ fn read_unit(
         // libclang gets the texts that cfdb has decoded, so that both count the same offsets, and a patch is seen.
         let texts =
             Vec::from_iter(files.iter().map(|&it| (&*project.file(it).path, &*project.file(it).text)));
-        library.read(project.sources.root(), &texts, &arguments)
+        library.read(project.sources, &texts, &arguments)
     })
 }
 
@@ -100,10 +100,10 @@ fn arguments(project: &Project<'_>, id: FileId, files: &[FileId]) -> Vec<String>
         Vec::from_iter(language.into_iter().chain(["-w", "-ferror-limit=0"]).map(str::to_owned));
     let fits = |argument: &&String| !argument.starts_with("-std=") || argument.contains("++") == is_cpp;
     arguments.extend(flags.arguments.iter().filter(fits).cloned());
-    let here = |folder: &str| if folder.is_empty() { ".".to_owned() } else { folder.to_owned() };
+    let here = |path: &str| project.sources.root().join(path).into_string();
     arguments.extend(flags.folders.iter().flat_map(|folder| ["-I".to_owned(), here(folder)]));
     arguments
-        .extend(flags.forced.iter().flat_map(|&it| ["-include".to_owned(), project.file(it).path.clone()]));
+        .extend(flags.forced.iter().flat_map(|&it| ["-include".to_owned(), here(&project.file(it).path)]));
     let mut guessed = BTreeSet::new();
     for include in files.iter().flat_map(|&file| &project.file(file).includes) {
         let folder = include.file.and_then(|file| project.file(file).path.strip_suffix(&include.name));

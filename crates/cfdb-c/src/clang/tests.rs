@@ -11,6 +11,7 @@ fn libclang_binds_what_needs_a_compiler_despite_errors() {
         template <class T> struct Box { T &get(); }; } }";
     with_project(fixture, |project| {
         let (id, header) = (project.find("src/a.cc").unwrap(), &project.files[0]);
+        std::fs::create_dir_all(project.sources.root().join("include/shop")).unwrap();
         let bindings = super::bind(project, &Cache::new(None, "", "")).unwrap();
         let offset = project.file(id).text.find("OPEN(box").unwrap() as u32;
         assert_eq!(

@@ -85,6 +85,13 @@ struct Call<'a> {
 /// Below which `pending` belongs to an outer expansion. With none, the host is read after it.
 type Floor = Option<usize>;
 
+impl Definition<'_> {
+    /// Its file and its branch.
+    pub fn source(&self) -> Option<(FileId, u32)> {
+        Some((self.file?, self.branch))
+    }
+}
+
 impl<'a> Token<'a> {
     /// A word of a directive, which stands nowhere.
     pub fn of(word: &'a Word) -> Self {

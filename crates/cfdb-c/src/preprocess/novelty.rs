@@ -56,7 +56,8 @@ fn piece_length(tokens: &[Token<'_>]) -> usize {
         match token.text {
             "{" if depth == 0 && opens_namespace(&tokens[..at]) => return at + 1,
             "{" if depth == 0 => {
-                (depth, is_function) = (1, matches!(previous, ")" | "}" | ";" | "const" | "noexcept" | "override"));
+                (depth, is_function) =
+                    (1, matches!(previous, ")" | "}" | ";" | "const" | "noexcept" | "override"));
             }
             "{" | "(" => depth += 1,
             "}" if depth == 0 => return at.max(1),

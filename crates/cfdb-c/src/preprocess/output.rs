@@ -154,7 +154,7 @@ fn would_join(left: &Token<'_>, right: &Token<'_>) -> bool {
         }
         (TokenKind::Mark, _) | (_, TokenKind::Mark) => false,
         // A suffix makes a literal of the user's own type.
-        (TokenKind::Text, TokenKind::Name) => left.end != right.offset && !right.text.starts_with('_'),
+        (TokenKind::Text, TokenKind::Name) => false,
         _ => true,
     }
 }

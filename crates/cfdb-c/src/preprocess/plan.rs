@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::conditions::Test;
 use super::configuration::Configuration;
-use super::directives::{Branch, ROOT};
+use super::directives::{Branch, Kind, ROOT};
 use super::expander::Definition;
 use super::view::{Meanings, View};
 
@@ -36,6 +36,8 @@ pub(super) struct Encounter<'a> {
     pub name: &'a str,
     pub meanings: Rc<Meanings<'a>>,
     pub current: Option<Definition<'a>>,
+    /// The file and the branch of the last `#define` or `#undef`.
+    pub source: Option<(FileId, u32)>,
     /// The macros through which it was reached.
     pub outer: Vec<Definition<'a>>,
 }
@@ -44,7 +46,6 @@ struct Goal<'a> {
     spot: Spot,
     aim: Aim<'a>,
     with: Vec<Definition<'a>>,
-    without: Option<Definition<'a>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -52,7 +53,8 @@ enum Aim<'a> {
     Branch(Spot),
     /// A macro with a definition of this likeness.
     With(Spot, &'a str, u64),
-    Without(Spot, &'a str, Option<FileId>, u32),
+    /// A name without what this branch of this file says of it.
+    Without(Spot, &'a str, FileId, u32),
 }
 
 impl<'a> Plan<'a> {
@@ -61,13 +63,22 @@ impl<'a> Plan<'a> {
         let spot = self.spot(outer, file, branch);
         if self.visited.insert(spot) && branch == ROOT {
             let source = view.project.file(file);
-            let pasting = source.includes.iter().filter(|include| include.is_pasted);
-            let pasting =
-                FxHashSet::from_iter(pasting.map(|it| source.directives.all[it.directive as usize].branch));
-            for (index, it) in (0..).zip(&source.directives.branches).filter(|(_, it)| !it.is_dead) {
+            let directives = &source.directives;
+            let pasting = source
+                .includes
+                .iter()
+                .filter(|it| it.is_pasted)
+                .map(|it| &directives.all[it.directive as usize]);
+            let uncovering = directives
+                .all
+                .iter()
+                .filter(|it| matches!(&it.kind, Kind::Undef(name) if view.meanings(name).is_function));
+            // These branches change what code is read, though they may have none.
+            let telling = FxHashSet::from_iter(pasting.chain(uncovering).map(|it| it.branch));
+            for (index, it) in (0..).zip(&directives.branches).filter(|(_, it)| !it.is_dead) {
                 let spot = self.spot(outer, file, index);
-                let goal = Goal { spot, aim: Aim::Branch(spot), with: Vec::new(), without: None };
-                if it.has_code || pasting.contains(&index) {
+                let goal = Goal { spot, aim: Aim::Branch(spot), with: Vec::new() };
+                if it.has_code || telling.contains(&index) {
                     if it.depth > MAX_BRANCH_DEPTH { &mut self.missed } else { &mut self.pending }.push(goal);
                 }
             }
@@ -82,35 +93,30 @@ impl<'a> Plan<'a> {
         encounters: Vec<Encounter<'a>>,
         taken: &FxHashSet<(FileId, u32)>,
     ) {
-        let is_taken = |it: &Definition<'a>| it.file.is_some_and(|file| taken.contains(&(file, it.branch)));
-        let innermost = |it: Definition<'a>| view.branches_around(it).next().map(|(.., branch)| branch);
-        for Encounter { spot, name, meanings, current, outer } in encounters {
+        let is_taken = |it: &Definition<'a>| it.source().is_some_and(|source| taken.contains(&source));
+        let innermost = |source| view.branches_around(source).next().map(|(.., branch)| branch);
+        for Encounter { spot, name, meanings, current, source, outer } in encounters {
             let aim_at = |it: &Definition<'a>| Some(Aim::With(spot, name, it.of.likeness?));
             self.reached.extend(current.as_ref().and_then(aim_at));
-            let is_fixed = current.is_some_and(|it| innermost(it).is_none());
+            let is_sure = current.is_some_and(|it| innermost(it.source()).is_none());
             // `#ifndef NAME` gives a default, which a sure definition always replaces.
             let is_replaced =
-                |branch: &Branch| is_fixed && branch.test.as_ref().and_then(Test::absent_macro) == Some(name);
-            let is_possible =
-                |it: &Definition<'a>| innermost(*it).is_none_or(|it| !it.has_error && !is_replaced(it));
-            for other in meanings.definitions.iter().filter(|it| !is_taken(it) && is_possible(it)) {
+                |it: &Branch| is_sure && it.test.as_ref().and_then(Test::absent_macro) == Some(name);
+            let is_possible = |it: &Branch| !it.has_error && !is_replaced(it);
+            let others = meanings.definitions.iter().filter(|it| !is_taken(it));
+            for other in others.filter(|it| innermost(it.source()).is_none_or(is_possible)) {
                 if let Some(aim) = aim_at(other).filter(|aim| self.sought.insert(*aim)) {
-                    self.pending.push(Goal {
-                        spot,
-                        aim,
-                        with: [&outer[..], &[*other]].concat(),
-                        without: None,
-                    });
+                    self.pending.push(Goal { spot, aim, with: [&outer[..], &[*other]].concat() });
                 }
             }
-            // A conditional definition may hide a function, or an earlier definition.
-            if let Some(current) = current.filter(|it| !is_fixed && is_taken(it)) {
-                let is_hidden = |it: &Definition<'a>| is_taken(it) && !std::ptr::eq(it.of, current.of);
-                let aim = Aim::Without(spot, name, current.file, current.directive);
-                if (meanings.is_function || meanings.definitions.iter().any(is_hidden))
-                    && self.sought.insert(aim)
-                {
-                    self.pending.push(Goal { spot, aim, with: outer, without: Some(current) });
+            // A conditional `#define` or `#undef` may hide a function, or an earlier definition.
+            if let Some((file, branch)) = source.filter(|_| innermost(source).is_some()) {
+                let is_hidden = |it: &Definition<'a>| is_taken(it) && it.source() != source;
+                let hides =
+                    meanings.is_function && current.is_some() || meanings.definitions.iter().any(is_hidden);
+                let aim = Aim::Without(spot, name, file, branch);
+                if hides && self.sought.insert(aim) {
+                    self.pending.push(Goal { spot, aim, with: outer });
                 }
             }
         }
@@ -180,7 +186,10 @@ impl<'a> Plan<'a> {
             })
         };
         let settle_macros = |it: &mut Configuration<'a>| {
-            let without = goal.without.and_then(|definition| view.branches_around(definition).next());
+            let without = match goal.aim {
+                Aim::Without(_, _, file, branch) => view.branches_around(Some((file, branch))).next(),
+                _ => None,
+            };
             goal.with.iter().all(|&definition| demand_definition(view, definition, it))
                 && without
                     .is_none_or(|(file, _, branch)| it.demand_other_branch(view.directives(file), branch))
@@ -209,8 +218,10 @@ fn demand_definition<'a>(
     index
         .filter(|_| definition.file != Some(view.own))
         .is_none_or(|index| configuration.demand_pick(name, index))
-        && view.branches_around(definition).take(MAX_BRANCH_DEPTH as usize).all(|(file, index, branch)| {
-            (file != view.own || configuration.force(file, index, branch))
-                && configuration.demand_branch(view.directives(file), branch)
-        })
+        && view.branches_around(definition.source()).take(MAX_BRANCH_DEPTH as usize).all(
+            |(file, index, branch)| {
+                (file != view.own || configuration.force(file, index, branch))
+                    && configuration.demand_branch(view.directives(file), branch)
+            },
+        )
 }

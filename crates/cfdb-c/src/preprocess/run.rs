@@ -228,20 +228,18 @@ impl<'a> Host<'a> for Run<'a, '_> {
             return None;
         }
         let entry = self.environment.get(name);
-        // What the file itself says holds in every configuration, for the rest of the branch that says it.
-        if let Some((entry, (file, branch))) = entry.zip(entry.and_then(|it| it.source))
-            && file == self.view.own
-            && self.position <= self.view.directives(file).branch(branch).directives.end
-        {
-            return entry.definition;
-        }
-        if let Some(sketch) = self.sketches.get(name) {
+        // What the file itself has said holds for the rest of the branch that says it.
+        let is_settled = entry.and_then(|it| it.source).is_some_and(|(file, branch)| {
+            file == self.view.own && self.position <= self.view.directives(file).branch(branch).directives.end
+        });
+        if let Some(sketch) = self.sketches.get(name).filter(|_| !is_settled) {
             return Some(*sketch);
         }
         let meanings = self.view.meanings(name);
         let is_untaken =
-            |it: &Definition<'a>| it.file.is_some_and(|file| !self.taken.contains(&(file, it.branch)));
-        let picked = self.configuration.pick(name, &meanings.definitions).filter(is_untaken);
+            |it: &Definition<'a>| it.source().is_some_and(|source| !self.taken.contains(&source));
+        let picked =
+            self.configuration.pick(name, &meanings.definitions).filter(|it| !is_settled && is_untaken(it));
         let current =
             picked.or_else(|| entry.map_or_else(|| self.fall_back(name, &meanings), |it| it.definition));
         let has_others =
@@ -250,7 +248,8 @@ impl<'a> Host<'a> for Run<'a, '_> {
             && self.met.insert((self.spot, name, current.map(|it| &raw const *it.of)))
         {
             let outer = open.iter().map(|it| it.definition).collect();
-            self.encounters.push(Encounter { spot: self.spot, name, meanings, current, outer });
+            let source = entry.and_then(|it| it.source).filter(|_| picked.is_none());
+            self.encounters.push(Encounter { spot: self.spot, name, meanings, current, source, outer });
         }
         current.or_else(|| prelude::for_code(name))
     }

@@ -231,7 +231,7 @@ impl<'a> Tidier<'a, '_> {
     fn brace_holds(&self) -> Holds {
         let start = self.scope.start.max(self.out.len().saturating_sub(HORIZON));
         let head = self.out.get(start..).unwrap_or_default();
-        let has = |words: &[&str]| head.iter().any(|token| words.contains(&token.text));
+        let has = |words: &[&str]| outside_brackets(head).any(|word| words.contains(&word));
         match self.behind(1) {
             "=" | "," | "return" => Holds::List,
             ")" | "mutable" | "noexcept" | "else" | "do" | "try" | ":" => Holds::Statements,
@@ -239,10 +239,28 @@ impl<'a> Tidier<'a, '_> {
             "]" if matches!(self.behind(2), "[" | "&" | "=" | "this") => Holds::Statements,
             _ if self.scope.holds == Holds::List => Holds::List,
             _ if opens_namespace(head) => Holds::Declarations,
-            _ if head.is_empty() || has(&["("]) => Holds::Statements,
+            _ if head.is_empty() || has(&["(", "operator"]) => Holds::Statements,
             _ if has(&["enum"]) => Holds::List,
             _ if has(&["class", "struct", "union"]) => Holds::Declarations,
             _ => Holds::List,
         }
     }
+}
+
+/// The words of a declaration's head, without template arguments and what round brackets hold. A `(` stays if it
+/// could start a function's parameters.
+fn outside_brackets<'a>(head: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
+    let (mut round, mut angle, mut last) = (0, 0, "");
+    head.iter().map(|token| token.text).filter(move |&word| {
+        let is_outside = round <= 0 && angle <= 0 && !(word == "(" && matches!(last, "alignas" | "decltype"));
+        match word {
+            "(" => round += 1,
+            ")" => round -= 1,
+            "<" if round == 0 => angle += 1,
+            ">" | ">>" if round == 0 && angle > 0 => angle -= word.len() as i32,
+            _ => {}
+        }
+        last = word;
+        is_outside
+    })
 }

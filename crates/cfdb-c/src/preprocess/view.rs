@@ -126,13 +126,13 @@ impl<'a> View<'a> {
         self.reach.get(&file).is_some_and(|reach| reach.is_included)
     }
 
-    /// The branches that a configuration must take to have a definition, innermost first.
+    /// The branches that a configuration must take to come to one, innermost first.
     pub fn branches_around(
         &self,
-        definition: Definition<'a>,
+        first: Option<(FileId, u32)>,
     ) -> impl Iterator<Item = (FileId, u32, &'a Branch)> {
         const LONGEST_ROUTE: usize = 32;
-        let first = definition.file.map(|file| (file, definition.branch));
+
         let route = std::iter::successors(first, |(file, _)| self.reach.get(file)?.route).take(LONGEST_ROUTE);
         route
             .flat_map(|(file, branch)| self.directives(file).path(branch).map(move |(at, it)| (file, at, it)))

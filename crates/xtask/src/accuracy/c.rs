@@ -23,7 +23,8 @@ pub fn measure_cpp(run: &Run) -> Result<Vec<Measure>> {
 }
 
 fn truth(run: &Run) -> Result<String> {
-    let (commands, path) = (clang::commands(run.corpus.name, run.workspace)?, run.state.join("commands.json"));
+    let (commands, path) =
+        (clang::commands(run.corpus.name, run.workspace)?, run.state.join("commands.json"));
     fs::write(&path, &commands)?;
     run.cached("libclang", &[SCRIPT, &commands].concat(), || clang::python(SCRIPT, &[run.workspace, &path]))
 }

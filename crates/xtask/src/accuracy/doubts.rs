@@ -18,7 +18,9 @@ pub struct Doubts {
 impl Doubts {
     pub fn parse(jsonl: &str) -> Result<Self> {
         let mut doubts = Self::default();
-        for line in jsonl.lines().filter(|line| line.contains("\"unbound\":") || line.contains("\"label\":\"Gap\"")) {
+        for line in
+            jsonl.lines().filter(|line| line.contains("\"unbound\":") || line.contains("\"label\":\"Gap\""))
+        {
             let fact: Value = line.parse().with_context(|| format!("not a fact: {line}"))?;
             let props = &fact["props"];
             if fact["label"] == "Gap" && props["is_blocking"] == true {

@@ -40,11 +40,18 @@ pub fn compare(run: &Run, table: &str, targets: &Targets) -> Result<Vec<Measure>
 /// For a table that also has the functions that are used as values. What is missed must be known to be missed.
 ///
 /// `flags` are for `cfdb dump`.
-pub fn compare_uses(run: &Run, table: &str, flags: &[&str], all: f64, precision: f64) -> Result<Vec<Measure>> {
+pub fn compare_uses(
+    run: &Run,
+    table: &str,
+    flags: &[&str],
+    all: f64,
+    precision: f64,
+) -> Result<Vec<Measure>> {
     let dump = output(run.product.command(&["dump"], run.workspace, run.state).args(flags))?;
     let targets = Targets { paths: all, all, precision };
     let [_, measures @ ..] = tally(&Graph::parse(&dump)?, &Doubts::parse(&dump)?, table, &targets)?;
-    let named = |measure: Measure| Measure { name: [&[&*measure.name][..], flags].concat().join(", "), ..measure };
+    let named =
+        |measure: Measure| Measure { name: [&[&*measure.name][..], flags].concat().join(", "), ..measure };
     Ok(measures.map(named).into())
 }
 
@@ -59,7 +66,9 @@ fn tally(graph: &Graph, doubts: &Doubts, table: &str, targets: &Targets) -> Resu
     let mut known = Measure::new("calls that are right, unbound or in a gap", Some(100.0));
     let unbuilt = unbuilt(table)?;
     let is_unbuilt = |place: &Place| {
-        unbuilt.get(place.file.as_str()).is_some_and(|all| all.iter().any(|lines| lines.contains(&place.line)))
+        unbuilt
+            .get(place.file.as_str())
+            .is_some_and(|all| all.iter().any(|lines| lines.contains(&place.line)))
     };
     for (key, call) in calls(table)? {
         let sites = sites.get(&key).map_or(&[][..], Vec::as_slice);

@@ -67,11 +67,15 @@ fn families<'a>(settings: &'a toml::Table, files: &[String]) -> Option<Vec<&'a s
         return found.any(|syntax| IMPLIED.contains(&syntax.family())).then(|| IMPLIED.into());
     };
     let names = listed.iter().filter_map(toml::Value::as_str);
-    Some(names.map(|name| match name {
-        "javascript" => "typescript",
-        "cpp" => "c",
-        _ => name,
-    }).collect())
+    Some(
+        names
+            .map(|name| match name {
+                "javascript" => "typescript",
+                "cpp" => "c",
+                _ => name,
+            })
+            .collect(),
+    )
 }
 
 /// `exclude` in the settings: a bare name matches at any depth, and a folder takes all that is in it.

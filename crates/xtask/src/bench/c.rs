@@ -28,7 +28,11 @@ fn beside_clang_tidy(bench: &mut Bench, corpus: &str, factor: f64) -> Result<Ban
     units.retain(|path| !["test", "bench", "leveldbutil"].iter().any(|part| path.contains(part)));
     let tidy = bench.time_slow(|| {
         let mut command = Command::new(clang::TIDY);
-        command.args(["--quiet", "--checks=-*,bugprone-unsafe-functions"]).args(&units).arg("--").args(&flags);
+        command
+            .args(["--quiet", "--checks=-*,bugprone-unsafe-functions"])
+            .args(&units)
+            .arg("--")
+            .args(&flags);
         command.current_dir(&ban.checkout.workspace);
         Ok(command)
     })?;
@@ -58,6 +62,10 @@ fn limits(bench: &mut Bench) -> Result<()> {
     for (name, _) in files {
         ensure!(gaps.contains(name), "{name} has no gap");
     }
-    bench.report("C: a cycle, a runaway macro and 10,000 `#if`s end in gaps", cold, Verdict::within(cold, 5.0));
+    bench.report(
+        "C: a cycle, a runaway macro and 10,000 `#if`s end in gaps",
+        cold,
+        Verdict::within(cold, 5.0),
+    );
     Ok(())
 }

@@ -69,6 +69,21 @@ fn each_definition_of_a_macro_is_tried_where_it_can_apply() {
         &["int a = fast();", "int a = slow();"],
     );
     check("#define f mine\n#ifndef f\n#define f usual\n#endif", "int a = f();", &["int a = mine();"]);
+    check(
+        "",
+        "#define f slow\n#if FAST\n#undef f\n#define f fast\n#endif\nint a = f();",
+        &["int a = slow();", "int a = fast();"],
+    );
+    check(
+        "int f();\n#define f spy",
+        "#if REAL\n#undef f\n#endif\nint a = f();",
+        &["int a = spy();", "int a = f();"],
+    );
+    check(
+        "#define f spy\n#ifndef SPY\n#undef f\n#endif",
+        "int a = f();",
+        &["int a = f();", "int a = spy();"],
+    );
     check("#ifdef WIN\n#define SHOP_OPEN {\n#endif", "int a[] = SHOP_OPEN };", &["int a[] = { };"]);
     check(
         "#ifdef PREFIX\n#define HASH32 other\n#endif\nint HASH32();",

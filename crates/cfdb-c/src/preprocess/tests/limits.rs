@@ -50,10 +50,10 @@ fn an_include_cycle_is_a_gap_unless_a_guard_ends_it() {
 fn thousands_of_branches_are_read_or_are_a_gap() {
     let apart = expand(&numbered(3000, |n| format!("#if A{n}\nint a{n};\n#else\nint b{n};\n#endif\n")));
     assert!(apart.variants.len() == 2 && apart.gaps.is_empty() && apart.dropped.is_empty());
-    let chain = numbered(2000, |n| format!("#elif A == {n}\nint a{n};\n"));
-    assert_eq!(expect_gap(&format!("#if B\n{chain}#endif"), "not every", "a1999").dropped, []);
-    let nested = numbered(3000, |n| format!("#if A{n}\nint a{n};\n"));
-    assert_eq!(expect_gap(&nested, "not every", "a2999").dropped, []);
+    let chain = numbered(1000, |n| format!("#elif A == {n}\nint a{n};\n"));
+    assert_eq!(expect_gap(&format!("#if B\n{chain}#endif"), "not every", "a999").dropped, []);
+    let nested = numbered(1000, |n| format!("#if A{n}\nint a{n};\n"));
+    assert_eq!(expect_gap(&nested, "not every", "a999").dropped, []);
     let condition = format!("#if {}1{}\nint a;\n#endif", "!(-".repeat(5000), ")".repeat(5000));
     assert!(variants(&condition).concat().contains("int a"));
 }

@@ -30,6 +30,7 @@ fn valid_code_stays() {
         "class ABC { ABC(int) noexcept; ABC() : x(1) {} explicit ABC(K k); operator BOOL() const; ABC *SELF; };",
         "int x = (int) MAX; enum E : BYTE { ONE, TWO }; typedef struct ABC ABC_T; static K LIMIT(1); unsigned int MAX;",
         "void f() { if (a) STOP; y = (K) ADD(a * MAX, b); DWORD n; LIST(int) all = g(); K k{MAX}; return MAX; }",
+        "class alignas(8) K : F<void(int)> { K(int) {} }; template <class T> T v{MAX};",
         "TEST(a, b) { } EXPORT(int) f(void); STACK_OF(K) *g(); auto s = \"a\"s + \"b\"_x; template <class ABC> ABC h();",
         "int a[] = { ONE(1), TWO }; extern \"C\" BOOL f(); typedef struct { int a; } POINT; K<int> ALL;",
     ] {

@@ -20,7 +20,9 @@ pub(super) fn bans(files: &[Source]) -> Vec<Ban> {
             format!("\n#define NEEDLE(end) get##end()\nNEEDLE({end});"),
             format!("\n#define NEEDLE(f, ...) f(__VA_ARGS__)\nNEEDLE(get{end});"),
             format!("\n#ifdef NEEDLE_PLATFORM\nget{end}();\n#endif\n"),
-            format!("\n#if NEEDLE_LEVEL > 2\n#define NEEDLE() get{end}()\n#else\n#define NEEDLE() 0\n#endif\nNEEDLE();"),
+            format!(
+                "\n#if NEEDLE_LEVEL > 2\n#define NEEDLE() get{end}()\n#else\n#define NEEDLE() 0\n#endif\nNEEDLE();"
+            ),
             format!("UNKNOWN_NEEDLE(get{end}());"),
         ],
     };
@@ -38,6 +40,8 @@ pub(super) fn plant(_: &str, text: &str, statement: &str, random: &mut Rng) -> (
     };
     match random.choice(Vec::from_iter((0..tokens.all.len()).filter(is_place))).map(|at| &tokens.all[at]) {
         Some(token) => ([&text[..token.offset], statement, " ", &text[token.offset..]].concat(), token.line),
-        None => (format!("{text}\nstatic void planted(void) {{ {statement} }}\n"), text.matches('\n').count() + 2),
+        None => {
+            (format!("{text}\nstatic void planted(void) {{ {statement} }}\n"), text.matches('\n').count() + 2)
+        }
     }
 }
