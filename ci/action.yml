@@ -15,8 +15,16 @@ inputs:
   review:
     description: Whether to add `cfdb run review` to the job's summary, where there is a revision to compare with.
     default: "true"
+  package:
+    description: >-
+      The path or URL of an archive of `cargo xtask dist`. By default it is the one for this runner in the release of
+      the action's version, in the action's own repository.
+    default: ""
+  sha256:
+    description: The hash that the archive must have. By default it is not checked.
+    default: ""
   binary:
-    description: A cfdb to run. By default the action builds its own revision once, and keeps that in the cache.
+    description: A cfdb that is installed already, to run instead of a package.
     default: ""
 outputs:
   exit-code:
@@ -31,29 +39,17 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
-      if: inputs.binary == ''
+    - if: inputs.binary == ''
       shell: bash
+      env:
+        PACKAGE: ${{ inputs.package }}
+        SHA256: ${{ inputs.sha256 }}
+        RELEASES: ${{ github.server_url }}/${{ github.action_repository }}/releases/download
+        PLATFORM: ${{ runner.os == 'macOS' && 'macos' || 'linux' }}-${{ runner.arch == 'ARM64' && 'aarch64' || 'x86_64' }}
       run: |
-        cd "$GITHUB_ACTION_PATH/.."
-        hash=$(find Cargo.* crates rules examples -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum)
-        echo "hash=${hash%% *}" >> "$GITHUB_OUTPUT"
-    - id: cache
-      if: inputs.binary == ''
-      uses: actions/cache/restore@v5
-      with:
-        path: ${{ runner.temp }}/cfdb-tool
-        key: cfdb-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH/.."
-        CARGO_TARGET_DIR=$RUNNER_TEMP/cfdb-build cargo xtask install --root "$RUNNER_TEMP/cfdb-tool"
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
-      with:
-        path: ${{ runner.temp }}/cfdb-tool
-        key: ${{ steps.cache.outputs.cache-primary-key }}
+        version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$GITHUB_ACTION_PATH/../Cargo.toml")
+        released=$RELEASES/v$version/cfdb-$version-$PLATFORM.tar.gz
+        bash "$GITHUB_ACTION_PATH/install.sh" "${PACKAGE:-$released}" "$RUNNER_TEMP/cfdb-tool" "$SHA256"
     - id: check
       shell: bash
       working-directory: ${{ inputs.working-directory }}

@@ -2,7 +2,7 @@
 name: cfdb
 on:
   pull_request:
-  # Only a cache that the default branch has made serves every pull request, and code scanning compares with that branch.
+  # Code scanning compares with the default branch.
   push:
     branches: [main]
 permissions:
@@ -11,8 +11,8 @@ permissions:
   security-events: write
 env:
   # These stand here, and not in the repository's variables, which a pull request from a fork does not get.
-  CFDB_REPOSITORY: https://example.invalid/cfdb.git
-  CFDB_REVISION: main # a tag or a full commit id; the build is kept until this changes
+  CFDB_PACKAGE: https://example.invalid/cfdb-0.1.0-linux-x86_64.tar.gz # an archive of `cargo xtask dist`
+  CFDB_SHA256: THE_HASH_OF_THAT_FILE
 jobs:
   check:
     runs-on: ubuntu-latest
@@ -22,25 +22,12 @@ jobs:
           fetch-depth: 2 # a pull request is checked out as a merge, whose first parent is the base
           submodules: recursive
           persist-credentials: false
-      - uses: actions/cache/restore@v5
-        id: tool
-        with:
-          path: ~/cfdb
-          key: cfdb-${{ runner.os }}-${{ runner.arch }}-${{ env.CFDB_REVISION }}
-      - name: Build cfdb
-        if: steps.tool.outputs.cache-hit != 'true'
+      - name: Install cfdb
         run: |
-          git init --quiet "$RUNNER_TEMP/cfdb"
-          cd "$RUNNER_TEMP/cfdb"
-          git fetch --quiet --depth 1 "$CFDB_REPOSITORY" "$CFDB_REVISION"
-          git checkout --quiet FETCH_HEAD
-          cargo xtask install --root ~/cfdb
-      # Saved now, since a job that fails saves nothing at its end.
-      - uses: actions/cache/save@v5
-        if: steps.tool.outputs.cache-hit != 'true'
-        with:
-          path: ~/cfdb
-          key: ${{ steps.tool.outputs.cache-primary-key }}
+          mkdir -p ~/cfdb && cd ~/cfdb
+          curl --fail --silent --show-error --location --output cfdb.tar.gz "$CFDB_PACKAGE"
+          echo "$CFDB_SHA256  cfdb.tar.gz" | sha256sum --check
+          tar -xzf cfdb.tar.gz --strip-components=1
       - name: Test the rules
         run: ~/cfdb/bin/cfdb test --allow-untested
       - name: Fail on new violations

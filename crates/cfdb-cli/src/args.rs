@@ -136,6 +136,9 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     Man,
+    /// Print the generated part of a page in docs/
+    #[command(hide = true)]
+    Reference { topic: Topic },
     /// Same as `run callers --param symbol=QNAME`
     ListCallers {
         #[arg(long)]
@@ -156,6 +159,13 @@ pub enum Command {
         #[arg(long)]
         rule: Utf8PathBuf,
     },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Topic {
+    Catalog,
+    ReadyRules,
+    Languages,
 }
 
 #[derive(clap::Args)]

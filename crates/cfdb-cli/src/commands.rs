@@ -106,6 +106,7 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
         }
         Command::Man => render::manual(Args::command(), console)
             .map_err(|error| Error::io("write", "the manual", error))?,
+        Command::Reference { topic } => console.print(&render::reference(cfdb, topic)?),
         Command::Serve(args) => server::serve(args, &shared)?,
         Command::Mcp(args) => server::mcp(args, &shared)?,
         Command::Hook { .. } => {}

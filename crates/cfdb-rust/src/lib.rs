@@ -46,7 +46,7 @@ use camino::Utf8Path;
 use cfdb_core::extract::{Extraction, Request, Sharded};
 use cfdb_core::language::PutPaths;
 use cfdb_core::shard::ShardStore;
-use cfdb_core::{Id, Layer, Result};
+use cfdb_core::{ErrorKind, Id, Layer, Result};
 
 pub use self::language::Rust;
 use self::workspace::path_index;
@@ -87,7 +87,12 @@ pub fn extract_shards_at(
     on_large_stacks(|| {
         let (own, shared) = (cache::open(request.workspace_cache), cache::open(request.shared_cache));
         rayon::spawn(model::std_index::preload);
-        let workspace = cargo::Workspace::load(request, manifest_dirs, &own)?;
+        let workspace = match cargo::Workspace::load(request, manifest_dirs, &own) {
+            Err(error) if error.kind == ErrorKind::Tool => {
+                return Ok(workspace::without_cargo(request.sources, manifest_dirs, &error.message));
+            }
+            loaded => loaded?,
+        };
         (request.progress)("reading Rust declarations");
         let units = units::Units::new(&workspace, own, shared);
         let world = model::World::new(&workspace, request.sources, &units, None);

@@ -18,22 +18,35 @@ use crate::shell::{self, output, run};
 /// From `.cargo/config.toml`. The library and the `lbug` crate must be of the same version.
 const VERSION: &str = env!("LBUG_VERSION");
 
-/// Rust's and npm's name for each processor, and the SHA-512 of that npm tarball.
-const NPM_BUILDS: [(&str, &str, &str); 2] = [
+/// Rust's and npm's name for each platform, and the SHA-512 of that npm tarball.
+const NPM_BUILDS: [(&str, &str, &str); 4] = [
     (
-        "x86_64",
-        "x64",
+        "linux-x86_64",
+        "linux-x64",
         "6546e43664538cc6f5e9704f2520a474d096e2ea77d231e90f39fd7e7eaa89f839d179e4510dde8dedb4d04cab7488ddfcb2d88bd77f546ef698c456efe7104c",
     ),
     (
-        "aarch64",
-        "arm64",
+        "linux-aarch64",
+        "linux-arm64",
         "e782bebf15f1424a719d8eafea70533dd498e20f4e1282a35edd8fc7344b9e837267538c111c568b06852ebe2301ce471e0a40de31cb200be4698d914a70da58",
+    ),
+    (
+        "macos-x86_64",
+        "darwin-x64",
+        "54ce328845533507a5e03cf970ef5199cfcd06205622c071c0c9c3dcc7d297d8191864a82d31daf490c3d51703268436b59bef5ed40c8f0e6ae84eed9d863203",
+    ),
+    (
+        "macos-aarch64",
+        "darwin-arm64",
+        "504ed49ccfd2b5bff00f293fd4997a06064e97d2a6c81af61157e201278b99191ad3d44a95223ab79fdc56ee63eefd2a749cef8bf0ac83408ffa585634d32eae",
     ),
 ];
 
 /// The add-on's file name is also its soname, so it must keep it.
 const ADD_ON: &str = "lbugjs.node";
+
+/// On macOS, the library that passes on the add-on's symbols.
+const MACOS_STAND_IN: &str = "liblbug.dylib";
 
 /// The variable that holds the SHA-512 of the GitHub release's archive.
 const RELEASE_HASH: &str = "CFDB_ENGINE_SHA512";
@@ -86,7 +99,8 @@ impl Engine {
     /// The files that a built `cfdb` loads when it starts.
     pub fn libraries(&self) -> Result<Vec<PathBuf>> {
         if self.folder.join(ADD_ON).exists() {
-            return Ok(vec![self.folder.join(ADD_ON)]);
+            let files = [ADD_ON, MACOS_STAND_IN].map(|name| self.folder.join(name));
+            return Ok(files.into_iter().filter(|path| path.exists()).collect());
         }
         let paths = fs::read_dir(&self.folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
         let is_library =
@@ -139,11 +153,12 @@ fn verify(archive: &Path, name: &str, pinned: &str) -> Result<()> {
 }
 
 fn from_npm(folder: &Path) -> Result<()> {
-    let Some((_, npm_arch, pinned)) = NPM_BUILDS.iter().find(|build| OS == "linux" && build.0 == ARCH) else {
-        bail!("the npm package can be linked only on Linux (x86_64, aarch64)");
+    let Some((_, platform, pinned)) = NPM_BUILDS.iter().find(|build| build.0 == format!("{OS}-{ARCH}"))
+    else {
+        bail!("the npm package can be linked only on Linux and macOS (x86_64, aarch64)");
     };
     let download = tempfile::tempdir()?;
-    let package = format!("@ladybugdb/core-linux-{npm_arch}@{VERSION}");
+    let package = format!("@ladybugdb/core-{platform}@{VERSION}");
     let name =
         output(Command::new("npm").args(["pack", "--loglevel=error", &package]).current_dir(&download))?;
     let tarball = download.path().join(name.trim());
@@ -158,14 +173,23 @@ fn from_npm(folder: &Path) -> Result<()> {
     write_headers(folder)
 }
 
-/// The add-on imports `napi_*` functions that only Node would make it call. Each is defined as a
-/// trap, in an object file: the linker would drop a shared library that nothing else needs.
+/// The add-on imports `napi_*` functions that only Node would make it call. Each is defined as a trap.
 fn stand_in_for_node(folder: &Path) -> Result<()> {
-    let imports = output(Command::new("nm").args(["-D", "--undefined-only", ADD_ON]).current_dir(folder))?;
-    let names = imports.split_whitespace().filter(|word| word.starts_with("napi_"));
+    let flags = if OS == "macos" { "-u" } else { "-Du" };
+    let imports = output(Command::new("nm").args([flags, ADD_ON]).current_dir(folder))?;
+    // On macOS, a C function's symbol starts with `_`.
+    let names = imports.split_whitespace().map(|word| word.trim_start_matches('_'));
+    let names = names.filter(|word| word.starts_with("napi_"));
     let traps: String = names.map(|name| format!("void {name}(void) {{ __builtin_trap(); }}\n")).collect();
     fs::write(folder.join("napi_absent.c"), traps)?;
-    run(Command::new("cc").args(["-c", "-fPIC", "napi_absent.c"]).current_dir(folder))?;
+    let mut cc = Command::new("cc");
+    cc.arg("napi_absent.c").current_dir(folder);
+    if OS == "macos" {
+        let link = format!("-Wl,-install_name,@rpath/{MACOS_STAND_IN},-reexport_library,{ADD_ON}");
+        return run(cc.args(["-dynamiclib", &link, "-Wl,-rpath,@loader_path", "-o", MACOS_STAND_IN]));
+    }
+    // An object file, since the linker would drop a shared library that nothing else needs.
+    run(cc.args(["-c", "-fPIC"]))?;
     Ok(fs::write(folder.join("liblbug.so"), format!("INPUT({ADD_ON} napi_absent.o)\n"))?)
 }
 

@@ -59,11 +59,18 @@ enum Task {
         /// Also install cfdb-hir, the helper behind `--hir`, which takes minutes to build.
         #[arg(long)]
         hir: bool,
+        /// Also install cfdb-embed, the helper that runs an embedding model, which takes minutes to build.
+        #[arg(long)]
+        models: bool,
     },
-    /// Build a relocatable archive in dist/.
-    Dist,
-    /// Write docs/schema.md from the schema table.
-    Docs,
+    /// Build an archive, a wheel and an npm package in dist/.
+    Dist(dist::Options),
+    /// Write the pages on the schema, the catalog, the ready rules and the languages.
+    Docs {
+        /// Ask this cfdb, instead of building one.
+        #[arg(long, value_name = "PATH")]
+        binary: Option<PathBuf>,
+    },
     /// Lay out published code to measure cfdb on, and print where it is.
     Corpus {
         /// The corpora; all of them by default.
@@ -112,15 +119,15 @@ fn run(task: Task) -> Result<()> {
             Ok(())
         }
         Task::Demo => demo::run(),
-        Task::Dist => dist::run(),
+        Task::Dist(options) => dist::run(options),
         Task::PythonIndex => python_index::run(),
         Task::StdIndex => std_index::run(),
         Task::StandardNames => standard_names::run(),
         Task::CIndex => clang::write_index(),
         Task::GoIndex => go::write_index(),
-        Task::Docs => docs::run(),
+        Task::Docs { binary } => docs::run(binary),
         Task::Test { slow } => test::run(slow),
-        Task::Install { root, hir } => install::run(root, hir),
+        Task::Install { root, hir, models } => install::run(root, hir, models),
         Task::Bench(options) => bench::run(options),
         Task::Accuracy(options) => accuracy::run(options),
         Task::Mutations(options) => mutations::run(options),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Workspace, column};
+use crate::support::{Run, Workspace, calls_where, column};
 
 const MIXED: &str = "
 //- Cargo.toml
@@ -154,4 +154,25 @@ pub fn pay<'a>(db: &'a mut Db) {
     let query = "MATCH (a:DbAccess) RETURN a.kind, a.db_column, a.line, a.col ORDER BY a.line, a.col";
     let expected = json!([["read", "key", 12, 28], ["write", "total", 12, 55], ["read", "type", 13, 34]]);
     assert_eq!(rows(&shop, query, &[]), expected);
+}
+
+#[test]
+fn without_cargo_rust_is_a_gap_and_the_other_languages_are_checked() {
+    let mixed = Workspace::new(MIXED);
+    mixed.write("web/clock.ts", "export const now = () => Date.now();\n");
+    mixed.write("src/main.rs", "use std::process::exit as quit;\nfn main() {\n    quit(1)\n}\n");
+    for (id, banned) in
+        [("clock", "globalThis:Date.now"), ("exit", "std::process::exit"), ("fetch", "globalThis:fetch")]
+    {
+        mixed.write(&format!(".cfdb/rules/{id}.cypher"), calls_where(&format!("b.qname = '{banned}'")));
+    }
+    let check = |path: &str| mixed.shell(&format!("PATH={path} \"$CFDB\" check --format json"));
+    let verdicts = |run: &Run| column(&run.json()["rules"], "verdict");
+
+    let without = check("/nowhere").exits(1).says("cargo is not on PATH");
+    assert_eq!(verdicts(&without), json!(["fail", "unknown", "pass"]));
+    let rust = &without.json()["coverage"]["rust"];
+    assert_eq!((&rust["files_read"], &rust["files_unread"]), (&json!(0), &json!(2)));
+    // Nothing of that answer is reused once cargo is there.
+    assert_eq!(verdicts(&check("\"$PATH\"").omits("cargo is not")), json!(["fail", "fail", "pass"]));
 }

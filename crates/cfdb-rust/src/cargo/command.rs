@@ -103,9 +103,9 @@ impl Cargo {
 }
 
 fn output(cargo: &mut Command) -> Result<std::result::Result<String, String>> {
-    let output = cargo.output().map_err(|cause| {
-        Error::new(ErrorKind::Tool, format!("cannot run cargo: {cause}"))
-            .with_hint("install Rust from https://rustup.rs, and put cargo on PATH")
+    let output = cargo.output().map_err(|cause| match cause.kind() {
+        io::ErrorKind::NotFound => Error::new(ErrorKind::Tool, "cargo is not on PATH"),
+        _ => Error::new(ErrorKind::Tool, format!("cargo cannot be run ({cause})")),
     })?;
     Ok(match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),

@@ -79,7 +79,8 @@ pub(crate) enum Role {
 }
 
 impl Workspace {
-    /// Loads the workspaces whose manifests are in these folders, as one graph.
+    /// Loads the workspaces whose manifests are in these folders, as one graph. An error of the kind `Tool`
+    /// says that cargo could not be started.
     pub fn load(request: &Request<'_>, folders: &[String], cache: &Arc<Cache>) -> Result<Self> {
         let sources = request.sources;
         let version = match kept::find(request, folders, cache) {

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
+use cfdb_core::language::Packaging;
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, key};
 use cfdb_extract::Ordinals;
 use rayon::prelude::*;
 
 use crate::cache;
+use crate::Rust;
 use crate::emit::file_id;
 use crate::jobs::Done;
 use crate::model::lookups::digest;
@@ -100,10 +102,7 @@ fn unreached_file(world: &World<'_>, path: &str) -> Option<PlacedGap> {
         Some(_) => "only the declarations of a path dependency are read",
         None => "this file is in no member of the workspace",
     };
-    let named_in_manifest = || {
-        let manifest: toml::Table = toml::from_slice(&sources.read(manifest.as_ref()?).ok()?).ok()?;
-        Some(manifest.get("package")?.get("name")?.as_str()?.to_owned())
-    };
+    let named_in_manifest = || Rust.package_name(&sources.read(manifest.as_ref()?).ok()?);
     Some(PlacedGap {
         path: path.to_owned(),
         line: 1,

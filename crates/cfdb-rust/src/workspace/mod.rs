@@ -4,12 +4,14 @@ mod containers;
 mod externs;
 mod gaps;
 pub(crate) mod path_index;
+mod unread;
 
 use cfdb_core::extract::{Extraction, Request, Sharded};
 use cfdb_core::shard::ShardStore;
 use cfdb_core::{Facts, Label, Layer, Node, Result, key};
 use rustc_hash::FxHashSet;
 
+pub(crate) use self::unread::without_cargo;
 use crate::emit;
 use crate::jobs::{self, Done};
 use crate::model::UnitId;

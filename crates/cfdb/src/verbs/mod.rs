@@ -10,6 +10,7 @@ mod fingerprint;
 mod hook;
 mod init;
 mod query;
+mod reference;
 mod rename;
 mod runners;
 mod schema;
@@ -28,6 +29,8 @@ pub use self::extract::{ExtractReply, ExtractRequest};
 pub use self::hook::EditReply;
 pub use self::init::{InitReply, InitRequest, OtherRule, WrittenRule};
 pub use self::query::{CatalogEntry, QueryReply, QueryRequest, RunRequest};
+#[doc(hidden)]
+pub use self::reference::{ReadyRule, SupportedLanguage};
 pub use self::runners::TestRunner;
 pub use self::schema::SchemaReply;
 pub use self::scope::{CanonicalCandidate, Reach, ScopeReply, ScopeRequest, Threshold};

@@ -64,6 +64,18 @@ pub struct CatalogEntry {
     pub cypher: String,
 }
 
+impl CatalogEntry {
+    pub(super) fn of(rule: Rule) -> Self {
+        Self {
+            summary: rule.summary(),
+            name: rule.id,
+            doc: rule.doc,
+            params: rule.parameters,
+            cypher: rule.text,
+        }
+    }
+}
+
 impl QueryReply {
     /// The rows and the warnings as text, grouped by file.
     pub fn compact(&self) -> String {
@@ -124,17 +136,7 @@ impl Cfdb {
 
     /// The queries that [`Cfdb::run`] knows: the embedded ones, and those in `.cfdb/queries/`.
     pub fn catalog(&self) -> Result<Vec<CatalogEntry>> {
-        let entry = |file: RuleFile| {
-            let rule = file.rule?;
-            Ok(CatalogEntry {
-                summary: rule.summary(),
-                name: rule.id,
-                doc: rule.doc,
-                params: rule.parameters,
-                cypher: rule.text,
-            })
-        };
-        rule::catalog(&self.context)?.into_values().map(entry).collect()
+        rule::catalog(&self.context)?.into_values().map(|file| file.rule.map(CatalogEntry::of)).collect()
     }
 
     /// `has_defaults` says that a mistyped parameter could leave a default in force, and is an error.

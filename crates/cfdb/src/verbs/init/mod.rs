@@ -2,7 +2,7 @@
 
 mod ban_rule;
 mod bans;
-mod ready;
+pub(super) mod ready;
 
 use std::fs::{self, File};
 use std::io::Write;

@@ -95,7 +95,7 @@ impl InitReply {
     }
 }
 
-fn all() -> Vec<Rule> {
+pub(crate) fn all() -> Vec<Rule> {
     BUNDLED_RULES.iter().filter_map(|file| RuleFile::embedded(file)?.rule.ok()).collect()
 }
 
@@ -140,7 +140,7 @@ fn examples(rule: &Rule) -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 /// A rule is for the languages in which an example shows that it can match.
-fn is_for(rule: &Rule, language: &dyn Language) -> bool {
+pub(crate) fn is_for(rule: &Rule, language: &dyn Language) -> bool {
     examples(rule).any(|(name, text)| belongs_to(name, language) && text.contains("cfdb:match"))
 }
 
