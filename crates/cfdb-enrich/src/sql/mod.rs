@@ -11,6 +11,7 @@ mod supabase;
 #[cfg(test)]
 mod tests;
 mod text;
+mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 

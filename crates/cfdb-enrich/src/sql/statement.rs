@@ -6,11 +6,11 @@ use sqlparser::ast::{
     Assignment, AssignmentTarget, CopySource, Delete, Expr, FromTable, FunctionArg, FunctionArgExpr,
     FunctionArguments, Insert, JoinConstraint, JoinOperator, Merge, MergeAction, MergeUpdateKind, ObjectName,
     OnConflict, OnConflictAction, OnInsert, Query, Select, SelectItem, SelectItemQualifiedWildcardKind,
-    SetExpr, Statement, TableFactor, TableObject, TableWithJoins, Update, UpdateTableFromKind, Visit,
-    Visitor,
+    SetExpr, Statement, TableFactor, TableObject, TableWithJoins, Update, UpdateTableFromKind, Visitor,
 };
 
 use super::text::HOLE;
+use super::walk::{each_part, walk};
 use super::{ANY, Access, Kind, Tables, definition};
 
 /// Words that the parser takes for columns.
@@ -22,7 +22,7 @@ const ROW_FUNCTIONS: &[&str] = &["to_json", "to_jsonb", "row_to_json", "json_agg
 pub(super) fn accesses(statement: &Statement, tables: &Tables) -> Vec<Access> {
     let mut binder =
         Binder { tables, scopes: Vec::new(), named: Vec::new(), found: definition::writes(statement) };
-    let _ = statement.visit(&mut binder);
+    walk(statement, &mut binder);
     // `SELECT count(*) FROM t` names no column, and depends on whatever changes the rows.
     for table in binder.named {
         if !binder.found.iter().any(|access| access.table == table && access.kind == Kind::Read) {
@@ -127,10 +127,7 @@ impl Visitor for Binder<'_> {
         self.named.extend(tables);
         self.wildcards(&select.projection);
         if let Some(filter) = &select.selection {
-            let _ = sqlparser::ast::visit_expressions(filter, |part| {
-                self.scope().filters.push(part);
-                ControlFlow::<()>::Continue(())
-            });
+            each_part(filter, |part| self.scope().filters.push(part));
         }
         for target in select.into.iter().flat_map(|into| &into.targets) {
             self.scope().not_columns.push(target);
@@ -274,10 +271,9 @@ impl Binder<'_> {
             if let SelectItem::ExprWithAlias { expr, alias } = item {
                 let name = alias.value.to_lowercase();
                 let mut names_itself = false;
-                let _ = sqlparser::ast::visit_expressions(expr, |part| {
+                each_part(expr, |part| {
                     names_itself |=
                         matches!(part, Expr::Identifier(i) if i.value.eq_ignore_ascii_case(&name));
-                    ControlFlow::<()>::Continue(())
                 });
                 if !names_itself {
                     self.scope().computed.push(name);
