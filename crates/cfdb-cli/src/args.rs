@@ -85,7 +85,7 @@ pub enum Command {
     },
     /// Add the facts of passes to a keyspace; a query on the working tree runs them by itself
     Enrich {
-        /// Such as concepts, contexts, reachability, metrics, flow, history, docs or classify [default: all]
+        /// Such as concepts, reachability or history; docs/passes.md lists them [default: all]
         passes: Vec<String>,
     },
     /// Show the debt inventory of one bounded context
@@ -136,7 +136,7 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     Man,
-    /// Print the generated part of a page in docs/
+    /// Print the generated part of a page in docs/, or the licences of the web page's libraries
     #[command(hide = true)]
     Reference { topic: Topic },
     /// Same as `run callers --param symbol=QNAME`
@@ -166,6 +166,7 @@ pub enum Topic {
     Catalog,
     ReadyRules,
     Languages,
+    PageLicences,
 }
 
 #[derive(clap::Args)]

@@ -12,6 +12,7 @@ pub fn reference(cfdb: &Cfdb, topic: Topic) -> Result<String> {
         Topic::Catalog => catalog(&cfdb.catalog()?),
         Topic::ReadyRules => ready_rules(&ReadyRule::all()),
         Topic::Languages => languages(&SupportedLanguage::all()),
+        Topic::PageLicences => cfdb_server::PAGE_LICENCES.to_owned(),
     })
 }
 

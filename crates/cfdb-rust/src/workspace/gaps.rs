@@ -8,8 +8,8 @@ use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, key};
 use cfdb_extract::Ordinals;
 use rayon::prelude::*;
 
-use crate::cache;
 use crate::Rust;
+use crate::cache;
 use crate::emit::file_id;
 use crate::jobs::Done;
 use crate::model::lookups::digest;

@@ -6,13 +6,13 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{entries, files_below};
+use super::{cfdb, entries, files_below};
 use crate::engine::Engine;
 use crate::shell;
 
 const OPENSSL: &str = "Copyright The OpenSSL Project Authors. The text of its licence is that of LICENSE.\n";
 
-/// Those of the engine and what it bundles, of the data that cfdb embeds, and of every crate that is linked.
+/// Those of the engine and what it bundles, of the data and scripts that cfdb embeds, and of every crate that is linked.
 pub fn of_third_parties(root: &Path) -> Result<String> {
     let engine = Engine::ensure()?;
     let folder = engine.folder();
@@ -21,6 +21,7 @@ pub fn of_third_parties(root: &Path) -> Result<String> {
     if root.join("lib/cfdb/libcrypto.so.3").exists() {
         text += &(heading("OpenSSL 3 (Apache-2.0)") + OPENSSL);
     }
+    text += &(heading("The libraries of the web page") + &cfdb(root, &["reference", "page-licences"])?);
     Ok(text + &of_embedded_data()? + &of_crates()?)
 }
 
