@@ -13,9 +13,9 @@ const COLOURS = HighlightStyle.define([
 ]);
 
 const THEME = EditorView.theme({
-  "&": { height: "100%", maxHeight: "inherit", fontSize: "12.5px" },
+  "&": { height: "100%", minHeight: "inherit", maxHeight: "inherit", fontSize: "12.5px" },
   "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { overflow: "auto", fontFamily: "var(--mono)", lineHeight: "1.55" },
+  ".cm-scroller": { flexGrow: "1", overflow: "auto", fontFamily: "var(--mono)", lineHeight: "1.55" },
   ".cm-content": { padding: "8px 0", caretColor: "var(--text)", fontVariantLigatures: "none" },
   ".cm-line": { padding: "0 14px" },
   ".cm-gutters": { border: "none", background: "var(--page)", color: "var(--muted)" },

@@ -31,6 +31,8 @@ let source;
 let shown;
 /** @type {Finding[]} */
 let findings = [];
+/** The rules that have more findings than those. @type {string[]} */
+let cutRules = [];
 /** What the diagram or the matrix has, so that it is not drawn again for nothing. */
 let drawn = "";
 let newestTurn = 0;
@@ -66,6 +68,7 @@ suggest(typed("find-part", HTMLInputElement), (text) => {
 });
 onVerdicts(({ rules, fault, isChecking }) => {
   const now = fault ? [] : rules.flatMap((rule) => rule.findings);
+  cutRules = rules.filter(({ truncated }) => truncated).map(({ id }) => id);
   const isSame = JSON.stringify(now) === JSON.stringify(findings);
   if (!isSame) findings = now;
   // With no source, the last load failed, and what made it fail may be mended now.
@@ -150,7 +153,9 @@ async function currentModel() {
  * @param {Model} model
  * @param {Level} level
  */
-function showSurroundings({ warnings }, { part, children }) {
+function showSurroundings(model, { part, children }) {
+  const cut = cutRules.map((id) => ({ code: id, message: "It has more findings than are marked here." }));
+  const warnings = [...model.warnings, ...cut];
   const way = lineage(part).filter((it) => it === part || it.children.length > 1);
   const crumbs = way.map((it) =>
     it === part ? html("b", {}, it.name) : button("link", () => actions.open(it), it.name),

@@ -43,6 +43,7 @@ import { LEGIBLE, Viewport } from "./viewport.js";
 
 /** A drawing with at most so many arrows gets room for their labels, if it then fits at this scale. */
 const [MOST_LABELS, ROOMY_SCALE] = [40, 0.85];
+const MOST_STRETCH = 2.2;
 
 export class Drawing {
   #content = svg("g");
@@ -160,12 +161,17 @@ export class Drawing {
     }
     if (!best) return undefined;
 
-    // Room that is left along the arrows goes to the gaps between the layers, where edges run side by side.
-    const { width, height } = best.placed;
-    const along = this.#viewport.scaleFor(best.style.direction === "DOWN" ? { height } : { width });
-    const stretch = Math.min(2.2, along / Math.min(Math.max(best.scale, LEGIBLE), 1));
-    if (stretch < 1.2) return best;
-    return { style: best.style, placed: await this.#layout.run(boxes, arrows, { ...best.style, stretch }) };
+    // Room that is left goes to the gaps, in which edges run side by side.
+    const { placed, style, scale } = best;
+    const [wide = 1, high = 1] = [{ width: placed.width }, { height: placed.height }].map((size) => {
+      return Math.max(1, Math.min(MOST_STRETCH, this.#viewport.scaleFor(size) / Math.max(LEGIBLE, Math.min(scale, 1))));
+    });
+    if (Math.max(wide, high) < 1.2) return best;
+    const stretch = style.direction === "DOWN" ? { along: high, across: wide } : { along: wide, across: high };
+    const stretched = await this.#layout.run(boxes, arrows, { ...style, stretch });
+    return stretched && this.#viewport.scaleFor(stretched) < Math.min(scale, LEGIBLE)
+      ? best
+      : { style, placed: stretched };
   }
 
   /**

@@ -7,7 +7,12 @@ import { labelSize, sizeOf } from "./shapes.js";
 /** @import { ElkNode, ELK } from "elkjs/lib/elk-api.js" */
 /** @import { TrustedTypePolicyFactory } from "trusted-types/lib/index.js" */
 
-/** @typedef {{direction: "DOWN" | "RIGHT", isRoomy: boolean, stretch?: number}} Style `stretch` widens the gaps between layers. */
+/**
+ * @typedef {object} Style
+ * @property {"DOWN" | "RIGHT"} direction
+ * @property {boolean} isRoomy
+ * @property {{along: number, across: number}} [stretch] Widens the gaps between the layers, and those within them.
+ */
 
 /** In pixels, in a tight layout and in a roomy one. */
 const SPACING = {
@@ -68,9 +73,9 @@ export class Layout {
  * @param {Style} style
  * @returns {ElkNode}
  */
-function graphOf(boxes, arrows, { direction, isRoomy, stretch = 1 }) {
+function graphOf(boxes, arrows, { direction, isRoomy, stretch = { along: 1, across: 1 } }) {
   const gaps = Object.entries(SPACING).map(([name, [tight = 0, roomy = 0]]) => {
-    return [name, String((isRoomy ? roomy : tight) * (name.endsWith("Layers") ? stretch : 1))];
+    return [name, String((isRoomy ? roomy : tight) * (name.endsWith("Layers") ? stretch.along : stretch.across))];
   });
   const spacing = Object.fromEntries(gaps);
   /** @param {Box} box @returns {ElkNode} */

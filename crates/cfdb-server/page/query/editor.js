@@ -33,6 +33,7 @@ const view = codeView(byId("cypher"), "Cypher", [
   libraries.EditorState.transactionExtender.of(({ docChanged }) =>
     docChanged ? { effects: marks.reconfigure([]) } : null,
   ),
+  EditorView.domEventHandlers({ beforeinput: typeOver }),
   EditorView.lineWrapping,
   EditorView.updateListener.of(({ docChanged }) => {
     if (docChanged) for (const listener of listeners) listener();
@@ -108,6 +109,16 @@ function rangeOf({ line: number, col, len }) {
   const marked = len ? rest.slice(0, len).join("") : (/^[$\w]+|^'[^']*'|^./u.exec(rest.join(""))?.[0] ?? "");
   const from = line.from + characters.slice(0, before).join("").length;
   return { from, to: from + marked.length };
+}
+
+/**
+ * Left to type over a selection by itself, a browser tries to keep its colour in a style that the page's policy forbids.
+ * @param {InputEvent} event
+ */
+function typeOver({ inputType, data }) {
+  if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
 }
 
 function submit() {

@@ -36,6 +36,7 @@ suggest(typed("find-node", HTMLInputElement), (text) =>
 
 export function clearGraph() {
   pending.abort();
+  typed("find-node", HTMLInputElement).value = "";
   drawing.clear();
 }
 

@@ -10,10 +10,14 @@ import { isNode, nameOf } from "./values.js";
 const PAGE = 300;
 const collator = new Intl.Collator("en", { numeric: true });
 
+// A click anywhere in a row opens its first place, whose link may be out of view.
 byId("table").addEventListener("click", ({ target }) => {
-  if (!(target instanceof Element && target.matches("td .link"))) return;
+  const row = target instanceof Element && target.closest("tbody tr");
+  if (!row) return;
   byId("table").querySelector(".chosen")?.classList.remove("chosen");
-  target.closest("tr")?.classList.add("chosen");
+  row.classList.add("chosen");
+  const link = row.querySelector(".place");
+  if (link instanceof HTMLElement && !target.closest("button") && getSelection()?.isCollapsed) link.click();
 });
 
 /**

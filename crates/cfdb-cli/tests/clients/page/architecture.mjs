@@ -59,8 +59,8 @@ export const steps = {
   },
   async "each cell of the matrix has as many places as it says"() {
     let cells = 0;
-    for (const level of ["", "domain-shop"]) {
-      await visit({ view: "architecture", project: "shop", in: level, matrix: "1", tests: "1" });
+    for (const [project = "", level = ""] of [["shop"], ["shop", "web"], ["town"], ["town", "app/orders"]]) {
+      await visit({ view: "architecture", project, in: level, matrix: "1", outside: "1", tests: "1" });
       for (const cell of await page.locator("#matrix td button").all()) {
         await cell.click();
         await settled();
@@ -69,7 +69,7 @@ export const steps = {
         cells++;
       }
     }
-    assert.ok(cells >= 3);
+    assert.ok(cells >= 10, `only ${cells} cells`);
     await shoot("matrix");
   },
   async "a module can be found, the picture follows an edit, and a snapshot keeps its own"() {

@@ -81,9 +81,15 @@ export async function visit(fields) {
   await settled();
 }
 
+/** Replaces the editor's text. @param {string} cypher */
+export async function write(cypher) {
+  await editor.press("Control+a");
+  await page.keyboard.insertText(cypher);
+}
+
 /** @param {string} cypher */
 export async function run(cypher) {
-  await editor.fill(cypher);
+  await write(cypher);
   await editor.press("Control+Enter");
   await settled();
 }

@@ -1,6 +1,7 @@
 // Every entry of the catalog, run from its list.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { page, runEntry, sees, seesSource, texts, visit } from "./browser.mjs";
 import { server, TOKEN } from "./server.mjs";
 import { edit } from "./workspaces.mjs";
@@ -20,9 +21,13 @@ const VALUES = {
   requires: "Charge",
   db_table: "orders",
   file: "src/lib.rs",
-  line: "10",
+  line: `${
+    readFileSync("src/lib.rs", "utf8")
+      .split("\n")
+      .findIndex((line) => line.includes("fn charge(")) + 1
+  }`,
   value: "404",
-  text: "error at src/lib.rs:10:1\ncharge",
+  text: "error at src/lib.rs:10:1: charge",
   like: "charge",
   old_name: "charge",
   field_name: "total",

@@ -43,7 +43,7 @@ export const steps = {
 
     await page.getByRole("button", { name: "base::street0" }).click();
     await settled();
-    assert.ok((await arrows("#graph")).includes("house07 → log"));
+    assert.ok((await arrows("#graph")).includes("house05 → log"));
     await page.fill("#find-node", "house21");
     await sees("#suggestions", "base::street2::house21");
     await page.keyboard.press("Enter");

@@ -1,7 +1,7 @@
 // The editor, the fields, the table and the panes.
 
 import assert from "node:assert/strict";
-import { editor, page, run, runEntry, sees, seesSource, settled, shoot, texts, visit } from "./browser.mjs";
+import { editor, page, run, runEntry, sees, seesSource, settled, shoot, texts, visit, write } from "./browser.mjs";
 import { MOST_ROWS } from "./server.mjs";
 
 const query = async () => (await texts("#cypher .cm-line")).join("\n");
@@ -20,7 +20,7 @@ async function box(selector) {
 export const steps = {
   async "a completion replaces the whole word, and symbols complete"() {
     await visit({ view: "query" });
-    await editor.fill("MATCH (s:CalSite) RETURN s");
+    await write("MATCH (s:CalSite) RETURN s");
     for (const _ of "Site) RETURN s") await page.keyboard.press("ArrowLeft");
     await page.keyboard.press("Control+Space");
     await complete("CallSite");
@@ -34,7 +34,7 @@ export const steps = {
       assert.notEqual(await query(), before, "undo stops short");
     }
 
-    await editor.fill("MATCH (f:Item {qname: '");
+    await write("MATCH (f:Item {qname: '");
     await page.keyboard.type("add_l");
     await sees("#cypher [role=option]", "net::add_line");
     await shoot("completion");
@@ -63,7 +63,7 @@ export const steps = {
   async "undo and the history keep a draft"() {
     await visit({ view: "query" });
     const draft = "MATCH (unfinished";
-    await editor.fill(draft);
+    await write(draft);
     await runEntry("Most called");
     await editor.press("Control+z");
     assert.equal(await query(), draft);
@@ -75,7 +75,7 @@ export const steps = {
   },
   async "fields are read as on the command line"() {
     await visit({ view: "query" });
-    await editor.fill("MATCH (f:Item {crate: 'app'}) WHERE f.kind IN $kinds AND f.name <> $name RETURN count(f)");
+    await write("MATCH (f:Item {crate: 'app'}) WHERE f.kind IN $kinds AND f.name <> $name RETURN count(f)");
     await page.fill('[name="kinds"]', "Fn,Method");
     await page.fill('[name="name"]', "404");
     await page.keyboard.press("Enter");
@@ -99,7 +99,7 @@ export const steps = {
   },
   async "a query can be stopped"() {
     await visit({ view: "query" });
-    await editor.fill("UNWIND range(1, 90000) AS a UNWIND range(1, 90000) AS b RETURN sum((a + b) % 7)");
+    await write("UNWIND range(1, 90000) AS a UNWIND range(1, 90000) AS b RETURN sum((a + b) % 7)");
     await page.click("#run");
     await page.click("#stop");
     await run("RETURN 7");
@@ -108,7 +108,7 @@ export const steps = {
   async "panes fold and resize"() {
     await visit({ view: "query" });
     await runEntry("callers", { symbol: "add_line" });
-    await page.getByRole("button", { name: "net/src/lib.rs:3:18" }).click();
+    await page.locator("#table td", { hasText: "net::globs" }).click();
     await seesSource("net/src/lib.rs:3", "pub fn globs");
     assert.ok((await box("#answer")).height > 440 && (await box("#source")).height > 700);
     await shoot("source");

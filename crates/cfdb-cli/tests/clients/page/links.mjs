@@ -30,7 +30,7 @@ export const steps = {
     assert.equal(await page.locator("#table tbody tr").count(), 2);
 
     await run("MATCH (f:Item {name: 'later'}) RETURN count(f)");
-    await roundTrip(["1"]);
+    assert.deepEqual(await texts("#table td"), ["1"]);
     await page.selectOption("#keyspace", "town-first");
     await sees("#table td", /^0$/);
     await roundTrip(["0"]);
@@ -38,7 +38,7 @@ export const steps = {
     await page.selectOption("#keyspace", "");
     await settled();
     await run("MATCH (:Change)-[:TOUCHES]->(f:Item) RETURN count(f)");
-    await roundTrip(["1"]);
+    assert.deepEqual(await texts("#table td"), ["1"]);
     await page.fill("#since", "worktree");
     await page.keyboard.press("Enter");
     await settled();

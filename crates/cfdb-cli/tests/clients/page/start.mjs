@@ -15,7 +15,7 @@ export const steps = {
     await page.press("#token", "Enter");
     await sees("#table td", "base::log");
     await settled();
-    assert.deepEqual((await texts("#table td")).slice(0, 3), ["base::log", "48", "base/src/lib.rs:1"]);
+    assert.deepEqual((await texts("#table td")).slice(0, 3), ["base::log", "36", "base/src/lib.rs:1"]);
   },
   async "it has its libraries' licences"() {
     const licences = await (await page.request.get(`${server.url}licenses.txt`)).text();

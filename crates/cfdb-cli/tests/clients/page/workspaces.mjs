@@ -8,12 +8,13 @@ import { dirname } from "node:path";
 const manifest = (name, ...needs) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n[dependencies]
 ${needs.map((need) => `${need} = { path = "../${need}" }\n`).join("")}`;
 const streets = [0, 1, 2, 3, 4, 5].map((street) => {
-  const houses = [0, 1, 2, 3, 4, 5, 6, 7].map((house) => `    pub fn house${street}${house}() { crate::log(); }\n`);
+  const houses = [0, 1, 2, 3, 4, 5].map((house) => `    pub fn house${street}${house}() { crate::log(); }\n`);
   return `pub mod street${street} {\n${houses.join("")}}\n`;
 });
 
 const FILES = {
   ".cfdb/projects.toml": "[[project]]\nname = 'shop'\npath = '.'\n[[project]]\nname = 'town'\npath = '../town'\n",
+  ".cfdb/concepts/money.toml": "[[concept]]\nname = 'MoneyPath'\nitems = ['domain_shop::pay::charge']\n",
   "../town/.gitignore": "Cargo.lock\n",
   "../town/Cargo.toml": '[workspace]\nresolver = "2"\nmembers = ["app", "base", "net"]\n',
   "../town/.cfdb/config.toml": "",
