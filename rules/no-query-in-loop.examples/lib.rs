@@ -14,6 +14,9 @@ pub fn clean(db: &Connection, ids: &[u32]) {
         db.execute("UPDATE orders SET paid = 0 WHERE id = ?"); // cfdb:match
         remove(db, id); // cfdb:match
     }
+    for _batch in ids.chunks(100) {
+        db.execute("DELETE FROM orders WHERE id IN rarray(?)"); // cfdb:no-match
+    }
     ids.iter().for_each(|id| drop(remove(db, *id))); // cfdb:match
     ids.first().map(|id| remove(db, *id)); // cfdb:no-match
     while !remove(db, 0) {} // cfdb:no-match

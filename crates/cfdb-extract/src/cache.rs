@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -28,6 +29,7 @@ pub struct Cache {
     folder: Option<Utf8PathBuf>,
     stamp: &'static str,
     used: Mutex<BTreeSet<String>>,
+    has_grown: AtomicBool,
 }
 
 impl Cache {
@@ -35,7 +37,12 @@ impl Cache {
     ///
     /// `stamp` must change with the code that makes the entries, as the one that `cfdb-stamp` gives does.
     pub fn new(root: Option<&Utf8Path>, name: &str, stamp: &'static str) -> Self {
-        Self { folder: root.map(|root| root.join(name)), stamp, used: Mutex::default() }
+        Self {
+            folder: root.map(|root| root.join(name)),
+            stamp,
+            used: Mutex::default(),
+            has_grown: false.into(),
+        }
     }
 
     /// Whether it has a folder to keep entries in.
@@ -54,6 +61,7 @@ impl Cache {
     pub fn store<T: Serialize + ?Sized>(&self, name: &str, value: &T) {
         let Some(folder) = &self.folder else { return };
         self.keep(name);
+        self.has_grown.store(true, Ordering::Relaxed);
         let write = || {
             let mut bytes = postcard::to_stdvec(value).ok()?;
             bytes.extend(*self.checksum(name, &bytes).as_bytes());
@@ -86,6 +94,40 @@ impl Cache {
         let stale = self.paths_except(|name| used.contains(name));
         if stale.len() > used.len() {
             stale.iter().for_each(|path| drop(fs::remove_file(path)));
+        }
+    }
+
+    /// Bounds a cache that workspaces share. If something was stored through this value, the entries that were
+    /// not used through it may take this many bytes, and the oldest go first.
+    ///
+    /// ```
+    /// # let root = tempfile::tempdir().unwrap();
+    /// # let root = camino::Utf8Path::from_path(root.path());
+    /// let open = || cfdb_extract::cache::Cache::new(root, "packages", "v1");
+    /// open().store("old", &1);
+    /// let cache = open();
+    /// cache.store("new", &2);
+    /// cache.trim_to(1000);
+    /// assert_eq!(open().load("old"), Some(1));
+    /// cache.trim_to(10);
+    /// assert_eq!((open().load::<i32>("old"), open().load("new")), (None, Some(2)));
+    /// ```
+    pub fn trim_to(&self, bytes: u64) {
+        if !self.has_grown.load(Ordering::Relaxed) {
+            return;
+        }
+        let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        let others = self.paths_except(|name| used.contains(name)).into_iter().filter_map(|path| {
+            let file = path.metadata().ok()?;
+            Some((file.modified().ok()?, file.len(), path))
+        });
+        let (mut others, mut taken) = (Vec::from_iter(others), 0);
+        others.sort();
+        for (_, size, path) in others.iter().rev() {
+            taken += size;
+            if taken > bytes {
+                let _ = fs::remove_file(path);
+            }
         }
     }
 

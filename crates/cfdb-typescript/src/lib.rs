@@ -71,6 +71,7 @@ pub fn extract_shards(request: &Request<'_>, store: &ShardStore) -> Result<Shard
         let linked =
             program::Linked::new(request.sources, &cache, packages, scripts, auto_imported, installed);
         let mut sharded = emit::shards(&linked, request, &cache, store)?;
+        linked.trim_declarations();
         sharded.rest.warnings = warnings;
         Ok(sharded)
     })?

@@ -198,3 +198,30 @@ app.get("/quote", quote);
     check(&api, "missing-fallback", &["entry_point", "caller"], &["GET /quote app.ts:price"]);
     check(&api, "unreachable", &["item"], &["app.ts:forgotten"]);
 }
+
+#[test]
+fn values_that_only_share_a_name_are_no_split() {
+    let api = Workspace::new(
+        r#"
+//- package.json
+{"name": "api", "private": true}
+//- card.ts
+interface Props { size?: number }
+export function card(props: Props) { return props.size ?? 1; }
+//- app.ts
+import express from "express";
+import { card } from "./card";
+interface Props { size?: number }
+function list(props: Props) { return props.size ?? 2; }
+function page(form: Map<string, number>) {
+  form.set("grant_type", card({}) + list({}));
+  return form.get("type");
+}
+const app = express();
+app.get("/page", page);
+"#,
+    );
+    check(&api, "vertical-split-brain", &["divergence_kind", "param_key"], &[]);
+    api.write("app.ts", api.read("app.ts").replace("\"type", "\"grant_types"));
+    check(&api, "vertical-split-brain", &["divergence_kind", "param_key"], &["drop grant_type"]);
+}

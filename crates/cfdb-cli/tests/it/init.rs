@@ -123,3 +123,13 @@ fn a_finding_shows_its_path_which_is_no_part_of_its_key() {
     );
     site.cfdb(&["check", "imports.cypher"]).says("USES_MODULE");
 }
+
+#[test]
+fn a_folder_of_ready_rules_runs_without_the_one_that_needs_settings() {
+    let site = Workspace::new("//- package.json\n{}\n//- a.ts\nexport function a() {}\n");
+    site.cfdb(&["init", "module-layering", "no-any"]).exits(0);
+    site.cfdb(&["check", ".cfdb/rules"]).exits(2).says("needs the parameter");
+    site.shell("mv .cfdb/rules ../ready").exits(0);
+    site.cfdb(&["check", "../ready"]).exits(0).says("rule_left_out");
+    site.cfdb(&["check", "../ready/module-layering.cypher", "no-any"]).exits(2);
+}

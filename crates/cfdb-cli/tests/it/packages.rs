@@ -102,3 +102,28 @@ fn a_nightly_manifest_is_read_and_a_newer_one_names_the_toolchain() {
     app.write("Cargo.toml", format!("cargo-features = ['yet-to-come']\n{manifest}"));
     app.cfdb(&["dump"]).exits(2).says("rust-toolchain.toml").says("RUSTUP_TOOLCHAIN");
 }
+
+#[test]
+fn a_package_that_cargo_does_not_list_is_read_unless_it_is_set_apart() {
+    let fork = package(
+        "fork",
+        "fork",
+        "version = '1.0.0'",
+        "pub fn f() { g() }\nfn g() {}\n#[test] fn own() { f() }",
+    );
+    for (manifest, is_read) in [
+        ("[workspace]\n[dependencies]\nfork = '1'\n[patch.crates-io]\nfork.path = 'fork'", true),
+        ("[dependencies]\nfork.path = 'fork'", true),
+        ("[workspace]\nexclude = ['fork']\n[dependencies]\nfork.path = 'fork'", false),
+    ] {
+        let app = Workspace::new(&(package(".", "app", manifest, "#[test] fn uses() { fork::f() }") + &fork));
+        let has_body = || calls(&app, ".").to_string().contains("fork::f fork::g");
+        assert_eq!(has_body(), is_read, "{manifest}");
+        app.commit();
+        app.write("fork/src/lib.rs", app.read("fork/src/lib.rs").replace("g() {}", "g() { panic!() }"));
+        let selection = app.cfdb(&["run", "affected-tests", "--since", "HEAD", "--format", "nextest"]);
+        selection.exits(0).says("package(=app)").omits("package(=fork)");
+        app.write(".cfdb/config.toml", "exclude = ['fork/']");
+        assert!(!has_body(), "{manifest}");
+    }
+}

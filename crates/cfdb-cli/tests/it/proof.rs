@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Workspace, calls_where, expect_outcomes};
+use crate::support::{Workspace, calls_where, column, expect_outcomes};
 
 /// `web` depends on `db` and on the outside crate `orm-async`; `core` depends on nothing. In both, `value` is
 /// of a type that only a build would tell.
@@ -513,4 +513,76 @@ fn a_new_way_to_an_old_unbound_call_is_a_new_doubt() {
     expect_outcomes(&layers, &["--since", "HEAD"], &[(reaching, "pass")]);
     layers.write("web/src/lib.rs", layers.read("web/src/lib.rs").replace("about() {}", "about() { home() }"));
     expect_outcomes(&layers, &["--since", "HEAD"], &[(reaching, WIPE)]);
+}
+
+#[test]
+fn a_value_is_a_module_or_a_global_object_only_if_that_is_handed_on() {
+    let plain = "import * as os from 'os';\nimport { sql } from 'kysely';\nimport { onMount } from 'svelte';\n\
+        export function f(x: any) { x.abort(); x.loadavg(); x.raw(); x['*']; }\nprocess.exit(os.cpus(), sql`a`, sql?.ref('a'));\n";
+    let app =
+        Workspace::new("//- package.json\n{\"dependencies\": {\"kysely\": \"1\", \"svelte\": \"5\"}}\n");
+    let bans = [
+        "b.qname = 'globalThis:process.abort'",
+        "b.qname = 'os:loadavg'",
+        "b.qname =~ 'kysely:sql.ra.'",
+        "b.qname STARTS WITH 'svelte/store:'",
+    ];
+    let verdicts = |more: &str| {
+        app.write("a.ts", format!("{plain}{more}\n"));
+        bans.iter()
+            .enumerate()
+            .for_each(|(at, ban)| app.write(&format!(".cfdb/rules/{at}.cypher"), calls_where(ban)));
+        column(&app.cfdb(&["check", "--format", "json"]).json()["rules"], "verdict")
+    };
+    assert_eq!(verdicts(""), json!(["pass", "pass", "pass", "pass"]));
+    assert_eq!(
+        verdicts("f(process); f(os); f({ sql }); import 'svelte/store';"),
+        json!(["unknown", "unknown", "unknown", "unknown"])
+    );
+    assert_eq!(
+        verdicts("export { os }; export const g = (y: any) => f(y.process);"),
+        json!(["unknown", "unknown", "pass", "pass"])
+    );
+    assert_eq!(verdicts("process.getBuiltinModule('os').loadavg();")[1], "unknown");
+}
+
+#[test]
+fn an_auto_import_leads_to_a_package_as_an_import_does() {
+    let app = Workspace::new(
+        "//- package.json\n{\"dependencies\": {\"nuxt\": \"4\", \"masto\": \"7\"}}\n\
+         //- nuxt.config.ts\nimport 'fs';\nexport default defineNuxtConfig({})\n\
+         //- app/composables/client.ts\nimport { connect } from 'masto';\nexport function useClient() { return connect() }\n\
+         //- app/components/Post.vue\n<script setup lang=\"ts\">\nuseClient().close()\n</script>\n",
+    );
+    expect_outcomes(
+        &app,
+        &[],
+        &[
+            (
+                "b.crate = 'masto' AND s.file ENDS WITH '.vue'",
+                "unknown unresolved_call@app/components/Post.vue:2",
+            ),
+            ("b.qname STARTS WITH 'fs:' AND s.file ENDS WITH '.vue'", "pass"),
+        ],
+    );
+}
+
+#[test]
+fn what_macros_and_generics_leave_open_is_no_doubt_of_what_it_cannot_be() {
+    let layers = Workspace::new(LAYERS);
+    let private = "struct Rows;\nimpl Iterator for Rows { type Item = u8; fn next(&mut self) -> Option<u8> { None } }\n\
+        pub struct Log;\nimpl Log { pub fn new() {} pub fn status(&self) {} }\npub fn two(_a: u8, _b: u8) {}\n";
+    layers.write("db/src/lib.rs", private);
+    layers.write(
+        "web/src/lib.rs",
+        "pub fn each(all: impl Iterator) { for _ in all {} }\nimpl MockStore { fn make() { Self::new(); } }\n\
+         pub enum Fault { #[error(\"{}\", show(*status))] Refused { status: u8 } }\n\
+         macro_rules! spare { ($a:expr, $b:tt) => { db::two($a, Fault $b) } }\n",
+    );
+    let next = "b.qname = 'db::<Rows as Iterator>::next'";
+    let bans = [next, "b.qname = 'db::Log::new'", "b.qname = 'db::Log::status'"];
+    expect_outcomes(&layers, &[], &bans.map(|ban| (ban, "pass")));
+    layers.cfdb(&["check", "arity-mismatch"]).exits(0);
+    layers.write("db/src/lib.rs", format!("pub {private}"));
+    expect_outcomes(&layers, &[], &[(next, "unknown unresolved_call@web/src/lib.rs:1")]);
 }

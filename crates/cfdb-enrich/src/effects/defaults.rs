@@ -76,12 +76,18 @@ pub(super) fn find(graph: &Graph, values: &Values, inputs: &[At], lookups: &[Res
         }
         let key = match field.and_then(|field| graph.sources(field, E::HAS_FIELD).next()) {
             _ if is_input(function, field, &name) => name,
+            // Each component has a `Props` of its own.
+            Some(owner) if graph[owner].get(key::IS_STRUCTURAL) && !graph[owner].get(key::IS_EXPORTED) => {
+                format!("{}.{name}", graph.qname(owner))
+            }
             Some(owner) => format!("{}.{name}", graph.name(owner)),
             None => continue,
         };
         let value = spelled(node.get(key::TEXT), &constants);
         let value = by_definition(graph, function, fallback, value);
-        if value == "default" && is_mapped(graph, function, fallback) {
+        if value == "default"
+            && (is_mapped(graph, function, fallback) || is_copied(graph, function, fallback))
+        {
             continue;
         }
         // A field that starts as `None` gets its default where it is read.
@@ -112,6 +118,19 @@ fn is_mapped(graph: &Graph, function: At, fallback: At) -> bool {
     unwraps
         .flat_map(|site| graph.out(site, E::CHAINED_ON))
         .any(|earlier| graph[earlier].get(key::CALLEE_NAME) == "map")
+}
+
+/// In `shell: entry.shell.unwrap_or_default()`, the empty value only says in another type that there is none.
+fn is_copied(graph: &Graph, function: At, fallback: At) -> bool {
+    let (name, line) = (graph[fallback].get(key::KEY), graph[fallback].get(key::LINE));
+    let is_field = |&binding: &At| graph.kind(binding) == "field" && graph.name(binding) == name;
+    let mut hops =
+        graph.out(function, E::HAS_BINDING).filter(is_field).flat_map(|it| graph.out(it, E::FLOWS_TO));
+    hops.any(|hop| {
+        graph.kind(hop) == "assignment"
+            && (graph[hop].get(key::TARGET), graph[hop].get(key::LINE)) == (name, line)
+            && graph.out(hop, E::FLOWS_TO).all(|next| graph[next].label != L::BINDING)
+    })
 }
 
 /// Spells a default that starts with a function by that function's qname, and any other path without its modules.

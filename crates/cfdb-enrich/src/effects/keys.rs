@@ -71,6 +71,7 @@ fn key(graph: &Graph, site: At) -> Option<String> {
 }
 
 fn are_alike(a: &str, b: &str) -> bool {
-    overlap(&distinct(a.split('_')), &distinct(b.split('_'))) >= 0.5
+    // A short word, such as `id` or `type`, is part of many keys.
+    (a.len().min(b.len()) > 4 && overlap(&distinct(a.split('_')), &distinct(b.split('_'))) >= 0.5)
         || (a.len() > 6 && cfdb_core::suggest::closest(a, [b]).is_some())
 }

@@ -152,7 +152,24 @@ impl Walker<'_, '_> {
             } else if setting.len() == 1 && !is_single {
                 self.loose_captures(setting, subject.fields);
             } else {
+                if is_format {
+                    self.named_in_format(setting.clone(), subject.fields);
+                }
                 self.scan(setting);
+            }
+        }
+    }
+
+    /// The arguments of a format string, as in `#[error("{}", show(status))]`, see the fields as variables.
+    fn named_in_format(&mut self, argument: Range<usize>, fields: &[(Name, Ty)]) {
+        for at in argument {
+            let tokens = &self.body.tokens;
+            let is_variable =
+                !matches!(tokens.word(at - 1), "." | ":") && !matches!(tokens.word(at + 1), "(" | ":" | "!");
+            if is_variable && tokens[at].is_ident() && fields.iter().any(|(name, _)| *name == tokens[at].text)
+            {
+                self.body.own_names.insert(tokens[at].text.clone());
+                self.ledger.understand(at..at + 1);
             }
         }
     }

@@ -65,6 +65,8 @@ impl Walker<'_, '_> {
             self.arguments(&call.args, position(call.paren_token.span.open()), &inputs, &result, expected);
         if let Some(site) = site {
             self.body.sites[site].conditional_arguments = self.count_conditional(&arguments);
+            self.body.sites[site].is_uncounted =
+                self.is_uncounted(position(call.paren_token.span.open()), &arguments);
             self.body.sites[site].arguments = arguments;
             self.marked_field(site, &inputs);
         }
@@ -103,6 +105,7 @@ impl Walker<'_, '_> {
         site.arguments =
             self.arguments(&call.args, position(call.paren_token.span.open()), inputs, &result, expected);
         site.conditional_arguments = self.count_conditional(&site.arguments);
+        site.is_uncounted = self.is_uncounted(position(call.paren_token.span.open()), &site.arguments);
         self.body.sites.push(site);
         result
     }
@@ -155,6 +158,12 @@ impl Walker<'_, '_> {
             _ => ("other", None),
         };
         Argument { tokens, kind, subject }
+    }
+
+    /// A search leaves out the arguments that do not parse, and in a macro's rule they may be repeated.
+    fn is_uncounted(&self, open: usize, arguments: &[Argument]) -> bool {
+        let is_written = self.body.tokens.after(open) > open + 2;
+        is_written && (self.is_sketch || self.is_scanning && arguments.is_empty())
     }
 
     fn count_conditional(&self, arguments: &[Argument]) -> usize {

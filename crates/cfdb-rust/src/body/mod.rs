@@ -104,6 +104,8 @@ pub(crate) struct Site {
     pub has_unknown_owner: bool,
     /// How many of its arguments are under a `cfg`.
     pub conditional_arguments: usize,
+    /// Its arguments were not read as a list, or a macro may repeat them, so their number is not known.
+    pub is_uncounted: bool,
     pub receiver: Ty,
     pub arguments: Vec<Argument>,
     /// The call whose result is the receiver.
@@ -400,6 +402,7 @@ impl Site {
             sought: None,
             has_unknown_owner: false,
             conditional_arguments: 0,
+            is_uncounted: false,
             receiver: Ty::Unknown,
             arguments: Vec::new(),
             chained_on: None,

@@ -91,6 +91,7 @@ impl Walker<'_, '_> {
             Expr::Const(_) => (plain(Construct::Const), None),
             Expr::TryBlock(_) => (plain(Construct::Try), None),
             Expr::Loop(_) | Expr::While(_) => (Some(Level::While), None),
+            Expr::ForLoop(it) if is_batched(tokens, &it.expr) => (Some(Level::While), Some(&it.expr)),
             Expr::ForLoop(it) => (plain(Construct::Loop), Some(&it.expr)),
             Expr::If(it) => (plain(Construct::Branch), Some(&it.cond)),
             Expr::Match(it) => (plain(Construct::Branch), Some(&it.expr)),
@@ -219,5 +220,17 @@ fn type_position(ty: &syn::Type) -> usize {
         syn::Type::Path(it) => super::tree::name_position(&it.path),
         syn::Type::Group(it) => type_position(&it.elem),
         other => position(other.span()),
+    }
+}
+
+/// Whether what a `for` goes through is cut into batches, as in `rows.chunks(100).enumerate()`.
+fn is_batched(tokens: &[crate::syntax::Token], source: &Expr) -> bool {
+    match super::tree::bare(source) {
+        Expr::Reference(borrow) => is_batched(tokens, &borrow.expr),
+        Expr::MethodCall(call) => match tokens.word(position(call.method.span())) {
+            "enumerate" | "into_iter" => is_batched(tokens, &call.receiver),
+            name => name.starts_with("chunks"),
+        },
+        _ => false,
     }
 }

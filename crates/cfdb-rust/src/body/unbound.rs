@@ -3,7 +3,7 @@
 use super::{Access, Site, Walker};
 use crate::model::DefKind;
 use crate::resolve::{Namespace, Sought};
-use crate::syntax::signature::{Anchor, Path};
+use crate::syntax::signature::{Anchor, Path, Type};
 use crate::types::Ty;
 
 /// A use of a type, a constant, a variant or a field that leads nowhere known.
@@ -78,6 +78,19 @@ impl Walker<'_, '_> {
     /// What the first `length` segments of a path that leads nowhere would stand for.
     pub(super) fn sought(&mut self, path: &Path, length: usize) -> Sought {
         let (env, segments) = (self.infer.env, &path.segments[..length]);
+        let around = self.infer.types.generic_parent(env.owner).map(|it| self.world.def(it));
+        let own_type =
+            around.filter(|it| it.kind == DefKind::Impl).and_then(|it| it.signature.output.as_ref());
+        // In an impl for a type that is not known, `Self` stands for that type's name.
+        if let (Some(Type::Path(own)), [first, rest @ ..]) = (own_type, segments)
+            && first.name == "Self"
+            && !rest.is_empty()
+            && !matches!(own.anchor, Anchor::Type(_))
+            && own.segments.first().is_some_and(|it| self.infer.types.parameter(env, &it.name).is_none())
+        {
+            let whole = Path { anchor: own.anchor.clone(), segments: [&own.segments[..], rest].concat() };
+            return self.infer.types.resolver.sought(env.module, &whole);
+        }
         let has_unknown_start = segments.first().is_none_or(|first| {
             let is_placeholder = self.is_sketch && self.place(first.at as usize).is_foreign;
             is_placeholder || self.infer.types.parameter(env, &first.name).is_some()

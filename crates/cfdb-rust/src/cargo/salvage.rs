@@ -9,6 +9,7 @@ use cargo_metadata::semver::{Version, VersionReq};
 use cfdb_core::{Sources, Warning};
 
 use super::command::Cargo;
+use super::members::{Members, Standing};
 use super::settings::cargo_home;
 use super::{Dependency, Package, Role, Target, TargetKind, Workspace};
 
@@ -26,10 +27,13 @@ pub(super) fn workspace(cargo: &Cargo, members: &Metadata, sources: &Sources, ca
         packages: Vec::new(),
     };
     for member in &members.packages {
-        if let Some(at) = salvage.local(member.manifest_path.parent().unwrap_or(&member.manifest_path)) {
-            let package = &mut salvage.packages[at];
-            package.is_member = super::is_member(members, member, sources.root());
-            package.targets = Package::new(member, package.is_member).targets;
+        salvage.local(member.manifest_path.parent().unwrap_or(&member.manifest_path));
+    }
+    let own = Members::new(members, &salvage.local, sources);
+    for package in &mut salvage.packages {
+        if let Some(local) = salvage.local.iter().find(|local| local.manifest_path == package.manifest) {
+            let dependencies = std::mem::take(&mut package.dependencies);
+            *package = Package { dependencies, ..Package::new(local, own.standing(local), sources) };
         }
     }
     let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -63,7 +67,7 @@ impl Salvage<'_> {
         }
         let package = self.local.iter().find(|package| package.manifest_path == manifest)?.clone();
         let at = self.packages.len();
-        self.packages.push(Package::new(&package, false));
+        self.packages.push(Package::new(&package, Standing::Dependency, self.sources));
         for wanted in &package.dependencies {
             let found = match (&wanted.path, &wanted.source) {
                 (Some(path), _) => {
@@ -117,6 +121,7 @@ impl Salvage<'_> {
             version: version.to_string(),
             manifest,
             is_member: false,
+            is_unlisted: false,
             is_local: false,
             is_published: true,
             targets: vec![lib],

@@ -28,7 +28,9 @@ pub(crate) fn complete_node(node: &mut Node) {
         Label::IMPORT if node.get(key::KIND) == "glob" => {
             node.put(key::EXPORTS_MODULE, node.get(key::IS_REEXPORT));
         }
-        Label::ENTRY_POINT if node.get(key::KIND) == "test" => node.put(key::RUNNER, "cargo"),
+        Label::ENTRY_POINT if node.get(key::KIND) == "test" && node.get(key::RUNNER).is_empty() => {
+            node.put(key::RUNNER, "cargo")
+        }
         _ => {}
     }
 }

@@ -203,7 +203,9 @@ impl Emitter<'_> {
                 "method" => "member",
                 _ => "name",
             };
-            node = node.and(key::UNBOUND, unbound).and(key::HAS_SPREAD, self.may_fit_by_cfg(site));
+            node = node
+                .and(key::UNBOUND, unbound)
+                .and(key::HAS_SPREAD, site.is_uncounted || self.may_fit_by_cfg(site));
             if let Some(sought) = &site.sought {
                 node.put(key::SOUGHT, self.sought_name(sought, &site.name));
             }

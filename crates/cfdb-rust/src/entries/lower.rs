@@ -168,6 +168,9 @@ impl Lower<'_, '_> {
 
     /// `list.extend(more)` may give the local a new value.
     fn method_call(&mut self, at: Option<usize>, call: &syn::ExprMethodCall) -> Term {
+        if let Some(joined) = self.joined(call) {
+            return joined;
+        }
         let term = self.call(at, None, Some(&call.receiver), &call.args);
         let Term::Call(call) = &term else { return term };
         let ("append" | "extend", &[Term::Local(list), _], Term::Unknown) =
@@ -177,6 +180,27 @@ impl Lower<'_, '_> {
         };
         self.assigned.push(list);
         Term::Bind(Pattern::Local(list), term.into())
+    }
+
+    /// `[base, "/api"].concat()`, and `join` with a string.
+    fn joined(&mut self, call: &syn::ExprMethodCall) -> Option<Term> {
+        let Expr::Array(list) = bare(&call.receiver) else { return None };
+        let between = match (self.walked.body.tokens.word(position(call.method.span())), call.args.first()) {
+            ("concat", None) => String::new(),
+            ("join", Some(between)) => string(between)?,
+            _ => return None,
+        };
+        // Lists of lists, as of routes, are concatenated in the same way.
+        list.elems.iter().find_map(string)?;
+        let open = position(list.bracket_token.span.open());
+        let written =
+            split::commas(&self.walked.body.tokens, open + 1..self.walked.body.tokens.after(open) - 1);
+        let mut parts = Vec::new();
+        for (element, range) in list.elems.iter().zip(written) {
+            parts.extend((!parts.is_empty()).then(|| (Term::Text(between.clone()), String::new())));
+            parts.push((self.term(element), placeholder(&self.excerpt(range))));
+        }
+        Some(Term::Joined(parts))
     }
 
     /// `since` is how many assignments came before the branches.

@@ -356,7 +356,9 @@ impl Checker<'_> {
         }
         let (path, name) = (&self.program[importer].path, package_name(specifier));
         let is_confirmed = nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
-            || self.program.packages.declares(path, name);
+            || self.program.packages.declares(path, name)
+            || crate::project::is_framework_module(specifier)
+                && self.program.packages.declares(path, "@sveltejs/kit");
         Extern { is_supposed: !is_confirmed, ..Extern::package(specifier) }
     }
 

@@ -70,7 +70,8 @@ impl Checker<'_> {
             ExprKind::Member { name, .. } if name.starts_with('[') || name == "prototype" => return None,
             ExprKind::Member { .. } => (Cause::Member, SmolStr::default()),
             ExprKind::Index { index, .. } => match self.type_of(file.at(*index)) {
-                Type::Text(key) if key.parse::<u32>().is_err() => (Cause::Member, key),
+                // In `sought`, a star would stand for any name.
+                Type::Text(key) if key.parse::<u32>().is_err() && !key.ends_with('*') => (Cause::Member, key),
                 _ => return None,
             },
             ExprKind::Super(receiver) => {

@@ -45,6 +45,11 @@ pub(super) fn translate(out: &mut Writer<'_>, own_name: &str) {
 
 fn script(out: &mut Writer<'_>, tag: &Tag, content: Range<usize>) {
     let source = out.source;
+    // A script of the page is an element too, whose attributes may hold code.
+    if out.depth() > 0 {
+        element(out, tag, "");
+        out.leave("script");
+    }
     let section = match () {
         () if out.depth() > 0 => Section::Page,
         () if tag.attribute(source, "module").is_some() || tag.value(source, "context") == "module" => {
@@ -98,9 +103,11 @@ fn braces(out: &mut Writer<'_>, inner: Range<usize>) {
 fn each(out: &mut Writer<'_>, head: Range<usize>) {
     let source = out.source;
     let keyword = code::keywords(source, head.clone(), "as").pop();
-    let key = keyword.and_then(|keyword| {
-        code::outermost(source, keyword..head.end).into_iter().find(|&at| source[at..].starts_with('('))
-    });
+    let find = |start: usize, mark: char| {
+        code::outermost(source, start..head.end).into_iter().find(|&at| source[at..].starts_with(mark))
+    };
+    // Without `as`, a key can only follow an index.
+    let key = keyword.or_else(|| find(head.start, ',')).and_then(|start| find(start, '('));
     let mut names =
         code::split_at_commas(source, keyword.map_or(head.start, |at| at + 2)..key.unwrap_or(head.end))
             .into_iter();

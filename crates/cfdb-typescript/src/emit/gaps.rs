@@ -49,7 +49,9 @@ impl Emitter<'_> {
         for (id, import) in Import::all(self.summary) {
             let (kind, cause) = match self.program.target(self.at(id)) {
                 Target::Missing => ("missing_file", "names no file"),
-                Target::Unbuilt => ("generated_file", "names a file that a build writes"),
+                Target::Unbuilt if !crate::project::is_route_types(&import.specifier) => {
+                    ("generated_file", "names a file that a build writes")
+                }
                 _ => continue,
             };
             if seen.insert(&import.specifier) {

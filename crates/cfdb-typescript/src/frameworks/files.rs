@@ -96,7 +96,8 @@ pub(super) const HOOKS: Files =
     Files { folder: "", names: &[], exports: &[(EVERY, Hook)], prefix: "", is_distinctive: false };
 const DEFAULT_HOOK: Files = Files { exports: &[(DEFAULT, Hook)], ..HOOKS };
 
-pub(crate) const FILE_FRAMEWORKS: &[FileFramework] = &[NEXT, NUXT, SVELTEKIT, ASTRO, remix::REMIX, TOOLS];
+pub(crate) const FILE_FRAMEWORKS: &[FileFramework] =
+    &[NEXT, NUXT, SVELTEKIT, ASTRO, remix::AUTO_ROUTES, remix::FLAT_ROUTES, remix::REMIX, TOOLS];
 
 /// The tools whose settings name scripts only in order to load them: as entries, aliases or plugins.
 pub(crate) const BUNDLERS: &[&str] =

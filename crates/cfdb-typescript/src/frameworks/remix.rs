@@ -56,10 +56,44 @@ pub(super) const REMIX: FileFramework = FileFramework {
     ],
 };
 
-/// The path of a module in `routes`, whose name has a dot for each slash.
+pub(super) const AUTO_ROUTES: FileFramework =
+    FileFramework { packages: &["react-router-auto-routes"], url: folder_url, ..REMIX };
+
+pub(super) const FLAT_ROUTES: FileFramework =
+    FileFramework { packages: &["remix-flat-routes"], url: marked_folder_url, ..REMIX };
+
+/// The names of the module that answers for its folder.
+const OWN_MODULES: [&str; 4] = ["index", "route", "layout", "page"];
+
 fn flat_url(segments: &[&str]) -> Option<String> {
     let (["routes", name] | ["routes", name, "route" | "index"]) = segments else { return None };
-    if name.ends_with(".server") || name.ends_with(".client") {
+    dotted_url(name)
+}
+
+/// Each folder is a part of the path. What starts with `+` only lies beside the routes.
+fn folder_url(segments: &[&str]) -> Option<String> {
+    let ["routes", names @ ..] = segments else { return None };
+    if names.iter().any(|name| name.starts_with('+') || name.starts_with("__")) {
+        return None;
+    }
+    let path = names.join(".");
+    dotted_url(if path == "index" { "" } else { path.strip_suffix(".index").unwrap_or(&path) })
+}
+
+/// A folder that ends in `+` holds routes. Any other is one route, and its other files only lie beside that.
+fn marked_folder_url(segments: &[&str]) -> Option<String> {
+    let ["routes", folders @ .., file] = segments else { return None };
+    let is_own = OWN_MODULES.contains(&file.trim_start_matches('_'));
+    if file.starts_with("__") || !is_own && folders.last().is_some_and(|folder| !folder.ends_with('+')) {
+        return None;
+    }
+    let names = folders.iter().map(|folder| folder.trim_end_matches('+')).chain((!is_own).then_some(*file));
+    dotted_url(&Vec::from_iter(names).join("."))
+}
+
+/// The path of a module whose name has a dot for each slash.
+fn dotted_url(name: &str) -> Option<String> {
+    if [".server", ".client"].iter().any(|ending| name.ends_with(ending)) {
         return None;
     }
     let mut is_escaped = false;

@@ -5,7 +5,12 @@ use cfdb_core::schema::{CallKind, ItemKind};
 use cfdb_core::{Label, Node, key};
 
 use super::TypeScript;
+use crate::standard::GLOBAL;
 use crate::{StandardName, standard_name};
+
+/// The global objects that no other standard value leads to, except by their names.
+const LONE_GLOBALS: [&str; 7] =
+    ["console", "process", "localStorage", "sessionStorage", "JSON", "Math", "Reflect"];
 
 impl Binding for TypeScript {
     fn is_visible(&self, target: &Target<'_>, from: &Viewpoint<'_>) -> bool {
@@ -51,6 +56,16 @@ impl Binding for TypeScript {
 
     fn is_callable(&self, kind: ItemKind) -> bool {
         !matches!(kind, ItemKind::Interface | ItemKind::TypeAlias | ItemKind::Enum | ItemKind::Namespace)
+    }
+
+    /// Any value may be an instance of a class, whose name starts in upper case.
+    fn is_held_by_module(&self, qname: &str) -> bool {
+        let Some((module, path)) = qname.rsplit_once(':') else { return false };
+        let mut holders = path.split('.').rev().skip(1);
+        match path.split_once('.') {
+            Some((object, _)) if module == GLOBAL => LONE_GLOBALS.contains(&object),
+            _ => module != GLOBAL && holders.all(|name| name.starts_with(char::is_lowercase)),
+        }
     }
 
     /// A package may export one thing from several of its modules, and on an object too.

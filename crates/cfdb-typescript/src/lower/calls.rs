@@ -42,6 +42,16 @@ impl Lowering<'_> {
                 ..Import::default()
             });
         }
+        // These load modules under another name than `require`, which is not followed.
+        let is_require = matches!(slot, Slot::Init(decl) if self.out[decl].name == "require");
+        if callee.text().ends_with("getBuiltinModule")
+            || callee.text().ends_with("createRequire") && !is_require
+        {
+            let (specifier, pos) = (callee.render(TEXT_LIMIT), node.pos());
+            let import =
+                Import { kind: ImportKind::Require, specifier, pos, is_used: true, ..Import::default() };
+            self.out.computed_imports.push(import);
+        }
         let block = first.and_then(|title| self.test_block(callee, title));
         self.compound(arguments.unwrap_or(node).pos(), slot, |this, id| {
             let (callee_end, callee) = (callee.end(), this.operand(callee, Slot::Callee(id)));

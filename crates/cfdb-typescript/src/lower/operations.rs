@@ -70,6 +70,9 @@ impl Lowering<'_> {
                 let first = node.field("parameters").or_else(|| node.field("parameter"));
                 (first, RegionKind::Function { is_async: node.has("async"), expr })
             }
+            "for_in_statement" | "for_statement" if is_batched(node) => {
+                (node.field("body"), RegionKind::While)
+            }
             "for_in_statement" => (node.field("body"), RegionKind::For),
             "for_statement" => match node.field("condition").filter(|it| !it.is("empty_statement")) {
                 Some(condition) => (Some(condition), RegionKind::For),
@@ -135,4 +138,13 @@ impl Lowering<'_> {
             written.annotation.text = Vec::from_iter(words).join(" ").into();
         }
     }
+}
+
+/// Whether a `for` takes batches: those of a `chunk(…)`, or by a step such as `i += SIZE`.
+fn is_batched(node: Node<'_>) -> bool {
+    let callee = node.field("right").and_then(|source| source.field("function"));
+    let step =
+        node.field("increment").filter(|step| step.text().contains("+=")).and_then(|it| it.field("right"));
+    callee.is_some_and(|callee| callee.text().rsplit('.').next() == Some("chunk"))
+        || step.is_some_and(|step| step.text().len() > 1)
 }

@@ -20,6 +20,9 @@ use crate::summary::{Export, ImportId, SpaceId, Summary};
 /// How many declaration files one run reads at most.
 pub(super) const MAX_FILES: usize = 1 << 16;
 
+/// How much room the summaries that a run does not use may keep in the user's cache.
+const CACHE_BYTES: u64 = 256 << 20;
+
 pub(crate) struct Declarations<'a> {
     pub installed: Installed<'a>,
     cache: Cache,
@@ -62,6 +65,10 @@ impl<'a> Declarations<'a> {
 }
 
 impl Linked<'_> {
+    pub fn trim_declarations(&self) {
+        self.declarations.iter().for_each(|declarations| declarations.cache.trim_to(CACHE_BYTES));
+    }
+
     /// The number of files that there may be, those of packages included.
     pub fn capacity(&self) -> usize {
         self.files.len() + self.declarations.as_ref().map_or(0, |_| MAX_FILES)

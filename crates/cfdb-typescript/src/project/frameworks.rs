@@ -123,7 +123,7 @@ pub(crate) fn module_among(presets: &[Preset], name: &str) -> Option<&'static st
 }
 
 /// Whether a specifier names one of SvelteKit's own modules.
-pub(super) fn is_framework_module(specifier: &str) -> bool {
+pub(crate) fn is_framework_module(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("$app" | "$env" | "$service-worker"))
 }
 

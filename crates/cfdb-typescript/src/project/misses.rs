@@ -49,7 +49,7 @@ impl Resolver<'_> {
 
     /// Whether a specifier names the types of a route, or a module that only Nuxt's build makes.
     fn is_generated_by_framework(&self, importer: &str, specifier: &str) -> bool {
-        specifier.split('/').any(|name| matches!(name, "$types" | "$types.js" | "+types"))
+        is_route_types(specifier)
             || (specifier.starts_with('#')
                 && !specifier.starts_with("#shared/")
                 && self.nuxt_folders.iter().any(|folder| is_inside(importer, folder)))
@@ -112,6 +112,11 @@ impl Resolver<'_> {
         paths.extend(aliased.into_iter().filter(|path| !path.contains("node_modules")));
         (paths, !is_alias && can_be_package(specifier))
     }
+}
+
+/// Whether a specifier names the types that SvelteKit or React Router writes for a route, which hold no code.
+pub(crate) fn is_route_types(specifier: &str) -> bool {
+    specifier.split('/').any(|name| matches!(name, "$types" | "$types.js" | "+types"))
 }
 
 /// The path, relative to the workspace, that a path has with its links followed.

@@ -21,9 +21,11 @@ use cfdb_extract::driver::Summarised;
 use cfdb_extract::map_largest_first;
 use smol_str::SmolStr;
 
-pub(crate) use self::frameworks::{VUE_INSTANCE, VUE_TAGS, compiler_module, is_nuxt_module, module_among};
+pub(crate) use self::frameworks::{
+    VUE_INSTANCE, VUE_TAGS, compiler_module, is_framework_module, is_nuxt_module, module_among,
+};
 pub(crate) use self::installed::{Installed, package_of};
-pub(crate) use self::misses::{behind_links, is_asset};
+pub(crate) use self::misses::{behind_links, is_asset, is_route_types};
 pub(crate) use self::nuxt::AutoImports;
 pub(crate) use self::packages::{Package, Packages, package_name};
 pub(crate) use self::platforms::{platform_files, shared_stem};
@@ -150,8 +152,10 @@ pub(crate) fn is_component(path: &str) -> bool {
 pub(crate) fn is_test_path(path: &str) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let marks_folder = |folder| {
-        matches!(folder, "test" | "tests" | "spec" | "e2e" | "cypress" | "fixtures" | "testdata")
-            || matches!(folder, "__tests__" | "__test__" | "__mocks__" | "__fixtures__" | "__snapshots__")
+        matches!(
+            folder,
+            "test" | "tests" | "spec" | "e2e" | "cypress" | "playwright" | "fixtures" | "testdata"
+        ) || matches!(folder, "__tests__" | "__test__" | "__mocks__" | "__fixtures__" | "__snapshots__")
     };
     let marks_name =
         |mark| matches!(mark, "test" | "spec" | "test-d" | "e2e" | "e2e-spec" | "cy" | "fixture" | "mock");

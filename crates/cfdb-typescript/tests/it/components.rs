@@ -88,6 +88,8 @@ const SVELTE: &str = r#"
     {:else}
       <p class="a {log('}')} b" class:total use:log={at} bind:this={title}>it's {`${log()}`} // => db.ts:log, db.ts:log, db.ts:log
     {/each}
+    {#each log(), turn (log(turn))}{turn}{/each} // => db.ts:log, db.ts:log
+    <svelte:head><script async src={log()}></script></svelte:head> // => db.ts:log
     {#if total > 1}<svelte:self />{:else if log(/}/)}{@html $store.clear()}{/if} // => App.svelte:App, db.ts:log, db.ts:Cart.clear
     {#await later()}…{:then found}{found.clear()}{:catch error}{error}{/await} // => App.svelte:App.later, db.ts:Cart.clear
     {#snippet line(item: Item)}{item.price()}{/snippet} // => db.ts:Item.price

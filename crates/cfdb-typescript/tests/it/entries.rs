@@ -218,6 +218,34 @@ fn react_router_takes_routes_from_names_or_from_its_list() {
 }
 
 #[test]
+fn folders_are_parts_of_a_route_where_a_package_makes_them_so() {
+    check_entries(
+        r#"
+        //- package.json
+        { "name": "shop", "devDependencies": { "@react-router/dev": "7", "react-router-auto-routes": "0" } }
+        //- app/routes/_auth/users/$name/index.tsx
+        export function action() {} // => POST /users/:name
+        //- app/routes/notes/$id_.edit.tsx
+        export function action() {} // => POST /notes/:id/edit
+        //- app/routes/notes/+shared/editor.tsx
+        export function action() {} // =>
+        "#,
+    );
+    check_entries(
+        r#"
+        //- package.json
+        { "name": "shop", "devDependencies": { "@remix-run/dev": "2", "remix-flat-routes": "0" } }
+        //- app/routes/_auth+/users+/$name.tsx
+        export function action() {} // => POST /users/:name
+        //- app/routes/notes+/new/route.tsx
+        export function action() {} // => POST /notes/new
+        //- app/routes/notes+/new/form.tsx
+        export default function Form() {} // =>
+        "#,
+    );
+}
+
+#[test]
 fn middleware_guards_only_what_is_registered_after_it() {
     check_entries(
         r#"

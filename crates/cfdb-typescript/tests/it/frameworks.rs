@@ -72,14 +72,17 @@ fn sveltekit_needs_no_settings_and_generates_the_types_of_routes() {
         //- src/routes/test/+page.svelte
         <script lang="ts">
         import type { PageData } from "./$types"
+        import { goto } from "$app/navigation"
         import Card from "$lib/Card.svelte"
         let card: Card
         </script>
         "#,
     )
     .graph();
-    let gaps: Vec<_> = graph.facts.nodes_of(Label::GAP).map(|gap| gap.str("kind")).collect();
-    assert_eq!(gaps, ["generated_file"]);
+    // A route's generated types hold no code, and SvelteKit's own modules are there.
+    assert_eq!(graph.facts.nodes_of(Label::GAP).count(), 0);
+    let unbound = graph.facts.nodes_of(Label::IMPORT).filter(|it| !it.str("unbound").is_empty());
+    assert_eq!(Vec::from_iter(unbound.map(|it| it.str("path"))), ["./$types"]);
     let mention = graph.facts.nodes_of(Label::REFERENCE).find(|it| it.str("kind") == "type").unwrap();
     assert_eq!(graph.names(mention, EdgeLabel::REFERS_TO), "src/lib/Card.svelte:Card");
     assert!(!mention.flag("is_test"));

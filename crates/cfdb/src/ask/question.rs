@@ -119,23 +119,30 @@ pub(crate) struct Question {
     pub problems: Vec<Diagnostic>,
 }
 
+/// A rule's own table of parameters in the settings, with its heading.
+fn own_settings<'a>(
+    id: &str,
+    config: &'a Config,
+) -> Option<(&'a toml::Spanned<String>, &'a serde_json::Map<String, serde_json::Value>)> {
+    let (name, value) = config.settings.params.iter().find(|(name, _)| name.get_ref() == id)?;
+    Some((name, value.as_object()?))
+}
+
+/// The parameters that a rule is asked with, and then those of the settings.
+pub(crate) fn given_params(id: &str, ask: &Ask, config: &Config) -> Params {
+    let shared = config.settings.params.iter().filter(|(_, value)| !value.is_object());
+    let shared = shared.map(|(name, value)| (name.get_ref(), value));
+    let set = shared.chain(own_settings(id, config).into_iter().flat_map(|(_, own)| own));
+    let mut params: Params = set.map(|(name, value)| (name.clone(), Param::Value(value.clone()))).collect();
+    params.extend(ask.sets.iter().map(|(name, list)| (name.clone(), Param::Value(list.clone().into()))));
+    params.extend(ask.params.clone());
+    params
+}
+
 impl Question {
     /// Binds the parameters: those asked with, then the settings', then the header's defaults.
     pub fn new(mut rule: Rule, ask: &Ask, config: &Config) -> Result<Self> {
-        let section = config.settings.params.iter().find(|(name, _)| *name.get_ref() == rule.id);
-        let section = section.and_then(|(name, value)| Some((name, value.as_object()?)));
-        let shared = config.settings.params.iter().filter(|(_, value)| !value.is_object());
-        let mut params: Params =
-            shared.map(|(name, value)| (name.get_ref().clone(), Param::Value(value.clone()))).collect();
-        params.extend(
-            section
-                .iter()
-                .flat_map(|(_, own)| *own)
-                .map(|(name, value)| (name.clone(), Param::Value(value.clone()))),
-        );
-        params.extend(ask.sets.iter().map(|(name, list)| (name.clone(), Param::Value(list.clone().into()))));
-        params.extend(ask.params.clone());
-
+        let (mut params, section) = (given_params(&rule.id, ask, config), own_settings(&rule.id, config));
         for declared in &rule.parameters {
             let (name, ty) = (&declared.name, declared.ty);
             let refuse = |fault: String| Error::new(ErrorKind::Usage, fault).at(declared.place.clone());

@@ -71,6 +71,8 @@ fn rocket_routes_are_served_where_they_are_mounted() {
         fn posts() -> Vec<()> { let mut all = Vec::new(); all.append(&mut routes![show]); all.extend(routes![save]); all }
         #[launch] fn start() -> rocket::Rocket { rocket::build().attach(Cors).mount("/posts", posts()) }"#;
     check_guards("rocket", source, "GET /posts/<slug>: Cors\nPOST /posts: Admin Cors");
+    let joined = source.replace(r#""/posts""#, r#"[base, "posts"].join("/")"#);
+    check_guards("rocket", &joined, "GET <base>/posts/<slug>: Cors\nPOST <base>/posts: Admin Cors");
     let graph = Graph::of(source, &["rocket"], Layer::Entries);
     let mains = graph.all(Label::ENTRY_POINT).into_iter().filter(|entry| entry.str("kind") == "main");
     assert_lines(mains.map(|main| graph.out(main, EdgeLabel::EXPOSES)[0].str("name").to_owned()), "start");

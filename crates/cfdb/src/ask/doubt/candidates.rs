@@ -1,5 +1,6 @@
 //! The things that one use edge of a pattern could lead to, by the names that would lead there.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::schema::{GapKind, ItemKind};
@@ -35,21 +36,26 @@ pub(super) struct Candidates<'a> {
     nameless: Vec<usize>,
     /// Those that a gap could use without spelling their names.
     indirect: Vec<usize>,
-    /// For the packages of the stand-ins for any name, the files whose imports lead there.
-    importers: BTreeMap<&'a str, BTreeSet<&'a str>>,
+    /// The packages in which any name would do.
+    whole: BTreeSet<&'a str>,
+    /// Those of them whose names a standard lists.
+    standard: &'a BTreeSet<String>,
+    /// For each package, module or file that was asked about, the files whose imports lead there.
+    importers: RefCell<BTreeMap<String, Option<BTreeSet<String>>>>,
 }
 
 impl<'a> Candidates<'a> {
     /// `ends` are the nodes at which the edge may end.
     pub fn new(world: &'a World<'a>, step: &Step, ends: &[&'a Node], stand_ins: &'a StandIns) -> Self {
-        let types = &stand_ins.types;
+        let (types, standard) = (&stand_ins.types, &stand_ins.whole);
+        let mut whole = BTreeSet::from_iter(standard.iter().map(String::as_str));
         let stand_ins: FxHashMap<Id, &StandIn> = stand_ins.all.iter().map(|it| (it.node.id, it)).collect();
-        let whole = ends.iter().map(|&node| Candidate {
+        let named = ends.iter().map(|&node| Candidate {
             node,
             end: node,
             stand_in: stand_ins.get(&node.id).copied(),
         });
-        let mut all: Vec<Candidate<'a>> = whole.collect();
+        let mut all: Vec<Candidate<'a>> = named.collect();
         let by_qname: FxHashMap<(Label, &str), &Node> =
             ends.iter().map(|it| ((it.label, it.get(key::QNAME)), *it)).collect();
         let part = |node: &'a Node, label, qname| {
@@ -65,11 +71,11 @@ impl<'a> Candidates<'a> {
         }
 
         let (mut by_name, mut modules) = (FxHashMap::<_, Vec<_>>::default(), BTreeMap::<_, Vec<_>>::new());
-        let (mut nameless, mut importers) = (Vec::new(), BTreeMap::new());
+        let mut nameless = Vec::new();
         for (at, Candidate { node, stand_in, .. }) in all.iter().copied().enumerate() {
             if stand_in.is_some_and(|it| it.is_any) {
                 nameless.push(at);
-                importers.insert(node.get(key::CRATE), world.imports.files_reaching(node.get(key::CRATE)));
+                whole.insert(node.get(key::CRATE));
             } else if node.label == Label::MODULE {
                 modules
                     .entry(module_word(languages::ALL.of_node(node), node.get(key::QNAME)))
@@ -96,7 +102,9 @@ impl<'a> Candidates<'a> {
             by_name,
             modules,
             nameless,
-            importers,
+            whole,
+            standard,
+            importers: RefCell::default(),
         }
     }
 
@@ -192,19 +200,24 @@ impl<'a> Candidates<'a> {
             && target.get(key::IS_EXTERN)
             && !candidate.stand_in.is_some_and(|it| it.is_any)
             && !self.world.imports.is_computed_in(file)
-            && !self.world.imports.hands_on(qname)
             && language.is_held_by_module(qname)
+            && !self.world.hands_on(language, qname)
         {
             return false;
         }
         let (own_package, package) = (used.node.get(key::CRATE), target.get(key::CRATE));
+        if used.node.get(key::KIND) == "implicit"
+            && own_package != package
+            && !self.world.may_leave_package(target)
+        {
+            return false;
+        }
+        // Where any name of a package would do, a likeness of names tells nothing.
+        let is_led_to = || !self.whole.contains(package) || self.is_imported(language, package, file);
         let Some(stand_in) = candidate.stand_in else {
             return match (is_member, target.get(key::IS_EXTERN)) {
                 (false, _) => true,
-                // Where any name of a package would do, a likeness of names tells nothing.
-                (true, true) => {
-                    !self.importers.contains_key(package) || self.is_imported(language, package, file)
-                }
+                (true, true) => is_led_to(),
                 (true, false) => {
                     self.world.packages.may_depend(&used.family, own_package, package)
                         || self.world.imports.leads_between(own_package, package)
@@ -221,10 +234,24 @@ impl<'a> Candidates<'a> {
         {
             true
         } else if !stand_in.is_any {
-            stand_in.is_present
+            stand_in.is_present && (!is_member || !self.standard.contains(package) || is_led_to())
         } else {
-            is_member && stand_in.is_present && self.is_imported(language, package, file)
+            let module = language.split_module(qname).map_or(package, |(module, _)| module);
+            is_member && stand_in.is_present && self.is_imported(language, module, file)
         }
+    }
+
+    /// Whether a property that is only read could be a method of the workspace. One that its file does not
+    /// export must be in a file that imports lead to from there, or the other way round.
+    pub fn could_take(&self, used: &Use, method: &Node) -> bool {
+        let (file, home) = (used.node.get(key::FILE), method.get(key::FILE));
+        method.get(key::IS_EXTERN)
+            || method.get(key::IS_EXPORTED)
+            || method.get(key::KIND) != ItemKind::Method
+            || !used.language().spec().is_read()
+            || file == home
+            || self.reaches(file, home)
+            || self.reaches(home, file)
     }
 
     /// The names of the type that a method is an inherent member of, if it is known to be one.
@@ -279,6 +306,15 @@ impl<'a> Candidates<'a> {
         language.spec().needs_declared_dependencies
             || !language.spec().is_read()
             || language.spec().prelude == Some(package)
-            || self.importers.get(package).is_some_and(|files| files.contains(file))
+            || self.reaches(file, package)
+    }
+
+    /// Whether the imports of a file lead to another, to an outside package or to a module of one.
+    fn reaches(&self, file: &str, source: &str) -> bool {
+        let (world, mut known) = (self.world, self.importers.borrow_mut());
+        if !known.contains_key(source) {
+            known.insert(source.to_owned(), world.imports.files_reaching(source, world.snapshot));
+        }
+        known[source].as_ref().is_none_or(|files| files.contains(file))
     }
 }

@@ -3,6 +3,7 @@
 //! A compiler binds a member only to a declaration that some chain of imports leads to.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use cfdb_core::{EdgeLabel, Label, Layer, Node, Result, key};
 
@@ -16,6 +17,13 @@ pub(super) struct Imports {
     importers: BTreeMap<String, BTreeSet<String>>,
     /// By outside package, the files that import it.
     package_importers: BTreeMap<String, BTreeSet<String>>,
+    /// The same by each module of one, as it is written.
+    module_importers: BTreeMap<String, BTreeSet<String>>,
+    /// By file, outside package and outside module, the files that use its items, with an import or without, as
+    /// of a global or an auto-import. It is read when first needed, and is `None` if it cannot be.
+    users: OnceLock<Option<BTreeMap<String, BTreeSet<String>>>>,
+    /// The outside packages that are exported again, or are loaded as a value.
+    passed_on: BTreeSet<String>,
     /// The files with an import of a package that is chosen as they run.
     computed: BTreeSet<String>,
     /// The packages that are imported, but that no manifest declares.
@@ -59,6 +67,10 @@ impl Imports {
                 };
                 all.handed_on.extend(import.get(key::EXPORTS_MODULE).then(path));
                 all.supposed.extend((!import.get(key::UNBOUND).is_empty()).then(|| package.to_owned()));
+                let is_passed_on =
+                    import.get(key::IS_REEXPORT) || matches!(import.get(key::KIND), "dynamic" | "require");
+                all.passed_on.extend(is_passed_on.then(|| package.to_owned()));
+                all.module_importers.entry(specifier.to_owned()).or_default().insert(file.clone());
                 all.package_importers.entry(package.to_owned()).or_default().insert(file);
             }
         }
@@ -79,6 +91,10 @@ impl Imports {
         qname.match_indices('.').any(|(end, _)| self.handed_on.contains(&qname[..end]))
     }
 
+    pub fn passes_on(&self, package: &str) -> bool {
+        self.passed_on.contains(package)
+    }
+
     pub fn has(&self, importer: &str, file: &str) -> bool {
         self.importers.get(file).is_some_and(|importers| importers.contains(importer))
     }
@@ -97,16 +113,24 @@ impl Imports {
         self.between_packages.contains(&(from.to_owned(), to.to_owned()))
     }
 
-    /// The files whose imports lead to an outside package.
-    pub fn files_reaching(&self, package: &str) -> BTreeSet<&str> {
-        let direct = self.package_importers.get(package).into_iter().flatten();
-        let mut pending: Vec<&str> = direct.map(String::as_str).collect();
+    /// The files whose imports lead to a file, an outside package or a module of one. `None` if any may.
+    pub fn files_reaching(&self, source: &str, snapshot: &Snapshot<'_>) -> Option<BTreeSet<String>> {
+        // Reading runs on the thread pool, whose other jobs may come here too, so nothing waits for it.
+        if self.users.get().is_none() {
+            let _ = self.users.set(users(snapshot).ok());
+        }
+        let users = self.users.get()?.as_ref()?;
+        let modules = self.module_importers.iter().filter(|(module, _)| {
+            module.strip_prefix(source).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.']))
+        });
+        let direct = modules.map(|(_, files)| files).chain(self.package_importers.get(source));
+        let of = |source: &str| [users, &self.importers].map(|it| it.get(source)).into_iter().flatten();
+        let mut pending: Vec<&str> = direct.chain(of(source)).flatten().map(String::as_str).collect();
         let mut found = BTreeSet::from_iter(pending.iter().copied());
         while let Some(file) = pending.pop() {
-            let importers = self.importers.get(file).into_iter().flatten().map(String::as_str);
-            pending.extend(importers.filter(|importer| found.insert(importer)));
+            pending.extend(of(file).flatten().map(String::as_str).filter(|importer| found.insert(importer)));
         }
-        found
+        Some(found.into_iter().map(str::to_owned).collect())
     }
 
     fn close_between_packages(&mut self) {
@@ -121,4 +145,24 @@ impl Imports {
             }
         }
     }
+}
+
+fn users(snapshot: &Snapshot<'_>) -> Result<BTreeMap<String, BTreeSet<String>>> {
+    let (table, mut pairs) = (snapshot.nodes(Label::ITEM)?, BTreeSet::new());
+    let items = table.by_id();
+    for (layer, label) in [(Layer::Base, EdgeLabel::CALLS), (Layer::References, EdgeLabel::USES)] {
+        for edge in &snapshot.edges(layer, label)?.edges {
+            let (Some(user), Some(used)) = (items.get(&edge.src), items.get(&edge.dst)) else { continue };
+            let sources = match used.get(key::IS_EXTERN) {
+                true => [used.get(key::CRATE), used.get(key::MODULE_QPATH)],
+                false => [used.get(key::FILE); 2],
+            };
+            pairs.extend(sources.map(|source| (source, user.get(key::FILE))));
+        }
+    }
+    let mut users = BTreeMap::<String, BTreeSet<String>>::new();
+    for (source, file) in pairs {
+        users.entry(source.to_owned()).or_default().insert(file.to_owned());
+    }
+    Ok(users)
 }

@@ -8,6 +8,7 @@ mod candidates;
 mod confirm;
 mod focus;
 mod gap_links;
+mod holders;
 mod imports;
 mod knowledge;
 mod libraries;

@@ -45,6 +45,8 @@ pub(super) struct StandIns {
     pub all: Vec<StandIn>,
     /// The qnames of the types, as opposed to traits, that targets may be members of.
     pub types: BTreeSet<String>,
+    /// The standard packages of which the query takes every item, whatever its name.
+    pub whole: BTreeSet<String>,
 }
 
 struct Maker<'a> {
@@ -65,7 +67,7 @@ pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<Stri
     let names = Vec::from_iter(names.into_iter().map(str::to_owned));
     let nodes = [Label::ITEM, Label::VARIANT].into_iter().flat_map(|label| world.nodes(label));
     let existing: FxHashSet<&str> = nodes.map(|node| node.get(key::QNAME)).collect();
-    let mut made = BTreeMap::new();
+    let (mut made, mut whole) = (BTreeMap::new(), BTreeSet::new());
     let is_type = |kind: &str| ["Struct", "Enum", "Union"].contains(&kind);
     let types = world.nodes(Label::ITEM).iter().filter(|item| is_type(item.get(key::KIND)));
     let mut types: BTreeSet<String> = types.map(|item| item.get(key::QNAME).to_owned()).collect();
@@ -90,6 +92,7 @@ pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<Stri
                         listing.values().flatten().filter(|it| is_type(&it.kind)).map(|it| it.qname.clone()),
                     );
                     maker.listed(&library, &listing);
+                    whole.extend(maker.takes_any_name(&library, &prefixes[0]).then_some(library.package));
                 }
                 None => maker.unlisted(&library, &prefixes),
             }
@@ -97,7 +100,7 @@ pub(super) fn make(world: &World<'_>, pattern: &Pattern, indexed: &BTreeSet<Stri
         maker.sought();
         maker.unread();
     }
-    Ok(StandIns { all: made.into_values().collect(), types })
+    Ok(StandIns { all: made.into_values().collect(), types, whole })
 }
 
 /// Whether no method among the facts has this qname.
@@ -195,6 +198,15 @@ impl Maker<'_> {
                 self.add(outside(&library.family, &library.package, entry), library.is_present, false);
             }
         }
+    }
+
+    fn takes_any_name(&self, library: &Library, prefix: &str) -> bool {
+        let entry = Entry { qname: format!("{prefix}{ANY_NAME}"), ..Entry::default() };
+        let any = outside(&library.family, &library.package, &entry);
+        admits(self.pattern, self.variable, &|name| match name {
+            "qname" | "name" | "crate" => of_node(&any, name),
+            _ => Known::Nothing,
+        }) && !self.pattern.unread_strings.iter().any(|it| it.starts_with(prefix))
     }
 
     /// Those in a library that may hold any name.

@@ -41,7 +41,10 @@ pub(super) fn find<'a>(world: &'a World<'_>, step: &Step, candidates: &Candidate
             let shape = candidate.stand_in.map_or(candidate.node, |it| &it.shape);
             let before = found.len();
             for &role in used.roles(&world.target(candidate.node), shape, &world.packages) {
-                found.extend(suspect(used, role, candidate, step, &declarations));
+                let is_taken = role == Label::CALL_SITE && used.node.label == Label::REFERENCE;
+                if !is_taken || candidates.could_take(used, candidate.node) {
+                    found.extend(suspect(used, role, candidate, step, &declarations));
+                }
             }
             likeness
                 .into_iter()

@@ -11,6 +11,7 @@ use cfdb_store::outline::{Known, Pattern};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::focus::{self, Focus};
+use super::holders::Holders;
 use super::imports::Imports;
 use super::libraries::Listings;
 use super::packages::Packages;
@@ -29,6 +30,7 @@ pub(crate) struct World<'a> {
     /// With one, it has only the items and the unbound uses that could be part of a row.
     focus: Option<Focus>,
     pub(super) imports: Imports,
+    pub(super) holders: Holders,
     pub(super) listings: Listings,
     /// For an item, the other words that lead to it: its aliases, and the macros that use it.
     pub(super) leads: FxHashMap<Id, Vec<String>>,
@@ -74,6 +76,7 @@ impl<'a> World<'a> {
             focus,
             imports: if has_references { Imports::read(snapshot, &packages)? } else { Imports::default() },
             packages,
+            holders: Holders::default(),
             listings: Listings::default(),
             leads: FxHashMap::default(),
             spans: FxHashMap::default(),

@@ -38,7 +38,8 @@ impl CheckReply {
                     one_line(finding, is_coloured)
                 };
             }
-            if rule.findings.len() > most {
+            // With many rules, the summary's counts stand for these lines.
+            if rule.findings.len() > most && !is_crowded {
                 let more = count(rule.table.total - most, "more finding");
                 text += &format!(
                     "  … and {more}; `cfdb check {} --limit {}` shows all\n",
@@ -49,6 +50,9 @@ impl CheckReply {
             warnings.truncate(if is_crowded && !rule.findings.is_empty() { 0 } else { WARNINGS });
             warnings.iter().for_each(|warning| text += &one_line(warning, is_coloured));
             shown.extend(warnings);
+        }
+        if is_crowded && self.rules.iter().any(|rule| rule.findings.len() > most) {
+            text += "  … and more findings, counted below; `cfdb check RULE --limit N` shows a rule's\n";
         }
         self.diagnostics.iter().take(FINDINGS).for_each(|warning| text += &one_line(warning, is_coloured));
         let all = self.all_diagnostics().into_iter().filter(|it| it.fingerprint.is_empty());

@@ -61,6 +61,10 @@ pub(super) fn describe(doubt: &Doubt, id: &str) -> Diagnostic {
     let accept = format!("accept it with `// cfdb:allow({id}) reason` or --allow-incomplete");
     let use_of = if target.is_empty() { String::new() } else { format!(", which could use `{target}`") };
     let has_helper = languages::ALL.of_file(&place.file).is_some_and(|it| it.spec().has_helper);
+    let accept = match target.ends_with(":*") {
+        true => format!("ban the package's imports instead, by the `path` of an `Import`; or {accept}"),
+        false => accept,
+    };
     let (code, message, help) = match &doubt.cause {
         Cause::UnboundCall => {
             let help = format!(

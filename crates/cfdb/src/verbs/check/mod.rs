@@ -9,6 +9,7 @@ mod history;
 mod reply;
 mod since;
 mod suppress;
+mod unset;
 
 use std::collections::BTreeMap;
 
@@ -66,15 +67,17 @@ pub fn assert_rules() {
 impl Cfdb {
     /// Runs rules. A broken rule gets the verdict `error`, and the others still run.
     pub fn check(&self, request: &CheckRequest) -> Result<CheckReply> {
-        let files = rule::rule_files(&self.context, &request.rules)?;
+        let mut files = rule::rule_files(&self.context, &request.rules)?;
         let config = Config::read(self.workspace())?;
+        let left_out = unset::leave_out(&mut files, request, &config);
         if request.ask.format == crate::ReplyFormat::Patch {
             return Err(Error::new(
                 ErrorKind::Usage,
                 "the format `patch` is for the rows of `query` and `run`",
             ));
         }
-        self.context.with_subject(request.ask.keyspace.as_deref(), request.ask.patch.as_deref(), |snapshot| {
+        let (keyspace, patch) = (request.ask.keyspace.as_deref(), request.ask.patch.as_deref());
+        let mut reply = self.context.with_subject(keyspace, patch, |snapshot| {
             let check = Check::new(request, &files, &config)?;
             // Otherwise there may be stored verdicts, which need no engine.
             if !snapshot.is_unextracted() {
@@ -82,7 +85,10 @@ impl Cfdb {
             }
             let queries: Vec<Vetted> = check.questions.iter().flatten().map(|it| it.vetted.clone()).collect();
             Store::warm_up(&queries, || check.run(snapshot))
-        })
+        })?;
+        reply.warnings.extend(left_out.iter().map(Diagnostic::to_warning));
+        reply.diagnostics.extend(left_out);
+        Ok(reply)
     }
 }
 
