@@ -2,6 +2,7 @@
 
 mod adoption;
 mod agents;
+mod c;
 mod catalog;
 mod checkouts;
 mod context;

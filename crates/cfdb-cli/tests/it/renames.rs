@@ -211,3 +211,18 @@ export const OLD = 1;
     assert_eq!(column(&reply["rows"], "text"), json!(["UserCard", "UserCard", "user-card", "UserCard"]));
     assert_eq!(column(&reply["rows"], "is_doubtful"), json!([false, false, true, true]));
 }
+
+#[test]
+fn a_c_function_is_renamed_in_its_prototypes_and_in_macros() {
+    let files = "//- clock.h\nlong OLD(void);\n#define AGE(since) (OLD() - (since))\n//- clock.c
+#include \"clock.h\"\nlong OLD(void) { return 0; }\nlong (*reader)(void) = OLD;\nlong age(void) { return AGE(OLD()); }
+//- frozen.c\nstatic long now(void) { return 1; }\n";
+    check(files, "now", "today");
+}
+
+#[test]
+fn a_cpp_class_is_renamed_with_its_constructors() {
+    let files = "//- cart.hpp\nstruct OLD { OLD(int); ~OLD(); void add(); };\n//- cart.cpp
+#include \"cart.hpp\"\nOLD::OLD(int) {}\nOLD::~OLD() {}\nvoid OLD::add() { OLD other(1); delete new OLD(2); }\n";
+    check(files, "Cart", "Basket");
+}

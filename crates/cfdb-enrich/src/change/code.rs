@@ -1,7 +1,7 @@
 //! The dependences that code itself shows.
 
 use cfdb_core::language::{AttributeRole, Callees, last_segment};
-use cfdb_core::schema::{CallKind, ItemKind};
+use cfdb_core::schema::{CallKind, ImplicitUse, ItemKind};
 use cfdb_core::{EdgeLabel as E, Label as L, key};
 
 use super::dependencies::{DependencyGraph, Source};
@@ -170,7 +170,7 @@ fn packages(dependencies: &mut DependencyGraph, tests: &[Test]) {
         dependencies.link(item, package, Source::Passing);
         if index.target_kind(item) == "build" && index.language(item).program_of(&graph[item]).is_some() {
             dependencies.link(package, item, Source::Build);
-        } else if has_attribute(index, item, AttributeRole::Ambient) {
+        } else if has_attribute(index, item, AttributeRole::Ambient) || is_made_at_start(&graph[item]) {
             let user = dependencies.part_of(package, graph[item].get(key::IS_TEST));
             dependencies.link(user, item, Source::Core);
         }
@@ -190,6 +190,13 @@ fn packages(dependencies: &mut DependencyGraph, tests: &[Test]) {
             dependencies.link(test.at, its_tests, Source::Passing);
         }
     }
+}
+
+/// Whether it is a variable whose initializer runs code of the workspace in every program that holds it.
+fn is_made_at_start(item: &cfdb_core::Node) -> bool {
+    matches!(ItemKind::of(item), Some(ItemKind::Static | ItemKind::Const)) && item.get(key::IMPLICIT_USE) == ImplicitUse::Runtime
+        // One without a name is only checked by the compiler.
+        && item.get(key::NAME) != "_"
 }
 
 fn unresolved_calls(dependencies: &mut DependencyGraph) {

@@ -9,14 +9,16 @@ use super::slip;
 use crate::snapshot::Snapshot;
 use crate::workspace::languages::{self, last_segment};
 
-/// The languages whose standard names a query can mean. Dots alone do not say which language a name is of, so
+/// The languages whose standard names a query can mean. Dots or `::` alone do not say which language a name is of, so
 /// such a language counts only if the facts have some of it.
 pub(super) fn meant(snapshot: &Snapshot<'_>) -> Result<Vec<&'static dyn Language>> {
     let packages = snapshot.nodes(Label::CRATE)?;
+    let is_plain =
+        |it: &dyn Language| it.spec().notation != Notation::Dotted && !super::scoped::is_scoped(it);
     let is_present = |language: &dyn Language| {
         packages.nodes.iter().any(|it| it.get(key::LANGUAGE) == language.spec().family())
     };
-    Ok(languages::all().filter(|&it| it.spec().notation != Notation::Dotted || is_present(it)).collect())
+    Ok(languages::all().filter(|&it| is_plain(it) || is_present(it)).collect())
 }
 
 pub(super) fn is_dotted(item: &Node) -> bool {

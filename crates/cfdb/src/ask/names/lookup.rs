@@ -102,6 +102,9 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
         let other = entries.first().filter(|_| entries.iter().all(|entry| entry.qname != value));
         return Ok(other.map_or(Status::Exists, |entry| Status::Respelled(entry.qname.clone())));
     }
+    if let Some(status) = super::scoped::status(snapshot, names, value)? {
+        return Ok(status);
+    }
     if let Some(status) = in_workspace(snapshot, names, value)? {
         return Ok(status);
     }

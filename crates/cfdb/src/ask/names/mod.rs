@@ -9,6 +9,7 @@ mod known;
 mod lookup;
 mod outside;
 mod patterns;
+mod scoped;
 mod slip;
 pub(crate) mod tables;
 mod values;

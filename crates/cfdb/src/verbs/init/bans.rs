@@ -192,7 +192,10 @@ fn examples(cfdb: &Cfdb, ban: &Ban) -> Option<Vec<(String, String)>> {
     let qname = qname(&mut ban.target.clone()).filter(|_| ban.files.is_empty())?.clone();
     let described = look_up(cfdb, &qname).ok()?;
     let kind = described.map(|it| it.0).or(matches!(ban.target, Banned::Type(_)).then_some(ItemKind::Struct));
-    let languages = described.map(|it| it.1).into_iter().chain(languages::all());
+    // Several languages spell paths alike, and a standard that defines the name tells which is meant.
+    let definers =
+        languages::all().filter(|it| it.standard(&qname) == cfdb_core::language::Standard::Defined);
+    let languages = described.map(|it| it.1).into_iter().chain(definers).chain(languages::all());
     languages.map(|language| language.example_of_use(&qname, kind)).find(|files| !files.is_empty())
 }
 

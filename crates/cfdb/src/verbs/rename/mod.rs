@@ -153,7 +153,11 @@ impl Rename<'_> {
 }
 
 fn is_top_level(declared: &Node) -> bool {
-    declared.label == Label::ITEM && qualifier(declared.get(key::QNAME)) == declared.get(key::MODULE_QPATH)
+    let (scope, module) = (qualifier(declared.get(key::QNAME)), declared.get(key::MODULE_QPATH));
+    // Where qnames do not start with their module, a function's scope is a namespace.
+    let is_in_namespace =
+        !scope.starts_with(module) && declared.get(key::KIND) == cfdb_core::schema::ItemKind::Fn;
+    declared.label == Label::ITEM && (scope == module || is_in_namespace)
 }
 
 fn refusal(qname: &str, new: &str, cause: &str) -> Error {

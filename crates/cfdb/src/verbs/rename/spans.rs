@@ -127,9 +127,12 @@ impl<'a> Page<'a> {
         let Some(&(fact, target)) = own.iter().min_by_key(|(fact, _)| fact.node.label == L::CALL_SITE) else {
             return Some(span);
         };
-        // A method is called by its bare name only through a local that was taken from its object.
+        // In a script, a method is called by its bare name only through a local that was taken from its object.
         let is_local = is_local
-            || !is_qualified && fact.node.label == L::CALL_SITE && target.get(key::KIND) == ItemKind::Method;
+            || !is_qualified
+                && !rename.language.spec().has_paths
+                && fact.node.label == L::CALL_SITE
+                && target.get(key::KIND) == ItemKind::Method;
         span.text = self.tokens.text(at).to_owned();
         let site = NameSite {
             fact: &fact.node,

@@ -68,6 +68,10 @@ fn bindings(rename: &Rename<'_>, names: &Names, name: &str) -> Bindings {
         match () {
             () if is_renamed => Target::Renamed,
             () if line.file.is_empty() => Target::Other(line, node.get(key::QNAME).to_owned()),
+            // A constructor and a destructor may be named after their class.
+            () if own.strip_prefix('~').or(node.get(key::IS_CONSTRUCTOR).then_some(own)) == Some(name) => {
+                Target::Other(line, String::new())
+            }
             () => Target::Other(line, own.to_owned()),
         }
     };

@@ -10,8 +10,13 @@ use cfdb_core::{Node, key};
 
 pub(crate) use self::unread::of_extension as unread_of_extension;
 
-pub(crate) const ALL: Languages =
-    Languages(&[&cfdb_rust::Rust, &cfdb_typescript::TypeScript, &cfdb_python::Python, &cfdb_go::Go]);
+pub(crate) const ALL: Languages = Languages(&[
+    &cfdb_rust::Rust,
+    &cfdb_typescript::TypeScript,
+    &cfdb_python::Python,
+    &cfdb_go::Go,
+    &cfdb_c::C,
+]);
 
 /// The families that a settings file without `languages` stands for, so that an upgrade changes no gate.
 pub(crate) const IMPLIED: [&str; 2] = ["rust", "typescript"];

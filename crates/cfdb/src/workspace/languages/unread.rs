@@ -1,9 +1,7 @@
 //! The programming languages whose files are counted, if no crate in the list reads them.
 
 const EXTENSIONS: &[(&str, &[&str])] = &[
-    ("c", &["c", "h"]),
     ("clojure", &["clj", "cljs", "cljc"]),
-    ("cpp", &["cc", "cpp", "cxx", "hh", "hpp", "hxx"]),
     ("csharp", &["cs"]),
     ("dart", &["dart"]),
     ("elixir", &["ex", "exs"]),
@@ -25,5 +23,5 @@ pub(crate) fn of_extension(extension: &str) -> Option<&'static str> {
 }
 
 pub(super) fn family(language: &str) -> &str {
-    if matches!(language, "cpp" | "c++") { "c" } else { language }
+    if language == "c++" { "c" } else { language }
 }
