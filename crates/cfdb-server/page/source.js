@@ -93,9 +93,8 @@ async function load(place, isAfterEdit) {
   if (!isAfterEdit) unfold("source");
   view.dispatch({
     changes: { from: 0, to: view.state.doc.length, insert: doc },
-    effects: [
-      ofFile.reconfigure([StreamLanguage.define(mode), EditorView.decorations.of(marks)]),
-      EditorView.scrollIntoView(from, { y: "center" }),
-    ],
+    effects: ofFile.reconfigure([StreamLanguage.define(mode), EditorView.decorations.of(marks)]),
   });
+  // Apart from the change, as CodeMirror would clip the place to the text that it had before.
+  view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "center" }) });
 }

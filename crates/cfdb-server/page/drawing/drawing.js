@@ -2,7 +2,7 @@
 
 import { html, svg } from "../dom.js";
 import { Layout } from "./layout.js";
-import { arrowShape, boxShape } from "./shapes.js";
+import { arrowShape, boxShape, labelShape } from "./shapes.js";
 import { LEGIBLE, Viewport } from "./viewport.js";
 
 /** @import { ElkNode } from "elkjs/lib/elk-api.js" */
@@ -53,7 +53,7 @@ export class Drawing {
   #layout = new Layout();
   /** @type {Map<string, {element: Element, area: Area}>} */
   #boxes = new Map();
-  /** @type {{arrow: Arrow, element: Element}[]} */
+  /** @type {{arrow: Arrow, element: Element, label: Element}[]} */
   #arrows = [];
   /** @type {{from: string, to: string}[]} */
   #links = [];
@@ -103,11 +103,17 @@ export class Drawing {
         endPoint,
       ]);
       if (arrow.isBackward) points.reverse();
-      this.#arrows.push({ arrow, element: arrowShape(arrow, points, label && areaOf(label), heaviest) });
+      const element = arrowShape(arrow, points, heaviest);
+      this.#arrows.push({ arrow, element, label: labelShape(arrow, points, label && areaOf(label)) });
     }
     const shapes = [...this.#boxes.values()].map(({ element }) => element);
     const { frames = [], nodes = [] } = Object.groupBy(shapes, (it) => (it.matches(".frame") ? "frames" : "nodes"));
-    this.#content.append(...frames, ...this.#arrows.map(({ element }) => element), ...nodes);
+    this.#content.append(
+      ...frames,
+      ...this.#arrows.map(({ element }) => element),
+      ...nodes,
+      ...this.#arrows.map(({ label }) => label),
+    );
     this.#content.classList.toggle("crowded", !style?.isRoomy);
     const overflow = this.#viewport.scaleFor(placed) < LEGIBLE && "Drag to see the rest. ";
     this.#caption.replaceChildren(html("span", {}, overflow, ...caption));
@@ -133,7 +139,9 @@ export class Drawing {
     const isLit = ({ from, to }) => (second ? from === first && to === second : from === first || to === first);
     const near = new Set([...ids, ...this.#links.filter(isLit).flatMap(({ from, to }) => [from, to])]);
     this.#content.classList.toggle("focused", ids.length > 0);
-    for (const { arrow, element } of this.#arrows) element.classList.toggle("near", isLit(arrow));
+    for (const { arrow, element, label } of this.#arrows) {
+      for (const shape of [element, label]) shape.classList.toggle("near", isLit(arrow));
+    }
     for (const [id, { element }] of this.#boxes) {
       element.classList.toggle("near", near.has(id));
       element.classList.toggle("chosen", this.#chosen.includes(id));

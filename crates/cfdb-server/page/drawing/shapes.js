@@ -83,16 +83,14 @@ export function boxShape(
 /**
  * @param {Arrow} arrow
  * @param {ElkPoint[]} points From its start to its head.
- * @param {Area | undefined} room For its label.
  * @param {number} heaviest The greatest weight in the drawing.
  */
-export function arrowShape({ title, label, weight, classes, click }, points, room, heaviest) {
+export function arrowShape({ title, weight, classes, click }, points, heaviest) {
   const thickness = 1 + 3.2 * Math.sqrt((weight - 1) / Math.max(heaviest, 20));
   const [before = { x: 0, y: 0 }, tip = before] = points.slice(-2);
   const [long, wide] = [5 + thickness, 2.5 + thickness * 0.6];
   const d = rounded([...points.slice(0, -1), towards(tip, before, long - 1)]);
   const angle = (Math.atan2(tip.y - before.y, tip.x - before.x) * 180) / Math.PI;
-  const middle = room ? { x: room.x + room.width / 2, y: room.y + room.height / 2 } : midpoint(points);
   return svg(
     "g",
     { class: ["edge", ...classes].join(" "), ...pressable(click, title) },
@@ -104,8 +102,17 @@ export function arrowShape({ title, label, weight, classes, click }, points, roo
       d: `M0 0L${-long} ${wide}V${-wide}z`,
       transform: `translate(${tip.x} ${tip.y}) rotate(${angle})`,
     }),
-    label && svg("text", { x: middle.x, y: middle.y + 4 }, label),
   );
+}
+
+/**
+ * @param {Arrow} arrow
+ * @param {ElkPoint[]} points
+ * @param {Area} [room] Where the layout has put it, if anywhere.
+ */
+export function labelShape({ label, click }, points, room) {
+  const { x, y } = room ? { x: room.x + room.width / 2, y: room.y + room.height / 2 } : midpoint(points);
+  return svg("text", { class: click ? "label pressable" : "label", x, y: y + 4, click }, label);
 }
 
 /**

@@ -27,7 +27,7 @@ export const steps = {
     assert.deepEqual(await arrows("#diagram"), ["app → base", "app → net", "net → base"]);
     assert.deepEqual(await texts("#diagram .node:has(.badge) .name"), ["net"]);
     assert.deepEqual(await texts("#diagram .edge.finding title"), ["net uses base at 2 places"]);
-    await page.locator("#diagram .edge.finding text").click();
+    await page.locator("#diagram .label", { hasText: "2" }).click();
     await page.locator("#details .site").first().click();
     await seesSource("net/src/lib.rs:6", "pub fn stamp");
     assert.deepEqual(await texts("#details .site.finding small"), ["stamp", "expire"]);

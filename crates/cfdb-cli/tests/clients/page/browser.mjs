@@ -114,6 +114,8 @@ export async function runEntry(name, values = {}) {
 export async function seesSource(place, code) {
   await sees("#source-name", new RegExp(`^${place}(:|$)`));
   await sees("#source .here", code);
+  const { y = -1 } = (await page.locator("#source .here").boundingBox()) ?? {};
+  assert.ok(y > 0 && y < 800, "the line is out of view");
 }
 
 /**

@@ -16,10 +16,10 @@ export const steps = {
     await seesSource("net/src/lib.rs:7", "pub fn expire");
     await shoot("findings");
 
-    const undo = edit("net/src/lib.rs", (text) => `\n\n\n${text.replace("{ base::now(); }", "{}")}`);
+    const undo = edit("net/src/lib.rs", (text) => `${"\n".repeat(300)}${text.replace("{ base::now(); }", "{}")}`);
     await sees("#status", "1 finding");
-    assert.deepEqual(await texts("#table td"), ["net::expire reads the clock", "net/src/lib.rs:10:25"]);
-    await seesSource("net/src/lib.rs:10", "pub fn expire");
+    assert.deepEqual(await texts("#table td"), ["net::expire reads the clock", "net/src/lib.rs:307:25"]);
+    await seesSource("net/src/lib.rs:307", "pub fn expire");
     edit("net/src/lib.rs", (text) => text.replace("base::now();", ""));
     await sees("#verdicts", "1 passed");
     assert.deepEqual(await texts("#table"), ["No rows."]);
