@@ -261,8 +261,21 @@ pub fn calls_where(condition: &str) -> String {
 /// Runs the rules side by side and then asserts each one's outcome: its verdict, followed by each distinct
 /// `code` of its diagnostics, with `@file:line` for those that stand in source. A bare condition stands for
 /// [`calls_where`].
+///
+/// The bans among them then run again without the others, as their doubts are then sought in fewer facts.
 #[track_caller]
 pub fn expect_outcomes(workspace: &Workspace, flags: &[&str], cases: &[(&str, &str)]) {
+    expect_outcomes_together(workspace, flags, cases);
+    let is_ban = |rule: &str| ["b.qname = '", "b.qname IN "].iter().any(|start| rule.starts_with(start));
+    let bans =
+        Vec::from_iter(cases.iter().copied().filter(|(rule, _)| is_ban(rule) && !rule.contains(" OR ")));
+    if (1..cases.len()).contains(&bans.len()) {
+        expect_outcomes_together(workspace, flags, &bans);
+    }
+}
+
+#[track_caller]
+fn expect_outcomes_together(workspace: &Workspace, flags: &[&str], cases: &[(&str, &str)]) {
     let folder = workspace.root.join(".cfdb/rules");
     let _ = fs::remove_dir_all(&folder);
     for (at, (rule, _)) in cases.iter().enumerate() {

@@ -7,7 +7,7 @@ mod members;
 mod salvage;
 mod settings;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -45,7 +45,12 @@ pub(crate) struct Package {
     pub is_published: bool,
     pub targets: Vec<Target>,
     pub dependencies: Vec<Dependency>,
+    /// For a dependency with more than [`MANY_FEATURES`]: those that are on in any build of the workspace.
+    pub enabled_features: Option<BTreeSet<String>>,
 }
+
+/// A crate with more features than this is generated, as `windows-sys` and `web-sys` are, with a module for each.
+const MANY_FEATURES: usize = 100;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Target {
@@ -174,7 +179,10 @@ impl Workspace {
                 let at = resolved.map(|(_, at)| *at).or_else(|| is_partial.then(|| namesake(wanted))?)?;
                 Some(Dependency::new(wanted, Ok(at)))
             });
-            Package { dependencies: dependencies.collect(), ..own }
+            let is_generated = package.source.is_some() && package.features.len() > MANY_FEATURES;
+            let node = nodes.get(&package.id).filter(|_| is_generated);
+            let enabled_features = node.map(|node| node.features.iter().map(ToString::to_string).collect());
+            Package { dependencies: dependencies.collect(), enabled_features, ..own }
         });
         Self { packages: packages.collect(), ..Self::default() }
     }
@@ -196,7 +204,10 @@ impl Workspace {
                 Some(known) if package.is_member && !(known.is_member && package.is_unlisted) => {
                     *known = package
                 }
-                Some(_) => {}
+                Some(known) => {
+                    let both = known.enabled_features.take().zip(package.enabled_features);
+                    known.enabled_features = both.map(|(these, those)| &these | &those);
+                }
                 None => self.packages.push(package),
             }
         }
@@ -223,6 +234,7 @@ impl Package {
             is_published: package.publish.as_ref().is_none_or(|registries| !registries.is_empty()),
             targets,
             dependencies: Vec::new(),
+            enabled_features: None,
         }
     }
 

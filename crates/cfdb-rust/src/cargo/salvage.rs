@@ -126,6 +126,7 @@ impl Salvage<'_> {
             is_published: true,
             targets: vec![lib],
             dependencies: Vec::new(),
+            enabled_features: None,
         });
         let platforms =
             table.get("target").and_then(toml::Value::as_table).into_iter().flat_map(|t| t.values());

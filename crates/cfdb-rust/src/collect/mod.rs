@@ -304,7 +304,10 @@ impl<'w> Collector<'w> {
         let is_exotic = self.info.origin == Origin::Published
             && self.info.name == "libc"
             && at.cfg.and(&decl.attrs.cfg).is_exotic();
-        if is_left_out || is_exotic {
+        let enabled = self.info.package.and_then(|at| self.world.packages[at].enabled_features.as_ref());
+        let is_off =
+            enabled.zip(decl.attrs.cfg.feature()).is_some_and(|(all, feature)| !all.contains(feature));
+        if is_left_out || is_exotic || is_off {
             let inner = enter(self, &Cfg::default(), Folders::default());
             self.open(&inner);
         } else if decl.extent.body.is_some() {

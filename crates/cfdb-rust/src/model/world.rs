@@ -288,7 +288,8 @@ impl UnitInfo {
             (_, true) => Origin::Local,
             _ => Origin::Published,
         };
-        let key = blake3::hash(format!("{} {} {}", package.key, target.kind.name(), target.name).as_bytes());
+        let (kind, features) = (target.kind.name(), &package.enabled_features);
+        let key = blake3::hash(format!("{} {kind} {} {features:?}", package.key, target.name).as_bytes());
         Self {
             key: Name::new(&key.to_hex()[..20]),
             name: Name::new(&target.name),

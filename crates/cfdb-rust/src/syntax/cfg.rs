@@ -113,6 +113,12 @@ impl Cfg {
         self.platforms == [Some(false); PLATFORMS.len()]
     }
 
+    /// The feature, if it is nothing but `feature = "…"`.
+    pub fn feature(&self) -> Option<&str> {
+        let [term] = &*self.terms else { return None };
+        term.strip_prefix("feature")?.trim_start_matches([' ', '=']).strip_prefix('"')?.strip_suffix('"')
+    }
+
     pub fn is_always(&self) -> bool {
         self.terms.is_empty()
     }

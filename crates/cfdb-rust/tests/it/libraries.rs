@@ -1,5 +1,6 @@
 //! The macros and derives of libraries that cfdb knows.
 
+use cfdb_core::paths::Lookup;
 use cfdb_core::{EdgeLabel, Label, Layer};
 
 use crate::support::{Workspace, check_calls, check_calls_in, extract, item, targets};
@@ -179,4 +180,44 @@ diesel-async = { version = "=0.9.2", features = ["postgres"] }
     assert_eq!(Vec::from_iter(unbound.map(|node| (node.label, node.int("line"), node.int("col")))), []);
     let column = item(&facts, "app::posts::columns::kind");
     assert_eq!((column.str("kind"), column.int("line")), ("Struct", 8));
+}
+
+#[test]
+fn a_crate_with_a_module_for_each_of_many_features_is_read_as_far_as_it_is_enabled() {
+    let workspace = Workspace::new(
+        r#"
+fn f() {
+    bindings::on::open(); // calls bindings::on::open
+}
+//- Cargo.toml
+[package]
+name = "app"
+edition = "2024"
+[dependencies]
+bindings = "1"
+[features]
+optional = ["bindings/on"]
+//- .cargo/config.toml
+[source.crates-io]
+replace-with = "vendored"
+[source.vendored]
+directory = "vendor"
+//- vendor/bindings/.cargo-checksum.json
+{"files": {}}
+//- vendor/bindings/src/lib.rs
+#[cfg(feature = "on")] pub mod on { pub fn open() {} }
+#[cfg(feature = "off")] pub mod off { pub fn open() {} }
+"#,
+    );
+    for (others, is_off_read) in [(0, true), (100, false)] {
+        let features: String = (0..others).map(|at| format!("f{at} = []\n")).collect();
+        let head = "[package]\nname = 'bindings'\nversion = '1.0.0'\n[features]\non = []\noff = []\n";
+        workspace.write("vendor/bindings/Cargo.toml", format!("{head}{features}"));
+        let extraction = extract(&workspace.root, &[], &["bindings"], None).unwrap();
+        check_calls_in(&workspace, &extraction.facts);
+        match extraction.paths.crates["bindings"].lookup("bindings::off::open") {
+            Lookup::Found(_) => assert!(is_off_read),
+            other => assert!(!is_off_read && other == Lookup::Unknown, "{other:?}"),
+        }
+    }
 }
