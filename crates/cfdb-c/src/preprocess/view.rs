@@ -35,6 +35,7 @@ struct Reach {
 /// All that a name may be in some configuration.
 pub(super) struct Meanings<'a> {
     pub definitions: Vec<Definition<'a>>,
+    /// It may also be a function, or a macro with arguments from outside the workspace.
     pub is_function: bool,
 }
 
@@ -106,11 +107,11 @@ impl<'a> View<'a> {
                     |limit| it.file != Some(self.own) && it.of.undone_at.is_some_and(|at| at < limit);
                 reach.is_some_and(|reach| it.directive < reach.limit && !is_undone(reach.limit))
             };
-            Rc::new(Meanings {
-                definitions: definitions.into_iter().flatten().filter(is_seen).copied().collect(),
-                is_function: declarers.into_iter().flatten().any(|&file| self.is_included(file))
-                    || standard::get(name).is_some_and(|it| it.kind == standard::Kind::Function),
-            })
+            let definitions = Vec::from_iter(definitions.into_iter().flatten().filter(is_seen).copied());
+            let is_function = declarers.into_iter().flatten().any(|&file| self.is_included(file))
+                || standard::get(name).is_some_and(|it| it.kind == standard::Kind::Function)
+                || definitions.iter().any(|it| self.stands_in(it, &definitions));
+            Rc::new(Meanings { definitions, is_function })
         };
         Rc::clone(self.meanings.borrow_mut().entry(name).or_insert_with(make))
     }
@@ -136,6 +137,25 @@ impl<'a> View<'a> {
         let route = std::iter::successors(first, |(file, _)| self.reach.get(file)?.route).take(LONGEST_ROUTE);
         route
             .flat_map(|(file, branch)| self.directives(file).path(branch).map(move |(at, it)| (file, at, it)))
+    }
+
+    /// Whether a macro with arguments has a neighbouring branch that does not define it, and includes an outside header.
+    fn stands_in(&self, definition: &Definition<'a>, all: &[Definition<'a>]) -> bool {
+        let Some(file) = definition.file.filter(|_| definition.of.params.is_some()) else { return false };
+        let directives = self.directives(file);
+        let Some((_, own)) = directives.path(definition.branch).next() else { return false };
+        let outside = self
+            .project
+            .file(file)
+            .includes
+            .iter()
+            .filter(|it| it.file.is_none() && !standard::is_header(&it.name));
+        outside.filter_map(|it| directives.path(directives.all[it.directive as usize].branch).next()).any(
+            |(_, other)| {
+                other.group == own.group
+                    && !all.iter().any(|it| it.file == Some(file) && other.directives.contains(&it.directive))
+            },
+        )
     }
 
     fn add(&mut self, file: FileId, reach: Reach) {

@@ -84,6 +84,8 @@ fn each_definition_of_a_macro_is_tried_where_it_can_apply() {
         "int a = f();",
         &["int a = f();", "int a = spy();"],
     );
+    let optional = "#if HAS_LOG\n#include <log.h>\n#else\n#define LOG_IT(x) 0\n#endif";
+    check(optional, "int a = LOG_IT(now());", &["int a = 0;", "int a = LOG_IT(now());"]);
     check("#ifdef WIN\n#define SHOP_OPEN {\n#endif", "int a[] = SHOP_OPEN };", &["int a[] = { };"]);
     check(
         "#ifdef PREFIX\n#define HASH32 other\n#endif\nint HASH32();",
