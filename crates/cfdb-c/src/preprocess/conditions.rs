@@ -21,6 +21,9 @@ pub(super) enum Test {
 pub(super) enum Question {
     Defined(SmolStr),
     HasInclude(SmolStr),
+    /// A macro's value is at least this number, or equal to it.
+    AtLeast(Word, i128),
+    Equal(Word, i128),
     NotZero(Vec<Word>),
 }
 
@@ -69,6 +72,24 @@ impl Test {
         }
     }
 
+    /// Spells comparisons in one way, so that `LEVEL < 1` is known to exclude `LEVEL > 2`.
+    fn compare(name: &Word, operator: &str, number: i128) -> Option<Self> {
+        let at_least = |least| {
+            Self::Ask(format_smolstr!("{} >= {least}", name.text), Question::AtLeast(name.clone(), least))
+        };
+        let equal =
+            || Self::Ask(format_smolstr!("{} == {number}", name.text), Question::Equal(name.clone(), number));
+        Some(match operator {
+            ">=" => at_least(number),
+            ">" => at_least(number.checked_add(1)?),
+            "<" => Self::Not(at_least(number).into()),
+            "<=" => Self::Not(at_least(number.checked_add(1)?).into()),
+            "==" => equal(),
+            "!=" => Self::Not(equal().into()),
+            _ => return None,
+        })
+    }
+
     fn nested(words: &[Word], depth: usize) -> Self {
         let whole = || Self::Ask(spelt(words).into(), Question::NotZero(words.to_vec()));
         if depth > MAX_DEPTH || split(words, &["?"]).len() > 1 {
@@ -93,6 +114,12 @@ impl Test {
             [has, _, inside @ .., _] if has.text == "__has_include" && is_bracketed(1) => {
                 let name = spelt(inside).trim_matches(['<', '>', '"']).into();
                 Self::Ask(spelt(words).into(), Question::HasInclude(name))
+            }
+            [name] if name.kind == TokenKind::Name => Self::compare(name, ">", 0).unwrap_or_else(whole),
+            [name, operator, number] if name.kind == TokenKind::Name && number.kind == TokenKind::Number => {
+                literal(&number.text)
+                    .and_then(|number| Self::compare(name, &operator.text, number))
+                    .unwrap_or_else(whole)
             }
             [not, rest @ ..] if matches!(&*not.text, "!" | "not") => {
                 let is_call = rest.first().is_some_and(|it| it.kind == TokenKind::Name) && is_bracketed(2);
@@ -205,7 +232,8 @@ fn literal(token: &str) -> Option<i128> {
     let digits = token.to_ascii_lowercase().replace('\'', "");
     let digits = digits.trim_end_matches(['u', 'l', 'z']);
     let radixes = [("0x", 16), ("0b", 2), ("0", 8), ("", 10)];
-    let (digits, radix) =
-        radixes.into_iter().find_map(|(start, radix)| Some((digits.strip_prefix(start)?, radix)))?;
+    let (digits, radix) = radixes.into_iter().find_map(|(start, radix)| {
+        Some((digits.strip_prefix(start).filter(|rest| !rest.is_empty())?, radix))
+    })?;
     i128::from_str_radix(digits, radix).ok()
 }

@@ -1,5 +1,7 @@
 //! One imagined build: the branches that it takes, and its answers to what conditions ask.
 
+use std::ops::RangeInclusive;
+
 use cfdb_extract::driver::FileId;
 use rustc_hash::FxHashMap;
 
@@ -18,6 +20,8 @@ pub(super) struct Configuration<'a> {
     settled: FxHashMap<Matter<'a>, usize>,
     /// The matters in the order in which they were settled.
     trail: Vec<Matter<'a>>,
+    /// The values that macros may have. A later entry for a name narrows an earlier one.
+    bounds: Vec<(&'a str, RangeInclusive<i128>)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,6 +46,11 @@ impl<'a> Configuration<'a> {
         self.settled.get(&Matter::Question(question)).map(|&answer| answer == 1)
     }
 
+    pub fn bounds(&self, name: &str) -> RangeInclusive<i128> {
+        let last = self.bounds.iter().rfind(|(own, _)| *own == name);
+        last.map_or(i128::MIN..=i128::MAX, |(_, bounds)| bounds.clone())
+    }
+
     pub fn pick(&self, name: &'a str, among: &[Definition<'a>]) -> Option<Definition<'a>> {
         among.get(*self.settled.get(&Matter::Macro(name))?).copied()
     }
@@ -53,8 +62,9 @@ impl<'a> Configuration<'a> {
 
     /// Keeps what `demands` settles only if all of it fits.
     pub fn attempt(&mut self, demands: impl FnOnce(&mut Self) -> bool) -> bool {
-        let (start, fits) = (self.trail.len(), demands(self));
+        let (start, bounds, fits) = (self.trail.len(), self.bounds.len(), demands(self));
         if !fits {
+            self.bounds.truncate(bounds);
             self.trail.drain(start..).for_each(|matter| _ = self.settled.remove(&matter));
         }
         fits
@@ -101,13 +111,33 @@ impl<'a> Configuration<'a> {
                 parts.iter().any(|it| self.attempt(|own| own.demand(it, value)))
             }
             (Test::Ask(text, question), _) => {
-                let needs_cpp = value
-                    && matches!(question, Question::NotZero(_))
-                    && (text == "__cplusplus" || text.starts_with("__cplusplus >"));
                 self.settle(Matter::Question(text), value.into())
-                    && (!needs_cpp || self.demand_dialect(Dialect::Cpp))
+                    && match (question, value) {
+                        (Question::AtLeast(name, _), true) if name.text == "__cplusplus" => {
+                            self.demand_dialect(Dialect::Cpp)
+                        }
+                        (Question::AtLeast(name, least), true) => self.bound(&name.text, *least..=i128::MAX),
+                        (Question::AtLeast(name, least), false) => {
+                            self.bound(&name.text, i128::MIN..=least - 1)
+                        }
+                        (Question::Equal(name, number), true) => self.bound(&name.text, *number..=*number),
+                        (Question::Equal(name, number), false) => {
+                            self.bounds(&name.text) != (*number..=*number)
+                        }
+                        _ => true,
+                    }
             }
         }
+    }
+
+    fn bound(&mut self, name: &'a str, wanted: RangeInclusive<i128>) -> bool {
+        let known = self.bounds(name);
+        let both = *known.start().max(wanted.start())..=*known.end().min(wanted.end());
+        let fits = !both.is_empty();
+        if fits && both != known {
+            self.bounds.push((name, both));
+        }
+        fits
     }
 
     fn settle(&mut self, matter: Matter<'a>, value: usize) -> bool {

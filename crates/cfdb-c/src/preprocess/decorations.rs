@@ -2,7 +2,7 @@
 
 use super::lexer::TokenKind;
 use super::tidy::{Holds, Tidier};
-use super::words::{is_keyword, is_qualifier, is_type, is_upper_case};
+use super::words::{is_attribute, is_keyword, is_qualifier, is_type, is_upper_case};
 
 /// How many tokens the decoration at the current name takes, if there is one.
 pub(super) fn length(code: &Tidier<'_, '_>) -> Option<usize> {
@@ -10,7 +10,7 @@ pub(super) fn length(code: &Tidier<'_, '_>) -> Option<usize> {
     if !is_macro_like(name) || is_keyword(name, code.dialect) {
         return None;
     }
-    let length = code.use_length();
+    let length = code.use_length(0);
     let is_declaration = code.scope.holds == Holds::Declarations && !code.scope.has_equals;
     let is_decoration = is_in_class_head(code, length)
         || length == 1 && (precedes_type(code, 1) || precedes_declarator(code))
@@ -60,8 +60,8 @@ fn is_in_class_head(code: &Tidier<'_, '_>, length: usize) -> bool {
 /// `FOO_API int f()`, `FOO_API shop::Cart<T> *f()`
 fn precedes_type(code: &Tidier<'_, '_>, mut at: usize) -> bool {
     const LONGEST_TYPE: usize = 64;
-    while is_qualifier(code.ahead(at)) {
-        at += 1;
+    while is_qualifier(code.ahead(at)) || is_attribute(code.ahead(at)) {
+        at += if is_qualifier(code.ahead(at)) { 1 } else { code.use_length(at) };
     }
     match code.ahead(at) {
         "class" | "struct" | "union" | "enum" | "auto" | "template" | "typename" | "namespace" | "using" => {

@@ -61,6 +61,11 @@ impl<'a> Environment<'a> {
         }
     }
 
+    /// Makes a name undefined, as the branch that is being taken says that it is.
+    pub fn suppose_absent(&mut self, name: &'a str, source: (FileId, u32)) {
+        self.entries.insert(name, Entry { definition: None, source: Some(source) });
+    }
+
     pub fn is_defined(&self, name: &str) -> bool {
         self.definition(name).is_some()
     }
@@ -73,6 +78,8 @@ impl<'a> Environment<'a> {
                     standard::is_header(name)
                         || file.includes.iter().any(|it| it.name == *name && it.file.is_some())
                 }
+                Question::AtLeast(name, least) => self.bounded(name, configuration) >= *least,
+                Question::Equal(name, number) => self.bounded(name, configuration) == *number,
                 Question::NotZero(words) => self.value(words) != 0,
             })
         })
@@ -80,6 +87,12 @@ impl<'a> Environment<'a> {
 
     fn definition(&self, name: &str) -> Option<Definition<'a>> {
         self.get(name).map_or_else(|| prelude::for_conditions(name, self.dialect), |entry| entry.definition)
+    }
+
+    /// A macro's value, or the nearest that the configuration allows.
+    fn bounded(&mut self, name: &'a Word, configuration: &Configuration<'a>) -> i128 {
+        let bounds = configuration.bounds(&name.text);
+        self.value(std::slice::from_ref(name)).clamp(*bounds.start(), *bounds.end())
     }
 
     fn value(&mut self, mut words: &'a [Word]) -> i128 {

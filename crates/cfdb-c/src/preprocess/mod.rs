@@ -133,7 +133,7 @@ impl<'p> Preprocessor<'p> {
                 next = plan.next(&view);
             }
             if round > 1 {
-                tokens = seen.keep_new(&tokens);
+                tokens = seen.keep_new(&tokens, dialect);
             } else if next.is_some() {
                 seen.add(&tokens);
             }

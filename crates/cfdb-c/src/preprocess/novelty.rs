@@ -5,27 +5,29 @@ use rustc_hash::FxHashSet;
 use super::expander::Token;
 use super::lexer::TokenKind;
 use super::records::is_name;
+use crate::project::Dialect;
 
 /// The names and the written strings of the variants so far, each with its place.
 #[derive(Default)]
 pub(super) struct Seen<'a>(FxHashSet<(u32, u32, &'a str)>);
 
 impl<'a> Seen<'a> {
-    /// Says whether any of the tokens is new.
-    pub fn add(&mut self, tokens: &[Token<'a>]) -> bool {
-        let counted = tokens.iter().filter(|it| is_name(it) || it.kind == TokenKind::Text && !it.is_made);
-        counted.fold(false, |is_new, it| self.0.insert((it.offset, it.pasted, it.text)) | is_new)
+    /// Says which of the tokens are new.
+    pub fn add(&mut self, tokens: &[Token<'a>]) -> Vec<bool> {
+        let counts = |it: &Token<'a>| is_name(it) || it.kind == TokenKind::Text && !it.is_made;
+        tokens.iter().map(|it| counts(it) && self.0.insert((it.offset, it.pasted, it.text))).collect()
     }
 
     /// The top-level declarations that hold something new, in their namespaces. Empty if there are none.
-    pub fn keep_new(&mut self, tokens: &[Token<'a>]) -> Vec<Token<'a>> {
+    pub fn keep_new(&mut self, tokens: &[Token<'a>], dialect: Dialect) -> Vec<Token<'a>> {
         let (mut kept, mut has_new, mut start) = (Vec::new(), false, 0);
         // For each open namespace: where it starts in `kept`, and whether it has to stay there.
         let mut scopes = Vec::<(usize, bool)>::new();
         while start < tokens.len() {
             let piece = &tokens[start..start + piece_length(&tokens[start..])];
             start += piece.len();
-            let is_new = self.add(piece);
+            let news = self.add(piece);
+            let is_new = news.contains(&true);
             has_new |= is_new;
             if piece.last().is_some_and(|it| it.text == "{") {
                 scopes.push((kept.len(), false));
@@ -37,12 +39,37 @@ impl<'a> Seen<'a> {
             } else if !is_new {
                 continue;
             }
-            kept.extend_from_slice(piece);
+            // In C++, what a known name means may change with the type of a variable. A new function needs its whole body.
+            let mut head = piece.iter().zip(&news).take_while(|(it, _)| it.text != "{");
+            if dialect == Dialect::C && !head.any(|(_, is_new)| *is_new) {
+                copy_new_blocks(piece, &news, &mut kept);
+            } else {
+                kept.extend_from_slice(piece);
+            }
             if is_new {
                 scopes.iter_mut().rev().take_while(|(_, stays)| !stays).for_each(|(_, stays)| *stays = true);
             }
         }
         if has_new { kept } else { Vec::new() }
+    }
+}
+
+/// Copies a declaration, but empties the blocks of statements in which nothing is new.
+fn copy_new_blocks<'a>(tokens: &[Token<'a>], news: &[bool], out: &mut Vec<Token<'a>>) {
+    // For each open brace: the length of the output after it, if it may be emptied.
+    let (mut open, mut last_new) = (Vec::new(), 0);
+    for (token, &is_new) in tokens.iter().zip(news) {
+        if token.text == "{" {
+            let is_block =
+                out.last().is_some_and(|it| matches!(it.text, ")" | "else" | "do" | ":" | ";" | "}"));
+            open.push(is_block.then_some(out.len() + 1));
+        } else if token.text == "}"
+            && let Some(start) = open.pop().flatten().filter(|&start| last_new < start)
+        {
+            out.truncate(start);
+        }
+        last_new = if is_new { out.len() } else { last_new };
+        out.push(*token);
     }
 }
 

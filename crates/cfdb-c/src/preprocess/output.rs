@@ -12,7 +12,7 @@ use crate::project::Dialect;
 #[derive(Debug, Default, PartialEq)]
 pub struct Expanded {
     /// The first is the whole file in the default configuration. Each other has only the top-level declarations
-    /// with a name or a string that none before it has at that place.
+    /// with a name or a string that none before it has at that place. In C, blocks without any are left empty.
     pub variants: Vec<Variant>,
     pub definitions: Vec<MacroDefinition>,
     /// The macros whose names are written in the file's code, in order.

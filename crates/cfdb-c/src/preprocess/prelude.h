@@ -61,7 +61,11 @@
 #define __stdcall
 #define __fastcall
 #define __vectorcall
+#define __ptr32
+#define __ptr64
+#define __unaligned
 #define WINAPI
+#define NTAPI
 #define APIENTRY
 #define __BEGIN_DECLS
 #define __END_DECLS
@@ -71,6 +75,12 @@
 #define offsetof(type, ...) sizeof(((type *)0)->__VA_ARGS__)
 #define __builtin_offsetof(type, ...) sizeof(((type *)0)->__VA_ARGS__)
 #define __builtin_types_compatible_p(left, right) (sizeof(left) == sizeof(right))
+
+//- windows.h Windows.h
+#define CALLBACK
+#define CONST const
+#define VOID void
+#define FAR
 
 //- gtest.h gmock.h
 #define TEST(suite, name) struct suite##_##name##_Test { void TestBody(); }; void suite##_##name##_Test::TestBody()

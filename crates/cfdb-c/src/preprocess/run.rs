@@ -121,6 +121,10 @@ impl<'a, 'r> Run<'a, 'r> {
         let after = |group: u32| directives.groups[group as usize].end + 1;
         match directive.kind {
             Kind::If(group) if let Some(branch) = self.choose(file, group) => {
+                let absent = directives.branch(branch).test.as_ref().and_then(Test::absent_macro);
+                if let Some(name) = absent.filter(|_| self.frames.len() == 1) {
+                    self.environment.suppose_absent(name, (file, branch));
+                }
                 self.go_to(directives.branch(branch).directives.start, Some(branch));
             }
             Kind::If(group) | Kind::Else(group) => self.go_to(after(group), Some(directive.branch)),

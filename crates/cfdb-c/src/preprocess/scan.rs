@@ -86,14 +86,14 @@ impl<'t> Scanner<'t> {
         let ends_type =
             |token: (_, &str)| is_type(token.1) || self.depth <= 1 && matches!(token.1, "*" | "&" | ">");
         let [(_, name), before, first] = self.previous;
-        // As in `int count GUARDED_BY(lock)`.
-        let is_annotation = || {
-            is_upper_case(name)
-                && (is_type(first.1)
-                    || matches!(first.1, "*" | "&" | ">")
-                    || is_name(first) && !is_upper_case(first.1))
+        // As in `int count GUARDED_BY(lock)`, and in `LIST_START ENTRY(a)`.
+        let is_macro = || {
+            let follows_variable = is_type(first.1)
+                || matches!(first.1, "*" | "&" | ">" | "const")
+                || is_name(first) && !is_upper_case(first.1);
+            is_upper_case(name) && (follows_variable || is_upper_case(before.1) && before.1.contains('_'))
         };
-        ends_type(before) || is_name(before) && !is_annotation()
+        ends_type(before) || is_name(before) && !is_macro()
     }
 
     fn directive(&mut self, hash: Lexeme, lexer: &mut Lexer<'t>) {

@@ -7,7 +7,7 @@ use super::expander::Token;
 use super::lexer::TokenKind;
 use super::novelty::opens_namespace;
 use super::records::{Loss, Records, is_name};
-use super::words::is_keyword;
+use super::words::{is_attribute, is_keyword};
 use crate::project::Dialect;
 
 /// How far a rule looks for the end of a bracket, or back for the start of a statement.
@@ -71,20 +71,35 @@ impl<'a> Tidier<'a, '_> {
         self.scope.holds != Holds::List && self.scope.start == self.out.len()
     }
 
-    /// How many tokens the current name takes, with its arguments if it has any.
-    pub fn use_length(&self) -> usize {
+    /// How many tokens the name so far ahead takes, with its arguments if it has any.
+    pub fn use_length(&self, name: usize) -> usize {
         let mut depth = 0;
-        let close = (1..HORIZON.min(self.rest.len())).find(|&at| {
-            depth += i32::from(self.ahead(at) == "(") - i32::from(self.ahead(at) == ")");
+        let close = (1..HORIZON).find(|&at| {
+            depth += i32::from(self.ahead(name + at) == "(") - i32::from(self.ahead(name + at) == ")");
             depth <= 0
         });
-        close.filter(|_| self.ahead(1) == "(").map_or(1, |close| close + 1)
+        close.filter(|_| self.ahead(name + 1) == "(").map_or(1, |close| close + 1)
     }
 
     /// Says whether a rule has dealt with the current name.
     fn rewrite(&mut self, name: Token<'a>) -> bool {
         match name.text {
-            "__attribute__" | "__attribute" | "__declspec" => self.drop_attribute(),
+            word if is_attribute(word) => self.drop_attribute(),
+            // What a library's macros write so that an `else` after them cannot go astray.
+            "switch"
+                if self
+                    .rest
+                    .iter()
+                    .map(|it| it.text)
+                    .take(9)
+                    .eq("switch ( 0 ) case 0 : default :".split(' ')) =>
+            {
+                self.skip(9)
+            }
+            "export" if self.dialect == Dialect::Cpp && self.ahead(1) == "{" => {
+                self.out.push(name.made(TokenKind::Name, "extern"));
+                self.replace(name.made(TokenKind::Text, "\"C++\""));
+            }
             "__LINE__" | "__COUNTER__" => self.replace(name.made(TokenKind::Number, "0")),
             "__FILE__" | "__DATE__" | "__TIME__" => self.replace(name.made(TokenKind::Text, "\"\"")),
             _ if self.is_piece_of_string(name) => self.replace(name.made(TokenKind::Text, "\"\"")),
@@ -118,7 +133,7 @@ impl<'a> Tidier<'a, '_> {
 
     /// The function of `cleanup(f)` stays in use, by a statement before the declaration.
     fn drop_attribute(&mut self) {
-        let attribute = &self.rest[..self.use_length()];
+        let attribute = &self.rest[..self.use_length(0)];
         for (at, word) in attribute.iter().enumerate() {
             let Some(&target) = attribute.get(at + 2).filter(|_| word.text.trim_matches('_') == "cleanup")
             else {
@@ -149,7 +164,7 @@ impl<'a> Tidier<'a, '_> {
         if is_keyword(name.text, self.dialect) {
             return false;
         }
-        let length = self.use_length();
+        let length = self.use_length(0);
         let next = self.rest.get(length);
         let mark = |text| name.made(TokenKind::Mark, text);
         if length > 1 && self.ahead(length) == "{" {

@@ -31,6 +31,10 @@ pub(super) fn is_qualifier(word: &str) -> bool {
     matches!(word, "const" | "volatile" | "restrict")
 }
 
+pub(super) fn is_attribute(word: &str) -> bool {
+    matches!(word, "__attribute__" | "__attribute" | "__declspec")
+}
+
 /// Whether a word is spelt as macros are.
 pub(super) fn is_upper_case(word: &str) -> bool {
     word.len() > 2 && !word.bytes().any(|byte| byte.is_ascii_lowercase() || !byte.is_ascii())

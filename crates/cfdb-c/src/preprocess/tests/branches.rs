@@ -32,7 +32,32 @@ fn every_branch_is_in_some_variant_but_for_dead_ones() {
 #[test]
 fn groups_that_ask_the_same_agree() {
     let text = "void f() {\n#ifdef A\nif (a()) {\n#endif\ng();\n#if defined A\n}\n#endif\n}";
-    check(text, &["void f() { g(); }", "void f() { if (a()) { g(); } }"]);
+    check(text, &["void f() { g(); }", "void f() { if (a()) { } }"]);
+}
+
+#[test]
+fn comparisons_with_numbers_agree() {
+    let header = "//- b.h\n#define LEVEL 0\n#if LEVEL < 1\n#define init() 0\n#endif";
+    check(
+        &format!("//- a.c\n#include \"b.h\"\n#if LEVEL > 2\nint init() {{}}\n#endif\n{header}"),
+        &["", "int init() {}"],
+    );
+    check(
+        "#if A == 1\nint a;\n#endif\n#if A == 2\nint b;\n#endif\n#if A\nint c;\n#endif",
+        &["", "int a; int c;", "int b;"],
+    );
+    check("#define f() 1\n#ifndef f\nint f() {}\n#endif", &["", "int f() {}"]);
+}
+
+#[test]
+fn later_variants_of_c_have_only_the_blocks_with_something_new() {
+    let text =
+        "void f() { if (a) { b(); } else { if (c) {\n#if A\nd();\n#endif\n} do { e(); } while (0); } }";
+    assert_eq!(super::variants(text)[1].replace(' ', ""), "voidf(){if(a){}else{if(c){d();}do{}while(0);}}");
+    check(
+        "#if A\nint f()\n#else\nint g()\n#endif\n{ if (a) { b(); } }",
+        &["int g() { if (a) { b(); } }", "int f() { if (a) { b(); } }"],
+    );
 }
 
 #[test]
