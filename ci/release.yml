@@ -12,7 +12,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The image's C and C++ libraries decide how old a Linux the packages run on.
+        # The image's C library decides how old a Linux the packages run on.
         include:
           - { runner: ubuntu-24.04, image: "rust:1.95-bookworm" }
           - { runner: ubuntu-24.04-arm, image: "rust:1.95-bookworm" }

@@ -54,6 +54,12 @@ fn of_crates() -> Result<String> {
         if linked.lines().any(|line| line.split(' ').take(2).eq([name, &format!("v{version}")])) {
             let folder = Path::new(manifest).with_file_name("");
             text += &section(&format!("{name} {version} ({licence})"), &folder)?;
+            if !entries(&folder).iter().any(|path| is_licence(path)) {
+                let [authors, source] = ["authors", "repository"].map(|key| &package[key]);
+                text += &format!(
+                    "The crate holds no licence file. Its authors are {authors}, and its source is at {source}.\n"
+                );
+            }
             for bundled in entries(&folder.join("lbug-src/third_party")).iter().filter(|path| path.is_dir()) {
                 let name = bundled.file_name().unwrap_or_default().display();
                 text += &section(&format!("{name}, bundled in LadybugDB"), bundled)?;

@@ -32,7 +32,7 @@ pub fn require_tools() -> Result<()> {
     if IS_MACOS { Ok(()) } else { shell::require("patchelf") }
 }
 
-/// On Linux, adds OpenSSL, and makes `lib/cfdb/` the only folder of its own in which the binary looks for libraries.
+/// On Linux, adds OpenSSL, and makes the binary look for libraries in the package and no longer in the builder's cache.
 pub fn make_portable(root: &Path) -> Result<()> {
     if IS_MACOS {
         return Ok(());
@@ -45,9 +45,15 @@ pub fn make_portable(root: &Path) -> Result<()> {
             install::place(Path::new(path), &root.join("lib/cfdb"))?;
         }
     }
-    // Unlike a RUNPATH, an RPATH also holds for what the engine loads.
-    let mut patchelf = Command::new("patchelf");
-    shell::run(patchelf.args(["--force-rpath", "--set-rpath", "$ORIGIN/../lib/cfdb"]).arg(binary))
+    for library in files_below(&root.join("lib/cfdb")) {
+        set_search_path(&library, "$ORIGIN")?;
+    }
+    // The second is where they lie in a wheel that is not installed, which is how auditwheel checks one.
+    set_search_path(&binary, "$ORIGIN/../lib/cfdb:$ORIGIN/../data/lib/cfdb")
+}
+
+fn set_search_path(file: &Path, folders: &str) -> Result<()> {
+    shell::run(Command::new("patchelf").args(["--set-rpath", folders]).arg(file))
 }
 
 /// The oldest system on which all the programs and libraries load, as a wheel names it.
