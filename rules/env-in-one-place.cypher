@@ -11,6 +11,7 @@ WHERE use.crate =~ $crates AND NOT use.is_test AND NOT use.file =~ $allowed
     'os.Getenv', 'os.LookupEnv', 'os.Environ', 'os.ExpandEnv',
     'os.environ', 'os.getenv',
     '$env/dynamic/private:env', '$env/dynamic/public:env',
+    'System.Environment.GetEnvironmentVariable', 'System.Environment.GetEnvironmentVariables',
     'globalThis:process.env']
 RETURN DISTINCT reader.qname AS reader, source.qname AS source, use.file AS file, use.line AS line, use.col AS col
 ORDER BY file, line, col

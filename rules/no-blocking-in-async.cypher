@@ -11,10 +11,11 @@
 // param clients = 'reqwest::blocking::(get|RequestBuilder::send|Client::execute)|diesel::RunQueryDsl::[a-z_]+|futures_executor::block_on' -- A regex for the blocking calls of libraries.
 // param node = '(fs|child_process|zlib):[a-zA-Z]+Sync|crypto:(pbkdf2|scrypt|generateKeyPair)Sync' -- A regex for those of Node.
 // param python = 'time[.]sleep|subprocess[.](run|call|check_call|check_output)|requests[.](api[.])?(get|post|put|patch|delete|head|request)|urllib[.]request[.]urlopen' -- A regex for those of Python.
+// param dotnet = 'System[.](Threading[.](Thread[.](Sleep|Join)|Tasks[.]Task[.](Wait|WaitAll|WaitAny)|SemaphoreSlim[.]Wait)|IO[.]File[.](Read|Write|Append)All(Text|Lines|Bytes))' -- A regex for those of .NET.
 // param threads = '' -- A regex for more functions that run their closure on another thread.
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(blocker:Item)
 WHERE (blocker.qname =~ $files OR blocker.qname =~ $waits OR blocker.qname =~ $clients OR blocker.qname =~ $node
-    OR blocker.qname =~ $python)
+    OR blocker.qname =~ $python OR blocker.qname =~ $dotnet)
   AND site.crate =~ $crates AND NOT site.is_test AND (caller.is_async OR 'async' IN site.within)
   AND NOT site.is_deferred AND NOT any(taker IN site.handed_to WHERE taker <> '' AND taker =~ $threads)
 WITH caller, site, min(blocker.qname) AS blocker
@@ -24,7 +25,7 @@ UNION
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(helper:Item)-[:CALLS_INLINE|DISPATCHES_TO*0..]->(holder:Item),
   (holder)-[:INVOKES_AT]->(last:CallSite)-[:CALLS]->(blocker:Item)
 WHERE (blocker.qname =~ $files OR blocker.qname =~ $waits OR blocker.qname =~ $clients OR blocker.qname =~ $node
-    OR blocker.qname =~ $python)
+    OR blocker.qname =~ $python OR blocker.qname =~ $dotnet)
   AND site.crate =~ $crates AND NOT site.is_test AND (caller.is_async OR 'async' IN site.within)
   AND NOT helper.is_extern AND NOT helper.is_async AND NOT holder.is_extern AND NOT holder.is_async
   AND NOT last.is_test AND NOT 'async' IN last.within

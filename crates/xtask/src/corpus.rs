@@ -94,6 +94,20 @@ pub const ALL: &[Corpus] = &[
         ),
     },
     Corpus {
+        name: "protobuf",
+        source: Source::Other(
+            &["protobuf-src@2.1.1", "protobuf/csharp/src/Google.Protobuf"],
+            unpack::folder_of_crate,
+        ),
+    },
+    Corpus {
+        name: "json-net",
+        source: Source::Other(
+            &["newtonsoft-json=6.0.8+dfsg-1.1", "Src/Newtonsoft.Json"],
+            unpack::debian_source,
+        ),
+    },
+    Corpus {
         name: "pflag",
         source: Source::Other(
             &["golang-github-spf13-pflag-dev=1.0.6~git20210604-d5e0c0615ace-1", "github.com/spf13/pflag"],

@@ -6,6 +6,7 @@ mod clang;
 mod conda;
 mod context;
 mod corpus;
+mod csharp;
 mod demo;
 mod dist;
 mod docs;
@@ -98,6 +99,8 @@ enum Task {
     CIndex,
     /// Regenerate the embedded index of Go's standard library.
     GoIndex,
+    /// Regenerate the embedded index of .NET and ASP.NET Core.
+    CsharpIndex,
 }
 
 fn main() -> std::process::ExitCode {
@@ -124,6 +127,7 @@ fn run(task: Task) -> Result<()> {
         Task::StdIndex => std_index::run(),
         Task::StandardNames => standard_names::run(),
         Task::CIndex => clang::write_index(),
+        Task::CsharpIndex => csharp::write_index(),
         Task::GoIndex => go::write_index(),
         Task::Docs { binary } => docs::run(binary),
         Task::Test { slow } => test::run(slow),

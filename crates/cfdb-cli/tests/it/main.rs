@@ -6,6 +6,7 @@ mod c;
 mod catalog;
 mod checkouts;
 mod context;
+mod csharp;
 mod debt;
 mod docs;
 mod entries;

@@ -117,7 +117,10 @@ fn implementation(dependencies: &mut DependencyGraph, block: At) {
 /// A class depends on the methods that a runtime, a framework or an outside base class may call.
 fn class_method(dependencies: &mut DependencyGraph, class: At, method: At) {
     let (index, graph) = (dependencies.index, dependencies.index.graph);
-    let is_decorated = |at: At| graph.out(at, E::HAS_ATTRIBUTE).next().is_some();
+    // A runner calls a test, and no other test of its class does.
+    let is_of_test =
+        |mark: At| index.language(method).attribute_role(graph.name(mark)) == Some(AttributeRole::Test);
+    let is_decorated = |at: At| graph.out(at, E::HAS_ATTRIBUTE).any(|mark| !is_of_test(mark));
     let mut bases = graph.out(class, E::SUPERTRAIT).chain(graph.out(class, E::IMPLEMENTS));
     if index.language(method).is_called_by_runtime(&graph[method])
         || is_decorated(method)

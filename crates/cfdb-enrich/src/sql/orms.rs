@@ -16,8 +16,18 @@ use crate::graph::{At, Graph};
 use crate::{Output, Project};
 
 /// A part of the name of each package whose accesses are read from source.
-const ORMS: &[&str] =
-    &["diesel", "django", "drizzle", "gorm", "kysely", "prisma", "sqlalchemy", "sqlmodel", "typeorm"];
+const ORMS: &[&str] = &[
+    "diesel",
+    "django",
+    "drizzle",
+    "entityframeworkcore",
+    "gorm",
+    "kysely",
+    "prisma",
+    "sqlalchemy",
+    "sqlmodel",
+    "typeorm",
+];
 
 /// A path and its bytes.
 type ReadFile<'a> = (&'a str, Arc<[u8]>);

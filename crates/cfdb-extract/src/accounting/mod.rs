@@ -5,6 +5,7 @@
 
 mod c;
 mod component;
+mod csharp;
 mod go;
 mod ledger;
 mod macros;
@@ -65,6 +66,7 @@ pub enum Syntax {
     Go,
     /// C and C++.
     C,
+    CSharp,
 }
 
 /// What `facts` leave unaccounted for in `files`, which are paths with their text.
@@ -91,6 +93,7 @@ pub fn leftovers<'a>(facts: &Facts, files: impl IntoIterator<Item = (&'a str, &'
             Syntax::Python => python::words(&tokens),
             Syntax::Go => go::words(&tokens),
             Syntax::C => c::words(&tokens),
+            Syntax::CSharp => csharp::words(&tokens),
         };
         let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
         let is_in_macro = |word: &Word| syntax == Syntax::Rust && macros.account_for(path, word, &tokens);
@@ -118,6 +121,7 @@ impl Syntax {
             "py" | "pyi" => Some(Self::Python),
             "go" => Some(Self::Go),
             "c" | "h" | "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" | "inl" | "ipp" | "tpp" => Some(Self::C),
+            "cs" => Some(Self::CSharp),
             _ => None,
         }
     }
@@ -135,6 +139,7 @@ impl Syntax {
             Self::Python => "python",
             Self::Go => "go",
             Self::C => "c",
+            Self::CSharp => "csharp",
         }
     }
 
@@ -155,6 +160,7 @@ impl Syntax {
             Self::Python => python::spans(text, start),
             Self::Go => go::spans(text, start),
             Self::C => c::spans(text, start),
+            Self::CSharp => csharp::spans(text, start),
         };
         Tokens::new(text, start, spans)
     }

@@ -96,14 +96,14 @@ impl<'s> Tokens<'s> {
 }
 
 impl Token<'_> {
-    /// Its text, without the `r#` of a raw identifier or the `#` of a private name.
+    /// Its text, without the `r#` or the `@` of a raw identifier or the `#` of a private name.
     pub fn name(&self) -> &str {
         bare(self.text)
     }
 }
 
 pub(super) fn bare(name: &str) -> &str {
-    name.trim_start_matches("r#").trim_start_matches('#')
+    name.trim_start_matches("r#").trim_start_matches(['#', '@'])
 }
 
 /// Whether a list of words with spaces between them has this one.

@@ -25,7 +25,8 @@ pub(crate) fn discover() -> Result<Utf8PathBuf> {
     let repository = here.ancestors().position(|folder| folder.join(".git").exists());
     let upward = || here.ancestors().take(repository.map_or(usize::MAX, |depth| depth + 1));
 
-    let has_manifest = |folder: &&Utf8Path| root_markers().any(|name| folder.join(name).is_file());
+    let has_manifest =
+        |folder: &&Utf8Path| root_markers().any(|name| languages::has_file(folder.as_std_path(), name));
     let package = upward().find(has_manifest);
     let found = package.map(|package| {
         let mut above = upward().skip_while(|folder| *folder != package);
@@ -52,7 +53,7 @@ pub(crate) fn root_markers() -> impl Iterator<Item = &'static str> {
 }
 
 fn is_manifest(path: &Utf8Path) -> bool {
-    root_markers().any(|marker| path.file_name() == Some(marker))
+    root_markers().any(|marker| languages::is_named(path.as_std_path(), marker))
 }
 
 fn workspace_of(package: &Utf8Path) -> Option<Utf8PathBuf> {

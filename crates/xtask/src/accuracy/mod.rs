@@ -2,6 +2,7 @@
 
 mod accounting;
 mod c;
+mod csharp;
 mod doubts;
 mod go;
 mod graph;
@@ -41,6 +42,8 @@ const MEASURED: &[(&str, Method)] = &[
     ("cobra", go::measure),
     ("go-git", go::measure),
     ("x-exp", go::measure),
+    ("protobuf", csharp::measure),
+    ("json-net", csharp::measure),
 ];
 
 type Method = fn(&Run) -> Result<Vec<Measure>>;

@@ -7,6 +7,7 @@ mod ban;
 mod c;
 mod catalog;
 mod check;
+mod csharp;
 mod edits;
 mod footprint;
 mod generated;
@@ -48,6 +49,7 @@ const JOBS: &[(&str, Job)] = &[
     ("c", c::run),
     ("python", python::run),
     ("go", go::run),
+    ("csharp", csharp::run),
 ];
 
 type Job = fn(&mut Bench) -> Result<()>;

@@ -27,6 +27,7 @@ pub(super) fn by_declarations(
         if declared.get(key::IS_EXTERN) {
             Some(format!("its name is that of `{qname}`, which is outside the workspace"))
         } else if declared.get(key::IS_CONSTRUCTOR)
+            && !family.iter().any(|it| it.get(key::QNAME) == qname && !it.get(key::IS_CONSTRUCTOR))
             || declared.get(key::IMPLICIT_USE) == ImplicitUse::Runtime && !declared.get(key::IS_TEST)
         {
             Some(format!("the language finds `{qname}` by its name"))

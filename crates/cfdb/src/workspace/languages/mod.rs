@@ -16,6 +16,7 @@ pub(crate) const ALL: Languages = Languages(&[
     &cfdb_python::Python,
     &cfdb_go::Go,
     &cfdb_c::C,
+    &cfdb_csharp::CSharp,
 ]);
 
 /// The families that a settings file without `languages` stands for, so that an upgrade changes no gate.
@@ -52,7 +53,29 @@ pub(crate) fn family_of_file(path: &str) -> Option<&'static str> {
 
 /// Whether a build or a package manager fills the folder.
 pub(crate) fn is_output(folder: &Path) -> bool {
-    specs().any(|spec| spec.is_output(folder)) || folder.join("CACHEDIR.TAG").exists()
+    let is_beside_manifest = |&(name, manifest): &(&str, Option<&str>)| {
+        folder.ends_with(name)
+            && manifest.zip(folder.parent()).is_some_and(|(it, parent)| has_file(parent, it))
+    };
+    specs().any(|spec| spec.is_output(folder) || spec.output_folders.iter().any(is_beside_manifest))
+        || folder.join("CACHEDIR.TAG").exists()
+}
+
+/// Whether a file has a name that a `Spec` lists. One that starts with a dot is the ending of any name.
+pub(crate) fn is_named(file: &Path, listed: &str) -> bool {
+    match listed.strip_prefix('.') {
+        Some(extension) => file.extension().is_some_and(|it| it == extension),
+        None => file.file_name().is_some_and(|it| it == listed),
+    }
+}
+
+/// Whether a folder holds a file whose name a `Spec` lists.
+pub(crate) fn has_file(folder: &Path, listed: &str) -> bool {
+    if listed.starts_with('.') && !listed.contains('/') {
+        folder.read_dir().into_iter().flatten().flatten().any(|entry| is_named(&entry.path(), listed))
+    } else {
+        folder.join(listed).is_file()
+    }
 }
 
 /// Sets the attributes of a node that follow from its others, which facts of schema 1.0 lack. For a language

@@ -2,7 +2,6 @@
 
 const EXTENSIONS: &[(&str, &[&str])] = &[
     ("clojure", &["clj", "cljs", "cljc"]),
-    ("csharp", &["cs"]),
     ("dart", &["dart"]),
     ("elixir", &["ex", "exs"]),
     ("erlang", &["erl", "hrl"]),

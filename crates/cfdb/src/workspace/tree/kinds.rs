@@ -19,14 +19,14 @@ pub(super) enum FileKind {
 
 impl FileKind {
     pub fn of(path: &Path) -> Option<Self> {
-        let (name, extension) =
-            (path.file_name()?, path.extension().and_then(|it| it.to_str()).unwrap_or_default());
+        let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default();
         let family =
             |has: &dyn Fn(&Spec) -> bool| languages::specs().find(|spec| has(spec)).map(Spec::family);
-        (family(&|spec| spec.manifests.iter().any(|manifest| name == *manifest)).map(Self::Manifest))
-            .or_else(|| languages::specs().find_map(|spec| spec.language_of(path)).map(Self::Source))
-            .or_else(|| family(&|spec| spec.data_extensions.contains(&extension)).map(Self::Data))
-            .or_else(|| languages::unread_of_extension(extension).map(Self::OtherLanguage))
+        (family(&|spec| spec.manifests.iter().any(|manifest| languages::is_named(path, manifest)))
+            .map(Self::Manifest))
+        .or_else(|| languages::specs().find_map(|spec| spec.language_of(path)).map(Self::Source))
+        .or_else(|| family(&|spec| spec.data_extensions.contains(&extension)).map(Self::Data))
+        .or_else(|| languages::unread_of_extension(extension).map(Self::OtherLanguage))
     }
 
     /// As [`FileKind::of`], where only these families are read.

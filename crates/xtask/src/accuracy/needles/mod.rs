@@ -3,6 +3,7 @@
 mod c;
 mod calls;
 mod copy;
+mod csharp;
 mod go;
 mod places;
 mod python;
@@ -46,6 +47,7 @@ const LANGUAGES: &[(&str, Bans, Plant)] = &[
     ("c", c::bans, c::plant),
     ("python", python::bans, python::plant),
     ("go", go::bans, go::plant),
+    ("csharp", csharp::bans, csharp::plant),
 ];
 
 type Bans = fn(&[Source]) -> Vec<Ban>;

@@ -1,0 +1,3 @@
+fn main() -> std::io::Result<()> {
+    cfdb_stamp::write(std::io::stdout())
+}

@@ -1,0 +1,10 @@
+//! The facts of small workspaces.
+
+mod calls;
+mod configurations;
+mod conformance;
+mod frameworks;
+mod items;
+mod projects;
+mod robustness;
+mod support;
