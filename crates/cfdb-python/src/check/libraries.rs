@@ -1,8 +1,10 @@
 //! The standard library and the packages outside: their names, and what is known of their types.
 
+use std::rc::Rc;
+
 use smol_str::{SmolStr, format_smolstr};
 
-use super::{Args, Cause, Checker, Found, Hit, Target, Ty, Type};
+use super::{Args, Cause, Checker, Found, Hit, Target, Ty, Type, Via};
 use crate::program::{At, Module};
 use crate::standard::{self, BUILTINS};
 use crate::summary::{DeclId, ExprId};
@@ -145,6 +147,10 @@ impl Checker<'_> {
         let Some(classes) = self.installed_classes(class) else { return Some(self.outside(path, false)) };
         let mut found = self.member(&classes.map(Ty::instance), name, is_stored);
         found.decls().next()?;
+        // A method that gives its own object, as `__enter__` does, keeps the name that the class is written by.
+        for via in found.hits.iter_mut().filter_map(|hit| hit.via.as_mut()) {
+            *via = Rc::new(Via { receiver: Ty::Made(class.into()), owner: via.owner.clone() });
+        }
         found.hits.insert(0, Hit { ty: Some(Type::default()), ..Self::hit(Target::Extern(path)) });
         Some(found)
     }

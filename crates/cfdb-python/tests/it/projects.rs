@@ -63,6 +63,8 @@ class Reply:
     def json(self): ...
 class Base:
     def send(self) -> Reply: ...
+    def __enter__[T](self: T) -> T: ...
+    def copy(self): return self
 //- m.py
 import web
 from web.api import get
@@ -72,6 +74,9 @@ class Own(web.Client): ...
 def f(client: web.Client):
     client.send().json()  #> web.Client.send|web.models.Base.send web.models.Reply.json
     Own().send(), client.lacking()  #> m.Own web.Client.send|web.models.Base.send ?
+    with client as entered:
+        entered.send()  #> web.Client.send|web.models.Base.send
+    client.copy().send()  #> web.Client.copy|web.models.Base.copy web.Client.send|web.models.Base.send
 ",
     );
 }
