@@ -1,7 +1,7 @@
 // Prints where go/types finds the callee of each call in the modules under a folder, as accuracy/oracle.rs reads it.
 //
-// It sees this system's build, with cgo, and tests. Of dependencies it reads only the standard library.
-// Each file of another build has a row that says so. Conversions and calls of variables have no row.
+// It sees every build: each port, with and without cgo, and with each tag and each release that a file asks about.
+// Of dependencies it reads only this system's standard library. Conversions and calls of variables have no row.
 package main
 
 import (
@@ -16,6 +16,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -26,14 +27,13 @@ var (
 	root     string
 	fset     = token.NewFileSet()
 	standard = importer.ForCompiler(fset, "source", nil)
-	packages = map[string]*build.Package{}
 	rows     = map[string]bool{}
+	// The corpus's packages in the build at hand, by their paths.
+	packages map[string]*build.Package
 )
 
 func main() {
 	root, _ = filepath.Abs(os.Args[1])
-	context := build.Default
-	context.CgoEnabled = true
 	paths := map[string]string{}
 	filepath.WalkDir(root, func(folder string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
@@ -48,20 +48,75 @@ func main() {
 			words := strings.Fields(string(manifest))
 			paths[folder] = strings.Trim(words[slices.Index(words, "module")+1], `"`)
 		}
-		packages[paths[folder]], _ = context.ImportDir(folder, 0)
 		return nil
 	})
-	for name, found := range packages {
-		for _, file := range found.IgnoredGoFiles {
-			rows[filepath.Join(found.Dir, file)[len(root)+1:]+"\t0\t\tunbuilt\t\t0"] = true
+	done := map[string]bool{}
+	for _, context := range builds(paths) {
+		packages = map[string]*build.Package{}
+		for folder, name := range paths {
+			packages[name], _ = context.ImportDir(folder, 0)
 		}
-		// A package's tests see it with its own test files, and all others without theirs.
-		seen := checked{}
-		seen[name] = seen.report(name, found.Dir, slices.Concat(found.GoFiles, found.CgoFiles, found.TestGoFiles))
-		seen.report(name+"_test", found.Dir, found.XTestGoFiles)
+		for name, found := range packages {
+			own := slices.Concat(found.GoFiles, found.CgoFiles, found.TestGoFiles)
+			imported := map[string][]string{}
+			addFiles(imported, slices.Concat(found.Imports, found.TestImports, found.XTestImports))
+			if key := fmt.Sprint(name, own, found.XTestGoFiles, imported); !done[key] {
+				done[key] = true
+				// A package's tests see it with its own test files, and all others without theirs.
+				seen := checked{}
+				seen[name] = seen.report(name, found.Dir, own)
+				seen.report(name+"_test", found.Dir, found.XTestGoFiles)
+			}
+		}
 	}
 	for _, row := range slices.Sorted(maps.Keys(rows)) {
 		fmt.Println(row)
+	}
+}
+
+// The builds that the files in some folders could differ by.
+func builds(folders map[string]string) []build.Context {
+	ports, err := exec.Command("go", "tool", "dist", "list").Output()
+	if err != nil {
+		panic(err)
+	}
+	plain := build.Default
+	plain.CgoEnabled = true
+	variants := map[string]build.Context{"": plain, "cgo": plain}
+	for folder := range folders {
+		found, _ := plain.ImportDir(folder, 0)
+		for _, tag := range found.AllTags {
+			variants[tag] = plain
+		}
+	}
+	var all []build.Context
+	for tag, context := range variants {
+		release := slices.Index(plain.ReleaseTags, tag)
+		switch {
+		case tag == "ignore" || slices.Contains(strings.Fields(strings.ReplaceAll(string(ports), "/", " ")), tag):
+			continue
+		case tag == "cgo":
+			context.CgoEnabled = false
+		case release >= 0:
+			context.ReleaseTags = plain.ReleaseTags[:release]
+		case tag != "" && tag != "unix":
+			context.BuildTags = []string{tag}
+		}
+		for _, port := range strings.Fields(string(ports)) {
+			context.GOOS, context.GOARCH, _ = strings.Cut(port, "/")
+			all = append(all, context)
+		}
+	}
+	return all
+}
+
+// Adds the files of the corpus's packages that some imports lead to.
+func addFiles(files map[string][]string, imports []string) {
+	for _, name := range imports {
+		if _, isSeen := files[name]; !isSeen && packages[name] != nil {
+			files[name] = slices.Concat(packages[name].GoFiles, packages[name].CgoFiles)
+			addFiles(files, packages[name].Imports)
+		}
 	}
 }
 
