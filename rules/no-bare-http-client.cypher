@@ -6,6 +6,7 @@
 // param allowed = 'default_http_client' -- The name of the function that may build one.
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(callee:Item)
 WHERE caller.crate =~ $crates AND NOT site.is_test AND caller.name <> $allowed
-  AND callee.qname = 'reqwest::Client::new'
+  AND callee.qname IN ['reqwest::Client::new', 'net/http.Get', 'net/http.Head', 'net/http.Post', 'net/http.PostForm',
+    'requests.Session', 'httpx.Client', 'httpx.AsyncClient']
 RETURN caller.qname AS caller, callee.qname AS callee, site.file AS file, site.line AS line, site.col AS col
 ORDER BY file, line, col

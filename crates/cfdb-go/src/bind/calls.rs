@@ -178,8 +178,32 @@ impl Binder<'_> {
         let values = Vec::from_iter(args.iter().map(|arg| self.expr(arg, Usage::Value)));
         let at = written.span.start();
         let Some(operand) = values.into_iter().next() else { return self.plain(at, ty) };
-        self.operation(at, OperationKind::Cast, "", &[&operand.ty], &ty);
+        // The compiler refuses a constant that does not fit, so it counts as being of the type.
+        let from = if self.is_constant(&args[0]) { &ty } else { &operand.ty };
+        self.operation(at, OperationKind::Cast, "", &[from], &ty);
         Value { ty, expr: self.body.same(at, operand.expr), is_type: false, ..operand }
+    }
+
+    /// Whether it is made of numbers, characters and the constants of packages.
+    fn is_constant(&mut self, expr: &Expr) -> bool {
+        let meaning = match &expr.bare().kind {
+            ExprKind::Number(_) | ExprKind::Char => return true,
+            ExprKind::Unary(_, operand) => return self.is_constant(operand),
+            ExprKind::Binary(first, rest) => {
+                return self.is_constant(first) && rest.iter().all(|it| self.is_constant(&it.value));
+            }
+            ExprKind::Name(name) => self.meaning_of(&name.text),
+            ExprKind::Selector(package, name) => {
+                let ExprKind::Name(package) = &package.kind else { return false };
+                let Some(import) = self.import_named(&package.text) else { return false };
+                self.in_import(&import, &name.text)
+            }
+            _ => return false,
+        };
+        meaning
+            .symbols
+            .first()
+            .is_some_and(|it| matches!(&it.decl().kind, DeclKind::Value(value) if value.iota.is_some()))
     }
 
     fn arguments(&mut self, callee: &Callee<'_>, site: Option<Id>, args: &[Expr]) -> Vec<Value> {

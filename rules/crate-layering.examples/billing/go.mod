@@ -1,0 +1,3 @@
+module domain-billing // cfdb:match
+
+require adapters-mail v0.0.0
