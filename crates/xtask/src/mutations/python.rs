@@ -26,15 +26,20 @@ pub const PROJECT: Project = Project {
 };
 
 /// A mutated loop may never end, and may allocate as it goes.
-const LIMITS: &str = "prlimit --cpu=20 --data=1000000000 --core=0";
+const LIMITS: [&str; 3] = ["--cpu=20", "--data=1000000000", "--core=0"];
 
 fn run(workspace: &Path, arguments: &str) -> Result<Option<Outcome>> {
     // One test module imports PyYAML, and pytest runs nothing if it cannot collect a test that is named.
     let python = python::tool("pytest==9.0.2", &["pyyaml==6.0.2"])?.with_file_name("python");
     let flags = "-q -rA --tb=no -p no:cacheprovider --continue-on-collection-errors";
-    let mut shell = Command::new("sh");
-    shell.arg("-c").arg(format!(r#"exec {LIMITS} "$0" -B -m pytest {flags} {arguments}"#)).arg(python);
-    let output = shell.current_dir(workspace).output().context("cannot start pytest")?;
+    let mut pytest = Command::new("prlimit");
+    pytest
+        .args(LIMITS)
+        .arg(python)
+        .args(["-B", "-m", "pytest"])
+        .args(flags.split(' '))
+        .args(arguments.lines());
+    let output = pytest.current_dir(workspace).output().context("cannot start pytest")?;
     let mut outcome = Outcome::default();
     for line in String::from_utf8_lossy(&output.stdout).lines() {
         let Some((verdict @ ("PASSED" | "FAILED" | "ERROR"), rest)) = line.split_once(' ') else { continue };

@@ -25,7 +25,7 @@ pub struct Project {
     pub is_library: fn(&str) -> bool,
     /// Tokens, each with what it is replaced by.
     pub swaps: &'static [(&'static str, &'static str)],
-    /// Runs the tests in a folder with arguments as a shell reads them, or all of them with none. Gives
+    /// Runs the tests in a folder with the arguments that cfdb prints, or all of them with none. Gives
     /// `None` if the code does not compile, or the run does not end.
     pub run: fn(&Path, &str) -> Result<Option<Outcome>>,
 }
