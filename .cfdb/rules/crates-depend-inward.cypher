@@ -10,6 +10,7 @@ WHERE NOT b.is_extern AND NOT (
   OR (b.name = 'cfdb' AND a.name =~ 'cfdb-(server|cli)')
   OR (a.name = 'cfdb-cli' AND b.name =~ 'cfdb-server')
   OR b.name = 'cfdb-stamp'
+  OR (a.name = 'cfdb-scip' AND b.name =~ 'cfdb-(core|extract)') OR (a.name = 'cfdb' AND b.name = 'cfdb-scip')
   // Only behind the feature that keeps the released `change::derive`.
   OR (a.name = 'cfdb-enrich' AND b.name =~ 'cfdb-(rust|typescript)')
   OR a.name = 'released-api')

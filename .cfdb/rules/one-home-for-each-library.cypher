@@ -8,6 +8,7 @@ UNWIND [
   {pattern: 'ruff_.*', home: 'cfdb-python'},
   {pattern: 'ra_ap_.*', home: 'cfdb-hir'},
   {pattern: 'sqlparser|gix|git2', home: 'cfdb-enrich'},
+  {pattern: 'prost', home: 'cfdb-scip'},
   {pattern: 'lbug', home: 'cfdb-store'},
   {pattern: 'axum|rmcp', home: 'cfdb-server'},
   {pattern: 'clap.*', home: 'cfdb-cli'}

@@ -82,6 +82,12 @@ pub enum Command {
         /// Store the facts in this JSONL file, instead of reading source; may be repeated
         #[arg(long, value_name = "FILE")]
         facts: Vec<Utf8PathBuf>,
+        /// Take the facts of its languages from this SCIP index and the source; may be repeated
+        #[arg(long, value_name = "FILE")]
+        scip: Vec<Utf8PathBuf>,
+        /// With --scip, read no other language
+        #[arg(long)]
+        scip_only: bool,
     },
     /// Add the facts of passes to a keyspace; a query on the working tree runs them by itself
     Enrich {

@@ -69,9 +69,10 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
             (request.rules, request.bans) = (rules, ban);
             render::init(&cfdb.init_with(&request)?, console);
         }
-        Command::Extract { rev, facts } => {
+        Command::Extract { rev, facts, scip, scip_only } => {
             let mut request = ExtractRequest::default();
             (request.keyspace, request.rev, request.facts) = (ask.keyspace, rev, facts);
+            (request.scip, request.scip_only) = (scip, scip_only);
             render::extract(&cfdb.extract(&request)?, console);
         }
         Command::Diff { a, b, kinds, moves } => {

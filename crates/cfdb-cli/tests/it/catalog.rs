@@ -92,8 +92,9 @@ fn what_is_emitted_and_the_schema_table_agree() {
         "web/till.ts",
         "import Till from './Till.mdx';\nexport const views = [Till, import('./absent')];\n",
     );
+    crate::scip::write(&sample, "//- Till.java\nclass «Till=Till#» {}\n");
     sample.commit();
-    sample.cfdb(&["extract", "--keyspace", "all"]).exits(0);
+    sample.cfdb(&["extract", "--scip", "index.scip", "--keyspace", "all"]).exits(0);
     sample.cfdb(&["enrich", "--keyspace", "all"]).exits(0);
     let dump = sample.cfdb(&["dump", "--keyspace", "all"]).exits(0).stdout;
     sample.write("../all.jsonl", &dump);

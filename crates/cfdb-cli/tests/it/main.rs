@@ -33,6 +33,7 @@ mod proof;
 mod python;
 mod renames;
 mod review;
+mod scip;
 mod server;
 mod snapshots;
 mod support;

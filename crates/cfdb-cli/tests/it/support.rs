@@ -305,3 +305,27 @@ fn expect_outcomes_together(workspace: &Workspace, flags: &[&str], cases: &[(&st
     }
     assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
+
+/// A folder with these packages in its `node_modules`.
+pub fn npm_packages(packages: &[&str]) -> PathBuf {
+    installed(&packages.join("+"), |folder| {
+        let options = ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"];
+        Run::of(Command::new("npm").args(options).arg(folder).args(packages)).exits(0);
+    })
+}
+
+/// A folder in the user's cache, which `install` fills once.
+pub fn installed(name: &str, install: impl FnOnce(&Path)) -> PathBuf {
+    let home = || std::env::home_dir().unwrap().join(".cache");
+    let cache =
+        std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map_or_else(home, PathBuf::from);
+    let folder = cache.join("cfdb-dev/clients").join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+    fs::create_dir_all(&folder).unwrap();
+    let lock = fs::File::create(folder.join("lock")).unwrap();
+    lock.lock().unwrap();
+    if !folder.join("installed").exists() {
+        install(&folder);
+        fs::write(folder.join("installed"), "").unwrap();
+    }
+    folder
+}

@@ -20,6 +20,17 @@ use crate::workspace::tree::Tree;
 
 /// A manifest with the wanted layers and path indexes of a tree.
 pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Wants) -> Result<Manifest> {
+    run_with(context, lock, tree, wants, Extraction::default())
+}
+
+/// As [`run`], with facts that were `given` for some of the tree's files.
+pub(super) fn run_with(
+    context: &Context,
+    lock: &WriteLock,
+    tree: &Tree,
+    wants: &Wants,
+    given: Extraction,
+) -> Result<Manifest> {
     let layers: BTreeSet<Layer> =
         wants.layers.iter().copied().filter(|layer| layer.is_extracted()).chain([Layer::Base]).collect();
     let (shared, own) =
@@ -36,7 +47,9 @@ pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Want
         workspace_cache: Some(&own),
         progress: &|step| context.progress(step),
     };
-    let Sharded { mut files, rest } = extract(context, tree, &request)?;
+    let mut all = extract(context, tree, &request)?;
+    all.append(Sharded { files: Vec::new(), rest: given });
+    let Sharded { mut files, rest } = all;
     let Extraction { mut facts, mut paths, warnings, lacks_dependencies } = rest;
 
     context.progress("writing the snapshot");

@@ -6,7 +6,7 @@ mod context;
 mod digest;
 mod exclude;
 pub(crate) mod extraction;
-
+pub(crate) mod indexed;
 pub(crate) mod joined;
 pub(crate) mod outside;
 mod past;
@@ -220,7 +220,9 @@ impl<'a> Snapshot<'a> {
     pub fn other_languages(&self) -> BTreeMap<String, usize> {
         let mut all = BTreeMap::new();
         match &self.origin {
-            Origin::WorkingTree(scan) => all.clone_from(&scan.tree.other_languages),
+            Origin::WorkingTree(scan) => {
+                all.extend(scan.tree.other_languages.iter().map(|(name, files)| (name.clone(), files.len())))
+            }
             Origin::Projects(members) => {
                 let counts = members.iter().flat_map(Self::other_languages);
                 counts.for_each(|(language, files)| *all.entry(language).or_default() += files);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Cfdb;
 use crate::db::{self, Manifest};
-use crate::snapshot::{Origin, SnapshotInfo, Target, Wants, extraction, joined, outside};
+use crate::snapshot::{Origin, SnapshotInfo, Target, Wants, extraction, indexed, joined, outside};
 use crate::workspace::projects;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -21,6 +21,11 @@ pub struct ExtractRequest {
     /// JSONL files of facts to store, instead of reading any source.
     #[schemars(with = "Vec<String>")]
     pub facts: Vec<Utf8PathBuf>,
+    /// SCIP indexes of the working tree, which take the place of the extractors of their languages.
+    #[schemars(with = "Vec<String>")]
+    pub scip: Vec<Utf8PathBuf>,
+    /// With `scip`, run no extractor for the other languages.
+    pub scip_only: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -39,6 +44,9 @@ impl Cfdb {
         request.keyspace.as_deref().map(db::check_name).transpose()?;
         if !self.context.members.is_empty() {
             return Err(joined::refuse("`extract`"));
+        }
+        if !request.scip.is_empty() || request.scip_only {
+            return self.store_indexes(request);
         }
         if !request.facts.is_empty() {
             return self.store_facts(request);
@@ -62,6 +70,20 @@ impl Cfdb {
                 self.publish(&self.context.db.lock()?, manifest, request.keyspace.as_deref(), warnings)
             },
         )
+    }
+
+    fn store_indexes(&self, request: &ExtractRequest) -> Result<ExtractReply> {
+        if request.scip.is_empty() {
+            return Err(Error::new(ErrorKind::Usage, "--scip-only needs an index, given with --scip"));
+        }
+        if request.rev.is_some() || !request.facts.is_empty() {
+            let message = "--scip reads the working tree, so it takes neither --rev nor --facts";
+            return Err(Error::new(ErrorKind::Usage, message));
+        }
+        let (manifest, lock) = indexed::extract(&self.context, &request.scip, request.scip_only)?;
+        let warnings =
+            manifest.warnings.iter().cloned().chain(manifest.gaps.iter().map(db::Gap::warning)).collect();
+        self.publish(&lock, manifest, request.keyspace.as_deref(), warnings)
     }
 
     fn store_facts(&self, request: &ExtractRequest) -> Result<ExtractReply> {

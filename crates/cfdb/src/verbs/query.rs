@@ -198,6 +198,8 @@ impl Cfdb {
             });
             warnings.extend(snapshot.layer_warnings(&question.layers()));
             warnings.extend(doubts);
+            let lacking = doubt::lacking_in_index(&question.vetted, snapshot)?;
+            warnings.extend(lacking.map(|cause| Warning::new("not_in_index", cause)));
             let mut reply =
                 QueryReply { table, warnings, snapshot: snapshot.info(), patch, has_budget: false };
             if let Some(bytes) = question.value_of(ParamType::Bytes).and_then(serde_json::Value::as_u64) {

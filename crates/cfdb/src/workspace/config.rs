@@ -19,6 +19,8 @@ pub(crate) struct Config {
     /// The file as it was read.
     pub text: String,
     pub settings: Settings,
+    /// The families whose extractors are not run, whatever the settings say.
+    pub left_out: Vec<&'static str>,
     excluded: GlobSet,
     has_file: bool,
 }
@@ -90,7 +92,7 @@ impl Config {
         }
         let excluded =
             globs.build().map_err(|error| Error::new(ErrorKind::Config, format!("{PATH}: {error}")))?;
-        let config = Self { text, settings, excluded, has_file: true };
+        let config = Self { text, settings, left_out: Vec::new(), excluded, has_file: true };
         config.check_languages()?;
         for declared in &config.settings.entry_point {
             let refuse = |fault| Error::new(ErrorKind::Config, fault).at(config.place(declared));
@@ -102,6 +104,7 @@ impl Config {
     /// The families that are read, in a workspace whose source files are in these languages.
     pub fn families(&self, mut found: impl Iterator<Item = &'static dyn Language>) -> Vec<&'static str> {
         let mut families: Vec<&str> = languages::specs().map(|spec| spec.family()).collect();
+        families.retain(|family| !self.left_out.contains(family));
         if let Some(listed) = &self.settings.languages {
             families.retain(|family| {
                 listed.get_ref().iter().any(|name| languages::family(name.get_ref()) == *family)

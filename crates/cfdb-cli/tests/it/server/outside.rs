@@ -1,13 +1,13 @@
 //! Slow tests with others' clients: a browser, the MCP SDK and schemathesis. Each is installed at a
 //! pinned version into the user's cache on first use.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use super::clients::Server;
 use super::shop;
-use crate::support::{Run, Workspace, repository};
+use crate::support::{Run, Workspace, installed, npm_packages, repository};
 
 const NPM_PACKAGES: [&str; 3] =
     ["playwright-core@1.66.1", "@modelcontextprotocol/sdk@1.32.3", "gpt-tokenizer@4.1.2"];
@@ -56,10 +56,7 @@ fn schemathesis_finds_no_server_error() {
 
 /// Runs a script of `tests/clients/` from beside the packages that it imports.
 fn node(workspace: &Workspace, script: &str, args: &[&str]) {
-    let folder = installed(&NPM_PACKAGES.join("+"), |folder| {
-        let options = ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"];
-        Run::of(Command::new("npm").args(options).arg(folder).args(NPM_PACKAGES)).exits(0);
-    });
+    let folder = npm_packages(&NPM_PACKAGES);
     let copy = tempfile::tempdir_in(folder).unwrap();
     let scripts = repository().join("crates/cfdb-cli/tests/clients/.");
     Run::of(Command::new("cp").arg("-R").arg(scripts).arg(copy.path())).exits(0);
@@ -67,20 +64,4 @@ fn node(workspace: &Workspace, script: &str, args: &[&str]) {
         "{}",
         Run::of(workspace.program("node").arg(copy.path().join(script)).args(args)).exits(0).stdout
     );
-}
-
-/// A folder in the user's cache, which `install` fills once.
-fn installed(name: &str, install: impl FnOnce(&Path)) -> PathBuf {
-    let home = || std::env::home_dir().unwrap().join(".cache");
-    let cache =
-        std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map_or_else(home, PathBuf::from);
-    let folder = cache.join("cfdb-dev/clients").join(name.replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
-    fs::create_dir_all(&folder).unwrap();
-    let lock = File::create(folder.join("lock")).unwrap();
-    lock.lock().unwrap();
-    if !folder.join("installed").exists() {
-        install(&folder);
-        fs::write(folder.join("installed"), "").unwrap();
-    }
-    folder
 }

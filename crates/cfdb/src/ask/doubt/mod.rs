@@ -10,6 +10,7 @@ mod focus;
 mod gap_links;
 mod holders;
 mod imports;
+mod indexed;
 mod knowledge;
 mod libraries;
 mod mentions;
@@ -33,6 +34,7 @@ use cfdb_store::Vetted;
 use cfdb_store::outline::Step;
 
 pub(crate) use self::confirm::{Case, confirm};
+pub(crate) use self::indexed::lacking_in_index;
 pub(crate) use self::knowledge::has_empty_scope;
 pub(crate) use self::libraries::{guess_roots, roots_to_index};
 pub(crate) use self::mentions::of_answer;

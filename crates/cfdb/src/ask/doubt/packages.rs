@@ -12,6 +12,9 @@ pub(super) struct Packages {
     pub crates: Arc<Facts>,
     families_of_files: BTreeMap<String, String>,
     blank_files: BTreeSet<String>,
+    /// The files whose facts come from an index, although their language has an extractor. What that language
+    /// rules out, it rules out by facts that these lack, so they count as being in an unknown one.
+    indexed_files: BTreeSet<String>,
     families_of_packages: BTreeMap<String, String>,
     /// By family and name, the packages that each one of the workspace depends on, directly or not.
     dependencies: BTreeMap<(String, String), BTreeSet<String>>,
@@ -66,6 +69,12 @@ impl Packages {
                 .filter(|it| it.get(key::LOC) == 0)
                 .map(|it| it.get(key::PATH).to_owned())
                 .collect(),
+            indexed_files: files
+                .nodes
+                .iter()
+                .filter(|it| super::indexed::is_indexed(it) && languages::ALL.of_node(it).spec().is_read())
+                .map(|it| it.get(key::PATH).to_owned())
+                .collect(),
             dependencies,
             traced: traced.cloned().collect(),
             crates,
@@ -74,6 +83,9 @@ impl Packages {
 
     /// Empty if it is not known.
     pub fn family<'a>(&'a self, node: &'a Node) -> &'a str {
+        if !self.indexed_files.is_empty() && self.indexed_files.contains(node.get(key::FILE)) {
+            return "";
+        }
         let own = Some(languages::family(node.get(key::LANGUAGE)));
         let of_file = || self.families_of_files.get(node.get(key::FILE)).map(String::as_str);
         let known = |family: &&str| !family.is_empty();

@@ -112,7 +112,7 @@ pub(super) fn describe(doubt: &Doubt, id: &str) -> Diagnostic {
 }
 
 /// The doubts that no place in the source is the cause of.
-pub(super) fn general(question: &Question, now: &Snapshot<'_>) -> Vec<Diagnostic> {
+pub(super) fn general(question: &Question, now: &Snapshot<'_>) -> Result<Vec<Diagnostic>> {
     let id = &question.rule.id;
     let doubt = |code, message: String, remedy: &str| {
         Diagnostic::new(Severity::Warning, code, message)
@@ -137,10 +137,17 @@ pub(super) fn general(question: &Question, now: &Snapshot<'_>) -> Vec<Diagnostic
         let remedy = if languages::named(&language).spec().is_read() {
             "add it to `languages` in .cfdb/config.toml"
         } else {
-            "store another extractor's facts with `cfdb extract --facts`"
+            "store its facts with `cfdb extract --scip` or `--facts`"
         };
         doubts.push(doubt("unread_language", message, remedy));
     }
+    doubts.extend(doubt::lacking_in_index(&question.vetted, now)?.map(|cause| {
+        doubt(
+            "not_in_index",
+            format!("`{id}` cannot tell, since {cause}"),
+            "keep the rule to other languages or crates",
+        )
+    }));
     for symbol in question.vetted.symbols.iter().filter(|symbol| symbol.is_callee && !symbol.is_negated) {
         let place: Place = question.rule.place(symbol.span.clone());
         doubts.extend(
@@ -150,5 +157,5 @@ pub(super) fn general(question: &Question, now: &Snapshot<'_>) -> Vec<Diagnostic
             }),
         );
     }
-    doubts
+    Ok(doubts)
 }

@@ -47,6 +47,12 @@ pub(crate) fn could_be_kin(a: &str, b: &str) -> bool {
     a == b || a.is_empty() || b.is_empty()
 }
 
+/// The `language` of a source file, whether or not cfdb reads it.
+pub(crate) fn of_file(path: &str) -> Option<&'static str> {
+    let unread = || unread_of_extension(Path::new(path).extension()?.to_str()?);
+    specs().find_map(|spec| spec.language_of(path)).or_else(unread)
+}
+
 pub(crate) fn family_of_file(path: &str) -> Option<&'static str> {
     ALL.of_file(path).map(|language| language.spec().family())
 }

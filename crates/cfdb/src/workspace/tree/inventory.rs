@@ -24,7 +24,7 @@ pub(super) struct Inventory<'a> {
     pub found: Vec<String>,
     /// By path.
     pub unread: BTreeMap<String, Unread>,
-    pub other_languages: BTreeMap<String, usize>,
+    pub other_languages: BTreeMap<String, Vec<String>>,
     /// The links that lead to a folder in the root, or nowhere.
     links: Vec<String>,
 }
@@ -111,7 +111,7 @@ impl<'a> Inventory<'a> {
         }
         match self.kind(path) {
             Some(FileKind::OtherLanguage(language)) => {
-                *self.other_languages.entry(language.to_owned()).or_default() += 1;
+                self.other_languages.entry(language.to_owned()).or_default().push(name);
             }
             Some(FileKind::Data(_)) if !full.metadata().is_ok_and(|file| file.len() <= LARGEST_DATA) => {}
             Some(FileKind::Source(_)) if full.is_dir() => self.add_link(path, &full),

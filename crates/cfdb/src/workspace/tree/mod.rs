@@ -28,8 +28,8 @@ pub(crate) struct Tree {
     pub settings: Id,
     /// Names the settings, the content of every file that was found, and the source that is not read.
     pub key: Id,
-    /// How many files there are of each programming language that cfdb does not read.
-    pub other_languages: BTreeMap<String, usize>,
+    /// The files of each programming language that is not read.
+    pub other_languages: BTreeMap<String, Vec<String>>,
     /// The folders of the submodules that are checked out.
     pub submodules: Vec<Utf8PathBuf>,
     /// How far the root lies below the top of its repository.
@@ -46,7 +46,10 @@ pub(crate) struct Tree {
 impl Tree {
     /// Reads and hashes every source file. Sizes and times are not trusted: an edit can keep both.
     pub fn scan(root: &Utf8Path, db: &Utf8Path) -> Result<Self> {
-        let config = Config::read(root)?;
+        Self::scan_with(root, db, Config::read(root)?)
+    }
+
+    pub fn scan_with(root: &Utf8Path, db: &Utf8Path, config: Config) -> Result<Self> {
         let list = || git::top(root).map_or_else(|| Ok(Vec::new()), |_| git::tracked(root));
         let (tracked, walked) = std::thread::scope(|scope| {
             let tracked = scope.spawn(list);
@@ -139,7 +142,7 @@ mod tests {
         let tree = Tree::scan(&root, &root.join("db")).unwrap();
         assert!(tree.roots().count() == 1 && tree.sources.found() == ["f.vue"]);
         let counts: Vec<_> =
-            tree.other_languages.iter().map(|(name, count)| (name.as_str(), *count)).collect();
+            tree.other_languages.iter().map(|(name, files)| (name.as_str(), files.len())).collect();
         assert_eq!(counts, [("cpp", 1), ("lua", 1), ("ocaml", 2)]);
     }
 }
