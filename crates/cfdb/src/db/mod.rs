@@ -32,7 +32,7 @@ use tempfile::NamedTempFile;
 pub use self::keyspaces::WORKING_TREE;
 pub(crate) use self::keyspaces::check_name;
 pub(crate) use self::manifest::{FORMAT, Gap, Manifest, StoredLayer};
-pub(crate) use self::tables::{Tables, merged};
+pub(crate) use self::tables::{Tables, merged, order_of};
 pub(crate) use crate::workspace::folders::WriteLock;
 use crate::workspace::folders::lock;
 

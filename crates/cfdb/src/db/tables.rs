@@ -104,8 +104,8 @@ impl Tables {
         let mut nodes = Vec::new();
         self.unpack_into(&mut nodes, label, None, None);
         let nodes = merged(nodes);
-        let mut order: Vec<(&str, Id, usize)> =
-            nodes.iter().enumerate().map(|(at, node)| (node.get(key::QNAME), node.id, at)).collect();
+        let mut order: Vec<(_, usize)> =
+            nodes.iter().enumerate().map(|(at, node)| (order_of(node), at)).collect();
         order.par_sort();
         let order: Vec<usize> = order.into_iter().map(|(.., at)| at).collect();
         let mut nodes: Vec<Option<Node>> = nodes.into_iter().map(Some).collect();
@@ -179,4 +179,9 @@ pub(crate) fn merged(mut nodes: Vec<Node>) -> Vec<Node> {
     }
     nodes.truncate(kept);
     nodes
+}
+
+/// What a table's nodes are sorted by. Most have no qname, and to compare two empty texts is slow on some processors.
+pub(crate) fn order_of(node: &Node) -> (Option<&str>, Id) {
+    (Some(node.get(key::QNAME)).filter(|qname| !qname.is_empty()), node.id)
 }

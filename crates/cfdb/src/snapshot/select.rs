@@ -10,7 +10,7 @@ use cfdb_core::{Edge, EdgeLabel, Facts, Id, Label, Layer, Node, Result, key, sch
 
 use super::Snapshot;
 use super::read::layer_of;
-use crate::db::{Tables, merged};
+use crate::db::{Tables, merged, order_of};
 
 impl FactSource for Snapshot<'_> {
     fn count(&self, label: Label) -> usize {
@@ -62,7 +62,7 @@ impl Snapshot<'_> {
         let mut nodes = Vec::new();
         self.layer(layer_of(label))?.unpack_into(&mut nodes, label, Some(among), None);
         let mut nodes = merged(nodes);
-        nodes.sort_by(|a, b| (a.get(key::QNAME), a.id).cmp(&(b.get(key::QNAME), b.id)));
+        nodes.sort_by(|a, b| order_of(a).cmp(&order_of(b)));
         Ok(nodes)
     }
 

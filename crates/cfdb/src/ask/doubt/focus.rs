@@ -83,11 +83,15 @@ impl Focus {
         let spelt = snapshot.nodes_where(Label::ITEM, key::QNAME, |qname| qnames.contains(qname))?;
         let listed = spelt.iter().filter(|item| paths.contains(item.get(key::QNAME)));
         let names = listed.flat_map(names_of).chain(paths.iter().map(|path| last_segment(path)));
+        let names: FxHashSet<String> = names.map(str::to_owned).collect();
 
         let base = snapshot.layer(Layer::Base)?;
         let may_have_twin = |item: Row<'_>| {
             let language = languages::named(item.text(key::LANGUAGE).unwrap_or_default());
-            (!language.spec().reads_dependencies).then(|| item.id())
+            // Twins end in one name, unless one is a default export, which goes by its module's.
+            let name = last_segment(item.text(key::QNAME).unwrap_or_default());
+            let is_namesake = names.contains(name) || name == "default" || names.contains("default");
+            (is_namesake && !language.spec().reads_dependencies).then(|| item.id())
         };
         let mut targets =
             IdSet::from_iter(base.select_flagged(Label::ITEM, key::IS_EXTERN, true, may_have_twin));
@@ -100,7 +104,7 @@ impl Focus {
         {
             users.extend(snapshot.layer(layer)?.edges(edge, None, Some(&targets)).iter().map(|it| it.src));
         }
-        Ok(Some(Self { names: names.map(str::to_owned).collect(), targets, users }))
+        Ok(Some(Self { names, targets, users }))
     }
 
     /// Whether a use that seeks this name could be of a target. A name that ends in `*` is computed.
