@@ -41,10 +41,14 @@ pub(crate) fn place(
     span: [i32; 4],
 ) -> Result<Range<usize>, &'static str> {
     let range = positions.range(span).ok_or("it has a name here, beyond the end of the line or the file")?;
+    let is_operator = |c: char| "+-*/%<>=!&|^?[]".contains(c);
     let splits_word = |at: usize| text[..at].ends_with(is_word) && text[at..].starts_with(is_word);
     match &text[range.clone()] {
+        "" => Ok(range),
         // rust-analyzer takes the spaces around an operator for uses of its method.
-        "" | " " => Ok(range),
+        " " if text[..range.start].ends_with(is_operator) || text[range.end..].starts_with(is_operator) => {
+            Ok(range)
+        }
         written if written.trim().is_empty() => Err("it has a name here, where there is none"),
         _ if splits_word(range.start) || splits_word(range.end) => {
             Err("it has a name here that is only part of a word")

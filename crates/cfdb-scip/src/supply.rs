@@ -8,8 +8,7 @@ const PASSES: [Layer; 6] =
     [Layer::Contexts, Layer::Concepts, Layer::History, Layer::Docs, Layer::Modules, Layer::Project];
 
 /// What every label below has, if the schema gives it that.
-const COMMON: &str =
-    "qname name kind file line col crate is_test is_extern language unbound sought expanded_from";
+const COMMON: &str = "qname name kind file line col crate is_test is_extern language unbound sought expanded_from id label project";
 
 const NODES: [(L, &str); 11] = [
     (L::CRATE, "version checksum"),
@@ -43,7 +42,8 @@ pub fn lacking(needs: &Needs) -> Vec<String> {
         };
         let is_given = |name: &&String| {
             COMMON.split(' ').chain(own.split(' ')).any(|given| given == *name)
-                || node.attribute(name).is_none_or(|attribute| PASSES.contains(&attribute.layer))
+                // Which module lacks an imported name follows from the import's path.
+                || label != L::IMPORT && node.attribute(name).is_none_or(|attribute| PASSES.contains(&attribute.layer))
         };
         found.extend(attributes.iter().filter(|name| !is_given(name)).map(|name| format!("{label}.{name}")));
     }

@@ -54,7 +54,15 @@ impl<'a> Emitter<'a, '_> {
             };
             let call = call.or(name.token.filter(is_generic).map(|_| CallKind::Call));
             let used = Use { name, user, call, targets };
-            match name.token.and_then(|at| Some((at, file.code.import_around(at)?))) {
+            // A string that names a module imports it, wherever it stands.
+            let is_module =
+                |it: &&Mention| !it.is_definition() && table.symbols[it.symbol].form() == Form::Namespace;
+            let is_specifier = |at: usize| {
+                file.code.text(at).starts_with(['"', '\'', '`']) && name.mentions.iter().any(is_module)
+            };
+            let statement =
+                |at: usize| file.code.import_around(at).or(is_specifier(at).then_some(at..at + 1));
+            match name.token.and_then(|at| Some((at, statement(at)?))) {
                 Some((at, statement)) if call.is_none() => self.import(&used, at, statement),
                 _ if !used.targets.is_empty() => self.bound(&used),
                 _ => self.without_target(&used, &declared),

@@ -112,7 +112,7 @@ pub(super) fn describe(doubt: &Doubt, id: &str) -> Diagnostic {
 }
 
 /// The doubts that no place in the source is the cause of.
-pub(super) fn general(question: &Question, now: &Snapshot<'_>) -> Result<Vec<Diagnostic>> {
+pub(super) fn general(question: &Question, now: &Snapshot<'_>) -> Vec<Diagnostic> {
     let id = &question.rule.id;
     let doubt = |code, message: String, remedy: &str| {
         Diagnostic::new(Severity::Warning, code, message)
@@ -141,7 +141,8 @@ pub(super) fn general(question: &Question, now: &Snapshot<'_>) -> Result<Vec<Dia
         };
         doubts.push(doubt("unread_language", message, remedy));
     }
-    doubts.extend(doubt::lacking_in_index(&question.vetted, now)?.map(|cause| {
+    let lacking = doubt::lacking_in_index(&question.vetted, now).unwrap_or_else(|error| Some(error.message));
+    doubts.extend(lacking.map(|cause| {
         doubt(
             "not_in_index",
             format!("`{id}` cannot tell, since {cause}"),
@@ -157,5 +158,5 @@ pub(super) fn general(question: &Question, now: &Snapshot<'_>) -> Result<Vec<Dia
             }),
         );
     }
-    Ok(doubts)
+    doubts
 }

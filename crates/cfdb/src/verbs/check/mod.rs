@@ -295,7 +295,7 @@ impl<'a> Check<'a> {
             doubts.iter().partition(|it| matches!(it.cause, Cause::Generated(_)));
         let placed = authored.into_iter().map(|doubt| doubts::describe(doubt, id));
         reply.doubt(
-            doubts::general(question, now)?.into_iter().chain(placed).collect(),
+            doubts::general(question, now).into_iter().chain(placed).collect(),
             self.request.ask.limit,
         );
         if let [first, others @ ..] = &generated[..] {
