@@ -41,7 +41,13 @@ pub(crate) fn of(language: &dyn Language, symbol: &Symbol<'_>, file: Option<&str
             // rust-analyzer writes `impl#[Type][Trait]method().`
             Form::TypeParameter if names.last() == Some(&"impl") => {
                 names.pop();
-                names.push(part.name.split('<').next().unwrap_or_default().trim_start_matches('&'));
+                names.push(
+                    part.name
+                        .split('<')
+                        .next()
+                        .and_then(|it| it.rsplit([' ', '&']).next())
+                        .unwrap_or_default(),
+                );
             }
             Form::TypeParameter | Form::Other if at + 1 < parts.len() => {}
             _ => names.push(part.plain_name()),

@@ -39,7 +39,7 @@ pub fn sketch(marked: &str, width: fn(&str) -> usize) -> (Index, Vec<(String, St
 }
 
 fn whole_symbol(short: &str) -> String {
-    match short.split_once('@') {
+    match short.rsplit_once('@') {
         _ if short.starts_with("local ") => short.to_owned(),
         Some((package, path)) => format!("sketch . {package} 1 {path}"),
         None => format!("sketch . shop 1 {short}"),

@@ -142,6 +142,8 @@ fn parse(text: &str) -> Option<(Symbol<'_>, &str)> {
     }
     // scip-python writes a module as its `__init__:`.
     parts.pop_if(|last| last.name == "__init__" && last.form == Form::Other);
+    // It also writes some variables twice.
+    parts.dedup_by(|a, b| a.name == b.name && a.form == Form::Term && b.form == Form::Term);
     let (version, package) = (fields.pop()?, fields.pop()?);
     (!parts.is_empty()).then(|| (Symbol { package, version, parts, ..Symbol::default() }, path))
 }

@@ -19,6 +19,8 @@ struct Use<'n, 'a> {
     name: &'n Name<'a>,
     /// The item around it.
     user: Id,
+    /// The name of the type around it.
+    class: &'a str,
     call: Option<CallKind>,
     targets: Vec<Target>,
 }
@@ -53,7 +55,8 @@ impl<'a> Emitter<'a, '_> {
                 !is_declaration && targets.iter().any(takes_types) && file.code.has_arguments_after_index(at)
             };
             let call = call.or(name.token.filter(is_generic).map(|_| CallKind::Call));
-            let used = Use { name, user, call, targets };
+            let class = around.iter().map(|(_, at)| &table.definitions[*at]).rfind(|it| it.sort.is_type());
+            let used = Use { name, user, class: class.map_or("", |it| it.name), call, targets };
             // A string that names a module imports it, wherever it stands.
             let is_module =
                 |it: &&Mention| !it.is_definition() && table.symbols[it.symbol].form() == Form::Namespace;
@@ -178,13 +181,16 @@ impl<'a> Emitter<'a, '_> {
             self.file.aliases.get(name.text).filter(|_| !code.is_member(at)).map_or(name.text, |it| it);
         let why = if is_member { "member" } else { "name" };
         match used.call {
+            // These make an object of the class around them, or of its base.
+            Some(kind) if matches!(name.text, "cls" | "super" | "this") && !is_member => {
+                let sought =
+                    if name.text == "cls" || kind == CallKind::New { used.class } else { "constructor" };
+                let site = unbound(self.site(used, kind), why, name.text, sought);
+                self.out.add_site(used.user, site, &[]);
+            }
             // What an object holds under a key may be any function of that name.
             Some(kind) if is_known && !is_member => {
                 let site = self.site(used, kind).and(key::IS_INDIRECT, true);
-                self.out.add_site(used.user, site, &[]);
-            }
-            Some(kind) if matches!(name.text, "super" | "this") => {
-                let site = unbound(self.site(used, kind), why, name.text, "constructor");
                 self.out.add_site(used.user, site, &[]);
             }
             None if is_known || code.is_key(at) => {}

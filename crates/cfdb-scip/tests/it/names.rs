@@ -172,7 +172,7 @@ class «Box=a/Box#»:
     def «get|a/Box#get().»():
         «Box|a/Box#»[int]()
         «self|local 0».«made=a/Box#made.» = «make|a/make().»()
-        «self|local 0».«made|a/Box#made.»(), «self|local 0».«key|a/key0:»()
+        «self|local 0».«made|a/Box#made.»(), «self|local 0».«key|a/key0:»(), «cls|a/Box#get().(cls)»()
 «now|a/__init__:»()
 1« |a/add().»«+|a/add().»« |a/add().»2
 //- b.java
@@ -186,6 +186,7 @@ class «B=B#» { «B=B#`<init>`().»() { super(1); } }
             "5 get call make ?supposed > a.make",
             "6 get method made > a.Box.made",
             "6 get method key ?member",
+            "6 get call cls ?name for Box",
             "7 <top-level> call now ?name",
             "8 <top-level> implicit + ?supposed for add > a.add",
             "1 constructor call super ?name for constructor",
