@@ -9,6 +9,8 @@ UNWIND [
   {pattern: 'ra_ap_.*', home: 'cfdb-hir'},
   {pattern: 'sqlparser|gix|git2', home: 'cfdb-enrich'},
   {pattern: 'prost', home: 'cfdb-scip'},
+  {pattern: 'candle-.*|tokenizers', home: 'cfdb-embed'},
+  {pattern: 'ureq|rustls', home: 'cfdb-models'},
   {pattern: 'lbug', home: 'cfdb-store'},
   {pattern: 'axum|rmcp', home: 'cfdb-server'},
   {pattern: 'clap.*', home: 'cfdb-cli'}

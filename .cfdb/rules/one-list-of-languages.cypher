@@ -5,7 +5,7 @@
 // help: add a field to `Spec`, a method to `Language`, or a fact; see docs/architecture.md
 // examples: folders.examples
 MATCH (site:CallSite|Reference|Import)-[:CALLS|REFERS_TO]->(item:Item)
-WHERE site.crate = 'cfdb' AND item.crate =~ 'cfdb-.*' AND NOT item.crate =~ 'cfdb-(core|extract|scip|enrich|store)'
+WHERE site.crate = 'cfdb' AND item.crate =~ 'cfdb-.*' AND NOT item.crate =~ 'cfdb-(core|models|extract|scip|enrich|store)'
   AND NOT site.kind IN ['method', 'implicit'] AND NOT site.file STARTS WITH 'crates/cfdb/src/workspace/languages/'
 RETURN item.qname AS named, site.file AS file, site.line AS line, site.col AS col
 UNION

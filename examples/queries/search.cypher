@@ -1,9 +1,10 @@
 // Items that a phrase describes, best first.
 //
 // The phrase's words are sought in each item's name, owner, signature, documentation and callees, whatever their
-// case style and ending. `score` is BM25, in which a word of the name counts three times. No model is used.
+// case style and ending. `score` is BM25, in which a word of the name counts three times.
+// If [models] names `embeddings`, that ranking is fused with the one by meaning, and `score` is 100 for the first of both.
 // examples: impact.examples
-// param text -- What the code does, in a few words.
+// param text: phrase -- What the code does, in a few words.
 // param top = 10 -- How many items to list.
 // param use_docs = true -- Whether the words of documentation count.
 // param include_tests = false -- Whether to list items in tests.
@@ -34,8 +35,18 @@ UNWIND hits AS word
 WITH item_count, word, id, norm, count(*) AS times
 WITH item_count, word, count(*) AS spread, collect({id: id, weight: times * 2.2 / (times + 1.2 * norm)}) AS holders
 UNWIND holders AS holder
-WITH holder.id AS id, sum(toInteger(1000 * holder.weight * ln(1 + (item_count - spread + 0.5) / (spread + 0.5)))) AS points
+WITH holder.id AS id, sum(toInteger(1000 * holder.weight * ln(1 + (item_count - spread + 0.5) / (spread + 0.5)))) AS points ORDER BY points DESC, id
+WITH coalesce(collect({id: id, points: points}), [{id: '', points: 0}]) AS by_words, coalesce(collect(id), [''])[1..100] AS best
+UNWIND $nearest AS near
+WITH collect({id: near, points: 0}) AS by_meaning, by_words, best
+UNWIND by_words + by_meaning AS hit
+WITH hit.id AS id, max(hit.points) AS points, max(list_position(best, hit.id)) AS word_rank
+WITH id, points, word_rank, list_position($nearest, id) AS meaning_rank
 MATCH (i:Item) WHERE i.id = id
-RETURN i.qname AS item, i.kind AS kind, round(points / 1000.0, 2) AS score, left(i.signature, 200) AS signature,
-  i.file AS file, i.line AS line, i.col AS col
+// Reciprocal rank fusion. Tests have no vectors, so their words count for both.
+WITH i, points, CASE WHEN word_rank > 0 THEN 16.0 / (15 + word_rank) ELSE 0.0 END AS by_word,
+  CASE WHEN meaning_rank > 0 THEN 16.0 / (15 + meaning_rank) ELSE 0.0 END AS by_meaning
+RETURN i.qname AS item, i.kind AS kind,
+  round(CASE WHEN $nearest = [''] THEN points / 1000.0 WHEN i.is_test THEN 100 * by_word ELSE 60 * by_word + 40 * by_meaning END, 2) AS score,
+  left(i.signature, 200) AS signature, i.file AS file, i.line AS line, i.col AS col
 ORDER BY score DESC, file, line, item LIMIT $top

@@ -91,7 +91,7 @@ pub enum Command {
     },
     /// Add the facts of passes to a keyspace; a query on the working tree runs them by itself
     Enrich {
-        /// Such as concepts, reachability or history; docs/passes.md lists them [default: all]
+        /// Such as concepts, reachability or history; docs/passes.md lists them [default: all that need no model]
         passes: Vec<String>,
     },
     /// Show the debt inventory of one bounded context

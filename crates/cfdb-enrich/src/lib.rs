@@ -18,6 +18,8 @@ mod effects;
 pub mod entry_points;
 mod graph;
 mod history;
+#[doc(hidden)]
+pub mod models;
 mod modules;
 mod quality;
 mod reachability;
@@ -52,6 +54,8 @@ pub const PASSES: &[Pass] = &[
     modules::PASS,
     dependencies::PASS,
     allowances::PASS,
+    models::embeddings::PASS,
+    models::labels::PASS,
 ];
 
 /// Labels with so many nodes that a pass is given them only if it asks.

@@ -1,16 +1,21 @@
 //! Measures `search`: with documentation hidden, how often a function's first sentence of it finds that function.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::bench::Server;
 use crate::product::Product;
-use crate::{corpus, table};
+use crate::{corpus, shell, table};
 
 /// The share of ripgrep's functions that must be in the top ten.
 const TARGET: f64 = 69.0;
+/// Likewise, with an embedding model.
+const FUSED_TARGET: f64 = 75.0;
 
 const DOCUMENTED: &str = "MATCH (i:Item {is_extern: false, is_test: false}) \
     WHERE i.kind IN ['Fn', 'Method'] AND trim(i.doc_text) <> '' \
@@ -24,6 +29,9 @@ pub struct Options {
     /// Ask for every Nth function only.
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     every: u16,
+    /// Fuse with this embedding model. The helper is built, unless CFDB_EMBED names it.
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
     /// Measure this cfdb, instead of a release build of the checkout.
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
@@ -32,13 +40,24 @@ pub struct Options {
 pub fn run(options: Options) -> Result<()> {
     let product = Product::new(options.binary)?;
     let (mut rows, mut is_met) = (Vec::new(), true);
+    let target = if options.model.is_some() { FUSED_TARGET } else { TARGET };
     for name in &options.corpora {
-        let (workspace, state) = (corpus::find(name)?.ensure()?, tempfile::tempdir()?);
-        let server = Server::start(&mut product.command(
-            &["serve", "--port", "0", "--timeout", "60"],
-            &workspace,
-            state.path(),
-        ))?;
+        let (mut workspace, state) = (corpus::find(name)?.ensure()?, tempfile::tempdir()?);
+        let mut helper = None;
+        if let Some(model) = &options.model {
+            workspace = copy_with_model(&workspace, state.path(), model)?;
+            helper =
+                Some(shell::variable("CFDB_EMBED").map_or_else(|| shell::build("cfdb-embed", "embed"), Ok)?);
+        }
+        let command = |args: &[&str]| {
+            let mut command = product.command(args, &workspace, state.path());
+            command.envs(helper.iter().map(|helper| ("CFDB_EMBED", helper)));
+            command
+        };
+        if helper.is_some() {
+            time_embedding(command)?;
+        }
+        let server = Server::start(&mut command(&["serve", "--port", "0", "--timeout", "60"]))?;
         let ask = |verb, request| -> Result<Vec<Value>> {
             Ok(serde_json::from_value(
                 serde_json::from_str::<Value>(&server.post(verb, &request)?)?["rows"].take(),
@@ -59,7 +78,7 @@ pub fn run(options: Options) -> Result<()> {
         let share = |top| {
             100.0 * ranks.iter().flatten().filter(|rank| **rank < top).count() as f64 / ranks.len() as f64
         };
-        is_met &= name != "ripgrep" || share(10) >= TARGET;
+        is_met &= name != "ripgrep" || share(10) >= target;
         rows.push([
             name.clone(),
             ranks.len().to_string(),
@@ -68,7 +87,33 @@ pub fn run(options: Options) -> Result<()> {
         ]);
     }
     table::print(["Corpus", "Functions", "First", "In the top ten"], &rows);
-    ensure!(is_met, "under {TARGET}% of ripgrep's functions are in the top ten");
+    ensure!(is_met, "under {target}% of ripgrep's functions are in the top ten");
+    Ok(())
+}
+
+/// A copy of a corpus in `state`, with the model in its settings.
+fn copy_with_model(corpus: &Path, state: &Path, model: &str) -> Result<PathBuf> {
+    let copy = state.join("corpus");
+    shell::run(Command::new("cp").arg("-R").arg(corpus.join(".")).arg(&copy))?;
+    fs::create_dir_all(copy.join(".cfdb"))?;
+    fs::write(copy.join(".cfdb/config.toml"), format!("[models]\nembeddings = {}\n", json!(model)))?;
+    Ok(copy)
+}
+
+/// Runs the pass on facts that are extracted already, and prints how many items it embeds in a second.
+fn time_embedding(command: impl Fn(&[&str]) -> Command) -> Result<()> {
+    shell::output(&mut command(&[
+        "query",
+        "MATCH (i:Item)-[:HAS_LITERAL|REFERENCES_AT]->() RETURN max(i.token_count)",
+    ]))?;
+    let start = Instant::now();
+    let count = "MATCH (i:Item) WHERE i.embedding <> '' RETURN count(*) AS items";
+    let reply: Value = shell::output(&mut command(&["query", count, "--format", "json"]))?.parse()?;
+    let (items, seconds) = (reply["rows"][0]["items"].as_f64().unwrap_or(0.0), start.elapsed().as_secs_f64());
+    println!(
+        "Embedded {items} items in {seconds:.1} s, with any download: {:.0} a second\n",
+        items / seconds
+    );
     Ok(())
 }
 

@@ -24,8 +24,13 @@ pub fn run(slow: bool) -> Result<()> {
             "--profile",
             "hir",
         ])))?;
+        let embed = shell::build("cfdb-embed", "embed")?;
         // `--tests` leaves out documentation examples, for which `ignore` means "do not compile".
-        shell::run(helper.offer(&mut cargo(&["test", "--locked", "--tests", "--", "--ignored"])))?;
+        shell::run(
+            helper
+                .offer(&mut cargo(&["test", "--locked", "--tests", "--", "--ignored"]))
+                .env("CFDB_EMBED", embed),
+        )?;
         test_packages()?;
     }
     Ok(())

@@ -6,9 +6,19 @@ use serde_json::{Value, json};
 
 use crate::support::{Workspace, column, repository};
 
-/// Their rows stand for no single line, so other tests cover them.
-const WITHOUT_EXAMPLES: [&str; 8] =
-    ["affected-tests", "co-changed", "facts-at", "files", "hsb-by-name", "map", "outline", "review"];
+/// Their rows stand for no single line, or rest on a model, so other tests cover them.
+const WITHOUT_EXAMPLES: [&str; 10] = [
+    "affected-tests",
+    "co-changed",
+    "facts-at",
+    "files",
+    "hsb-by-name",
+    "hsb-semantic",
+    "labels",
+    "map",
+    "outline",
+    "review",
+];
 
 #[test]
 fn every_bundled_rule_passes_its_examples_and_has_a_near_miss() {

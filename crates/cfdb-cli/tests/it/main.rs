@@ -25,6 +25,7 @@ mod init;
 mod installed;
 mod languages;
 mod misnamed;
+mod models;
 mod packages;
 mod passes;
 mod patches;

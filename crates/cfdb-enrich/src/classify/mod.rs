@@ -3,7 +3,7 @@
 //! The patterns themselves are defined in the catalog alone; this pass reads their rows.
 
 mod cause;
-mod rows;
+pub(crate) mod rows;
 
 use std::collections::{BTreeMap, BTreeSet};
 

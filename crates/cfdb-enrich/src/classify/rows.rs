@@ -19,20 +19,20 @@ pub(super) const QUERIES: [(&str, Read); 4] = [
     ("canonical-bypass", bypasses),
 ];
 
-pub(super) struct Table<'a> {
+pub(crate) struct Table<'a> {
     query: &'a str,
     rows: &'a Rows,
 }
 
 /// The items by qname; of twins under different `cfg`s, the first.
-pub(super) struct Items<'a>(BTreeMap<&'a str, At>);
+pub(crate) struct Items<'a>(BTreeMap<&'a str, At>);
 
 impl<'a> Table<'a> {
     pub fn new(query: &'a str, rows: &'a Rows) -> Self {
         Self { query, rows }
     }
 
-    fn select<const N: usize>(
+    pub fn select<const N: usize>(
         &self,
         columns: [&str; N],
     ) -> Result<impl Iterator<Item = [&'a Value; N]> + use<'a, N>> {
@@ -41,7 +41,7 @@ impl<'a> Table<'a> {
             *place = self.rows.columns.iter().position(|column| column == name).ok_or_else(|| {
                 Error::new(
                     ErrorKind::Query,
-                    format!("the classifier needs the column `{name}` from `{}`", self.query),
+                    format!("a pass needs the column `{name}` from `{}`", self.query),
                 )
             })?;
         }
@@ -58,7 +58,7 @@ impl<'a> Items<'a> {
         Self(items)
     }
 
-    fn named<'v>(&self, qnames: impl IntoIterator<Item = &'v Value>) -> Vec<At> {
+    pub fn named<'v>(&self, qnames: impl IntoIterator<Item = &'v Value>) -> Vec<At> {
         let mut seen = BTreeSet::new();
         let items = qnames.into_iter().filter_map(|qname| self.0.get(text(qname)).copied());
         items.filter(|&item| seen.insert(item)).collect()

@@ -77,7 +77,7 @@ fn similarity(graph: &Graph, a: &Profile, b: &Profile) -> Option<Similarity> {
     Some(Similarity { score, fields, signature, neighbours, same_shape, is_linked, conversions: 0.0 })
 }
 
-fn is_linked(graph: &Graph, a: At, b: At) -> bool {
+pub(crate) fn is_linked(graph: &Graph, a: At, b: At) -> bool {
     let calls = |from, to| graph.out(from, E::CALLS).any(|callee| callee == to);
     let share_owner = graph.owner(a).is_some() && graph.owner(a) == graph.owner(b);
     let share_trait = graph.implemented_traits(a).any(|x| graph.implemented_traits(b).any(|y| x == y));

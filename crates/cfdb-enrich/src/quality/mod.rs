@@ -1,6 +1,6 @@
 //! Finds copies: functions of one shape, and types and functions that are alike under other names.
 
-mod functions;
+pub(crate) mod functions;
 mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -43,16 +43,7 @@ fn inputs(project: &Project) -> Result<Vec<String>> {
 
 fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
     let mut out = Output::default();
-    // A symbolic link to a file that is read anyway is no copy of it.
-    let paths = BTreeSet::from_iter(graph.all(L::FILE).map(|file| graph.node(file).get(key::PATH)));
-    let links =
-        graph.all(L::FILE).map(|file| graph.node(file)).filter(|it| paths.contains(it.get(key::LINKS_TO)));
-    let links = BTreeSet::from_iter(links.map(|file| file.get(key::PATH)));
-    let is_written = |&item: &At| {
-        graph[item].get(key::EXPANDED_FROM).is_empty() && !links.contains(graph[item].get(key::FILE))
-    };
-    let mut items: Vec<At> = graph.own(L::ITEM).filter(is_written).collect();
-    items.sort_by_key(|&item| graph.qname(item));
+    let items = written_items(graph);
 
     let min_tokens = i64::from(project.settings.min_duplicate_tokens.max(1));
     let bodies: Vec<At> =
@@ -80,6 +71,21 @@ fn derive(graph: &Graph, project: &Project, _: Ask) -> Result<Output> {
         }
     }
     Ok(out)
+}
+
+/// The workspace's items that no macro made, by qname.
+pub(crate) fn written_items(graph: &Graph) -> Vec<At> {
+    // A symbolic link to a file that is read anyway is no copy of it.
+    let paths = BTreeSet::from_iter(graph.all(L::FILE).map(|file| graph.node(file).get(key::PATH)));
+    let links =
+        graph.all(L::FILE).map(|file| graph.node(file)).filter(|it| paths.contains(it.get(key::LINKS_TO)));
+    let links = BTreeSet::from_iter(links.map(|file| file.get(key::PATH)));
+    let is_written = |&item: &At| {
+        graph[item].get(key::EXPANDED_FROM).is_empty() && !links.contains(graph[item].get(key::FILE))
+    };
+    let mut items: Vec<At> = graph.own(L::ITEM).filter(is_written).collect();
+    items.sort_by_key(|&item| graph.qname(item));
+    items
 }
 
 impl Similarity {

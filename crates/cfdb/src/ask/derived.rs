@@ -15,6 +15,8 @@ use crate::snapshot::Snapshot;
 
 const PLACES: &str = "places";
 const RENAMED: &str = "renamed";
+pub(crate) const NEAREST: &str = "nearest";
+pub(crate) const PATH_PATTERN: &str = "path_pattern";
 
 /// Binds those that need no facts, and gives the others a value of their type, so that the query can be vetted.
 pub(super) fn declare(rule: &mut Rule, params: &mut Params) -> Result<()> {
@@ -23,6 +25,9 @@ pub(super) fn declare(rule: &mut Rule, params: &mut Params) -> Result<()> {
     }
     if value_of(rule, params, ParamType::NewName).is_some() {
         params.insert(RENAMED.to_owned(), Param::Value(json!([""])));
+    }
+    if value_of(rule, params, ParamType::Phrase).is_some() {
+        params.insert(NEAREST.to_owned(), Param::Value(json!([""])));
     }
     match_glob(rule, params)
 }
@@ -79,7 +84,7 @@ fn match_glob(rule: &mut Rule, params: &mut Params) -> Result<()> {
     // Of the same length, so that every place in the text stays where it is.
     let test = |found: &regex::Captures<'_>| format!("{:1$}", "=~ $path_pattern", found[0].len());
     rule.text = TEST.replace_all(&rule.text, test).into_owned();
-    params.insert("path_pattern".to_owned(), Param::Value(pattern.into()));
+    params.insert(PATH_PATTERN.to_owned(), Param::Value(pattern.into()));
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! From a `.cypher` text to rows: its parameters, the names in it, a loaded graph, and what the rows may lack.
 
 pub(crate) mod change;
-mod derived;
+pub(crate) mod derived;
 pub(crate) mod doubt;
 pub(crate) mod excerpts;
 pub(crate) mod family;

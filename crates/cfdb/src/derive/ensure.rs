@@ -17,6 +17,9 @@ impl Snapshot<'_> {
         let mut wants = wants.clone();
         wants.layers.retain(|layer| layer.is_stored());
         if let Origin::Keyspace(name) = &self.origin {
+            for &layer in wants.layers.iter().filter(|layer| layer.rests_on_model()) {
+                self.manifest.layers.entry(layer).or_insert_with(|| super::models::absent(name, layer));
+            }
             return match wants.layers.iter().find(|layer| !self.manifest.layers.contains_key(layer)) {
                 Some(missing) => Err(passes::not_run(name, *missing)),
                 None => Ok(()),

@@ -3,4 +3,6 @@
 pub(crate) mod change;
 mod ensure;
 mod entry_points;
+pub(crate) mod models;
+pub(crate) mod nearest;
 pub(crate) mod passes;

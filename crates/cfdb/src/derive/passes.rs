@@ -6,9 +6,11 @@ use std::collections::BTreeSet;
 use camino::Utf8PathBuf;
 use cfdb_core::store::{Needs, Rows, StoreBackend};
 use cfdb_core::{Error, ErrorKind, Facts, Id, Layer, Result, Sources, schema};
+use cfdb_enrich::models::STALE_LABELS;
 use cfdb_enrich::{Pass, Project};
 use cfdb_store::Store;
 
+use super::models::Model;
 use crate::ask::question::{Ask, Question};
 use crate::ask::rule::{self, Rule};
 use crate::db::build_id;
@@ -21,11 +23,13 @@ use crate::workspace::languages;
 pub(crate) struct PassPlan {
     /// Apart from the tree's own, so that what passes read does not count as source.
     sources: Sources,
-    config: Config,
+    pub config: Config,
     checkout: Utf8PathBuf,
     rev: Option<String>,
     concepts: Option<Utf8PathBuf>,
     steps: Vec<Step>,
+    /// The chat model may be sent what it has not answered yet.
+    pub may_send: bool,
 }
 
 struct Step {
@@ -59,6 +63,7 @@ impl PassPlan {
             rev,
             concepts,
             steps: Vec::new(),
+            may_send: false,
         };
         for layer in layers {
             plan.add(snapshot, layer, &mut Vec::new())?;
@@ -81,7 +86,9 @@ impl PassPlan {
 
         let mut renewed = BTreeSet::new();
         for step in &self.steps {
-            let (layer, key) = (step.pass.layer, self.key(step, snapshot)?);
+            let (layer, mut key) = (step.pass.layer, self.key(step, snapshot)?);
+            let model = Model::open(layer, &self.config, snapshot)?;
+            key.extend(model.as_ref().map(Model::identity));
             if !snapshot.is_healing
                 && snapshot.manifest.layers.get(&layer).is_some_and(|stored| stored.key == key)
             {
@@ -90,11 +97,24 @@ impl PassPlan {
             snapshot.context.progress(&format!("running the {} pass", layer.pass().unwrap_or_default()));
             let ask = |asked: &cfdb_enrich::Question, so_far: &Facts| step.answer(snapshot, asked, so_far);
             let (pass, project) = (step.pass, self.project());
-            let mut output = pass.run_sliced(snapshot, &project).unwrap_or_else(|| {
-                pass.run_with(&snapshot.facts(&pass.needs())?, &project, &self.config.settings.classify, &ask)
-            })?;
-            // What weakens an input weakens what is made from it; but documents need no concepts.
-            if layer != Layer::Docs {
+            let mut output = match model {
+                Some(model) => model.run(snapshot, &snapshot.facts(&pass.needs())?, &ask, self.may_send)?,
+                None => pass.run_sliced(snapshot, &project).unwrap_or_else(|| {
+                    pass.run_with(
+                        &snapshot.facts(&pass.needs())?,
+                        &project,
+                        &self.config.settings.classify,
+                        &ask,
+                    )
+                })?,
+            };
+            // The replies that are missing may have come by the next time.
+            if layer == Layer::Labels && output.warnings.iter().any(|warning| warning.code == STALE_LABELS) {
+                key.clear();
+            }
+            // What weakens an input weakens what is made from it; but documents need no concepts, and labels
+            // need neither those nor embeddings.
+            if !matches!(layer, Layer::Docs | Layer::Labels) {
                 output.warnings.extend(snapshot.layer_warnings(&step.inputs));
             }
             snapshot.put_layer(layer, key, output.facts, output.warnings)?;
@@ -110,8 +130,7 @@ impl PassPlan {
             return Ok(());
         };
         if waiting.contains(&layer) {
-            let message =
-                "a concept's `cypher` uses the facts of `docs` or `classify`, which are made from concepts";
+            let message = "a concept's `cypher` uses the facts of `docs`, `classify` or `labels`, which are made from concepts";
             return Err(Error::new(ErrorKind::Config, message));
         }
         let mut step = Step { pass, questions: Vec::new(), inputs: pass.needs().layers() };

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Cfdb;
+use crate::derive::models;
 use crate::derive::passes::PassPlan;
 use crate::snapshot::{Origin, Snapshot, SnapshotInfo, Target};
 
@@ -16,7 +17,7 @@ use crate::snapshot::{Origin, Snapshot, SnapshotInfo, Target};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EnrichRequest {
-    /// By default, all of them.
+    /// By default, all but those that need a model.
     pub passes: Vec<String>,
     /// By default, the working tree.
     pub keyspace: Option<String>,
@@ -44,14 +45,25 @@ impl Cfdb {
     /// Adds the facts of passes to a keyspace, or brings them up to date.
     pub fn enrich(&self, request: &EnrichRequest) -> Result<EnrichReply> {
         let layers = layers_of(&request.passes)?;
+        let may_send = layers.contains(&Layer::Labels);
+        if may_send && self.context.options.confined {
+            return Err(Error::new(
+                ErrorKind::Forbidden,
+                "a request cannot have source sent to a chat model",
+            )
+            .with_hint("run `cfdb enrich labels` where the server runs"));
+        }
         self.context.with_snapshot(Target::of(request.keyspace.as_deref()), |snapshot| {
-            let plan = PassPlan::new(snapshot, layers.iter().copied())?;
+            let mut plan = PassPlan::new(snapshot, layers.iter().copied())?;
+            layers.iter().try_for_each(|layer| models::require_named(*layer, &plan.config))?;
+            plan.may_send = may_send;
             let renewed = plan.run(snapshot)?;
             if matches!(snapshot.origin, Origin::Keyspace(_)) {
                 renew_dependents(snapshot, renewed)?;
             }
 
             let layers: BTreeSet<Layer> = plan.layers().map(|(layer, _)| layer).collect();
+            models::require_complete(&snapshot.layer_warnings(&layers))?;
             let mut passes = BTreeMap::<&str, EnrichedPass>::new();
             for (layer, stored) in snapshot.manifest.layers.iter().filter(|(layer, _)| layers.contains(layer))
             {
@@ -77,7 +89,10 @@ fn layers_of(names: &[String]) -> Result<Vec<Layer>> {
         let hint = format!("{near} The passes are: {}", Vec::from_iter(known).join(", "));
         return Err(Error::new(ErrorKind::Usage, format!("there is no pass `{name}`")).with_hint(hint.trim()));
     }
-    let is_named = |layer: &Layer| names.is_empty() || names.iter().any(|name| layer.pass() == Some(name));
+    let is_named = |layer: &Layer| match names {
+        [] => !layer.rests_on_model(),
+        _ => names.iter().any(|name| layer.pass() == Some(name)),
+    };
     Ok(PASSES.iter().map(|pass| pass.layer).filter(is_named).collect())
 }
 

@@ -11,7 +11,7 @@ use crate::Cfdb;
 use crate::ask::question::{Ask, Question, ReplyFormat};
 use crate::ask::rule::{self, ParamType, Parameter, Rule, RuleFile};
 use crate::ask::{doubt, excerpts, lean};
-use crate::derive::change;
+use crate::derive::{change, models, nearest};
 use crate::report::{Diagnostic, Table, compact};
 use crate::snapshot::{Snapshot, SnapshotInfo};
 use crate::workspace::config::Config;
@@ -156,6 +156,8 @@ impl Cfdb {
             let (mut question, mut warnings) = (question.clone(), warnings.clone());
             let then = ask.since.as_deref().map(|since| snapshot.open_since(since)).transpose()?;
             snapshot.ensure_for(&question)?;
+            models::require_facts(&snapshot.layer_warnings(&question.layers()))?;
+            warnings.extend(nearest::bind(snapshot, &mut question, &config)?);
             if let Some(mut then) = then.filter(|_| question.layers().contains(&Layer::Change)) {
                 change::add(snapshot, &mut then, [&question.vetted.needs])?;
                 warnings.extend(then.baseline_warning());

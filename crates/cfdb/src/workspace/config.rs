@@ -37,6 +37,17 @@ pub(crate) struct Settings {
     pub enrich: cfdb_enrich::Settings,
     pub classify: cfdb_enrich::ClassifySettings,
     pub scope: cfdb_enrich::ScopeSettings,
+    pub models: ModelSettings,
+}
+
+/// The `[models]` table of `.cfdb/config.toml`. It has no place for an endpoint, which a checkout must not choose.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct ModelSettings {
+    /// A model's name at Hugging Face, or a folder.
+    pub embeddings: Option<Spanned<String>>,
+    /// A model's name at the user's endpoint.
+    pub chat: Option<Spanned<String>>,
 }
 
 /// The `[hir]` table of `.cfdb/config.toml`.
@@ -94,6 +105,11 @@ impl Config {
             globs.build().map_err(|error| Error::new(ErrorKind::Config, format!("{PATH}: {error}")))?;
         let config = Self { text, settings, left_out: Vec::new(), excluded, has_file: true };
         config.check_languages()?;
+        let ModelSettings { embeddings, chat } = &config.settings.models;
+        if let Some(blank) = embeddings.iter().chain(chat).find(|name| name.get_ref().trim().is_empty()) {
+            let error = Error::new(ErrorKind::Config, "a model's name is empty").at(config.place(blank));
+            return Err(error.with_hint("leave the line out to use no model"));
+        }
         for declared in &config.settings.entry_point {
             let refuse = |fault| Error::new(ErrorKind::Config, fault).at(config.place(declared));
             declared.get_ref().check().map_err(refuse)?;

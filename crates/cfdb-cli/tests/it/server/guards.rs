@@ -57,6 +57,7 @@ fn a_request_names_nothing_outside_the_project() {
         ("extract", json!({ "facts": [outside.join("facts.jsonl")] })),
         ("extract", json!({ "facts": ["notes.txt"] })),
         ("extract", json!({ "hir": true })),
+        ("enrich", json!({ "passes": ["labels"] })),
         ("diff", json!({ "a": "HEAD", "b": url })),
         ("source", json!({ "file": "../outside/lib.rs" })),
         ("source", json!({ "file": "link/lib.rs" })),

@@ -84,6 +84,9 @@ pub enum ParamType {
     NewName,
     /// The most bytes that the reply may take; its last rows are left out to fit.
     Bytes,
+    /// What some code does, in words. The query gets the ids of the items that are nearest to it in meaning as
+    /// `$nearest`, which holds only `''` without an embedding model.
+    Phrase,
 }
 
 impl Rule {
@@ -104,7 +107,7 @@ impl Rule {
 }
 
 impl ParamType {
-    pub(crate) const ALL: [Self; 15] = [
+    pub(crate) const ALL: [Self; 16] = [
         Self::String,
         Self::Int,
         Self::Float,
@@ -120,6 +123,7 @@ impl ParamType {
         Self::Log,
         Self::NewName,
         Self::Bytes,
+        Self::Phrase,
     ];
 
     pub fn name(self) -> &'static str {
@@ -139,6 +143,7 @@ impl ParamType {
             Self::Log => "log",
             Self::NewName => "new_name",
             Self::Bytes => "bytes",
+            Self::Phrase => "phrase",
         }
     }
 
@@ -159,7 +164,7 @@ impl ParamType {
             Self::String | Self::Symbol | Self::Concept | Self::Context | Self::Table | Self::Column => {
                 Some(text.into())
             }
-            Self::Log | Self::NewName => Some(text.into()),
+            Self::Log | Self::NewName | Self::Phrase => Some(text.into()),
             Self::List | Self::Symbols | Self::Concepts if !text.trim_start().starts_with('[') => {
                 Some(text.split(',').map(str::trim).filter(|part| !part.is_empty()).collect())
             }
@@ -174,7 +179,7 @@ impl ParamType {
             Self::String | Self::Symbol | Self::Concept | Self::Context | Self::Table | Self::Column => {
                 value.is_string()
             }
-            Self::Log | Self::NewName => value.is_string(),
+            Self::Log | Self::NewName | Self::Phrase => value.is_string(),
             Self::Bytes => value.is_u64(),
             Self::Int => value.is_i64(),
             Self::Bool => value.is_boolean(),

@@ -4,20 +4,25 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use cfdb_core::{Place, Result};
+use cfdb_enrich::models::{NO_MODEL, NOT_ENRICHED, STALE_LABELS};
 use rayon::prelude::*;
 
 use crate::ask::doubt::{self, Case, Cause, Doubt, World};
 use crate::ask::names;
 use crate::ask::question::Question;
+use crate::ask::rule::ParamType;
 use crate::report::{Diagnostic, Severity, Table, text};
 use crate::snapshot::{STALE, Snapshot};
 use crate::workspace::languages;
 
 /// The warnings of a pass that found little or none of its input, each with the remedy.
-const MISSING_INPUTS: [(&str, &str); 3] = [
+const MISSING_INPUTS: [(&str, &str); 6] = [
     ("no_repository", "run it in a git checkout"),
     ("shallow_repository", "run `git fetch --unshallow`"),
     ("no_coverage", "write the lcov file first"),
+    (NO_MODEL, "name the model under [models] in .cfdb/config.toml"),
+    (NOT_ENRICHED, "run that pass on the keyspace"),
+    (STALE_LABELS, "run `cfdb enrich labels`"),
 ];
 
 /// What the worst case says of one rule.
@@ -128,6 +133,10 @@ pub(super) fn general(question: &Question, now: &Snapshot<'_>) -> Vec<Diagnostic
         let missing = MISSING_INPUTS.iter().filter(|(code, _)| *code == warning.code);
         let message = format!("`{id}` cannot tell, since facts that it reads are missing");
         doubts.extend(missing.map(|(_, remedy)| doubt("incomplete", message.clone(), remedy)));
+    }
+    if question.value_of(ParamType::Phrase).is_some() {
+        let message = format!("`{id}` cannot tell, since a rule's phrase is not given to a model");
+        doubts.push(doubt("incomplete", message, "ask it with `cfdb run`"));
     }
     for (language, files) in names::unread_languages(now, &question.vetted) {
         let message = format!(
