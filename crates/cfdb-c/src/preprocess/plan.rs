@@ -30,15 +30,23 @@ pub(super) struct Plan<'a> {
     missed: Vec<Goal<'a>>,
 }
 
-/// A name that other configurations may expand differently.
-pub(super) struct Encounter<'a> {
+/// The uses of a name in one spot, through the same definitions of other macros.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Subject<'a> {
     pub spot: Spot,
     pub name: &'a str,
+    /// A hash of those definitions.
+    pub route: u64,
+}
+
+/// A name that other configurations may expand differently.
+pub(super) struct Encounter<'a> {
+    pub subject: Subject<'a>,
     pub meanings: Rc<Meanings<'a>>,
     pub current: Option<Definition<'a>>,
     /// The file and the branch of the last `#define` or `#undef`.
     pub source: Option<(FileId, u32)>,
-    /// The macros through which it was reached.
+    /// The definitions through which it was reached, of macros that have several.
     pub outer: Vec<Definition<'a>>,
 }
 
@@ -52,9 +60,9 @@ struct Goal<'a> {
 enum Aim<'a> {
     Branch(Spot),
     /// A macro with a definition of this likeness.
-    With(Spot, &'a str, u64),
+    With(Subject<'a>, u64),
     /// A name without what this branch of this file says of it.
-    Without(Spot, &'a str, FileId, u32),
+    Without(Subject<'a>, FileId, u32),
 }
 
 impl<'a> Plan<'a> {
@@ -95,15 +103,17 @@ impl<'a> Plan<'a> {
     ) {
         let is_taken = |it: &Definition<'a>| it.source().is_some_and(|source| taken.contains(&source));
         let innermost = |source| view.branches_around(source).next().map(|(.., branch)| branch);
-        for Encounter { spot, name, meanings, current, source, outer } in encounters {
-            let aim_at = |it: &Definition<'a>| Some(Aim::With(spot, name, it.of.likeness?));
+        for Encounter { subject, meanings, current, source, outer } in encounters {
+            let Subject { spot, name, .. } = subject;
+            let aim_at = |it: &Definition<'a>| Some(Aim::With(subject, it.of.likeness?));
             self.reached.extend(current.as_ref().and_then(aim_at));
             let is_sure = current.is_some_and(|it| innermost(it.source()).is_none());
             // `#ifndef NAME` gives a default, which a sure definition always replaces.
             let is_replaced =
                 |it: &Branch| is_sure && it.test.as_ref().and_then(Test::absent_macro) == Some(name);
             let is_possible = |it: &Branch| !it.has_error && !is_replaced(it);
-            let others = meanings.definitions.iter().filter(|it| !is_taken(it));
+            let is_picked = current.is_some_and(|it| it.file.is_some() && !is_taken(&it));
+            let others = meanings.definitions.iter().filter(|it| is_picked || !is_taken(it));
             for other in others.filter(|it| innermost(it.source()).is_none_or(is_possible)) {
                 if let Some(aim) = aim_at(other).filter(|aim| self.sought.insert(*aim)) {
                     self.pending.push(Goal { spot, aim, with: [&outer[..], &[*other]].concat() });
@@ -114,7 +124,7 @@ impl<'a> Plan<'a> {
                 let is_hidden = |it: &Definition<'a>| is_taken(it) && it.source() != source;
                 let hides =
                     meanings.is_function && current.is_some() || meanings.definitions.iter().any(is_hidden);
-                let aim = Aim::Without(spot, name, file, branch);
+                let aim = Aim::Without(subject, file, branch);
                 if hides && self.sought.insert(aim) {
                     self.pending.push(Goal { spot, aim, with: outer });
                 }
@@ -148,7 +158,7 @@ impl<'a> Plan<'a> {
         self.missed.iter().chain(&self.pending).filter(|goal| !self.is_met(goal)).map(|goal| {
             let name = match goal.aim {
                 Aim::Branch(_) => None,
-                Aim::With(_, name, _) | Aim::Without(_, name, ..) => Some(name),
+                Aim::With(subject, _) | Aim::Without(subject, ..) => Some(subject.name),
             };
             (self.nest(goal.spot).collect(), name)
         })
@@ -187,7 +197,7 @@ impl<'a> Plan<'a> {
         };
         let settle_macros = |it: &mut Configuration<'a>| {
             let without = match goal.aim {
-                Aim::Without(_, _, file, branch) => view.branches_around(Some((file, branch))).next(),
+                Aim::Without(_, file, branch) => view.branches_around(Some((file, branch))).next(),
                 _ => None,
             };
             goal.with.iter().all(|&definition| demand_definition(view, definition, it))

@@ -1,9 +1,10 @@
 //! Reads a file in one configuration: carries out its directives and those of its includes, and gives its code.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use cfdb_extract::driver::FileId;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::conditions::Test;
 use super::configuration::Configuration;
@@ -11,7 +12,7 @@ use super::directives::{Directives, Kind, ROOT};
 use super::environment::Environment;
 use super::expander::{Definition, Host, Open, Token};
 use super::macros::Macro;
-use super::plan::{Encounter, Plan, Spot};
+use super::plan::{Encounter, Plan, Spot, Subject};
 use super::prelude;
 use super::records::{Code, Loss, Records};
 use super::view::{Meanings, View};
@@ -41,7 +42,7 @@ pub(super) struct Run<'a, 'r> {
     include: (u32, u32),
     pasted: usize,
     /// The encounters so far, each with the identity of the definition that the name had.
-    met: FxHashSet<(Spot, &'a str, Option<*const Macro>)>,
+    met: FxHashSet<(Subject<'a>, Option<*const Macro>)>,
     encounters: Vec<Encounter<'a>>,
 }
 
@@ -248,12 +249,17 @@ impl<'a> Host<'a> for Run<'a, '_> {
             picked.or_else(|| entry.map_or_else(|| self.fall_back(name, &meanings), |it| it.definition));
         let has_others =
             meanings.definitions.len() > usize::from(current.is_some_and(|it| it.file.is_some()));
-        if (has_others || meanings.is_function || picked.is_some())
-            && self.met.insert((self.spot, name, current.map(|it| &raw const *it.of)))
-        {
-            let outer = open.iter().map(|it| it.definition).collect();
-            let source = entry.and_then(|it| it.source).filter(|_| picked.is_none());
-            self.encounters.push(Encounter { spot: self.spot, name, meanings, current, source, outer });
+        if has_others || meanings.is_function || picked.is_some() {
+            let is_one_of_several =
+                |it: &Definition<'a>| self.view.meanings(&it.of.name).definitions.len() > 1;
+            let outer = Vec::from_iter(open.iter().map(|it| it.definition).filter(is_one_of_several));
+            let route =
+                outer.iter().fold(0, |hash, it| FxBuildHasher.hash_one((hash, it.file, it.directive)));
+            let subject = Subject { spot: self.spot, name, route };
+            if self.met.insert((subject, current.map(|it| &raw const *it.of))) {
+                let source = entry.and_then(|it| it.source).filter(|_| picked.is_none());
+                self.encounters.push(Encounter { subject, meanings, current, source, outer });
+            }
         }
         current.or_else(|| prelude::for_code(name))
     }

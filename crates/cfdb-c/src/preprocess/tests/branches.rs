@@ -78,6 +78,9 @@ fn each_definition_of_a_macro_is_tried_where_it_can_apply() {
     check(two, "#undef now\n#define now() 1\nint a = now();", &["int a = 1;"]);
     let traced = format!("{two}#if TRACE\n#define trace(x) x\n#else\n#define trace(x) 0\n#endif\n");
     check(&traced, "int a = trace(now());", &["int a = 0;", "int a = clock();", "int a = ticks();"]);
+    let suffixed = format!("{traced}#if WIDE\n#define op(f) f##l\n#else\n#define op(f) f\n#endif");
+    let both = &["int a = x + 0;", "int a = xl + yl;", "int a = x + y;"];
+    check(&suffixed, "int a = op(x) + trace(op(y));", both);
     check(
         "#ifdef DEBUG\n#define grab spy\n#endif",
         "int a = grab();",
