@@ -24,6 +24,7 @@ FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.CXX_METHOD, CursorKind.FUNCTIO
 USES = (CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR)
 SCOPES = (CursorKind.NAMESPACE, CursorKind.LINKAGE_SPEC)
 EXTENSIONS = (".c", ".cc", ".cpp", ".h")
+BUILT_IN = ("__builtin_", "__sync_", "__atomic_")
 ROOT = Path(sys.argv[1]).resolve()
 
 
@@ -96,7 +97,9 @@ class Table:
         elif cursor.kind in USES and (callee := cursor.referenced) and callee.kind in FUNCTIONS:
             if callee.spelling.isidentifier():
                 kind = "method" if cursor.kind == CursorKind.MEMBER_REF_EXPR else "path"
-                callee_facts = (callee.get_usr(), definition(callee), place(callee.location))
+                # A function of the compiler's own counts as declared where it is first used.
+                declared = ("", 0) if callee.spelling.startswith(BUILT_IN) else place(callee.location)
+                callee_facts = (callee.get_usr(), definition(callee), declared)
                 self.uses.add((place(cursor.location), callee.spelling, kind, *callee_facts))
 
     def rows(self) -> Iterator[tuple[str, int, str, str, str, int]]:

@@ -137,12 +137,16 @@ impl Walk<'_> {
             let template = clang_getSpecializedCursorTemplate(callee);
             let declarations =
                 [clang_getCursorDefinition(callee), clang_getCursorDefinition(template), callee];
-            let declared = declarations.into_iter().find_map(|it| self.place(it));
+            let name: SmolStr = text(clang_getCursorSpelling(callee)).into();
+            // A function of the compiler's own counts as declared where it is first used.
+            let is_built_in =
+                ["__builtin_", "__sync_", "__atomic_"].iter().any(|start| name.starts_with(start));
+            let declared = declarations.into_iter().find_map(|it| self.place(it)).filter(|_| !is_built_in);
             Some((
                 file,
                 Binding {
                     offset,
-                    name: text(clang_getCursorSpelling(callee)).into(),
+                    name,
                     qname: qname(callee),
                     is_virtual: clang_CXXMethod_isVirtual(callee) != 0,
                     declared: declared.map(|(file, offset)| (self.texts[file].0.into(), offset)),

@@ -7,6 +7,9 @@ use super::words::{is_attribute, is_keyword, is_qualifier, is_type, is_upper_cas
 /// How many tokens the decoration at the current name takes, if there is one.
 pub(super) fn length(code: &Tidier<'_, '_>) -> Option<usize> {
     let name = code.ahead(0);
+    if is_of_windows(code) {
+        return Some(1);
+    }
     if !is_macro_like(name) || is_keyword(name, code.dialect) {
         return None;
     }
@@ -42,6 +45,18 @@ fn is_plain_name(code: &Tidier<'_, '_>, at: usize) -> bool {
 fn was_name(code: &Tidier<'_, '_>, by: usize) -> bool {
     let token = code.out.get(code.out.len().wrapping_sub(by));
     token.is_some_and(|it| it.kind == TokenKind::Name && !is_keyword(it.text, code.dialect))
+}
+
+/// `void f(IN CONST PINFO info OPTIONAL)`
+fn is_of_windows(code: &Tidier<'_, '_>) -> bool {
+    let is_last = code.scope.holds == Holds::List && was_name(code, 1) && matches!(code.ahead(1), "," | ")");
+    match code.ahead(0) {
+        "OPTIONAL" if is_last => true,
+        "IN" | "OUT" | "OPTIONAL" | "CONST" | "CALLBACK" => {
+            is_name(code, 1) && (is_macro_like(code.ahead(1)) || is_name(code, 2))
+        }
+        _ => false,
+    }
 }
 
 /// `class FOO_API Shop {`

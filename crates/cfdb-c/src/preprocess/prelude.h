@@ -76,12 +76,6 @@
 #define __builtin_offsetof(type, ...) sizeof(((type *)0)->__VA_ARGS__)
 #define __builtin_types_compatible_p(left, right) (sizeof(left) == sizeof(right))
 
-//- windows.h Windows.h
-#define CALLBACK
-#define CONST const
-#define VOID void
-#define FAR
-
 //- gtest.h gmock.h
 #define TEST(suite, name) struct suite##_##name##_Test { void TestBody(); }; void suite##_##name##_Test::TestBody()
 #define TEST_F(fixture, name) \

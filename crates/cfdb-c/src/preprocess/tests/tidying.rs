@@ -16,6 +16,7 @@ fn unknown_decorations_go() {
         "class «DLL» K : B { «OBJECT» public: «K_API» K(); «K_API» ~K(); void f() const «OVERRIDE»; };",
         "«DLL» int f(); «DLL» const n::K<a, b<c>> &g(); «DLL» K h(); «DLL» DWORD i(); DWORD «K_CALL» j();",
         "«DLL» «__attribute__((a))» K f() { «switch (0) case 0: default:» if (a) b(); }",
+        "typedef BOOL «CALLBACK» ON_DONE(«IN» DWORD, «IN» «CONST» PINFO info «OPTIONAL»); enum { IN, OPTIONAL };",
         "int «CDECL» f(char «__user» *p, void («CALLBACK» *g)(int), «_In_» K *k, «_In_reads_(2)» int *n);",
         "struct K { int n «GUARDED_BY(m)»; K *k «GUARDED_BY(m)» = 0; void f() «LOCKS(m)» «COLD» {} };",
         "namespace n { «DECLARE(K)» «OLD(\"x\")» void f(); «END_ALL» } «__attribute__((a, b(1)))» int z;",
