@@ -10,8 +10,11 @@ use serde_json::Value;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+// cfdb:allow(one-list-of-languages) it is the page's, and not that of a workspace which is read
+const MANIFEST: &str = "package.json";
+
 /// The files of `page/` that say which libraries there are. They are not served.
-const RECIPE: [&str; 3] = ["package.json", "package-lock.json", "libraries.js"];
+const RECIPE: [&str; 3] = [MANIFEST, "package-lock.json", "libraries.js"];
 
 /// What is made from those: the name under which each file is served, and its path below npm's folder.
 const MADE: [(&str, &str); 3] = [
@@ -45,7 +48,9 @@ fn collect(folder: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> R
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         let name = format!("{prefix}{}", path.file_name().unwrap_or_default().display());
+        // cfdb:allow(one-list-of-languages) these are the page's own files
         let is_served = [".html", ".css", ".js", ".svg"].iter().any(|ending| name.ends_with(ending));
+        // cfdb:allow(one-list-of-languages) an editor may want the libraries installed here
         if path.is_dir() && name != "node_modules" {
             collect(&path, &format!("{name}/"), files)?;
         } else if is_served && path.is_file() && !RECIPE.contains(&name.as_str()) {
@@ -98,7 +103,7 @@ fn licences(folder: &Path) -> Result<String> {
             continue;
         }
         let package = folder.join(path);
-        let about = read(package.join("package.json"))?;
+        let about = read(package.join(MANIFEST))?;
         let source = about["repository"].get("url").unwrap_or(&about["repository"]);
         let [name, version, licence, source] = [&about["name"], &about["version"], &about["license"], source]
             .map(|value| value.as_str().unwrap_or_default());
