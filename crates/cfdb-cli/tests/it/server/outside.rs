@@ -1,7 +1,6 @@
 //! Slow tests with others' clients: a browser, the MCP SDK and schemathesis. Each is installed at a
 //! pinned version into the user's cache on first use.
 
-use std::fs;
 use std::path::Path;
 use std::process::Command;
 
