@@ -153,7 +153,10 @@ impl Binder<'_> {
         let decl = meaning.hits.first().map(|hit| workspace.decl(hit.symbol));
         let ty = match (meaning.hits.first(), &meaning.outside) {
             (Some(hit), _) => self.declared_type(hit),
-            (None, Some(item)) => meaning.ty.clone().unwrap_or_else(|| library::variable(item)),
+            (None, Some(item)) => meaning
+                .ty
+                .clone()
+                .unwrap_or_else(|| library::variable(item, args.as_deref().unwrap_or_default())),
             (None, None) => meaning.ty.clone().unwrap_or_default(),
         };
         let is_outside_function = meaning

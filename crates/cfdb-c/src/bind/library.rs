@@ -7,6 +7,7 @@ use std::rc::Rc;
 use cfdb_extract::body::Sink;
 
 use super::outside::{Extern, ExternKind};
+use super::traits;
 use super::ty::{OutsideType, Ty};
 use crate::standard::{self, Kind};
 
@@ -105,10 +106,17 @@ impl OutsideType {
 }
 
 pub(super) fn named_type(item: &Extern, args: Vec<Ty>) -> Ty {
+    // As a template's argument, a value reads like a type.
+    if item.qname.starts_with("std::is_") && item.qname.ends_with("_v") {
+        return variable(item, &args);
+    }
     if !item.is_standard {
         return Ty::Outside(Rc::new(OutsideType { qname: item.qname.clone(), args, is_standard: false }));
     }
-    let (name, first) = (item.qname.trim_start_matches("std::"), args.first().cloned().unwrap_or_default());
+    let name = item.qname.trim_start_matches("std::");
+    if let Some(ty) = name.strip_suffix("_t").and_then(|name| traits::ty(name, &args)) {
+        return ty;
+    }
     // The sizes are those of 64-bit Linux.
     Ty::Primitive(match name {
         "size_t" | "uint64_t" | "uintptr_t" | "uintmax_t" => "unsigned long",
@@ -122,9 +130,12 @@ pub(super) fn named_type(item: &Extern, args: Vec<Ty>) -> Ty {
         "uint8_t" => "unsigned char",
         "int8_t" => "signed char",
         "nullptr_t" => return Ty::Null,
-        "decay_t" | "remove_cv_t" | "remove_const_t" | "remove_cvref_t" => return first.bare().clone(),
-        "remove_reference_t" => return first.referent().clone(),
-        "enable_if_t" => return args.get(1).cloned().unwrap_or_default(),
+        "true_type" | "false_type" => {
+            return Ty::standard(
+                "std::integral_constant",
+                vec![Ty::BOOL, traits::constant(Some(name == "true_type"))],
+            );
+        }
         "wstring" | "wstring_view" => return Ty::standard(STRING, vec![Ty::Primitive("wchar_t")]),
         _ if item.kind != ExternKind::Alias => return Ty::standard(&item.qname, args),
         _ => {
@@ -149,6 +160,9 @@ pub(super) fn member(owner: &Rc<OutsideType>, is_const: bool, name: &str, kind: 
     let element = |is_const: bool| owner.element().map(|element| element.const_if(is_const));
     let known = match name {
         _ if !owner.is_standard => None,
+        "value" if class.starts_with("is_") || class == "integral_constant" => {
+            Some(traits::constant(traits::value(class, &owner.args)))
+        }
         "first" if class == "pair" => Some(owner.arg(0).const_if(is_const)),
         "second" if class == "pair" => Some(owner.arg(1).const_if(is_const)),
         "size" | "length" | "capacity" | "count" | "size_type" | "npos" if owner.element().is_some() => {
@@ -166,13 +180,13 @@ pub(super) fn member(owner: &Rc<OutsideType>, is_const: bool, name: &str, kind: 
         {
             element(false).map(|element| Ty::standard("std::pair", vec![element.pointer(), Ty::BOOL]))
         }
-        "begin" | "end" | "rbegin" | "rend" | "find" | "lower_bound" | "upper_bound" | "erase" | "insert"
-        | "emplace" | "data" | "iterator" | "reverse_iterator" | "pointer" => {
-            element(is_const).map(Ty::pointer)
+        "rbegin" | "rend" | "reverse_iterator" | "crbegin" | "crend" | "const_reverse_iterator" => {
+            element(is_const || name.starts_with('c'))
+                .map(|element| Ty::standard("std::reverse_iterator", vec![element.pointer()]))
         }
-        "cbegin" | "cend" | "crbegin" | "crend" | "const_iterator" | "const_reverse_iterator" => {
-            element(true).map(Ty::pointer)
-        }
+        "begin" | "end" | "find" | "lower_bound" | "upper_bound" | "erase" | "insert" | "emplace"
+        | "data" | "iterator" | "pointer" => element(is_const).map(Ty::pointer),
+        "cbegin" | "cend" | "const_iterator" => element(true).map(Ty::pointer),
         "equal_range" => {
             element(is_const).map(|element| Ty::standard("std::pair", vec![element.pointer(); 2]))
         }
@@ -190,10 +204,7 @@ pub(super) fn member(owner: &Rc<OutsideType>, is_const: bool, name: &str, kind: 
         }
         "lock" if class == "weak_ptr" => Some(Ty::standard("std::shared_ptr", owner.args.clone())),
         "shared_from_this" => Some(Ty::standard("std::shared_ptr", owner.args.clone())),
-        "type" if class == "enable_if" => Some(owner.arg(1)),
-        "type" if matches!(class, "decay" | "remove_const" | "remove_cv" | "remove_reference") => {
-            Some(owner.arg(0).bare().clone())
-        }
+        "type" => traits::ty(class, &owner.args),
         _ => None,
     };
     known.unwrap_or_else(|| {
@@ -210,8 +221,11 @@ pub(super) fn member(owner: &Rc<OutsideType>, is_const: bool, name: &str, kind: 
 }
 
 /// The type of an outside variable or constant.
-pub(super) fn variable(item: &Extern) -> Ty {
+pub(super) fn variable(item: &Extern, args: &[Ty]) -> Ty {
     match item.qname.as_str() {
+        qname if qname.starts_with("std::is_") => {
+            traits::constant(traits::value(qname["std::".len()..].trim_end_matches("_v"), args))
+        }
         "NULL" => Ty::Null,
         "errno" | "__LINE__" => Ty::INT,
         "__FILE__" | "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => {

@@ -25,6 +25,7 @@ pub(crate) mod outside;
 mod overloads;
 mod scopes;
 mod statements;
+mod traits;
 pub(crate) mod ty;
 mod types;
 mod uses;
@@ -55,7 +56,7 @@ use crate::syntax::{Pos, Unit, text};
 
 /// How deep one declaration may lead to others, and to how many in all. Templates can do both without end.
 const MAX_DEPTH: u32 = 40;
-const MAX_STEPS: u32 = 2000;
+const MAX_STEPS: u32 = 300;
 
 pub(crate) const RESOLVERS: &[&str] = &[uses::RESOLVER, compiled::RESOLVER];
 

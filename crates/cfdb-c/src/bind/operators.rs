@@ -7,7 +7,7 @@ use super::conversions::Level;
 use super::names::{Meaning, Want};
 use super::overloads::Given;
 use super::ty::{PRIMITIVES, Ty};
-use super::{Binder, Value};
+use super::{Binder, Value, traits};
 use crate::link::{Scope, listed};
 use crate::syntax::{Expr, ExprKind, Name, Pos};
 
@@ -38,7 +38,8 @@ impl Binder<'_> {
             self.as_condition(&second);
             self.body.leave(outer);
             self.operation(operator.at, OperationKind::Binary, symbol, &[&first.ty, &second.ty], &Ty::BOOL);
-            return self.plain(operator.at, Ty::BOOL);
+            let known = traits::joined(symbol == "&&", &first.ty, &second.ty);
+            return self.plain(operator.at, if known.is_some() { traits::constant(known) } else { Ty::BOOL });
         }
         let second = if matches!(right.kind, ExprKind::List(_)) {
             self.initialize(&first.ty, None, right)
@@ -97,6 +98,7 @@ impl Binder<'_> {
             }
             ("*", function @ Ty::Function(_)) => function.clone(),
             ("*" | "co_await", other) => other.derived().reference(false),
+            ("!", Ty::Constant(_)) => traits::constant(traits::truth(&value.ty).map(|truth| !truth)),
             ("!", _) => {
                 self.as_condition(&value);
                 Ty::BOOL

@@ -7,7 +7,7 @@ use super::deduction::{self, Fit, unify};
 use super::definitions::are_same;
 use super::names::Hit;
 use super::ty::Ty;
-use super::{Binder, Value};
+use super::{Binder, Value, traits};
 use crate::syntax::{DeclKind, Signature};
 
 /// What a call gives.
@@ -94,12 +94,23 @@ impl Binder<'_> {
     pub(super) fn best(&mut self, hits: &[Hit], given: &Given<'_>) -> Vec<Candidate> {
         let mut fitting =
             Vec::from_iter(self.distinct(hits).into_iter().filter_map(|hit| self.candidate(hit, given)));
+        if fitting.len() > 1 {
+            fitting.retain(|it| self.is_enabled(&it.hit));
+        }
         let is_beaten = Vec::from_iter(fitting.iter().map(|it| fitting.iter().any(|other| other.beats(it))));
         let mut is_beaten = is_beaten.iter();
         if is_beaten.clone().any(|it| !it) {
             fitting.retain(|_| is_beaten.next() != Some(&true));
         }
         fitting
+    }
+
+    /// Whether no parameter of a template has a condition that is known to fail.
+    fn is_enabled(&mut self, hit: &Hit) -> bool {
+        let params = self.workspace.decl(hit.symbol).template.iter();
+        let mut conditions =
+            params.flat_map(|param| param.default.iter().chain([&param.ty])).filter(|ty| ty.path().is_some());
+        !conditions.any(|ty| traits::is_disabled(&self.within(hit, |this| this.ty(ty, ""))))
     }
 
     /// One declaration of each function: the one with the default arguments.
@@ -222,6 +233,9 @@ impl Binder<'_> {
                 .0;
         }
         let (returns, params) = self.function_parts(&hit);
+        if params.iter().chain([&returns]).any(traits::is_disabled) {
+            return None;
+        }
         for (position, arg) in args.into_iter().enumerate() {
             let is_packed = signature.params.iter().take(position + 1).any(|param| param.is_pack);
             let rank = match (params.get(position), patterns.get(position)) {

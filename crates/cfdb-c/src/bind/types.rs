@@ -10,6 +10,9 @@ use super::{Binder, Mode, library};
 use crate::link::{Symbol, listed};
 use crate::syntax::{DeclKind, Expr, Segment, Signature, TemplateParam, Type, reread};
 
+/// How far from the code an expression in a type is still worked out. Further on lie programs made of templates.
+const MAX_EXPR_DEPTH: u32 = 4;
+
 impl Binder<'_> {
     /// `context` is that of its references.
     pub(super) fn ty(&mut self, ty: &Type, context: &'static str) -> Ty {
@@ -58,6 +61,9 @@ impl Binder<'_> {
     }
 
     fn type_of_expr(&mut self, value: &Expr) -> Ty {
+        if self.depth > MAX_EXPR_DEPTH {
+            return Ty::Unknown;
+        }
         if self.writes() {
             self.expr(value).ty
         } else {
@@ -79,7 +85,19 @@ impl Binder<'_> {
 
     pub(super) fn template_arguments(&mut self, segment: &Segment) -> Option<Vec<Ty>> {
         let each = segment.args.as_ref()?.iter().map(|arg| {
-            let is_parameter = arg.path().is_some_and(|path| self.cx.env.get(&path.name().text).is_some());
+            // With nothing to write, one look-up tells both whether it is a value and what it is.
+            if let (Type::Named(path), false) = (arg, self.writes())
+                && path.is_qualified()
+            {
+                let (meaning, args) = self.path(path, Want::Any);
+                return match self.is_type(&meaning) || meaning.unbound.is_some() {
+                    true => self.type_of_meaning(&meaning, args),
+                    false => meaning.ty.filter(|ty| matches!(ty, Ty::Constant(_))).unwrap_or_default(),
+                };
+            }
+            let is_parameter = arg
+                .path()
+                .is_some_and(|path| !path.is_qualified() && self.cx.env.get(&path.name().text).is_some());
             match (!is_parameter && self.is_value(arg)).then(|| reread::as_value(arg)).flatten() {
                 Some(value) => self.ty(&Type::Value(Box::new(value)), ""),
                 None => self.ty(arg, "generic"),

@@ -37,6 +37,18 @@ impl Outline {
             let is_deprecated = !deprecations.is_empty() && has_mark(unit, &code[0], &deprecations);
             let mut overload = arguments_text(decl.path.last.args.as_deref());
             decl.kind.signature().into_iter().for_each(|signature| write_signature(signature, &mut overload));
+            // Templates may differ only in their conditions.
+            let conditions = decl
+                .kind
+                .signature()
+                .into_iter()
+                .flat_map(|it| decl.template.iter().map(|param| &param.ty).chain([&it.returns]));
+            for path in conditions.filter_map(Type::path).filter(|path| path.text().contains("enable_if")) {
+                let arguments = Vec::from_iter(
+                    path.qualifier.iter().chain([&path.last]).filter_map(|it| it.args.as_ref()),
+                );
+                overload.push_str(&Answers::digest_of(arguments).to_string());
+            }
             let digest = Answers::digest_of((
                 decl,
                 is_deprecated,

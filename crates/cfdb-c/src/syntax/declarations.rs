@@ -22,6 +22,15 @@ impl Lowering<'_> {
         match node.kind() {
             "function_definition" | "declaration" | "field_declaration" => self.declaration(node, template),
             "ERROR" | "declaration_list" => self.members(node),
+            "compound_statement"
+                if self
+                    .variant
+                    .text
+                    .get(..node.range().start)
+                    .is_some_and(|it| it.trim_end().ends_with("export")) =>
+            {
+                self.members(node)
+            }
             "access_specifier" => {
                 self.marks.access = match self.text(node) {
                     "private" => Access::Private,

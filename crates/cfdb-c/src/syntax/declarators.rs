@@ -49,7 +49,7 @@ impl Lowering<'_> {
             ("destructor_name", Some(class)) => {
                 plain(self.named(format_smolstr!("~{}", self.text(class)), node))
             }
-            ("operator_name" | "field_identifier", _) if is_operator(self.text(node)) => {
+            ("operator_name" | "field_identifier" | "identifier", _) if is_operator(self.text(node)) => {
                 let symbol: String =
                     self.text(node).trim_start_matches("operator").split_whitespace().collect();
                 let space = if symbol.starts_with(char::is_alphabetic) { " " } else { "" };

@@ -21,7 +21,9 @@ impl Lowering<'_> {
     pub(super) fn known_expr(&mut self, node: Node<'_>) -> Option<ExprKind> {
         // What does not parse between the parts is left to the gap.
         Some(match node.kind() {
-            "identifier" if self.text(node).ends_with(')') => ExprKind::Typed(self.type_of(node)),
+            "identifier" if self.text(node).ends_with(')') && self.text(node).contains("typeof") => {
+                ExprKind::Typed(self.type_of(node))
+            }
             "number_literal" if !self.text(node).contains(|c: char| c.is_ascii_digit()) => {
                 ExprKind::List(Vec::new())
             }

@@ -72,7 +72,7 @@ impl Unit {
         let (mut syntax, mut starts, mut earlier) = (Syntax::default(), vec![0], FxHashMap::default());
         for variant in &expanded.variants {
             let (start, known) = (starts[starts.len() - 1], syntax.decls.len());
-            let (tree, lost) = recovery::parse(variant);
+            let (tree, lost) = recovery::parse(variant, start == 0);
             let is_c = variant.dialect == Dialect::C;
             let marks = Marks { has_c_linkage: is_c, ..Marks::default() };
             let mut lowering = Lowering {
@@ -160,8 +160,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn span(&self, node: Node<'_>) -> Span {
-        let bytes = node.range();
-        Span { start: Pos(self.start + bytes.start as u32), end: Pos(self.start + bytes.end as u32) }
+        let [start, end] = [node.range().start, node.range().end]
+            .map(|byte| Pos(self.start + byte.min(self.variant.text.len()) as u32));
+        Span { start, end }
     }
 
     fn name(&self, node: Node<'_>) -> Name {

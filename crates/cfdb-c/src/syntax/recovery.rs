@@ -30,8 +30,14 @@ struct Search<'v> {
 }
 
 /// Gives the tree, and the bytes that were left out of it.
-pub(super) fn parse(variant: &Variant) -> (Tree, Vec<Range<usize>>) {
-    let (text, dialect) = (repaired(variant, 0..variant.text.len()), variant.dialect);
+pub(super) fn parse(variant: &Variant, is_first: bool) -> (Tree, Vec<Range<usize>>) {
+    let (mut text, dialect) = (repaired(variant, 0..variant.text.len()), variant.dialect);
+    // A later variant may mix two configurations, of which one opens a namespace that only the other closes.
+    if !is_first {
+        let count =
+            |brace| variant.tokens(0..variant.text.len()).filter(|(_, token, _)| *token == brace).count();
+        text.extend(b"}".repeat(count("{").saturating_sub(count("}"))));
+    }
     let tree = Tree::parse(&text, dialect, 0);
     let suspects = wide_faults(&tree, &text);
     if suspects.is_empty() {

@@ -70,6 +70,41 @@ impl<'v> Repair<'v> {
         (self.start.max(at.saturating_sub(200))..at).any(|it| self.at(it) == text)
     }
 
+    /// Whether the innermost bracket is a parenthesis in a body that only groups.
+    fn is_in_group(&self) -> bool {
+        self.open.last().is_some_and(|&(open, is_in_body)| {
+            let before = self.at(open.wrapping_sub(1));
+            is_in_body
+                && self.at(open) == "("
+                && (before == "return" || !self.is_name(open.wrapping_sub(1)) && !matches!(before, "]" | ">"))
+        })
+    }
+
+    fn has_comma_after(&self, mut at: usize) -> bool {
+        while !matches!(self.at(at), "," | ")" | ";" | "") {
+            at = if matches!(self.at(at), "(" | "[" | "{") {
+                self.partner(at).unwrap_or(self.tokens.len())
+            } else {
+                at
+            } + 1;
+        }
+        self.at(at) == ","
+    }
+
+    /// Whether a `<` since the innermost bracket is still open.
+    fn is_in_angles(&self, at: usize) -> bool {
+        let since = self.open.last().map_or(at, |(open, _)| *open)..at;
+        since
+            .map(|it| match self.at(it) {
+                "<" => 1,
+                ">" => -1,
+                ">>" => -2,
+                _ => 0,
+            })
+            .sum::<i32>()
+            > 0
+    }
+
     /// Gives the last token that it has dealt with, if that is not just this one.
     fn token(&mut self, at: usize) -> Option<usize> {
         let (before, after) = (self.at(at.wrapping_sub(1)), self.at(at + 1));
@@ -85,6 +120,15 @@ impl<'v> Repair<'v> {
                 self.replace(close, ")");
                 self.open.push((at, false));
                 self.replace(at, "(")
+            }
+            // The grammar of C++ takes `(a = b, c)` for a fold, and lacks a comma in `decltype`.
+            "=" | "+=" | "-=" if !self.is_c && self.is_in_group() && self.has_comma_after(at) => {
+                self.replace(at, &"||"[..self.at(at).len()])
+            }
+            "," if self.open.last().is_some_and(|(open, _)| self.at(open.wrapping_sub(1)) == "decltype")
+                && !self.is_in_angles(at) =>
+            {
+                self.replace(at, "|")
             }
             open @ ("(" | "[" | "{") => {
                 self.open.push((
@@ -102,14 +146,18 @@ impl<'v> Repair<'v> {
             }
             word if TYPEOF.contains(&word) && after == "(" => self.write(at, self.partner(at + 1)?, "", b'_'),
             "..." if self.statement_has(at, "case") && bracket == "{" => self.replace(at, "+"),
+            // `switch (0) case 0: default:`, by which a macro guards against a dangling `else`.
+            "switch" if self.at(at + 4) == "case" && self.at(at + 6) == ":" => {
+                self.write(at, if self.at(at + 7) == "default" { at + 8 } else { at + 6 }, "", b' ')
+            }
             "goto" if after == "*" => self.replace(at, ""),
-            "_Thread_local" | "_Complex" => self.replace(at, ""),
+            "_Thread_local" | "_Complex" | "__ptr32" | "__ptr64" => self.replace(at, ""),
             "__asm" | "_asm" if after == "{" => self.write(at, self.partner(at + 1)?, ";", b' '),
             "_Static_assert" | "static_assert" if self.is_c && bracket == "{" && !is_in_body => {
                 self.write(at, self.partner(at + 1)? + 1, "", b' ')
             }
             "struct" | "union" | "enum" | "const" | "unsigned" | "char" | "void" | "int"
-                if is_in_body && bracket == "(" && matches!(before, "(" | ",") =>
+                if is_in_body && bracket == "(" && matches!(before, "(" | ",") && after != "(" =>
             {
                 self.type_as_argument(at)
             }
@@ -124,6 +172,7 @@ impl<'v> Repair<'v> {
             ".*" => self.replace(at, "<<"),
 
             "extern" if after == "template" => self.replace(at, ""),
+            "inline" | "constexpr" if self.starts_conversion(at + 1) => self.replace(at, ""),
             "export" | "inline" | "constexpr" if after == "friend" || self.at(at) == "export" => {
                 self.replace(at, "")
             }
@@ -143,6 +192,21 @@ impl<'v> Repair<'v> {
             "operator" if matches!(before, "." | "->") => {
                 let parameters = (at + 2..at + 8).find(|&it| self.at(it) == "(")?;
                 self.write(at, parameters - 1, "", b'_')
+            }
+            "operator" if after == "(" && self.at(at + 3) == "<" => self.write(at, at + 2, "", b'_'),
+            "enum" if after == ":" => {
+                self.write(at + 1, (at..at + 8).find(|&it| self.at(it + 1) == "{")?, "", b' ')
+            }
+            // The default of a template's parameter can only be a plain name.
+            "=" if [at.wrapping_sub(1), at.wrapping_sub(2)]
+                .iter()
+                .any(|&it| matches!(self.at(it), "typename" | "class")) =>
+            {
+                let end = (at + 1..at + 8).find(|&it| matches!(self.at(it), "," | ">" | "<"))?;
+                Vec::from_iter((at..end).filter(|&it| matches!(self.at(it), "const" | "*" | "&")))
+                    .into_iter()
+                    .for_each(|it| _ = self.replace(it, ""));
+                None
             }
             "typeid" if after == "(" => {
                 let close = self.partner(at + 1)?;
@@ -185,6 +249,12 @@ impl<'v> Repair<'v> {
             }
             _ => None,
         }
+    }
+
+    /// Whether `Class::operator Type` starts here, which the grammar misreads after a keyword.
+    fn starts_conversion(&self, first: usize) -> bool {
+        let mut head = (first..first + 24).take_while(|&it| !matches!(self.at(it), "(" | ";" | "{" | "="));
+        head.any(|it| self.at(it) == "::" && self.at(it + 1) == "operator" && self.is_name(it + 2))
     }
 
     /// Leaves only the name of a type that an unknown macro takes, as in `list_entry(at, struct item *, link)`.

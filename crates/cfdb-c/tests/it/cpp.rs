@@ -58,6 +58,9 @@ struct Box {
     int &at(); // #mutable
     int at() const; // #const
 };
+template <class T> typename std::enable_if<std::is_integral<T>::value>::type shown(T); // #whole
+template <class T, std::enable_if_t<!std::is_integral_v<T>, int> = 0> void shown(T); // #real
+void g() { shown(1); shown(1.5); } // calls #whole, #real
 void f(Derived d, Box a, const Box &b, char c) {
     put(c); put(1.5f); put("x"); put(&d); // calls #int, #double, #string, #base
     put(1, "x"); // calls #two, #slice
@@ -160,12 +163,17 @@ fn what_the_grammar_lacks_is_read_all_the_same() {
 struct A { int m(int); using Member = int (A::*)(int); inline friend void g(A) {} };
 template <class T> struct B { using Inner = typename T::Inner; };
 extern template class B<A>;
+template <class T, class P = const T *> struct D {};
 int h();
+struct C { operator bool() const; int n(); };
+inline C::operator bool() const { return C().n() + n(); } // calls C::n, C::n
+auto last(int n) -> decltype(h(), n) { return (n = h(), n); } // calls h, h
 void f(A a = {}, int (A::*member)(int) = &A::m) { // calls A::m
     (a.*member)(h()); // calls -, h
     unsigned n = unsigned(h()); // calls h
     n = n ? h() : throw h(); // calls h, h
     A **all = new A *[h()]; // calls h
+    switch (0) case 0: default: h(); // calls h
     switch (n) { case 1 ... 3: h(); } // calls h
     if (typeid(const A *) == typeid(int)) h(); // calls h
 }

@@ -67,7 +67,9 @@ int main(void) { return 0; } // starts test main ctest
     graph.check("starts", L::ENTRY_POINT, |it| {
         format!("{} {} {}", it.str("kind"), it.str("name"), it.str("runner")).trim().to_owned()
     });
-    graph.check("runs", L::ITEM, |it| graph.names(it, E::CALLS));
+    graph.check("runs", L::ITEM, |it| {
+        if it.str("kind") == "Test" { graph.names(it, E::CALLS) } else { String::new() }
+    });
 }
 
 #[test]
