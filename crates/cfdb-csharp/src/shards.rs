@@ -13,7 +13,8 @@ use cfdb_extract::map_largest_first;
 
 use crate::bind::outside::{Outside, crate_id};
 use crate::frameworks::Routing;
-use crate::project::{Workspace, module_qname};
+use crate::project::{Workspace, folder_of, module_qname};
+use crate::syntax::decode;
 use crate::{CSharp, LANGUAGE, bind};
 
 pub(crate) fn of(
@@ -55,7 +56,8 @@ pub(crate) fn of(
         shards.push(store.put(CSharp.completed(Routing::entry_points(&routing)), request.layers)?);
     }
     add_projects(workspace, outside.roots, &mut rest);
-    driver.finish();
+    add_unread(workspace, &mut rest);
+ driver.finish();
     shards.retain(|shards| !shards.0.is_empty());
     Ok(Sharded { files: shards, rest: Extraction { facts: rest, ..Extraction::default() } })
 }
@@ -134,5 +136,24 @@ fn add_projects(workspace: &Workspace<'_>, mut libraries: BTreeSet<String>, fact
             .and(key::KIND, GapKind::UnreadableFile)
             .and(key::MESSAGE, format!("the project's file is not XML: {cause}"));
         facts.add(node.and(key::IS_BLOCKING, true).and(key::LANGUAGE, LANGUAGE));
+    }
+}
+
+/// A gap with the words of each Razor file and each script.
+fn add_unread(workspace: &Workspace<'_>, facts: &mut Facts) {
+    let is_unread = |path: &&String| CSharp.spec().language_of(path).is_some() && !path.ends_with(".cs");
+    for path in workspace.sources.found().iter().filter(is_unread) {
+        let text = decode(&workspace.sources.read(path).unwrap_or_default());
+        let around = workspace.projects.iter().filter(|it| camino::Utf8Path::new(path).starts_with(folder_of(&it.path)));
+        let project = around.max_by_key(|it| (folder_of(&it.path).len(), std::cmp::Reverse(it.path.len())));
+        let node = Node::new(L::GAP, Id::of(&[LANGUAGE, "Gap", path]))
+            .at(path, 1, 1)
+            .and(key::END_LINE, text.lines().count().max(1))
+            .and(key::KIND, GapKind::SkippedFile)
+            .and(key::MESSAGE, "of Razor files and scripts, cfdb knows only the words")
+            .and(key::NAMES, cfdb_extract::names_in(&text))
+            .and(key::CRATE, project.map_or("", |it| &it.name))
+            .and(key::IS_TEST, project.is_some_and(|it| it.is_test));
+        facts.add(node.and(key::LANGUAGE, LANGUAGE));
     }
 }

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use cfdb_core::schema::GapKind;
 use cfdb_core::{Facts, Layer};
 use cfdb_extract::Lines;
 use cfdb_extract::body::Body;
@@ -112,7 +113,7 @@ pub(crate) fn bind(
                     });
                 } else if faults.len() == source.faults.len() {
                     let message = "the file's names have too many meanings in other configurations";
-                    faults.push(Fault { span: 0..source.text.len(), message, is_limit: true });
+                    faults.push(Fault { span: 0..source.text.len(), message, kind: GapKind::Limit });
                 }
             }
         }

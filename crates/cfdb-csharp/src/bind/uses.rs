@@ -115,7 +115,7 @@ impl<'a> Binder<'a> {
         written: Option<Node<'_>>,
         meaning: &Meaning,
     ) -> Option<Fact> {
-        self.writes(meaning).then(|| {
+        self.writes(at, meaning).then(|| {
             let path = written.map_or_else(|| name.to_owned(), path_of);
             let node = self.occurrence(L::CALL_SITE, &[kind.as_str(), &path], at).and(key::KIND, kind);
             let node = node.and(key::CALLEE_NAME, name).and(key::CALLEE_PATH, path);
@@ -124,7 +124,7 @@ impl<'a> Binder<'a> {
     }
 
     pub(super) fn reference(&mut self, at: usize, name: &str, kind: &str, context: &str, meaning: &Meaning) {
-        if self.body.wants(Layer::References) && self.writes(meaning) {
+        if self.body.wants(Layer::References) && self.writes(at, meaning) {
             let node =
                 self.occurrence(L::REFERENCE, &[kind, name], at).and(key::KIND, kind).and(key::NAME, name);
             self.out.add_reference(
@@ -227,16 +227,18 @@ impl<'a> Binder<'a> {
 
     fn supposed(&mut self, qname: &str, kind: ExternKind) -> Meaning {
         let meaning = Meaning::unbound("supposed", qname);
-        if !self.writes(&meaning) {
+        if !self.writes(self.wishes.at, &meaning) {
             return meaning;
         }
         let id = self.output.outside.enter(Extern::supposed(qname, kind));
         Meaning { targets: vec![Target { id, item: id }], ..meaning }
     }
 
-    /// A further pass adds only what it binds, since its configuration may be one that nobody builds.
-    fn writes(&self, meaning: &Meaning) -> bool {
-        !self.is_quiet && (!self.pass.is_further || meaning.cause.is_empty() && !meaning.targets.is_empty())
+    /// A further pass adds only what it is sure of, since its configuration may be one that nobody builds.
+    fn writes(&self, at: usize, meaning: &Meaning) -> bool {
+        let is_compiled = || self.input.source.guard_at(at).as_ref().is_none_or(|it| self.pass.symbols.holds(it));
+        let is_sure = meaning.cause.is_empty() && meaning.targets.len() == 1;
+        !self.is_quiet && (!self.pass.is_further || is_sure && is_compiled())
     }
 }
 

@@ -27,7 +27,7 @@ pub struct CSharp;
 const SPEC: Spec = Spec {
     names: &[LANGUAGE],
     titles: &["C#"],
-    extensions: &[("cs", LANGUAGE)],
+    extensions: &[("cs", LANGUAGE), ("razor", LANGUAGE), ("cshtml", LANGUAGE), ("csx", LANGUAGE)],
     manifests: &[".csproj"],
     root_markers: &[".sln", ".slnx", ".csproj"],
     settings_endings: &[".props", ".targets", ".projitems"],

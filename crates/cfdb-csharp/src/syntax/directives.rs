@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use cfdb_core::schema::GapKind;
+
 use super::{Condition, Fault, Guard, Symbols, strings};
 
 /// How many `#if`s and `#elif`s may lead to one branch.
@@ -47,7 +49,7 @@ impl Directives {
             Reader { text, found: Self { lines: Vec::new(), regions }, faults, open, defined, unsure };
         if text.lines().any(|line| line.trim_start().starts_with('#')) {
             reader.scan();
-        }
+ reader.note_unreachable(); }
         (reader.found, reader.faults)
     }
 
@@ -98,6 +100,17 @@ impl Reader<'_> {
         }
     }
 
+    /// Code under `#if false` is a comment. Any other that no configuration reaches is more likely a slip, and is a gap.
+    fn note_unreachable(&mut self) {
+        for run in self.found.regions.chunk_by(|a, b| a.is_dead == b.is_dead).filter(|run| run[0].is_dead) {
+            let (directive, _) = self.text[run[0].span.clone()].split_once('\n').unwrap_or_default();
+            let span = run[0].span.start + directive.len() + 1..run[run.len() - 1].span.end;
+            if !directive.split("//").next().is_some_and(|code| code.trim_end().ends_with("if false")) && !span.is_empty() {
+                self.faults.push(Fault { span, message: "no configuration compiles this branch", kind: GapKind::SkippedFile });
+            }
+        }
+    }
+
     fn directive(&mut self, line: Range<usize>) {
         self.found.lines.push(line.clone());
         let code = self.text[line.clone()].split("//").next().unwrap_or_default().trim_start()[1..].trim();
@@ -140,9 +153,9 @@ impl Reader<'_> {
             open.rest = Some(Condition::within(&open.rest, Condition::negated(&condition)));
             guard
         } else {
-            if !self.faults.iter().any(|fault| fault.is_limit) {
+            if !self.faults.iter().any(|fault| fault.kind == GapKind::Limit) {
                 let message = "the `#if`s are nested too deeply to be read";
-                self.faults.push(Fault { span: line.start..self.text.len(), message, is_limit: true });
+                self.faults.push(Fault { span: line.start..self.text.len(), message, kind: GapKind::Limit });
             }
             Arc::new(Condition::Constant(false))
         };
@@ -159,6 +172,6 @@ impl Reader<'_> {
     }
 
     fn fault(&mut self, span: Range<usize>, message: &'static str) {
-        self.faults.push(Fault { span, message, is_limit: false });
+        self.faults.push(Fault { span, message, kind: GapKind::ParseError });
     }
 }

@@ -12,6 +12,8 @@ mod tree;
 use std::ops::Range;
 use std::sync::Arc;
 
+use cfdb_core::schema::GapKind;
+
 pub(crate) use self::condition::{Condition, Guard, Symbols};
 use self::directives::Directives;
 use self::tokens::Token;
@@ -36,7 +38,7 @@ pub(crate) struct Source {
 pub(crate) struct Fault {
     pub span: Range<usize>,
     pub message: &'static str,
-    pub is_limit: bool,
+    pub kind: GapKind,
 }
 
 impl Source {
@@ -60,7 +62,7 @@ impl Source {
             trees.push(tree);
         }
         let message = "the file has too many configurations for this branch to be read";
-        faults.extend(unread.into_iter().map(|(span, _)| Fault { span, message, is_limit: true }));
+        faults.extend(unread.into_iter().map(|(span, _)| Fault { span, message, kind: GapKind::Limit }));
         faults.sort_by_key(|fault| (fault.span.start, std::cmp::Reverse(fault.span.end)));
         faults.dedup();
         tokens.sort_by_key(|token| token.start);

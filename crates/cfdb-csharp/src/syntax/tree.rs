@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, LazyLock};
 
+use cfdb_core::schema::GapKind;
 use smol_str::SmolStr;
 use tree_sitter::{Language, ParseOptions, Parser};
 
@@ -90,7 +91,7 @@ impl Tree {
                 faults.push(Fault {
                     span: 0..text.len(),
                     message: "the file takes too long to parse",
-                    is_limit: true,
+                    kind: GapKind::Limit,
                 });
             }
         }
@@ -126,7 +127,7 @@ impl Tree {
                     faults.push(Fault {
                         span,
                         message: "the code is nested too deeply to be read",
-                        is_limit: true,
+                        kind: GapKind::Limit,
                     });
                     self.rows[index].kind = grammar.kinds.len() as u16 - 1;
                 } else if !kind.is_token && cursor.goto_first_child() {
@@ -159,7 +160,7 @@ impl Tree {
         let start = bytes[..span.start].iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
         let end =
             bytes[span.end..].iter().position(|&byte| byte == b'\n').map_or(bytes.len(), |at| span.end + at);
-        Fault { span: start..end, message: "the code does not parse", is_limit: false }
+        Fault { span: start..end, message: "the code does not parse", kind: GapKind::ParseError }
     }
 }
 

@@ -22,8 +22,8 @@ class A {
 #if false
         F(5); it's no code // calls
 #endif
-#if !ON
-        // calls
+#if ON
+        F(6); // calls A.F
 #endif
         _ = @"
 #if inside a string
@@ -70,4 +70,11 @@ fn branches_beyond_the_limit_are_gaps_with_their_names() {
     let graph = Graph::of(&format!("class A {{ void Run() {{\n#if S0\n{branches}#endif\n}} }}"));
     let gaps = graph.list(L::GAP, |gap| gap.str("kind").to_owned());
     assert_eq!((gaps.len(), &*gaps[0], graph.facts.nodes_of(L::CALL_SITE).count()), (6, "limit", 23));
+}
+
+#[test]
+fn a_branch_that_contradicts_itself_is_a_gap_that_does_not_block() {
+    let graph = Graph::of("#define ON\nclass A { void F() {\n#if !ON\nNever();\n#endif\n} }");
+    let gaps = graph.list(L::GAP, |gap| format!("{} {}", gap.flag("is_blocking"), gap.list("names").join(" ")));
+    assert_eq!((gaps, graph.facts.nodes_of(L::CALL_SITE).count()), (vec!["false Never".to_owned()], 0));
 }
