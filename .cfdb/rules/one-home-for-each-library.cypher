@@ -4,7 +4,10 @@
 // examples: own.examples
 UNWIND [
   {pattern: 'syn|proc-macro2|cargo_metadata', home: 'cfdb-rust'},
-  {pattern: 'tree-sitter.*|oxc_.*', home: 'cfdb-typescript'},
+  {pattern: 'tree-sitter', home: 'cfdb-(typescript|csharp|c)'},
+  {pattern: 'tree-sitter-typescript|oxc_.*', home: 'cfdb-typescript'},
+  {pattern: 'tree-sitter-c|tree-sitter-cpp', home: 'cfdb-c'},
+  {pattern: 'tree-sitter-c-sharp|roxmltree', home: 'cfdb-csharp'},
   {pattern: 'ruff_.*', home: 'cfdb-python'},
   {pattern: 'ra_ap_.*', home: 'cfdb-hir'},
   {pattern: 'sqlparser|gix|git2', home: 'cfdb-enrich'},
@@ -16,5 +19,5 @@ UNWIND [
   {pattern: 'clap.*', home: 'cfdb-cli'}
 ] AS entry
 MATCH (a:Crate)-[:DEPENDS_ON]->(b:Crate)
-WHERE b.name =~ entry.pattern AND a.name <> entry.home AND NOT (a.name = 'xtask' AND b.name = 'clap')
+WHERE b.name =~ entry.pattern AND NOT a.name =~ entry.home AND NOT (a.name = 'xtask' AND b.name = 'clap')
 RETURN a.name AS crate, b.name AS library, entry.home AS home, a.file AS file, a.line AS line, a.col AS col

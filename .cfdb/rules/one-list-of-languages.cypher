@@ -11,6 +11,6 @@ RETURN item.qname AS named, site.file AS file, site.line AS line, site.col AS co
 UNION
 MATCH (word:Literal {kind: 'string'})
 WHERE word.crate =~ 'cfdb|cfdb-(core|enrich|store|server|cli)' AND NOT word.is_test
-  AND word.text =~ 'rust|typescript|javascript|[.]?(rs|[cm]?[jt]sx?)|Cargo[.](toml|lock)|(package|tsconfig)[.]json|node_modules|globalThis|std| as |cargo|nextest|vitest|jest|python|pytest|pyproject[.]toml|[.]?pyi?|[.]?go|go[.](mod|sum|work)'
+  AND word.text =~ 'rust|typescript|javascript|[.]?(rs|[cm]?[jt]sx?)|Cargo[.](toml|lock)|(package|tsconfig)[.]json|node_modules|globalThis|std| as |cargo|nextest|vitest|jest|python|pytest|pyproject[.]toml|[.]?pyi?|csharp|[.]?cs(proj)?|[.]?go|go[.](mod|sum|work)'
   AND NOT word.file =~ 'crates/cfdb/src/workspace/languages/.*|crates/cfdb-core/src/schema/.*|.*/released[.]rs'
 RETURN word.text AS named, word.file AS file, word.line AS line, word.col AS col

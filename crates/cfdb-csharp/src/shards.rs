@@ -57,7 +57,7 @@ pub(crate) fn of(
     }
     add_projects(workspace, outside.roots, &mut rest);
     add_unread(workspace, &mut rest);
- driver.finish();
+    driver.finish();
     shards.retain(|shards| !shards.0.is_empty());
     Ok(Sharded { files: shards, rest: Extraction { facts: rest, ..Extraction::default() } })
 }
@@ -144,7 +144,10 @@ fn add_unread(workspace: &Workspace<'_>, facts: &mut Facts) {
     let is_unread = |path: &&String| CSharp.spec().language_of(path).is_some() && !path.ends_with(".cs");
     for path in workspace.sources.found().iter().filter(is_unread) {
         let text = decode(&workspace.sources.read(path).unwrap_or_default());
-        let around = workspace.projects.iter().filter(|it| camino::Utf8Path::new(path).starts_with(folder_of(&it.path)));
+        let around = workspace
+            .projects
+            .iter()
+            .filter(|it| camino::Utf8Path::new(path).starts_with(folder_of(&it.path)));
         let project = around.max_by_key(|it| (folder_of(&it.path).len(), std::cmp::Reverse(it.path.len())));
         let node = Node::new(L::GAP, Id::of(&[LANGUAGE, "Gap", path]))
             .at(path, 1, 1)

@@ -32,7 +32,11 @@ impl FileGap {
         let Self { id, kind, message, place: (line, col), end_line, names } = self;
         let node = source
             .node(L::GAP, id, Position { line, col, is_test: file.is_test })
-            .and(key::IS_BLOCKING, !names.is_empty() && kind != GapKind::SkippedFile.as_str() || kind == GapKind::UnreadableFile.as_str())
+            .and(
+                key::IS_BLOCKING,
+                !names.is_empty() && kind != GapKind::SkippedFile.as_str()
+                    || kind == GapKind::UnreadableFile.as_str(),
+            )
             .and(key::KIND, kind)
             .and(key::MESSAGE, message)
             .and(key::NAMES, names)
@@ -223,15 +227,11 @@ pub(super) fn gaps(
     for fault in faults {
         if !(covered.start <= fault.span.start && fault.span.end <= covered.end) || all.is_empty() {
             covered = fault.span.clone();
-            all.push(gap(
-                fault.kind,
-                fault.message.to_owned(),
-                covered.clone(),
-            ));
+            all.push(gap(fault.kind, fault.message.to_owned(), covered.clone()));
         }
     }
     all.retain(|gap| !gap.names.is_empty() || gap.kind == GapKind::ParseError.as_str());
- if let Err(error) = workspace.sources.read(&file.path) {
+    if let Err(error) = workspace.sources.read(&file.path) {
         // A link that leads nowhere hides no source.
         let is_dangling = workspace.sources.root().join(&file.path).is_symlink()
             && error.kind() != std::io::ErrorKind::PermissionDenied;

@@ -58,8 +58,8 @@ impl<'a> Binder<'a> {
                 }
                 (Form::Group(_), Some(invoke)) => functions.push((arg, invoke)),
                 // What has no type of its own tells nothing of a bare type parameter.
-(Form::Targeted(_), _) if state.position(wanted).is_some() => {}
-_ => state.is_unsure |= state.mentions(wanted),
+                (Form::Targeted(_), _) if state.position(wanted).is_some() => {}
+                _ => state.is_unsure |= state.mentions(wanted),
             }
         }
         // A function tells its result once its parameters are known.

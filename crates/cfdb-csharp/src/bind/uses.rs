@@ -236,7 +236,8 @@ impl<'a> Binder<'a> {
 
     /// A further pass adds only what it is sure of, since its configuration may be one that nobody builds.
     fn writes(&self, at: usize, meaning: &Meaning) -> bool {
-        let is_compiled = || self.input.source.guard_at(at).as_ref().is_none_or(|it| self.pass.symbols.holds(it));
+        let is_compiled =
+            || self.input.source.guard_at(at).as_ref().is_none_or(|it| self.pass.symbols.holds(it));
         let is_sure = meaning.cause.is_empty() && meaning.targets.len() == 1;
         !self.is_quiet && (!self.pass.is_further || is_sure && is_compiled())
     }

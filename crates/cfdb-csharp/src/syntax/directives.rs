@@ -49,7 +49,8 @@ impl Directives {
             Reader { text, found: Self { lines: Vec::new(), regions }, faults, open, defined, unsure };
         if text.lines().any(|line| line.trim_start().starts_with('#')) {
             reader.scan();
- reader.note_unreachable(); }
+            reader.note_unreachable();
+        }
         (reader.found, reader.faults)
     }
 
@@ -105,8 +106,14 @@ impl Reader<'_> {
         for run in self.found.regions.chunk_by(|a, b| a.is_dead == b.is_dead).filter(|run| run[0].is_dead) {
             let (directive, _) = self.text[run[0].span.clone()].split_once('\n').unwrap_or_default();
             let span = run[0].span.start + directive.len() + 1..run[run.len() - 1].span.end;
-            if !directive.split("//").next().is_some_and(|code| code.trim_end().ends_with("if false")) && !span.is_empty() {
-                self.faults.push(Fault { span, message: "no configuration compiles this branch", kind: GapKind::SkippedFile });
+            if !directive.split("//").next().is_some_and(|code| code.trim_end().ends_with("if false"))
+                && !span.is_empty()
+            {
+                self.faults.push(Fault {
+                    span,
+                    message: "no configuration compiles this branch",
+                    kind: GapKind::SkippedFile,
+                });
             }
         }
     }

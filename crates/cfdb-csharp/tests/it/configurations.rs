@@ -75,6 +75,7 @@ fn branches_beyond_the_limit_are_gaps_with_their_names() {
 #[test]
 fn a_branch_that_contradicts_itself_is_a_gap_that_does_not_block() {
     let graph = Graph::of("#define ON\nclass A { void F() {\n#if !ON\nNever();\n#endif\n} }");
-    let gaps = graph.list(L::GAP, |gap| format!("{} {}", gap.flag("is_blocking"), gap.list("names").join(" ")));
+    let gaps =
+        graph.list(L::GAP, |gap| format!("{} {}", gap.flag("is_blocking"), gap.list("names").join(" ")));
     assert_eq!((gaps, graph.facts.nodes_of(L::CALL_SITE).count()), (vec!["false Never".to_owned()], 0));
 }

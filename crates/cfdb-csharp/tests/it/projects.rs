@@ -62,7 +62,9 @@ fn conditions_decide_which_projects_are_tests() {
 
 #[test]
 fn a_razor_file_is_a_gap_with_its_words() {
-    let graph = Graph::of("//- Web/Web.csproj\n<Project Sdk=\"Microsoft.NET.Sdk.Web\" />\n//- Web/Home.razor\n<p>@DateTime.Now</p>");
+    let graph = Graph::of(
+        "//- Web/Web.csproj\n<Project Sdk=\"Microsoft.NET.Sdk.Web\" />\n//- Web/Home.razor\n<p>@DateTime.Now</p>",
+    );
     let gaps = graph.list(L::GAP, |gap| format!("{}: {}", gap.str("crate"), gap.list("names").join(" ")));
     assert_eq!(gaps, ["Web: DateTime Now p"]);
 }
