@@ -23,7 +23,7 @@ const DECLARATION = new RegExp(
   "gmi",
 );
 /** By a parameter's type, the one that cfdb works out from it. */
-const DERIVED = { log: "places", new_name: "renamed" };
+const DERIVED = { log: "places", new_name: "renamed", phrase: "nearest" };
 
 export const language = StreamLanguage.define(
   simpleMode({

@@ -87,7 +87,7 @@ function fieldFor({ name, type }, value) {
   const attributes = { name, placeholder: LISTS.includes(type) ? "a,b" : type, spellcheck: "false" };
   if (type === "log") return html("textarea", { ...attributes, rows: 3, cols: 60 }, value);
   const isName = type === "symbol" || type === "symbols" || name === "file";
-  const size = isName ? 28 : ["number", "int", "float", "bytes"].includes(type) ? 5 : 14;
+  const size = isName || type === "phrase" ? 28 : ["number", "int", "float", "bytes"].includes(type) ? 5 : 14;
   const field = html("input", { ...attributes, size, value });
   if (!isName) return field;
   suggest(field, async (text) => {

@@ -35,6 +35,9 @@ const VALUES = {
   type_name: "Order",
 };
 
+/** These need a model, which the settings do not name. */
+const WITH_MODEL = ["hsb-semantic", "labels"];
+
 /**
  * @param {string} verb
  * @param {object} request
@@ -63,7 +66,6 @@ export const steps = {
         (it) => it.url().endsWith("/v1/run") && it.request().postDataJSON().name === name,
       );
       await runEntry(name, args);
-      assert.deepEqual([name, await texts("#notes .error")], [name, []]);
       const fields = await page
         .locator("#params [name]")
         .evaluateAll((all) => all.map((it) => it.getAttribute("name")));
@@ -72,6 +74,11 @@ export const steps = {
         params.map(({ name }) => name),
       );
 
+      if (WITH_MODEL.includes(name)) {
+        await sees("#notes .error", /model/);
+        continue;
+      }
+      assert.deepEqual([name, await texts("#notes .error")], [name, []]);
       const sent = (await reply).request().postDataJSON();
       const { total, rows } = await (await reply).json();
       assert.deepEqual(sent.args, args);
