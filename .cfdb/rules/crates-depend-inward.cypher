@@ -4,9 +4,9 @@
 // examples: own.examples
 MATCH (a:Crate)-[:DEPENDS_ON]->(b:Crate)
 WHERE NOT b.is_extern AND NOT (
-  (b.name = 'cfdb-core' AND a.name =~ 'cfdb|cfdb-(extract|rust|typescript|python|go|csharp|hir|enrich|models|store)|xtask')
-  OR (b.name = 'cfdb-extract' AND a.name =~ 'cfdb|cfdb-(rust|typescript|python|go|csharp|enrich|models)|xtask')
-  OR (a.name = 'cfdb' AND b.name =~ 'cfdb-(rust|typescript|python|go|csharp|enrich|models|store)')
+  (b.name = 'cfdb-core' AND a.name =~ 'cfdb|cfdb-(extract|rust|typescript|python|go|c|csharp|hir|enrich|models|store)|xtask')
+  OR (b.name = 'cfdb-extract' AND a.name =~ 'cfdb|cfdb-(rust|typescript|python|go|c|csharp|enrich|models)|xtask')
+  OR (a.name = 'cfdb' AND b.name =~ 'cfdb-(rust|typescript|python|go|c|csharp|enrich|models|store)')
   OR (b.name = 'cfdb' AND a.name =~ 'cfdb-(server|cli)')
   OR (a.name = 'cfdb-cli' AND b.name =~ 'cfdb-server')
   OR b.name = 'cfdb-stamp'

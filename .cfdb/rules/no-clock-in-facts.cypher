@@ -1,6 +1,6 @@
 // Nothing that makes facts reads a clock.
 // message: {caller} calls {callee}
-// param crates = 'cfdb(-(core|extract|rust|typescript|python|go|csharp|hir|scip|enrich))?'
+// param crates = 'cfdb(-(core|extract|rust|typescript|python|go|c|csharp|hir|scip|enrich))?'
 // examples: own.examples
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)-[:CALLS]->(callee:Item)
 WHERE caller.crate =~ $crates AND NOT site.is_test

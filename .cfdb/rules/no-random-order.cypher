@@ -3,7 +3,7 @@
 // std's hash collections differ from run to run. rustc-hash's may serve for look-up, but not be iterated.
 // message: {item} uses {name}
 // help: use BTreeMap or BTreeSet
-// param crates = 'cfdb(-(core|extract|rust|typescript|python|go|csharp|hir|scip|enrich))?'
+// param crates = 'cfdb(-(core|extract|rust|typescript|python|go|c|csharp|hir|scip|enrich))?'
 // examples: own.examples
 MATCH (item:Item)-[:REFERENCES_AT]->(r:Reference)-[:REFERS_TO]->(target:Item)
 WHERE item.crate =~ $crates AND NOT r.is_test AND r.name IN ['HashMap', 'HashSet']

@@ -1,7 +1,7 @@
 // What feeds the dump is sorted stably, so that equal keys keep one order.
 // message: {caller} calls {name}
 // help: use the stable sort of the same name
-// param crates = 'cfdb(-(core|extract|rust|typescript|python|go|csharp|hir|scip|enrich))?'
+// param crates = 'cfdb(-(core|extract|rust|typescript|python|go|c|csharp|hir|scip|enrich))?'
 // examples: own.examples
 MATCH (caller:Item)-[:INVOKES_AT]->(site:CallSite)
 WHERE caller.crate =~ $crates AND NOT site.is_test AND site.callee_name =~ '(par_)?(sort|select_nth)_unstable.*'

@@ -6,7 +6,7 @@ UNWIND [
   {pattern: 'syn|proc-macro2|cargo_metadata', home: 'cfdb-rust'},
   {pattern: 'tree-sitter', home: 'cfdb-(typescript|csharp|c)'},
   {pattern: 'tree-sitter-typescript|oxc_.*', home: 'cfdb-typescript'},
-  {pattern: 'tree-sitter-c|tree-sitter-cpp', home: 'cfdb-c'},
+  {pattern: 'tree-sitter-c|tree-sitter-cpp|clang-sys', home: 'cfdb-c'},
   {pattern: 'tree-sitter-c-sharp|roxmltree', home: 'cfdb-csharp'},
   {pattern: 'ruff_.*', home: 'cfdb-python'},
   {pattern: 'ra_ap_.*', home: 'cfdb-hir'},
