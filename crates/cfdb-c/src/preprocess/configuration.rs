@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::conditions::{Question, Test};
 use super::directives::{Branch, Directives};
-use super::expander::Definition;
+use super::macros::Definition;
 use crate::project::Dialect;
 
 const IS_CPP: &str = "defined(__cplusplus)";

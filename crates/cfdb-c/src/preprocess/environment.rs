@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::conditions::{self, Question, Test};
 use super::configuration::Configuration;
 use super::directives::Kind;
-use super::expander::{Definition, Expander, Host, Open, Token};
+use super::expander::{Expander, Host, Open};
 use super::lexer::TokenKind;
-use super::macros::Word;
+use super::macros::{Definition, Word};
 use super::prelude;
+use super::token::Token;
 use crate::project::{Dialect, SourceFile};
 use crate::standard;
 

@@ -6,9 +6,10 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use super::directives::{Directives, Inclusion, Kind};
-use super::expander::{Definition, Expander, Host, Open, Token};
-use super::macros::{Word, spelt};
+use super::expander::{Expander, Host, Open};
+use super::macros::{Definition, Word, spelt};
 use super::prelude::definitions;
+use super::token::Token;
 
 /// How many definitions of one macro are tried in a computed include.
 const MAX_CHOICES: usize = 16;

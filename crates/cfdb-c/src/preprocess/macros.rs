@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use cfdb_extract::driver::FileId;
 use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
@@ -32,6 +33,23 @@ pub(super) struct Macro {
     pub likeness: Option<u64>,
     /// The directive of its file that surely undefines it.
     pub undone_at: Option<u32>,
+}
+
+/// A macro, and where it is defined.
+#[derive(Clone, Copy)]
+pub(super) struct Definition<'a> {
+    pub of: &'a Macro,
+    /// None if it is built in, or comes from a compiler's flag.
+    pub file: Option<FileId>,
+    pub directive: u32,
+    pub branch: u32,
+}
+
+impl Definition<'_> {
+    /// Its file and its branch.
+    pub fn source(&self) -> Option<(FileId, u32)> {
+        Some((self.file?, self.branch))
+    }
 }
 
 impl Macro {

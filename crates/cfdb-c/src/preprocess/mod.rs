@@ -9,7 +9,7 @@
 //! lexer, scan, directives, macros, conditions   one file's text
 //! view, prelude, includes                       the macros that a file can see
 //! plan, configuration                           which variants to make
-//! run, environment, expander                    one variant's tokens
+//! run, environment, expander, token             one variant's tokens
 //! tidy, decorations, novelty, records, output   what the parser gets
 //! ```
 
@@ -32,6 +32,7 @@ mod scan;
 #[cfg(test)]
 mod tests;
 mod tidy;
+mod token;
 mod view;
 mod words;
 
@@ -42,9 +43,10 @@ use rustc_hash::FxHashMap;
 
 use self::configuration::Configuration;
 pub use self::directives::Directives;
-use self::expander::{Definition, Expander};
+use self::expander::Expander;
 pub use self::includes::{IncludeName, IncludeNames};
 pub use self::lexer::TokenKind;
+use self::macros::Definition;
 use self::novelty::Seen;
 pub use self::output::{Expanded, MacroDefinition, MacroUse, Origin, Unexpanded, Variant};
 use self::plan::Plan;

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::expander::Token;
 use super::lexer::TokenKind;
 use super::records::is_name;
+use super::token::Token;
 use crate::project::Dialect;
 
 /// The names and the written strings of the variants so far, each with its place.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use smol_str::SmolStr;
 
 use super::directives::{Branch, Directives};
-use super::expander::Token;
 use super::lexer::{TokenKind, is_long_mark};
+use super::token::Token;
 use crate::project::Dialect;
 
 #[derive(Debug, Default, PartialEq)]

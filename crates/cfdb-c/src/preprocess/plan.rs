@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::conditions::Test;
 use super::configuration::Configuration;
 use super::directives::{Branch, Kind, ROOT};
-use super::expander::Definition;
+use super::macros::Definition;
 use super::view::{Meanings, View};
 
 /// No configuration is sought for a branch inside more `#if`s than this.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::directives::Directives;
-use super::expander::Definition;
+use super::macros::Definition;
 use crate::project::Dialect;
 
 type Table = FxHashMap<&'static str, Definition<'static>>;

@@ -11,11 +11,13 @@ use cfdb_extract::driver::FileId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MAX_VARIANTS;
-use super::expander::{Definition, MAX_NESTING, MAX_TOKENS_OF_USE, Token};
+use super::expander::{MAX_NESTING, MAX_TOKENS_OF_USE};
 use super::lexer::{Lexer, TokenKind};
+use super::macros::Definition;
 use super::output::{Expanded, MacroUse, Unexpanded};
 use super::plan::MAX_BRANCH_DEPTH;
 use super::run::{MAX_PASTED, MAX_REENTRIES};
+use super::token::Token;
 use super::view::View;
 use super::words::is_keyword;
 use crate::project::Dialect;

@@ -10,11 +10,12 @@ use super::conditions::Test;
 use super::configuration::Configuration;
 use super::directives::{Directives, Kind, ROOT};
 use super::environment::Environment;
-use super::expander::{Definition, Host, Open, Token};
-use super::macros::Macro;
+use super::expander::{Host, Open};
+use super::macros::{Definition, Macro};
 use super::plan::{Encounter, Plan, Spot, Subject};
 use super::prelude;
 use super::records::{Code, Loss, Records};
+use super::token::Token;
 use super::view::{Meanings, View};
 use super::words::is_upper_case;
 

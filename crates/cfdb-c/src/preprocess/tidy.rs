@@ -3,10 +3,10 @@
 //! Each rule applies only where the code could not be valid if the word were an ordinary name.
 
 use super::decorations;
-use super::expander::Token;
 use super::lexer::TokenKind;
 use super::novelty::opens_namespace;
 use super::records::{Loss, Records, is_name};
+use super::token::Token;
 use super::words::{is_attribute, is_keyword};
 use crate::project::Dialect;
 

@@ -8,7 +8,7 @@ use cfdb_extract::driver::{Answers, FileId};
 use rustc_hash::FxHashMap;
 
 use super::directives::{Branch, Directives};
-use super::expander::Definition;
+use super::macros::Definition;
 use super::{Preprocessor, prelude};
 use crate::project::{Project, SourceFile};
 use crate::standard;
