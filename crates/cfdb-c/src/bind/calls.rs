@@ -132,7 +132,11 @@ impl Binder<'_> {
                 item.qname = "remove".into();
             }
             let given = template_args.as_deref().unwrap_or_default();
-            returns = meaning.ty.clone().unwrap_or_else(|| library::result(item, given, &types));
+            let member = meaning
+                .ty
+                .clone()
+                .filter(|_| item.is_standard || object.is_some() && !given.iter().any(Ty::may_be_own));
+            returns = member.unwrap_or_else(|| library::result(item, given, &types));
             if let Some(built) = library::built(item, given, object.as_ref().map(|it| &it.ty)) {
                 self.forwarded(&built, name.at, &args);
             }

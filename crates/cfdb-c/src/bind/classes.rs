@@ -87,10 +87,10 @@ impl Binder<'_> {
                     outside.is_standard.then(|| Extern::standard_member(&outside.qname, name)).flatten();
                 let item =
                     standard.unwrap_or_else(|| Extern::supposed(&format!("{}::{name}", outside.qname)));
-                Meaning {
-                    ty: Some(library::member(outside, owner.is_const(), name, item.kind)),
-                    ..Meaning::outside(item)
-                }
+                // What is only supposed may be a namespace, whose types and namespaces go by their qnames too.
+                let is_typed = outside.is_standard || want == Want::Any;
+                let ty = is_typed.then(|| library::member(outside, owner.is_const(), name, item.kind));
+                Meaning { ty, ..Meaning::outside(item) }
             }
             Ty::Foreign => Meaning {
                 ty: Some(Ty::Foreign),
@@ -156,14 +156,14 @@ impl Binder<'_> {
         if written.is_empty() {
             return Rc::default();
         }
-        if let Some(known) = self.known.bases.get(&class.symbol).filter(|_| class.env.is_empty()) {
+        if let Some(known) = self.known.bases.get(&(class.symbol, class.env.digest())) {
             return Rc::clone(known);
         }
         let hit = Hit { symbol: class.symbol, env: class.env.clone() };
         let bases: Rc<[Ty]> =
             self.within(&hit, |this| written.iter().map(|base| this.ty(base, "").bare().clone()).collect());
-        if class.env.is_empty() && !self.is_exhausted() {
-            self.known.bases.insert(class.symbol, Rc::clone(&bases));
+        if self.is_final() {
+            self.known.bases.insert((class.symbol, class.env.digest()), Rc::clone(&bases));
         }
         bases
     }

@@ -9,7 +9,7 @@ use super::names::{Meaning, Want};
 use super::outside::ExternKind;
 use super::ty::Ty;
 use super::{Binder, LocalKind, Value, library};
-use crate::syntax::{DeclKind, Expr, ExprKind, Lambda, Path, Pos, Type, reread};
+use crate::syntax::{DeclKind, Expr, ExprKind, Lambda, Name, Path, Pos, Type, reread};
 
 impl Binder<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Value {
@@ -116,6 +116,9 @@ impl Binder<'_> {
             return self.path(path, Want::Any);
         }
         let name = &path.name().text;
+        if let Some(class) = name.strip_prefix('~').filter(|_| self.writes()) {
+            self.local_name(&Name { text: class.into(), at: self.unit.name_from(path.name().at) });
+        }
         let meaning = match object.ty.bare() {
             Ty::Class(class) if name.starts_with('~') => {
                 let own = smol_str::format_smolstr!("~{}", self.workspace.decl(class.symbol).name().text);

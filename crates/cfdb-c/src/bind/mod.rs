@@ -103,8 +103,10 @@ struct Known<'a> {
     listed: FxHashMap<Key, &'a [Symbol]>,
     definitions: FxHashMap<Symbol, Rc<[Symbol]>>,
     ids: FxHashMap<Symbol, Id>,
-    types: FxHashMap<Symbol, Ty>,
-    bases: FxHashMap<Symbol, Rc<[Ty]>>,
+    /// These three are by a declaration and the digest of its template arguments.
+    types: FxHashMap<(Symbol, u64), Ty>,
+    bases: FxHashMap<(Symbol, u64), Rc<[Ty]>>,
+    instances: FxHashMap<(Symbol, u64), Ty>,
     /// How many fields or enumerators of each have been written.
     parts: FxHashMap<Symbol, usize>,
     /// How many definitions of each macro have been written.
@@ -278,7 +280,12 @@ impl<'a> Binder<'a> {
         result
     }
 
-    /// Whether a limit has cut the work short, so that its result is not worth keeping.
+    /// Whether a result would be the same another time, and so is worth keeping.
+    fn is_final(&self) -> bool {
+        self.depth == 0 || !self.is_exhausted()
+    }
+
+    /// Whether a limit has cut the work short.
     fn is_exhausted(&self) -> bool {
         self.steps >= MAX_STEPS
     }

@@ -79,6 +79,7 @@ impl Binder<'_> {
                 let namespace = self.namespace(path);
                 self.name_locally(name, Meaning { namespace, ..Meaning::default() });
             }
+            Stmt::Declared(name, ty) => self.declared(name, ty),
             Stmt::Mention(ty) => drop(self.ty(ty, "")),
             Stmt::Case(value) => {
                 self.branch(value.span.start);
@@ -124,6 +125,20 @@ impl Binder<'_> {
         });
         self.statements(arms);
         self.body.leave(outer);
+    }
+
+    fn declared(&mut self, name: &Name, ty: &Type) {
+        // `a * f(b);` reads like a prototype.
+        if let Some(product) = self.is_value(ty).then(|| reread::prototype_as_value(name, ty)).flatten() {
+            return self.statement(&Stmt::Discard(product));
+        }
+        // It ends the reach of a local of its name.
+        if self.cx.locals.iter().any(|local| local.name == name.text) {
+            let locals = std::mem::take(&mut self.cx.locals);
+            let meaning = self.unqualified(&name.text, Want::Any);
+            self.cx.locals = locals;
+            self.cx.locals.push(Local { name: name.text.clone(), kind: LocalKind::Named(Box::new(meaning)) });
+        }
     }
 
     fn name_locally(&mut self, name: &Name, meaning: Meaning) {

@@ -1,7 +1,9 @@
 //! Types, as far as they are known.
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
+use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
 use crate::link::{Symbol, Workspace};
@@ -32,7 +34,7 @@ pub(crate) const PRIMITIVES: &[&str] = &[
 /// A type that is made of more parts than this is unknown. A template can double one at each step.
 const MAX_PARTS: usize = 200;
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Hash)]
 pub(super) enum Ty {
     #[default]
     Unknown,
@@ -70,7 +72,7 @@ pub(super) struct Instance {
     pub family: u64,
 }
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Hash)]
 pub(super) struct OutsideType {
     pub qname: SmolStr,
     pub args: Vec<Ty>,
@@ -78,8 +80,29 @@ pub(super) struct OutsideType {
 }
 
 /// What the parameters of templates stand for. A later one hides an earlier one.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Env(Option<Rc<(SmolStr, Ty, Env)>>);
+#[derive(Clone, Default)]
+pub(super) struct Env(Option<Rc<Argument>>);
+
+struct Argument {
+    name: SmolStr,
+    ty: Ty,
+    earlier: Env,
+    /// Of it and the earlier ones.
+    digest: u64,
+}
+
+impl PartialEq for Env {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest() == other.digest()
+    }
+}
+
+/// It tells more instances apart than equality does, since it keys what has been worked out of them.
+impl Hash for Instance {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.symbol, self.env.digest(), &self.args).hash(state);
+    }
+}
 
 impl PartialEq for Instance {
     fn eq(&self, other: &Self) -> bool {
@@ -88,17 +111,17 @@ impl PartialEq for Instance {
 }
 
 impl Env {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_none()
+    pub fn digest(&self) -> u64 {
+        self.0.as_ref().map_or(0, |last| last.digest)
     }
 
     pub fn with(&self, name: &SmolStr, ty: Ty) -> Self {
-        Self(Some(Rc::new((name.clone(), ty, self.clone()))))
+        let digest = FxBuildHasher.hash_one((name, &ty, self.digest()));
+        Self(Some(Rc::new(Argument { name: name.clone(), ty, earlier: self.clone(), digest })))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&SmolStr, &Ty)> {
-        std::iter::successors(self.0.as_deref(), |(.., outer)| outer.0.as_deref())
-            .map(|(name, ty, _)| (name, ty))
+        std::iter::successors(self.0.as_deref(), |it| it.earlier.0.as_deref()).map(|it| (&it.name, &it.ty))
     }
 
     pub fn get(&self, name: &str) -> Option<&Ty> {

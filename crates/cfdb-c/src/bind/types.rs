@@ -1,6 +1,9 @@
 //! The types that syntax and declarations stand for.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
+
+use rustc_hash::FxBuildHasher;
 
 use super::deduction::{self, Fit};
 use super::definitions::names_tag;
@@ -11,7 +14,7 @@ use crate::link::{Symbol, listed};
 use crate::syntax::{DeclKind, Expr, Segment, Signature, TemplateParam, Type, reread};
 
 /// How far from the code an expression in a type is still worked out. Further on lie programs made of templates.
-const MAX_EXPR_DEPTH: u32 = 4;
+const MAX_EXPR_DEPTH: u32 = 5;
 
 impl Binder<'_> {
     /// `context` is that of its references.
@@ -119,9 +122,9 @@ impl Binder<'_> {
         };
         let (workspace, decl) = (self.workspace, self.workspace.decl(hit.symbol));
         match &decl.kind {
-            DeclKind::Alias(ty) if !names_tag(decl) && !decl.template.is_empty() => {
+            DeclKind::Alias(_) if !names_tag(decl) && !decl.template.is_empty() => {
                 let (env, _) = self.apply(hit, &decl.template, args.unwrap_or_default());
-                self.within(&Hit { symbol: hit.symbol, env }, |this| this.ty(ty, ""))
+                self.declared_type(&Hit { symbol: hit.symbol, env })
             }
             DeclKind::Alias(_) if !names_tag(decl) => self.declared_type(hit),
             kind if kind.is_type() => {
@@ -135,7 +138,16 @@ impl Binder<'_> {
                         Ty::Class(self.instance(symbol, hit.env.clone(), Vec::new()))
                     }
                     DeclKind::Class(..) => {
-                        self.instantiate(meaning, symbol, args.unwrap_or_default()).limited()
+                        let args = args.unwrap_or_default();
+                        let key = (symbol, FxBuildHasher.hash_one((hit.env.digest(), &args)));
+                        let known = self.known.instances.get(&key).cloned();
+                        let ty = known.unwrap_or_else(|| {
+                            self.deeper(|this| this.instantiate(meaning, symbol, args)).limited()
+                        });
+                        if self.is_final() {
+                            self.known.instances.insert(key, ty.clone());
+                        }
+                        ty
                     }
                     // A struct that nothing defines.
                     _ => Ty::Class(self.instance(symbol, Env::default(), Vec::new())),
@@ -228,7 +240,7 @@ impl Binder<'_> {
 
     /// The type of a variable, a field, a function or an enumerator, or what an alias stands for.
     pub(super) fn declared_type(&mut self, hit: &Hit) -> Ty {
-        if let Some(known) = self.known.types.get(&hit.symbol).filter(|_| hit.env.is_empty()) {
+        if let Some(known) = self.known.types.get(&(hit.symbol, hit.env.digest())) {
             return known.clone();
         }
         let workspace = self.workspace;
@@ -261,8 +273,8 @@ impl Binder<'_> {
             _ => Ty::Unknown,
         });
         let ty = ty.limited();
-        if hit.env.is_empty() && !self.is_exhausted() {
-            self.known.types.insert(hit.symbol, ty.clone());
+        if self.is_final() {
+            self.known.types.insert((hit.symbol, hit.env.digest()), ty.clone());
         }
         ty
     }

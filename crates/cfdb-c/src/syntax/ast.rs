@@ -194,6 +194,8 @@ pub(crate) enum Stmt {
     Using(Path),
     UsingNamespace(Path),
     NamespaceAlias(Name, Path),
+    /// A function or a variable that a block declares. It is listed with the declarations of the namespace too.
+    Declared(Name, Type),
     /// A type that is only mentioned, as a friend is.
     Mention(Type),
     /// Its head, and what runs only sometimes or many times.

@@ -131,10 +131,11 @@ impl<'v> Repair<'v> {
                 self.replace(at, "|")
             }
             open @ ("(" | "[" | "{") => {
-                self.open.push((
-                    at,
-                    is_in_body || open == "{" && matches!(before, ")" | "const" | "override" | "noexcept"),
-                ));
+                let starts_body = open == "{" && matches!(before, ")" | "const" | "override" | "noexcept");
+                let starts_class = open == "{"
+                    && self.is_name(at.wrapping_sub(1))
+                    && matches!(self.at(self.start), "struct" | "class");
+                self.open.push((at, starts_body || is_in_body && !starts_class));
                 self.start = if open == "{" { at + 1 } else { self.start };
                 None
             }
@@ -269,7 +270,13 @@ impl<'v> Repair<'v> {
             .find(|&it| !self.is_name(it) && self.at(it) != "*")
             .filter(|&it| matches!(self.at(it), "," | ")"))?;
         let names = Vec::from_iter((at..end).filter(|&it| self.is_name(it) && !is_keyword(it)));
-        if is_keyword(callee) || is_declared || names.len() > 1 || self.statement_has(callee, "<") {
+        let is_primitive =
+            (at..end).any(|it| matches!(self.at(it), "unsigned" | "char" | "void" | "int" | "long"));
+        if is_keyword(callee)
+            || is_declared
+            || names.len() > usize::from(!is_primitive)
+            || self.statement_has(callee, "<")
+        {
             return None;
         }
         (at..end)

@@ -5,6 +5,9 @@ use super::{Expr, ExprKind, Name, Path, Pos, Signature, Span, Type, Variable};
 /// The expression that is spelt like a type: `f(x)`, `a[i]` or `a`.
 pub(crate) fn as_value(ty: &Type) -> Option<Expr> {
     let (kind, start) = match ty {
+        Type::Named(path) if matches!(path.name().text.as_str(), "true" | "false") => {
+            (ExprKind::Truth(path.name().text.clone()), path.name().at)
+        }
         Type::Named(path) => {
             (ExprKind::Path(path.clone()), path.qualifier.first().unwrap_or(&path.last).name.at)
         }
@@ -21,7 +24,11 @@ pub(crate) fn as_value(ty: &Type) -> Option<Expr> {
             let callee = as_value(&signature.returns)?;
             let end = signature.params.last().map_or(callee.span.end.0 + 2, |last| last.span.end.0 + 1);
             let span = Span { start: callee.span.start, end: Pos(end) };
-            return Some(Expr { kind: ExprKind::Call(Box::new(callee), arguments(signature)?), span });
+            let kind = match (callee.constant(), &signature.params[..]) {
+                (Some("sizeof" | "alignof"), [operand]) => ExprKind::Measure(operand.ty.clone(), None),
+                _ => ExprKind::Call(Box::new(callee), arguments(signature)?),
+            };
+            return Some(Expr { kind, span });
         }
         _ => return None,
     };
@@ -43,6 +50,16 @@ pub(crate) fn declaration_as_value(variable: &Variable) -> Option<Expr> {
     };
     let operator = Name { text: operator.into(), at: name.at };
     Some(Expr { kind: ExprKind::Binary(operator, Box::new(as_value(left)?), Box::new(right)), span: *span })
+}
+
+/// The expression that is spelt like the prototype `a * name(b)`.
+pub(crate) fn prototype_as_value(name: &Name, ty: &Type) -> Option<Expr> {
+    let Type::Function(signature) = ty else { return None };
+    let (Type::Pointer(left) | Type::Reference(left, _)) = &signature.returns else { return None };
+    let left = as_value(left)?;
+    let (span, operator) = (Span { end: name.at, ..left.span }, Name { text: "*".into(), at: left.span.end });
+    let right = call(&Path::of(name.clone()), signature, Span { start: name.at, end: name.at })?;
+    Some(Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), span })
 }
 
 /// The arguments that are spelt like a function's parameters.

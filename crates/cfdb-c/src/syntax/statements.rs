@@ -179,6 +179,7 @@ impl Lowering<'_> {
                 out.push(Stmt::Local(Variable { name: path.last.name, ty, value, is_pack, span }));
                 continue;
             }
+            out.push(Stmt::Declared(path.name().clone(), ty.clone()));
             // A prototype in a block declares a name of the namespace around it.
             let mut around = std::iter::successors(self.parent, |&index| self.syntax.decls[index as usize].0);
             let namespace =

@@ -71,6 +71,8 @@ int g(int a, struct box *b) {
     a = (byte)(a); // calls
     a = (byte)(f)(a); // calls f
     a * f(1); // calls f
+    a * f(a); // calls f
+    { int f = 0; { extern int f(int); f(1); } } // calls f
     a = sizeof(f(1)) + (byte)(box())->size; // calls f, box
     { int (*f)(int) = 0; f(1); (*f)(1); } // calls -, -
     return ({ __typeof__(f(a)) c = a; c; }); // calls f

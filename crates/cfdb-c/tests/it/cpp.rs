@@ -28,6 +28,8 @@ void f(Cart cart, c::Zone zone) {
     local(zone); show(cart); // calls shop::core::local, shop::show
     { using c::now; now(); ::now(); } // calls shop::core::now, now
     absl::StrCat(1); // calls absl::StrCat?
+    boost::asio::ip::socket socket; socket.close(); // calls boost::asio::ip::socket::close?
+    boost::asio::read(socket); // calls boost::asio::read?
 }
 using namespace c;
 namespace mock { long now(); namespace inner { using namespace shop::core; long g() { return now(); } } } // calls mock::now
@@ -170,6 +172,8 @@ inline C::operator bool() const { return C().n() + n(); } // calls C::n, C::n
 auto last(int n) -> decltype(h(), n) { return (n = h(), n); } // calls h, h
 void f(A a = {}, int (A::*member)(int) = &A::m) { // calls A::m
     (a.*member)(h()); // calls -, h
+    struct Local { Local(int size, bool) { h(); } };
+    Local local(sizeof(a), true); // calls a.cpp:f::Local::Local
     unsigned n = unsigned(h()); // calls h
     n = n ? h() : throw h(); // calls h, h
     A **all = new A *[h()]; // calls h
