@@ -58,10 +58,12 @@ impl Binder<'_> {
             (Some(hit), _) => self.qname(hit.symbol),
             (None, outside) => outside.as_ref().map(|item| item.qname.to_string()).unwrap_or_default(),
         };
+        let visits = callee.hits.is_empty() && callee.outside.as_ref().is_some_and(library::visits_elements);
+        let mut element = None;
         let each = written.iter().map(|arg| {
             let named = if let ExprKind::Unary(_, operand) = &arg.bare().kind { operand } else { *arg };
             match (&arg.bare().kind, &named.bare().kind) {
-                (ExprKind::Lambda(lambda), _) => self.lambda(arg.span.start, lambda, &qname),
+                (ExprKind::Lambda(lambda), _) => self.lambda(arg.span.start, lambda, &qname, element.clone()),
                 (_, ExprKind::Path(_)) => {
                     let outer = self.body.enter_with(|nesting| {
                         if qname.is_empty() {
@@ -74,7 +76,13 @@ impl Binder<'_> {
                     self.body.leave(outer);
                     value
                 }
-                _ => self.expr(arg),
+                _ => {
+                    let value = self.expr(arg);
+                    if let (Ty::Pointer(pointee), true) = (value.ty.bare(), visits) {
+                        element.get_or_insert_with(|| Ty::clone(pointee));
+                    }
+                    value
+                }
             }
         });
         each.collect()

@@ -1,5 +1,7 @@
 //! Calls that are written with parentheses.
 
+use std::rc::Rc;
+
 use cfdb_core::schema::CallKind;
 use cfdb_extract::body::ExprId;
 
@@ -7,7 +9,7 @@ use super::names::{Hit, Meaning, Want};
 use super::outside::{Extern, ExternKind};
 use super::overloads::{Candidate, Given};
 use super::ty::Ty;
-use super::{Binder, Mode, Value, library};
+use super::{Binder, LocalKind, Mode, Value, library};
 use crate::syntax::{Expr, ExprKind, Name, Path};
 
 /// How many links of a chain a callee's path shows.
@@ -174,12 +176,32 @@ impl Binder<'_> {
                 .zip(first.params.iter().skip(usize::from(first.takes_operand)))
                 .for_each(|(arg, param)| self.convert(arg, param));
             self.note_instance(&first.hit);
+            // A pack of one argument stands for its type.
+            let pack = self.workspace.decl(first.hit.symbol).template.last().filter(|it| it.is_pack);
+            if let Some((pack, last)) = pack.zip(args.last()).filter(|_| args.len() == first.params.len()) {
+                let env = first.hit.env.with(&pack.name.text, last.ty.bare().clone());
+                self.note_instance(&Hit { symbol: first.hit.symbol, env });
+            }
         }
         let returns = first.returns.bare();
         if others.iter().all(|other| other.returns.bare() == returns) {
             first.returns.clone()
         } else {
             Ty::Unknown
+        }
+    }
+
+    /// Walks a local lambda again with the type of its arguments, if they have one type.
+    fn refine_lambda(&mut self, name: &Name, args: &[Value]) {
+        let held = self.cx.locals.iter().enumerate().rev().find_map(|(place, local)| match &local.kind {
+            LocalKind::Generic(holder, lambda) if *holder == name.text => Some((place, Rc::clone(lambda))),
+            _ => None,
+        });
+        let Some(((place, lambda), first)) = held.zip(args.first()).filter(|_| self.writes()) else { return };
+        if !first.ty.is_open() && args.iter().all(|arg| arg.ty.bare() == first.ty.bare()) {
+            let later = self.cx.locals.split_off(place);
+            self.unwritten(Mode::Refine, |this| this.lambda(name.at, &lambda, "", Some(first.ty.clone())));
+            self.cx.locals.extend(later);
         }
     }
 
@@ -225,6 +247,7 @@ impl Binder<'_> {
             }
         }
         self.maybe_operator(&operator, &[value]);
+        name.into_iter().for_each(|name| self.refine_lambda(name, &args));
         let function = match value.ty.bare() {
             Ty::Pointer(inner) => inner.bare(),
             Ty::Outside(outside) if outside.qname.ends_with("function") => {

@@ -7,6 +7,7 @@ use cfdb_extract::body::LiteralKind;
 
 use super::names::{Meaning, Want};
 use super::outside::ExternKind;
+use super::statements::AUTO;
 use super::ty::Ty;
 use super::{Binder, LocalKind, Value, library};
 use crate::syntax::{DeclKind, Expr, ExprKind, Lambda, Name, Path, Pos, Type, reread};
@@ -62,8 +63,8 @@ impl Binder<'_> {
                 self.plain(at, Ty::SIZE)
             }
             ExprKind::List(_) | ExprKind::Arguments(_) => self.initialize(&Ty::Unknown, None, expr),
-            ExprKind::Lambda(lambda) => self.lambda(at, lambda, ""),
-            ExprKind::Spread(operand) => Value { ty: Ty::Unknown, ..self.expr(operand) },
+            ExprKind::Lambda(lambda) => self.lambda(at, lambda, "", None),
+            ExprKind::Spread(operand) => self.expr(operand),
             ExprKind::Other(statements) => {
                 let ty = self.scoped(|this| this.block_value(statements));
                 self.plain(at, ty)
@@ -257,8 +258,10 @@ impl Binder<'_> {
     }
 
     /// `passed_to` is the qname of what it is an argument of.
-    pub(super) fn lambda(&mut self, at: Pos, lambda: &Lambda, passed_to: &str) -> Value {
+    /// Its `auto` parameters have the type `given`, if that is known.
+    pub(super) fn lambda(&mut self, at: Pos, lambda: &Lambda, passed_to: &str, given: Option<Ty>) -> Value {
         let outer_env = self.cx.env.clone();
+        self.cx.env = outer_env.with(&AUTO.into(), given.unwrap_or(Ty::Parameter(AUTO.into())));
         let ty = self.scoped(|this| {
             this.statements(&lambda.captures);
             lambda.template.iter().for_each(|param| {

@@ -287,6 +287,24 @@ pub(super) fn result(item: &Extern, given: &[Ty], args: &[Ty]) -> Ty {
     })
 }
 
+/// Whether an algorithm calls the function that it is given with elements of its first range, and nothing else.
+pub(super) fn visits_elements(item: &Extern) -> bool {
+    const NAMES: &[&str] = &[
+        "for_each",
+        "sort",
+        "stable_sort",
+        "all_of",
+        "any_of",
+        "none_of",
+        "min_element",
+        "max_element",
+        "partition",
+        "unique",
+        "find_if_not",
+    ];
+    item.qname.strip_prefix("std::").is_some_and(|name| NAMES.contains(&name) || name.ends_with("_if"))
+}
+
 /// The type that a function or a method builds from its arguments.
 pub(super) fn built(item: &Extern, given: &[Ty], receiver: Option<&Ty>) -> Option<Ty> {
     match (item.qname.rsplit("::").next()?, receiver.map(Ty::bare)) {

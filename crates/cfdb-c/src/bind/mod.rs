@@ -52,7 +52,7 @@ use self::outside::Outside;
 use self::ty::{Env, Ty};
 use crate::link::{Key, Reads, Scope, Sight, Symbol, Workspace};
 use crate::project::{self, Dialect, Project};
-use crate::syntax::{Pos, Unit, text};
+use crate::syntax::{Lambda, Pos, Unit, text};
 
 /// How deep one declaration may lead to others, and to how many in all. Templates can do both without end.
 const MAX_DEPTH: u32 = 40;
@@ -156,6 +156,8 @@ enum LocalKind {
     Variable(Ty, VarId),
     /// An alias, or a `using` of one name.
     Named(Box<Meaning>),
+    /// A lambda with `auto` parameters, and the variable that holds it.
+    Generic(SmolStr, Rc<Lambda>),
     /// A `using namespace`.
     Directive(Scope),
 }

@@ -1,5 +1,7 @@
 //! Statements, and the locals that they declare.
 
+use std::rc::Rc;
+
 use cfdb_core::Id;
 use cfdb_core::schema::{Construct, OperationKind};
 use cfdb_extract::body::{ExprId, Outcome};
@@ -10,7 +12,10 @@ use super::overloads::Given;
 use super::ty::Ty;
 use super::uses::DECLARES;
 use super::{Binder, Local, LocalKind, Value};
-use crate::syntax::{Control, Expr, ExprKind, Name, Path, Pos, Stmt, Type, Variable, reread};
+use crate::syntax::{Control, Expr, ExprKind, Lambda, Name, Path, Pos, Stmt, Type, Variable, reread};
+
+/// The name under which an env has the type of a lambda's `auto` parameters.
+pub(super) const AUTO: &str = "auto";
 
 impl Binder<'_> {
     pub(super) fn statements(&mut self, statements: &[Stmt]) {
@@ -168,6 +173,14 @@ impl Binder<'_> {
             let value = value.as_ref().map(|value| self.initialize_deduced(value)).unwrap_or_default();
             let ty = deduced(written, &value.ty);
             self.convert(&value, &ty);
+            if let Some(Expr { kind: ExprKind::Lambda(lambda), .. }) = &variable.value
+                && lambda.signature.params.iter().any(|it| it.ty.is_deduced())
+            {
+                self.cx.locals.push(Local {
+                    name: "".into(),
+                    kind: LocalKind::Generic(name.text.clone(), Rc::new(Lambda::clone(lambda))),
+                });
+            }
             let target = self.declare(name, &ty, None);
             return self.body.assign(target, value.expr);
         }
@@ -201,7 +214,11 @@ impl Binder<'_> {
     pub(super) fn param(&mut self, param: &Variable, node: Option<Id>) -> Ty {
         let mut ty = self.ty(&param.ty, "annotation");
         if param.ty.is_deduced() {
-            ty = Ty::Parameter("auto".into());
+            ty = self
+                .cx
+                .env
+                .get(AUTO)
+                .map_or_else(|| Ty::Parameter(AUTO.into()), |given| deduced(&param.ty, given));
         }
         param.value.iter().for_each(|value| _ = self.initialize(&ty, None, value));
         self.declare(&param.name, &ty, Some(node));

@@ -101,7 +101,14 @@ void f(std::vector<std::unique_ptr<Item>> &all, std::map<int, Item> &map, Ref<It
 }
 template <class T> void never(T value) { value.use(); } // calls ?
 template <class T> void once(T value) { value.use(); } // calls #use?
-void g() { once(Item()); }
+template <class... A> void packed(A &&...a) { (std::forward<A>(a).use(), ...); } // calls std::forward, #use?
+void g(std::vector<Item> all) {
+    once(Item()); packed(Item());
+    auto generic = [](auto item) { item.use(); }; // calls #use?
+    generic(Item());
+    std::for_each(all.begin(), all.end(),
+        [](const auto &item) { item.use(); }); // calls #use
+}
 "#,
     );
 }
