@@ -16,7 +16,7 @@ Exit codes:
   2  could not run
   3  no violation found, but the facts are too incomplete to tell (check, test)";
 
-/// Ask questions about Rust, TypeScript, Python and Go source in Cypher, and gate it with rules.
+/// Ask questions about source code in Cypher, and gate it with rules.
 ///
 /// Without --keyspace, every command answers for the working tree as it is now.
 #[derive(Parser)]

@@ -1,4 +1,4 @@
-//! A code facts database: ask questions about Rust, TypeScript, Python and Go source in Cypher.
+//! A code facts database: ask questions about source code in Cypher.
 //!
 //! An architecture test is three lines. It runs the rules in `.cfdb/rules/` on the workspace that
 //! it is part of, and fails with the diagnostics that `cfdb check` prints:

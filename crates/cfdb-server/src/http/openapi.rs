@@ -69,7 +69,7 @@ pub(super) fn document(has_token: bool) -> Value {
         "info": {
             "title": "cfdb",
             "version": env!("CARGO_PKG_VERSION"),
-            "description": "Ask questions about Rust, TypeScript, Python and Go source in Cypher. \
+            "description": "Ask questions about source code in Cypher. \
                 Without a keyspace, a verb answers for the working tree as it is now.",
         },
         "security": if has_token { json!([{ "bearer": [] }]) } else { json!([]) },
