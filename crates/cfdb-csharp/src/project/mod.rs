@@ -132,6 +132,9 @@ impl<'s> Workspace<'s> {
     fn gather_usings(&mut self) {
         for file in &self.files {
             for &project in &file.projects {
+                let may_be_test = self.projects[project].has_test_package();
+                self.projects[project].is_test |=
+                    may_be_test && file.projects.len() == 1 && file.outline.has_tests();
                 self.projects[project].usings.extend(file.outline.global_usings.iter().cloned());
                 self.projects[project].friends.extend(file.outline.friends.iter().cloned());
             }

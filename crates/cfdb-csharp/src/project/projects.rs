@@ -67,6 +67,11 @@ impl Project {
         Id::of(&[LANGUAGE, "Crate", &self.path])
     }
 
+    /// Whether it references a test framework, if only under a condition.
+    pub(super) fn has_test_package(&self) -> bool {
+        self.packages.iter().any(|name| TEST_PACKAGES.contains(&name.to_lowercase().as_str()))
+    }
+
     fn new(path: &str, written: &Evaluation) -> Self {
         let name = stem(path);
         let or_name =

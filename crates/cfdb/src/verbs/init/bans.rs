@@ -151,7 +151,9 @@ fn settle(cfdb: &Cfdb, ban: &mut Ban) -> Result<()> {
 
 /// The kind and the language of the item that has a qname, where its declaration was read.
 fn describe(snapshot: &Snapshot<'_>, qname: &str) -> Result<Option<(ItemKind, &'static dyn Language)>> {
-    if let Some(item) = snapshot.named(Label::ITEM, qname)?.first() {
+    // A constructor may share its type's qname.
+    let named = snapshot.named(Label::ITEM, qname)?;
+    if let Some(item) = named.iter().min_by_key(|item| item.get(cfdb_core::key::IS_CONSTRUCTOR)) {
         let language = languages::ALL.of_node(item);
         let is_read = !item.get(cfdb_core::key::IS_EXTERN) || language.spec().reads_dependencies;
         return Ok(ItemKind::of(item).filter(|_| is_read).map(|kind| (kind, language)));

@@ -1,0 +1,15 @@
+namespace Bills
+{
+    class Bill
+    {
+        Rates.Rate rate; // cfdb:match
+    }
+}
+
+namespace Rates
+{
+    class Rate
+    {
+        Bills.Bill first;
+    }
+}
