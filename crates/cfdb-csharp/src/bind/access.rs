@@ -53,9 +53,16 @@ impl<'a> Binder<'a> {
     /// A name that is called passes over what cannot be, as `list.Count()` does over the property.
     pub(super) fn usable_levels(&mut self, ty: &Ty, name: &Name<'a>) -> Vec<Vec<Found<'a>>> {
         let mut levels = self.levels(ty, &name.segment.name);
+        // A member of a package's type may hold a delegate, but hardly if a method has its name.
+        let is_unsure = name.usage == Usage::Called
+            && levels.iter().flatten().any(|it| !it.is_method() && it.result().is_unknown());
+        let has_method = is_unsure
+            && (levels.iter().flatten().any(Found::is_method)
+                || !self.extensions(&name.segment.name).is_empty());
         let is_usable = |found: &Found<'a>| {
             let held = &found.signature.result;
-            let is_callable = held.is_unknown() || self.kind_of(held) == Some(TypeKind::Delegate);
+            let is_callable =
+                held.is_unknown() && !has_method || self.kind_of(held) == Some(TypeKind::Delegate);
             found.is_method() || name.segment.args.is_empty() && (name.usage != Usage::Called || is_callable)
         };
         levels.iter_mut().for_each(|level| level.retain(is_usable));

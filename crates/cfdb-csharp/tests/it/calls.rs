@@ -80,9 +80,11 @@ fn what_a_package_declares_is_never_guessed() {
     check_calls(
         r#"//- A.cs
 using Kit;
-class Cart { public void Add() { } }
+class Cart { public void Add() { } public Tint Color { get; set; } }
+static class Carts { public static void Color(this Cart cart) { } }
 class Use {
-    void Run(dynamic any) {
+    void Run(dynamic any, Cart cart) {
+        cart.Color(); // calls Carts.Color
         Maker.Open().Add(); // calls Kit.Maker.Open?, ?
         any.Add(); // calls ?
     }
