@@ -114,7 +114,10 @@ def add_class(name: str, cursor: Cursor, depth: int = 0) -> None:
 def add_members(prefix: str, scope: Cursor) -> None:
     for cursor in scope.get_children():
         kind, name = cursor.kind, prefix + cursor.spelling
-        if is_transparent(cursor) or (kind == CursorKind.ENUM_DECL and not cursor.is_scoped_enum()):
+        # libclang has no kind of its own for a variable template.
+        if kind == CursorKind.UNEXPOSED_DECL and is_public(cursor.spelling):
+            add(name, "v")
+        elif is_transparent(cursor) or (kind == CursorKind.ENUM_DECL and not cursor.is_scoped_enum()):
             add_members(prefix, cursor)
         # A member that is defined outside its class has been seen inside it.
         is_outside = cursor.semantic_parent and cursor.semantic_parent.kind in CLASSES and scope.kind not in CLASSES

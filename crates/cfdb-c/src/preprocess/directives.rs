@@ -16,7 +16,7 @@ pub struct Directives {
     /// In the order in which they start.
     pub(super) branches: Vec<Branch>,
     pub(super) groups: Vec<Group>,
-    /// The names that it seems to declare as functions.
+    /// The names that it seems to declare as functions, and the upper-case ones of its types and variables.
     pub(super) functions: Vec<SmolStr>,
     /// A hash of the directives, without their places.
     pub(super) digest: Id,

@@ -202,9 +202,14 @@ impl<'a, 'r> Run<'a, 'r> {
     /// A header may rely on its includer for a macro. An upper-case name that some configuration defines is
     /// seldom anything else in the others.
     fn fall_back(&self, name: &str, meanings: &Meanings<'a>) -> Option<Definition<'a>> {
+        let is_usual = |it: &Definition<'a>| {
+            it.of.params.is_some()
+                || meanings.definitions.len() > 1
+                || self.view.branches_around(it.source()).next().is_none()
+        };
         let is_fit = |it: &&Definition<'a>| match it.file {
             Some(file) if file == self.view.own && it.directive >= self.position => false,
-            Some(file) if !self.view.is_included(file) && self.view.file().is_header => true,
+            Some(file) if !self.view.is_included(file) && self.view.file().is_header && is_usual(it) => true,
             _ => {
                 name.len() > 3
                     && is_upper_case(name)

@@ -64,7 +64,8 @@ impl<'t> Scanner<'t> {
         if is_cpp && self.cpp_branches.last() != Some(&self.current) {
             self.cpp_branches.push(self.current);
         }
-        if written == "(" && follows_name && self.is_declaring() {
+        let ends_declarator = || matches!(written, ";" | "=" | "[") && self.depth <= 1 && is_upper_case(last);
+        if follows_name && (written == "(" || ends_declarator()) && self.is_declaring() {
             self.functions.push(last.into());
         }
         match written {
@@ -80,7 +81,7 @@ impl<'t> Scanner<'t> {
         self.previous = [(Some(kind), written), (last_kind, last), (earlier_kind, earlier)];
     }
 
-    /// Whether the last name, which a bracket follows, comes after a type.
+    /// Whether the last name comes after a type.
     fn is_declaring(&self) -> bool {
         let is_name = |(kind, word)| kind == Some(TokenKind::Name) && !is_keyword(word, Dialect::Cpp);
         let ends_type =

@@ -35,7 +35,7 @@ struct Reach {
 /// All that a name may be in some configuration.
 pub(super) struct Meanings<'a> {
     pub definitions: Vec<Definition<'a>>,
-    /// It may also be a function, or a macro with arguments from outside the workspace.
+    /// It may also be something that code declares, or a macro with arguments from outside the workspace.
     pub is_function: bool,
 }
 

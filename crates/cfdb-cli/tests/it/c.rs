@@ -116,3 +116,25 @@ fn sql_in_strings_gives_tables() {
         app.rows("MATCH (:Item {qname: 'audit'})-[:WRITES]->(table:DbTable) RETURN table.name AS name");
     assert_eq!(column(&rows, "name"), json!(["audit"]));
 }
+
+#[test]
+#[ignore = "needs libclang"]
+fn hir_binds_what_only_a_compiler_can_and_needs_no_helper() {
+    let shop = Workspace::new(
+        "//- a.cpp
+        #include <tuple>
+        struct Cart { void wipe(); };
+        void clear(std::tuple<Cart> all) { std::get<0>(std::tuple_cat(all)).wipe(); }
+        #ifdef _WIN32
+        void other(Cart cart) { cart.wipe(); }
+        #endif",
+    );
+    let query = "MATCH (s:CallSite {callee_name: 'wipe'})-[:CALLS]->(:Item {qname: 'Cart::wipe'}) RETURN s.line AS line ORDER BY line";
+    let ask = |libclang: Option<&str>| {
+        let mut command = shop.command(&["query", "--hir", "--format", "json", query]);
+        command.env("CFDB_HIR", "absent").envs(libclang.map(|folder| ("LIBCLANG_PATH", folder)));
+        crate::support::Run::of(&mut command).exits(0)
+    };
+    assert_eq!(column(&ask(Some("absent")).says("needs libclang").json()["rows"], "line"), json!([5]));
+    assert_eq!(column(&ask(None).json()["rows"], "line"), json!([3, 5]));
+}

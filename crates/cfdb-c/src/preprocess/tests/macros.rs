@@ -95,6 +95,11 @@ fn a_header_gets_the_macros_that_it_lacks_from_its_includers() {
     let base =
         "//- base.h\n#define now() clock()\n//- a.c\n#include \"base.h\"\n#include \"b.h\"\n#define late 1\n";
     check(&format!("//- b.h\nint x = now() + late;\n{base}"), &["int x = clock() + late;"]);
+    let old = "//- a.c\n#ifdef OLD\n#define word old_word\n#define BYTE old_byte\n#endif\n#include \"b.h\"";
+    check(
+        &format!("//- b.h\ntypedef int word; typedef u8 BYTE;\n{old}"),
+        &["typedef int word; typedef u8 BYTE;", "typedef int old_word; typedef u8 old_byte;"],
+    );
     let hosts = "//- a.c\n#define grab mine\n#include \"b.h\"\n//- c.c\n#define grab yours\n#include \"b.h\"";
     check(
         &format!("//- b.h\n#pragma once\nint x = grab();\n{hosts}"),
