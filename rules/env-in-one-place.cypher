@@ -9,7 +9,7 @@ WHERE use.crate =~ $crates AND NOT use.is_test AND NOT use.file =~ $allowed
   AND source.qname IN [
     'std::env::var', 'std::env::var_os', 'std::env::vars', 'std::env::vars_os', 'dotenvy::var',
     'os.Getenv', 'os.LookupEnv', 'os.Environ', 'os.ExpandEnv',
-    'os.environ', 'os.getenv',
+    'os.environ', 'os.getenv', 'std::getenv',
     '$env/dynamic/private:env', '$env/dynamic/public:env',
     'System.Environment.GetEnvironmentVariable', 'System.Environment.GetEnvironmentVariables',
     'globalThis:process.env']

@@ -4,6 +4,7 @@ use cfdb_core::schema::{CallKind, ItemKind};
 use cfdb_core::{Id, Label as L, Layer, key};
 use cfdb_extract::Fingerprint;
 use cfdb_extract::writer::Target;
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::names::{Meaning, Want};
@@ -11,7 +12,7 @@ use super::outside::{Extern, ExternKind};
 use super::uses::DECLARES;
 use super::{Binder, Host};
 use crate::link::{Scope, listed};
-use crate::preprocess::{MacroDefinition, Origin};
+use crate::preprocess::{MacroDefinition, MacroUse, Origin};
 use crate::syntax::text::{self, Piece};
 use crate::syntax::{Name, Path, Segment};
 
@@ -142,45 +143,42 @@ impl Binder<'_> {
         seen.map(|file| macro_id(&self.workspace.project.file(file).path, name)).collect()
     }
 
-    /// A site for each use of a macro with arguments, and a reference for any other. The items must be known by now.
+    /// A site for each use of a macro with arguments, and a reference for any other. Each also leads to the
+    /// macros that its expansion used. The items must be known by now.
     pub(super) fn use_macros(&mut self) {
-        let (unit, project) = (self.unit, self.workspace.project);
-        let mut sites = rustc_hash::FxHashMap::<(u32, &str), usize>::default();
-        for used in &unit.expanded.uses {
-            self.host.id = self.host_at(used.offset as usize);
-            let inner = used.inner.iter().map(|(name, path)| (name, path, true));
-            for (name, path, is_made) in std::iter::once((&used.name, &used.defined_in, false)).chain(inner) {
-                let file = self
-                    .definers(name)
-                    .find(|&file| Some(project.file(file).path.as_str()) == path.as_deref());
-                let id = match file {
-                    Some(file) => macro_id(&project.file(file).path, name),
-                    None if is_made => continue,
-                    None => {
-                        let item =
-                            Extern::standard(name, Want::Any).unwrap_or_else(|| Extern::supposed(name));
-                        self.output.outside.note(&item, ExternKind::Macro)
-                    }
-                };
-                let origin = Origin { is_made, ..written_at(used.offset as usize) };
-                if used.end as usize <= used.offset as usize + used.name.len() {
-                    self.add_reference(
-                        name,
-                        origin,
-                        ["read", ""],
-                        &Meaning::default(),
-                        &[Target { id, item: id }],
-                    );
-                } else if let Some(&index) = sites.get(&(used.offset, name)) {
-                    self.written.sites[index].callees.push(id);
-                } else {
-                    sites.insert((used.offset, name), self.written.sites.len());
-                    let site =
-                        self.add_site(CallKind::Macro, [name, name], origin, &Meaning::default(), vec![id]);
-                    site.node.put(key::ARG_COUNT, if is_made { 0 } else { used.arguments.len() });
+        let unit = self.unit;
+        let mut known = FxHashMap::<(&str, Option<&str>), Option<Id>>::default();
+        for uses in unit.expanded.uses.chunk_by(|a, b| (a.offset, &a.name) == (b.offset, &b.name)) {
+            let MacroUse { name, offset, end, arguments, .. } = &uses[0];
+            let mut ids = Vec::new();
+            for used in uses {
+                let inner = used.inner.iter().map(|(name, path)| (name.as_str(), path.as_deref()));
+                let mut own = std::iter::once((name.as_str(), used.defined_in.as_deref())).chain(inner).map(
+                    |(name, path)| *known.entry((name, path)).or_insert_with(|| self.own_macro(name, path)),
+                );
+                let outer = own.next().flatten();
+                ids.extend(own.flatten().chain(outer));
+                if outer.is_none() {
+                    let item = Extern::standard(name, Want::Any).unwrap_or_else(|| Extern::supposed(name));
+                    ids.push(self.output.outside.note(&item, ExternKind::Macro));
                 }
             }
+            self.host.id = self.host_at(*offset as usize);
+            let (origin, bound) = (written_at(*offset as usize), Meaning::default());
+            if *end as usize <= *offset as usize + name.len() {
+                let targets = Vec::from_iter(ids.into_iter().map(|id| Target { id, item: id }));
+                self.add_reference(name, origin, ["read", ""], &bound, &targets);
+            } else {
+                let site = self.add_site(CallKind::Macro, [name, name], origin, &bound, ids);
+                site.node.put(key::ARG_COUNT, arguments.len());
+            }
         }
+    }
+
+    /// The item of a macro that a file of the workspace defines.
+    fn own_macro(&mut self, name: &str, path: Option<&str>) -> Option<Id> {
+        let (project, path) = (self.workspace.project, path?);
+        self.definers(name).any(|file| project.file(file).path == path).then(|| macro_id(path, name))
     }
 }
 

@@ -6,6 +6,7 @@ mod declarators;
 mod expressions;
 mod recovery;
 mod repair;
+mod repeats;
 pub(crate) mod reread;
 mod statements;
 mod tags;
@@ -70,9 +71,14 @@ type Identity = (Option<u32>, u32, SmolStr, Discriminant<DeclKind>);
 impl Unit {
     pub fn parse(expanded: Expanded) -> Self {
         let (mut syntax, mut starts, mut earlier) = (Syntax::default(), vec![0], FxHashMap::default());
+        let mut blocks = repeats::Blocks::default();
         for variant in &expanded.variants {
             let (start, known) = (starts[starts.len() - 1], syntax.decls.len());
-            let (tree, lost) = recovery::parse(variant, start == 0);
+            let mut text = repair::repaired(variant, 0..variant.text.len());
+            if variant.dialect == Dialect::C && expanded.variants.len() > 1 {
+                blocks.blank_repeats(variant, &mut text);
+            }
+            let (tree, lost) = recovery::parse(variant, text, start == 0);
             let is_c = variant.dialect == Dialect::C;
             let marks = Marks { has_c_linkage: is_c, ..Marks::default() };
             let mut lowering = Lowering {

@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::repair::repaired;
 use super::tree::Tree;
 use crate::preprocess::Variant;
 use crate::project::Dialect;
@@ -29,9 +28,9 @@ struct Search<'v> {
     fuel: usize,
 }
 
-/// Gives the tree, and the bytes that were left out of it.
-pub(super) fn parse(variant: &Variant, is_first: bool) -> (Tree, Vec<Range<usize>>) {
-    let (mut text, dialect) = (repaired(variant, 0..variant.text.len()), variant.dialect);
+/// `text` is the variant's, as the parser is to see it. Gives the tree, and the bytes that were left out of it.
+pub(super) fn parse(variant: &Variant, mut text: Vec<u8>, is_first: bool) -> (Tree, Vec<Range<usize>>) {
+    let dialect = variant.dialect;
     // A later variant may mix two configurations, of which one opens a namespace that only the other closes.
     if !is_first {
         let count =

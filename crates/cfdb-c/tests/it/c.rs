@@ -95,6 +95,7 @@ static int twin(void) { return 1; } // #fast
 static int twin(void) { return 2; } // #slow
 #endif
 #define BOTH(x) ((x) + (x))
+#define WRAP(x) BOTH(x)
 int f(void) {
     c(1); // calls c
 #if LEVEL > 2
@@ -103,6 +104,8 @@ int f(void) {
     b(); // calls b
 #endif
     twin(); // calls #fast #slow
+    { a(); { b(); } } // calls a, b
+    WRAP(1); // calls a.c:BOTH a.c:WRAP
     PICK(); // calls a, b
     return BOTH(c(2)); // calls a.c:BOTH, c
 }
