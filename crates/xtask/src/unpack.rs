@@ -31,7 +31,7 @@ pub fn debian_source(parts: &[&str], scratch: &Path) -> Result<PathBuf> {
                 -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o APT::Sandbox::User="$(id -un)" "$@"
         }
         apt update
-        apt source --download-only "$0"
+        apt source --download-only --tar-only "$0"
         tar -xf ./*.orig.tar.* -C source --strip-components=1 --wildcards --no-wildcards-match-slash "$@"
     "#;
     let [package, paths @ ..] = parts else { bail!("no package is named") };
