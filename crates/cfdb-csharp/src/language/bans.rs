@@ -1,5 +1,9 @@
 //! The lists of BannedApiAnalyzers, and the pragmas that turn it off.
 
+use std::collections::BTreeSet;
+
+use camino::Utf8PathBuf;
+use cfdb_core::Sources;
 use cfdb_core::language::{Allowance, Ban, Banned, Bans, ReadText, last_segment, literal_pattern};
 
 use super::naming::members;
@@ -11,12 +15,7 @@ const LINT: &str = "RS0030";
 /// A list beside a project holds for that folder, and any other for all.
 pub(super) fn read(files: &[String], read: ReadText<'_>) -> Bans {
     let mut bans = Bans::default();
-    let is_list = |path: &&String| {
-        path.rsplit('/')
-            .next()
-            .is_some_and(|name| name.starts_with("BannedSymbols.") && name.ends_with(".txt"))
-    };
-    for path in files.iter().filter(is_list) {
+    for path in &lists(files, read) {
         let folder = folder_of(path);
         let is_a_project_s = !folder.is_empty()
             && files.iter().any(|file| file.ends_with(".csproj") && folder_of(file) == folder);
@@ -75,6 +74,23 @@ pub(super) fn allowances(source: &str) -> Vec<Allowance> {
     }
     close(start, source.lines().count() as u32);
     all
+}
+
+/// Where a list may be: in each folder above a project, and wherever the MSBuild files there say.
+fn lists(files: &[String], read: ReadText<'_>) -> BTreeSet<String> {
+    let projects =
+        Vec::from_iter(files.iter().filter(|file| file.ends_with(".csproj")).map(Utf8PathBuf::from));
+    let folders =
+        BTreeSet::from_iter(projects.iter().flat_map(|it| it.ancestors().skip(1)).chain(["".into()]));
+    let mut paths = Vec::from_iter(folders.iter().map(|folder| folder.join("BannedSymbols.txt")));
+    for file in folders.iter().map(|folder| folder.join("Directory.Build.props")).chain(projects.clone()) {
+        let text = read(file.as_str()).unwrap_or_default().replace("$(MSBuildThisFileDirectory)", "./");
+        let named =
+            text.split('"').filter(|value| value.contains("BannedSymbols.") && value.ends_with(".txt"));
+        paths.extend(named.map(|value| file.with_file_name(value.replace('\\', "/"))));
+    }
+    let root = Sources::new("/", Vec::new());
+    paths.into_iter().map(|path| root.relative(path)).collect()
 }
 
 /// Reads a documentation id, such as `M:System.IO.File.Delete(System.String)`.

@@ -1,5 +1,6 @@
 //! The facts of small workspaces.
 
+mod bans;
 mod calls;
 mod configurations;
 mod conformance;
