@@ -88,7 +88,13 @@ impl<'a> Emitter<'a, '_> {
         let is_spelt = name.mentions.iter().any(|it| stale::spells(name, &symbols[it.symbol]))
             || self.program.aliases.contains(name.text)
             || name.token.is_some_and(|at| code.is_keyword(at));
-        let is_certain = is_spelt && used.targets.iter().all(|it| !it.is_supposed);
+        // After `Other = Class`, a call of the variable is one of the class.
+        let is_renamed = used.call.is_none()
+            && used.targets.iter().any(|it| it.sort == Sort::Item(ItemKind::Class))
+            && name
+                .token
+                .is_some_and(|at| code.previous(code.path_start(at)) == "=" && !code.is_qualifier(at));
+        let is_certain = is_spelt && !is_renamed && used.targets.iter().all(|it| !it.is_supposed);
         let is_assigned = name.mentions.iter().any(|it| it.is_definition() || it.has(role::WRITE))
             || name.token.is_some_and(|at| code.is_assigned(at) || code.is_key(at));
 

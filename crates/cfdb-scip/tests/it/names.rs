@@ -193,3 +193,12 @@ class «B=B#» { «B=B#`<init>`().»() { super(1); } }
         ]
     );
 }
+
+#[test]
+fn a_class_that_is_put_in_a_variable_may_be_called_there() {
+    let project = Project::new("//- a.py\nclass «Box=a/Box#»: ...\n«made=local 0» = «Box|a/Box#»\n");
+    assert_eq!(
+        uses(&project.extract().unwrap(), Label::REFERENCE),
+        ["2 <top-level> type Box ?supposed > a.Box"]
+    );
+}

@@ -228,7 +228,7 @@ impl<'a> World<'a> {
                 if let (Some(&at), Some(&owner)) = (places.get(&edge.dst), owners.get(&edge.src)) {
                     let used = &mut self.uses[at];
                     if used.family.is_empty() {
-                        used.family = languages::family(owner.get(key::LANGUAGE)).to_owned();
+                        used.family = self.packages.family(owner).to_owned();
                     }
                     used.owner = Some(owner.clone());
                 }
