@@ -68,7 +68,7 @@ void broken() {
         &[
             ("b.qname = 'shop::Cart::add' AND NOT s.is_test", "pass"),
             ("b.qname = 'shop::Cart::wipe'", "unknown unresolved_call@src/app.cpp:3"),
-            ("b.qname = 'shop::purge'", "unknown incomplete@src/app.cpp:9"),
+            ("b.qname = 'shop::purge'", "fail incomplete@src/app.cpp:9"),
             ("b.qname = 'src/tax.c:unused'", "pass"),
             ("b.qname = 'strcpy'", "pass"),
             ("b.qname = 'std::chrono::system_clock::now'", "pass"),
