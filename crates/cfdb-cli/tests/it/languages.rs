@@ -166,13 +166,17 @@ fn without_cargo_rust_is_a_gap_and_the_other_languages_are_checked() {
     {
         mixed.write(&format!(".cfdb/rules/{id}.cypher"), calls_where(&format!("b.qname = '{banned}'")));
     }
+    mixed.write(".cfdb/rules/package.cypher", "MATCH (c:Crate {name: 'shop'}) RETURN c.name");
     let check = |path: &str| mixed.shell(&format!("PATH={path} \"$CFDB\" check --format json"));
     let verdicts = |run: &Run| column(&run.json()["rules"], "verdict");
 
     let without = check("/nowhere").exits(1).says("cargo is not on PATH");
-    assert_eq!(verdicts(&without), json!(["fail", "unknown", "pass"]));
+    assert_eq!(verdicts(&without), json!(["fail", "unknown", "pass", "unknown"]));
     let rust = &without.json()["coverage"]["rust"];
     assert_eq!((&rust["files_read"], &rust["files_unread"]), (&json!(0), &json!(2)));
     // Nothing of that answer is reused once cargo is there.
-    assert_eq!(verdicts(&check("\"$PATH\"").omits("cargo is not")), json!(["fail", "fail", "pass"]));
+    assert_eq!(verdicts(&check("\"$PATH\"").omits("cargo is not")), json!(["fail", "fail", "pass", "fail"]));
+
+    mixed.write(".cfdb/rules/exit.examples/lib.rs", "fn f() { std::process::exit(1) } // cfdb:match\n");
+    mixed.shell("PATH=/nowhere \"$CFDB\" test exit").exits(3).says("cargo is not on PATH");
 }

@@ -21,7 +21,8 @@ pub(crate) fn without_cargo(sources: &Sources, folders: &[String], cause: &str) 
     );
     for folder in folders {
         let manifest = Utf8Path::new(folder).join("Cargo.toml");
-        facts.add(gap(manifest.as_str(), "missing_dependency", &message, "").and(key::END_LINE, 1u32));
+        // Unlike a missing dependency, a missing file may declare anything, packages too.
+        facts.add(gap(manifest.as_str(), "missing_file", &message, "").and(key::END_LINE, 1u32));
     }
     for path in sources.found().iter().filter(|path| path.ends_with(".rs")) {
         let mut above = Utf8Path::new(path).ancestors().skip(1);

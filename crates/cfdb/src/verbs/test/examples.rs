@@ -84,6 +84,14 @@ impl Examples {
         place
     }
 
+    /// Whether a download or a program that reading them needs is unavailable.
+    pub fn lacks_dependencies(&self) -> Result<bool> {
+        self.cfdb.context.with_snapshot(Target::WorkingTree, |snapshot| {
+            snapshot.ensure(&Wants::layers([]))?;
+            Ok(snapshot.manifest.lacks_dependencies)
+        })
+    }
+
     pub fn blocking_gaps(&self) -> Result<Vec<Diagnostic>> {
         self.cfdb.context.with_snapshot(Target::WorkingTree, |snapshot| {
             snapshot.ensure(&Wants::layers([]))?;

@@ -156,6 +156,7 @@ impl Cfdb {
                 );
             }
         }
+        let has_extra = !wrong.is_empty();
         let missed = marks
             .iter()
             .filter(|mark| mark.must_match && !found.contains(&(mark.place.file.clone(), mark.place.line)));
@@ -167,7 +168,8 @@ impl Cfdb {
         tested.matches = marks.iter().filter(|mark| mark.must_match).count();
         tested.near_misses = marks.len() - tested.matches;
         let gaps = examples.blocking_gaps()?;
-        if !wrong.is_empty() {
+        // A line that could not be read or bound on this machine is not the rule's fault.
+        if has_extra || !wrong.is_empty() && (gaps.is_empty() || !examples.lacks_dependencies()?) {
             (tested.verdict, tested.diagnostics) = (Verdict::Fail, [wrong, gaps, notes].concat());
         } else if !gaps.is_empty() {
             (tested.verdict, tested.diagnostics) = (Verdict::Unknown, gaps);
