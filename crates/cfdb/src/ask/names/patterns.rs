@@ -11,7 +11,7 @@ use super::lookup::{Status, UNVERIFIED, status};
 use super::{did_you_mean, root, slip};
 use crate::report::{Diagnostic, Severity};
 use crate::snapshot::Snapshot;
-use crate::workspace::languages::{last_segment, qualifier};
+use crate::workspace::languages::{self, last_segment, qualifier};
 
 /// A regex with more alternatives than this has classes or repeats, not a list of names.
 const MOST_ALTERNATIVES: usize = 24;
@@ -24,8 +24,16 @@ pub(super) fn check(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Option<D
         (Names::read(snapshot)?, TextTest::new(filter.op, &filter.value, filter.span.clone()));
     let beginnings = test.beginnings();
     let matches = |qname: &str| test.passes(qname) != Some(false);
-    let is_selecting =
-        names.qnames().any(matches) || outside_qnames(snapshot, &beginnings)?.iter().any(|it| matches(it));
+    // A standard that gives no list of its names can still be asked about one.
+    let is_standard = |(text, is_whole): &(String, bool)| {
+        let Some(path) = text.strip_suffix('.').or(is_whole.then_some(text.as_str())) else { return false };
+        let mut unlisted = languages::all()
+            .filter(|it| it.spec().notation == cfdb_core::language::Notation::Dotted && it.spec().has_paths);
+        unlisted.any(|it| it.standard(path) == cfdb_core::language::Standard::Defined)
+    };
+    let is_selecting = names.qnames().any(matches)
+        || beginnings.iter().any(is_standard)
+        || outside_qnames(snapshot, &beginnings)?.iter().any(|it| matches(it));
     if is_selecting && (beginnings.len() == 1 || beginnings.len() > MOST_ALTERNATIVES) {
         return Ok(None);
     }
