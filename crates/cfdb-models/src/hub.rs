@@ -47,17 +47,19 @@ pub(crate) fn fetch(name: &str, offline: bool, progress: Progress) -> Result<Utf
 
     let hub = Hub::new(name)?;
     progress(&format!("fetching {name}"));
-    let mut response = hub.get("main", FILES[0])?;
+    // Some mirrors name the commit only in reply to HEAD, which is how the standard clients ask.
+    let response = hub.request(ureq::Agent::head, "main", FILES[0])?;
     let commit = response.headers().get("x-repo-commit").and_then(|value| value.to_str().ok());
     let commit = commit.filter(|commit| commit.len() >= 40 && commit.chars().all(|c| c.is_ascii_hexdigit()));
     let commit = commit.ok_or_else(|| hub.failed(FILES[0], "the reply names no commit"))?.to_owned();
-    let config = response.body_mut().read_to_vec().map_err(|error| hub.failed(FILES[0], error))?;
+    let config = hub.request(ureq::Agent::get, &commit, FILES[0])?.body_mut().read_to_vec();
+    let config = config.map_err(|error| hub.failed(FILES[0], error))?;
     // A model of another kind may be of any size.
     require_bert(name, &config)?;
 
     let folder = snapshot(&commit);
     for file in FILES.into_iter().filter(|file| !folder.join(file).is_file()) {
-        let body = hub.get(&commit, file)?.into_body();
+        let body = hub.request(ureq::Agent::get, &commit, file)?.into_body();
         let total = body.content_length().unwrap_or(0);
         let show = |done| {
             progress(&format!(
@@ -72,6 +74,8 @@ pub(crate) fn fetch(name: &str, offline: bool, progress: Progress) -> Result<Utf
     save(&head, commit.as_bytes(), drop).map_err(|error| Error::io("write", &head, error))?;
     Ok(folder)
 }
+
+type Method = fn(&ureq::Agent, String) -> ureq::RequestBuilder<ureq::typestate::WithoutBody>;
 
 struct Hub<'a> {
     model: &'a str,
@@ -93,9 +97,9 @@ impl<'a> Hub<'a> {
         })
     }
 
-    fn get(&self, revision: &str, file: &str) -> Result<Response<Body>> {
+    fn request(&self, method: Method, revision: &str, file: &str) -> Result<Response<Body>> {
         let endpoint = self.endpoint.trim_end_matches('/');
-        let mut request = self.agent.get(format!("{endpoint}/{}/resolve/{revision}/{file}", self.model));
+        let mut request = method(&self.agent, format!("{endpoint}/{}/resolve/{revision}/{file}", self.model));
         if let Some(token) = &self.token {
             request = request.header("Authorization", format!("Bearer {token}"));
         }

@@ -37,17 +37,17 @@ fn only_new_texts_are_embedded() {
         cfdb(&shop, &[], &["run", "hsb-semantic"]).exits(0);
         embedded(&shop)
     };
-    // Five functions, of which one has documentation.
-    assert_eq!([count(), count()], [6, 0]);
+    // The interfaces of five functions, the bodies of the four that are large enough, and one documentation.
+    assert_eq!([count(), count()], [10, 0]);
     shop.write("src/cart.ts", format!("\n\n{}", shop.read("src/cart.ts")));
     assert_eq!(count(), 0);
     shop.write("src/cart.ts", shop.read("src/cart.ts").replace("toUpperCase", "toLowerCase"));
     assert_eq!(count(), 1);
     shop.write("model/model.safetensors", "other weights");
-    assert_eq!(count(), 6);
+    assert_eq!(count(), 10);
     shop.shell("for file in .cfdb/db/cache/models/*/vectors/*; do echo damaged > $file; done").exits(0);
     shop.write("src/more.ts", "");
-    assert_eq!(count(), 6);
+    assert_eq!(count(), 10);
 }
 
 #[test]

@@ -11,7 +11,10 @@ fn serve(request: &Request, model_type: &str) -> String {
     if request.head.contains("model.safetensors") {
         return reply(302, "location: /weights\r\n", "");
     }
-    reply(200, &format!("x-repo-commit: {COMMIT}\r\n"), &format!("{{\"model_type\": \"{model_type}\"}}"))
+    if request.head.starts_with("head ") {
+        return reply(200, &format!("x-repo-commit: {COMMIT}\r\n"), "");
+    }
+    reply(200, "", &format!("{{\"model_type\": \"{model_type}\"}}"))
 }
 
 #[test]
@@ -33,7 +36,7 @@ fn a_model_is_fetched_once_and_never_while_offline() {
 
     cfdb(&shop, &at_hub, &ENRICH).exits(0);
     let requests = hub.requests();
-    assert!(requests[0].head.starts_with("get /acme/tiny/resolve/main/config.json"), "{requests:?}");
+    assert!(requests[0].head.starts_with("head /acme/tiny/resolve/main/config.json"), "{requests:?}");
     assert!(requests[0].head.contains("authorization: bearer secret"));
     assert!(
         shop.read(&format!("../hf/hub/models--acme--tiny/snapshots/{COMMIT}/model.safetensors"))
@@ -70,7 +73,7 @@ fn a_download_that_fails_says_why_and_leaves_no_part_of_a_file() {
     let hub = Mock::start(|request, _| serve(request, "llama"));
     let at_hub = [("HF_ENDPOINT", hub.url.as_str())];
     cfdb(&shop, &at_hub, &ENRICH).exits(2).says("config.toml:2").says("of type `llama`");
-    assert_eq!(hub.requests().len(), 1);
+    assert_eq!(hub.requests().len(), 2);
     for (name, fault) in [
         ("./absent", "neither a folder"),
         ("a/../b", "neither a folder"),
