@@ -113,6 +113,19 @@ impl Binder<'_> {
             meaning.outside =
                 Extern::standard(&name.text, Want::Any).filter(|it| it.kind == ExternKind::Function);
         }
+        // A header that is missing may overload a global function, as `windows.h` does many a name.
+        let is_unfit = |hit: &Hit| {
+            workspace.placed(hit.symbol).scope.is_global()
+                && !workspace.decl(hit.symbol).marks.has_c_linkage
+                && !self.takes(hit, args.len(), &given)
+        };
+        if meaning.outside.is_none()
+            && !meaning.hits.is_empty()
+            && meaning.hits.iter().all(is_unfit)
+            && workspace.lacks_header(&self.sights)
+        {
+            meaning = Meaning::outside(Extern::supposed(&name.text));
+        }
         let chosen = if meaning.outside.is_some() {
             self.best(&meaning.hits, &given)
         } else {

@@ -146,7 +146,7 @@ impl Binder<'_> {
         found
     }
 
-    fn takes(&self, hit: &Hit, count: usize, given: &Given<'_>) -> bool {
+    pub(super) fn takes(&self, hit: &Hit, count: usize, given: &Given<'_>) -> bool {
         let Some(signature) = self.workspace.decl(hit.symbol).kind.signature() else { return false };
         given.has_spread
             || count >= least_arguments(signature)

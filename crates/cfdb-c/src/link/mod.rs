@@ -21,7 +21,7 @@ use self::placing::Placed;
 pub(crate) use self::scope::{Key, Scope, listed};
 use crate::clang::Bindings;
 use crate::preprocess::Preprocessor;
-use crate::project::Project;
+use crate::project::{Project, SourceFile};
 use crate::syntax::{Decl, DeclKind, Unit};
 
 /// The syntax of this many bytes of source is kept from summarising for binding. The rest is parsed again.
@@ -45,7 +45,7 @@ pub(crate) struct Workspace<'w> {
 struct Linked {
     outline: Outline,
     placed: Vec<Placed>,
-    /// A hash of its path, its target and whether it is a test.
+    /// A hash of what other files can tell of it, besides its declarations.
     standing: u64,
     version: Id,
     unit: Mutex<Option<Unit>>,
@@ -77,7 +77,13 @@ impl<'w> Workspace<'w> {
             let mut room = room.lock().unwrap_or_else(PoisonError::into_inner);
             let unit = unit.filter(|_| room.checked_sub(file.text.len()).map(|left| *room = left).is_some());
             drop(room);
-            let standing = FxBuildHasher.hash_one((&file.path, file.target, file.is_test, file.is_header));
+            let standing = FxBuildHasher.hash_one((
+                &file.path,
+                file.target,
+                file.is_test,
+                file.is_header,
+                includes_unknown(file),
+            ));
             Linked {
                 placed: placing::place(&outline, None, &Vec::new),
                 outline,
@@ -169,6 +175,15 @@ impl<'w> Workspace<'w> {
         sights
     }
 
+    /// Whether a file with these sights includes a header that is neither here nor standard.
+    pub fn lacks_header(&self, sights: &[Sight]) -> bool {
+        self.project
+            .files
+            .iter()
+            .zip(sights)
+            .any(|(file, sight)| *sight == Sight::Included && includes_unknown(file))
+    }
+
     /// The surest sight of a file comes last.
     fn each_seen(&self, file: FileId, mut visit: impl FnMut(FileId, Sight)) {
         let hosts = self.project.hosts(file).into_iter().map(|host| (host, Sight::ByHost));
@@ -213,6 +228,10 @@ impl<'w> Workspace<'w> {
             placed.into_iter().for_each(|placed| file.placed = placed);
         }
     }
+}
+
+fn includes_unknown(file: &SourceFile) -> bool {
+    file.includes.iter().any(|include| include.file.is_none() && !crate::standard::is_header(&include.name))
 }
 
 impl driver::Workspace for Workspace<'_> {

@@ -75,6 +75,23 @@ void f(Derived d, Box a, const Box &b, char c) {
 }
 
 #[test]
+fn a_missing_header_may_have_the_overload_that_fits() {
+    check_calls(
+        "
+//- util.hpp
+int ReadFile(int); // #own
+//- windows.cpp
+#include <windows.h>
+#include \"util.hpp\"
+void f() { ReadFile(1); ReadFile(1, 2); } // calls #own, ReadFile?
+//- stale.cpp
+#include \"util.hpp\"
+void g() { ReadFile(1, 2); } // calls #own
+",
+    );
+}
+
+#[test]
 fn members_are_found_through_containers_pointers_and_templates() {
     check_calls(
         r#"
