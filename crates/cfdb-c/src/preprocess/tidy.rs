@@ -126,8 +126,11 @@ impl<'a> Tidier<'a, '_> {
         let is_string = |it: &Token<'a>| it.kind == TokenKind::Text && it.text.ends_with('"');
         let follows =
             self.out.last().is_some_and(is_string) && !matches!(self.behind(2), "extern" | "operator");
-        let is_suffix = || !name.is_spaced && (name.text.starts_with('_') || matches!(name.text, "s" | "sv"));
-        (follows && !is_suffix() && self.ahead(1) != "(" || self.rest.get(1).is_some_and(is_string))
+        let is_suffix = !name.is_spaced && name.text.starts_with('_');
+        (follows && !is_suffix && self.ahead(1) != "(" || self.rest.get(1).is_some_and(is_string))
+            && (decorations::is_macro_like(name.text)
+                || name.text.starts_with("PRI")
+                || name.text.starts_with("SCN"))
             && !is_keyword(name.text, Dialect::Cpp)
     }
 

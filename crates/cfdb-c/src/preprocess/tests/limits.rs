@@ -157,18 +157,16 @@ fn check_accounts(file: &SourceFile, expanded: &Expanded) {
             "{text}"
         );
     }
-    // A plain name is dropped only as a macro's argument, as an attribute, or beside a string.
+    // A plain name is dropped only as a macro's argument, or in an attribute.
     for (offset, name) in
         expanded.dropped.iter().filter(|(_, name)| !file.is_fragment && name.starts_with(char::is_lowercase))
     {
-        let (before, after) = file.text.split_at(*offset as usize);
+        let before = &file.text[..*offset as usize];
         let is_argument = expanded.uses.iter().any(|it| (it.offset..it.end).contains(offset));
         let is_attribute = before
             .rsplit("__attribute__")
             .next()
             .is_some_and(|rest| rest.matches('(').count() > rest.matches(')').count());
-        let is_by_string =
-            before.rsplit('\n').take(2).chain(after.lines().take(2)).any(|line| line.contains('"'));
-        assert!(is_argument || is_attribute && before.contains("__attribute__") || is_by_string, "{name}");
+        assert!(is_argument || is_attribute && before.contains("__attribute__"), "{name}");
     }
 }

@@ -41,6 +41,11 @@ fn valid_code_stays() {
 }
 
 #[test]
+fn a_plain_name_beside_a_stray_string_stays() {
+    check("\"b.h\"\n#define A\nwipe;", &["\"b.h\" wipe;"]);
+}
+
+#[test]
 fn unknown_macros_in_a_body_become_statements() {
     check_marked("void f() { ‹while (› each(p, g()) ‹)› { LOCK(m) ‹;› h(); BEGIN ‹;› return; } }");
     check_marked(

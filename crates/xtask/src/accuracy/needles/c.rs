@@ -15,7 +15,7 @@ pub(super) fn bans(files: &[Source]) -> Vec<Ban> {
             format!("(get{end})();"),
             format!("(*get{end})();"),
             format!("{{ void *needle[] = {{ (void *)&get{end} }}; }}"),
-            format!("{{ extern int get{end}(void); get{end}(); }}"),
+            format!("if (get{end}()) {{}}"),
             format!("\n#define NEEDLE get{end}\nNEEDLE();"),
             format!("\n#define NEEDLE(end) get##end()\nNEEDLE({end});"),
             format!("\n#define NEEDLE(f, ...) f(__VA_ARGS__)\nNEEDLE(get{end});"),
