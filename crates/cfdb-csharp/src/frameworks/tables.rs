@@ -8,7 +8,8 @@ use smol_str::{SmolStr, format_smolstr};
 use crate::bind::{Binder, CallView, Found, Ty, Value};
 use crate::outline::{Flag, MemberKind, TypeKind};
 
-const VIA: &str = "efcore";
+/// The schema has no value of `DbAccess.via` for Entity Framework Core.
+const VIA: &str = "";
 const SET: &str = "Microsoft.EntityFrameworkCore.DbSet`1";
 const CONTEXT: &str = "Microsoft.EntityFrameworkCore.DbContext";
 const BUILDER: &str = "Microsoft.EntityFrameworkCore.Metadata.Builders.EntityTypeBuilder`1";
