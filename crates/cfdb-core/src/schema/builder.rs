@@ -77,7 +77,7 @@ impl Attributes<'_> {
     pub(super) fn language(self) -> Self {
         self.string(
             key::LANGUAGE,
-            "`rust`, `typescript` or `javascript`, or what an outside extractor gives.",
+            "`rust`, `typescript`, `javascript`, `python`, `go`, `c`, `cpp` or `csharp`, or what an outside extractor gives.",
         )
     }
 

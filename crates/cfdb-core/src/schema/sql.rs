@@ -28,7 +28,7 @@ pub(super) fn declare(s: &mut Schema) {
         )
         .one_of(
             key::VIA,
-            &["sql", "supabase", "diesel", "annotation", "prisma", "drizzle", "kysely", "typeorm", "sqlalchemy", "django", "gorm"],
+            &["sql", "supabase", "diesel", "annotation", "prisma", "drizzle", "kysely", "typeorm", "sqlalchemy", "django", "gorm", "efcore"],
             "How it is written.",
         )
         .string(key::OPERATION, "The statement, method or tag, such as `select`, `eq` or `writes_to`.")

@@ -18,9 +18,9 @@ pub(super) fn declare(s: &mut Schema) {
 }
 
 fn containers(s: &mut Schema) {
-    s.declare(L::CRATE, Base, "A Cargo or npm package. Its place is its name in its manifest.")
+    s.declare(L::CRATE, Base, "A package, or in Go a module, in C a build target and in C# a project. Its place is its name in its manifest.")
         .string(key::NAME, "As in its manifest.")
-        .string(key::VERSION, "As in its manifest.")
+        .string(key::VERSION, "As in its manifest. An npm dependency has one only if it is installed.")
         .flag(key::IS_EXTERN, "It is a dependency, not part of the workspace.")
         .flag(key::IS_PUBLISHED, "Its manifest allows publishing, so others may use its public items.")
         .list(key::ALL_DEPENDENCIES, "For a Cargo package of the workspace, the packages that its code can come by, directly or not.")
@@ -28,7 +28,7 @@ fn containers(s: &mut Schema) {
         .checksum("For a workspace package, a hash of its manifest, the lock file, the settings and cfdb's version.")
         .language()
         .placed();
-    s.declare(L::MODULE, Base, "A Rust module, a target's root included, or a TypeScript file's module.")
+    s.declare(L::MODULE, Base, "A module, a Rust target's root included. In Go it is a package, in C a file and in C# a namespace.")
         .string(key::QNAME, "Its path from the target's name; in TypeScript, its file.")
         .string(key::NAME, "The last segment of `qname`.")
         .list(key::PATHS, "In TypeScript, the aliases by which it is imported, such as `@/lib/db`.")
@@ -66,7 +66,7 @@ fn items(s: &mut Schema) {
         .string(key::VISIBILITY, "`pub`, `pub(crate)`, `pub(super)`, `pub(in path)`, `protected` or `private`.")
         .flag(key::IS_EXPORTED, "Code outside its crate, or outside its TypeScript file, can name it.")
         .string(key::SIGNATURE, "Its declaration without the body, spaced in one standard way.")
-        .string(key::SIGNATURE_HASH, "A hash of the tokens of its declaration, without its name.")
+        .string(key::SIGNATURE_HASH, "A hash of the tokens of its declaration, without its name. An item of an npm package has one only if its declaration was read.")
         .string(key::BODY_HASH, "A hash of the tokens of its body or value; `''` without one.")
         .string(key::RETURN_TYPE, "A function's return type, normalized like `Field.type_normalized`.")
         .string(key::TYPE_NORMALIZED, "The type of a constant or static, or what an alias stands for.")

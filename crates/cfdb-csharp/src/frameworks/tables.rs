@@ -8,8 +8,7 @@ use smol_str::{SmolStr, format_smolstr};
 use crate::bind::{Binder, CallView, Found, Ty, Value};
 use crate::outline::{Flag, MemberKind, TypeKind};
 
-/// The schema has no value of `DbAccess.via` for Entity Framework Core.
-const VIA: &str = "";
+const VIA: &str = "efcore";
 const SET: &str = "Microsoft.EntityFrameworkCore.DbSet`1";
 const CONTEXT: &str = "Microsoft.EntityFrameworkCore.DbContext";
 const BUILDER: &str = "Microsoft.EntityFrameworkCore.Metadata.Builders.EntityTypeBuilder`1";
