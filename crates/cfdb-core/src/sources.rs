@@ -21,6 +21,7 @@ pub struct Sources {
     root: Utf8PathBuf,
     found: Vec<String>,
     languages: Languages,
+    cache: Option<Utf8PathBuf>,
     /// The files that are read as these bytes, whatever is on disk.
     edited: BTreeMap<String, Arc<[u8]>>,
     read: Mutex<BTreeMap<String, Input>>,
@@ -36,8 +37,8 @@ impl Sources {
     /// `found` lists the source files and manifests below `root`, relative to it.
     pub fn new(root: impl Into<Utf8PathBuf>, mut found: Vec<String>) -> Self {
         found.sort();
-        let (languages, edited, read) = Default::default();
-        Self { root: root.into(), found, languages, edited, read }
+        let (languages, cache, edited, read) = Default::default();
+        Self { root: root.into(), found, languages, cache, edited, read }
     }
 
     /// The same folder, in which some files have other bytes. Nothing has been read from it yet.
@@ -61,6 +62,18 @@ impl Sources {
     /// The languages that its files may be in. There are none unless they were given.
     pub fn languages(&self) -> Languages {
         self.languages
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_cache(self, folder: Utf8PathBuf) -> Self {
+        Self { cache: Some(folder), ..self }
+    }
+
+    /// Where the extractors have kept their work on these files, so that a pass need not parse them again.
+    #[doc(hidden)]
+    pub fn cache(&self) -> Option<&Utf8Path> {
+        self.cache.as_deref()
     }
 
     pub fn root(&self) -> &Utf8Path {

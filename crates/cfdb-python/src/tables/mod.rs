@@ -37,8 +37,10 @@ pub(crate) fn read(code: &Code<'_>) -> Database {
     }
     let read = || {
         let sources = project::with_manifests(code.sources, code.files.iter().map(|file| file.path));
-        let (cache, project) =
-            (Cache::new(None, LANGUAGE, ""), Project::read(&sources, &mut Vec::new()).ok()?);
+        let (cache, project) = (
+            Cache::new(code.sources.cache(), LANGUAGE, env!("CFDB_STAMP")),
+            Project::read(&sources, &mut Vec::new()).ok()?,
+        );
         // A package's classes have the same names whether or not it is installed.
         let linked = Linked::new(&sources, &cache, project, Default::default());
         let files: Vec<FileId> = code.files.iter().filter_map(|file| linked.file_at(file.path)).collect();

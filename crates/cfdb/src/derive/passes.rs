@@ -57,7 +57,10 @@ impl PassPlan {
         let (config, concepts) = (Config::read(&root)?, context.project.concepts.clone());
         let edits = snapshot.tree()?.map(|tree| tree.sources.edits().clone()).unwrap_or_default();
         let mut plan = Self {
-            sources: Sources::new(root, Vec::new()).with_edits(edits).with_languages(languages::ALL),
+            sources: Sources::new(root, Vec::new())
+                .with_edits(edits)
+                .with_languages(languages::ALL)
+                .with_cache(context.extractors_cache()),
             config,
             checkout,
             rev,

@@ -18,6 +18,13 @@ use crate::workspace::folders::user_cache;
 use crate::workspace::languages;
 use crate::workspace::tree::Tree;
 
+impl Context {
+    /// Where the extractors keep their work on this project's files.
+    pub(crate) fn extractors_cache(&self) -> camino::Utf8PathBuf {
+        self.db.cache("extractors").join(&self.project.name)
+    }
+}
+
 /// A manifest with the wanted layers and path indexes of a tree.
 pub(crate) fn run(context: &Context, lock: &WriteLock, tree: &Tree, wants: &Wants) -> Result<Manifest> {
     run_with(context, lock, tree, wants, Extraction::default())
@@ -33,8 +40,7 @@ pub(super) fn run_with(
 ) -> Result<Manifest> {
     let layers: BTreeSet<Layer> =
         wants.layers.iter().copied().filter(|layer| layer.is_extracted()).chain([Layer::Base]).collect();
-    let (shared, own) =
-        (user_cache("dependencies"), context.db.cache("extractors").join(&context.project.name));
+    let (shared, own) = (user_cache("dependencies"), context.extractors_cache());
     let standard = StandardIndexes::read(&context.db, wants.roots.as_ref());
     let path_roots = standard.others(wants.roots.as_ref());
     let request = Request {
