@@ -40,7 +40,7 @@ pub(super) fn declare(s: &mut Schema) {
     s.extend(L::CALL_SITE, Operations)
         .list(key::WITHIN, "The constructs around it inside its item, innermost first: `closure`, `async`, `loop`, `unsafe`, `const`, `try` and `branch`. An async closure is `async` and then `closure`.")
         .flag(key::IN_ASYNC, "The nearest function, closure or async block around it is async.")
-        .flag(key::PER_ELEMENT, "A loop around it is a `for`, not a `while` or an endless one.")
+        .flag(key::PER_ELEMENT, "A loop around it is a `for`: not a `while`, an endless one, or one that is seen to take batches.")
         .string(key::PASSED_TO, "The qname of what the nearest closure around it is an argument of. A function that is passed as a value counts as a closure.")
         .list(key::HANDED_TO, "The same for each closure around it, innermost first: the bare name of an unbound callee, and `''` for a closure that is no argument.");
 

@@ -28,20 +28,24 @@ fn containers(s: &mut Schema) {
         .checksum("For a workspace package, a hash of its manifest, the lock file, the settings and cfdb's version.")
         .language()
         .placed();
-    s.declare(L::MODULE, Base, "A module, a Rust target's root included. In Go it is a package, in C a file and in C# a namespace.")
-        .string(key::QNAME, "Its path from the target's name; in TypeScript, its file.")
-        .string(key::NAME, "The last segment of `qname`.")
-        .list(key::PATHS, "In TypeScript, the aliases by which it is imported, such as `@/lib/db`.")
-        .string(key::VISIBILITY, "As for `Item`.")
-        .string(key::CFG, "As for `Item`.")
-        .string(key::DOC_TEXT, "Its documentation, without the comment marks.")
-        .one_of(
-            key::TARGET_KIND,
-            &["lib", "bin", "test", "example", "bench", "build"],
-            "The kind of Cargo target that it is part of.",
-        )
-        .language()
-        .in_code();
+    s.declare(
+        L::MODULE,
+        Base,
+        "A module, a Rust target's root included. In Go it is a package, in C a file and in C# a namespace.",
+    )
+    .string(key::QNAME, "Its path from the target's name; in TypeScript, its file.")
+    .string(key::NAME, "The last segment of `qname`.")
+    .list(key::PATHS, "In TypeScript, the aliases by which it is imported, such as `@/lib/db`.")
+    .string(key::VISIBILITY, "As for `Item`.")
+    .string(key::CFG, "As for `Item`.")
+    .string(key::DOC_TEXT, "Its documentation, without the comment marks.")
+    .one_of(
+        key::TARGET_KIND,
+        &["lib", "bin", "test", "example", "bench", "build"],
+        "The kind of Cargo target that it is part of.",
+    )
+    .language()
+    .in_code();
     s.declare(L::FILE, Base, "A source file that was read.")
         .string(key::PATH, "Relative to the workspace, with `/`.")
         .string(key::CRATE, "The package's name, as in its manifest.")
