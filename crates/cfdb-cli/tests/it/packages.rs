@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Workspace, column};
+use crate::support::{Workspace, calls_where, column};
 
 fn package(folder: &str, name: &str, rest: &str, source: &str) -> String {
     format!(
@@ -104,26 +104,17 @@ fn a_nightly_manifest_is_read_and_a_newer_one_names_the_toolchain() {
 }
 
 #[test]
-fn a_package_that_cargo_does_not_list_is_read_unless_it_is_set_apart() {
-    let fork = package(
-        "fork",
-        "fork",
-        "version = '1.0.0'",
-        "pub fn f() { g() }\nfn g() {}\n#[test] fn own() { f() }",
-    );
-    for (manifest, is_read) in [
-        ("[workspace]\n[dependencies]\nfork = '1'\n[patch.crates-io]\nfork.path = 'fork'", true),
-        ("[dependencies]\nfork.path = 'fork'", true),
-        ("[workspace]\nexclude = ['fork']\n[dependencies]\nfork.path = 'fork'", false),
+fn a_package_that_cargo_does_not_list_is_a_dependency_and_keeps_its_public_names() {
+    let source = "mod inner { pub fn f() {\nstd::process::abort() } }\npub use inner::f;";
+    let fork = package("fork", "fork", "version = '1.0.0'", source);
+    for manifest in [
+        "[workspace]\n[dependencies]\nfork = '1'\n[patch.crates-io]\nfork.path = 'fork'",
+        "[dependencies]\nfork.path = 'fork'",
     ] {
-        let app = Workspace::new(&(package(".", "app", manifest, "#[test] fn uses() { fork::f() }") + &fork));
-        let has_body = || calls(&app, ".").to_string().contains("fork::f fork::g");
-        assert_eq!(has_body(), is_read, "{manifest}");
-        app.commit();
-        app.write("fork/src/lib.rs", app.read("fork/src/lib.rs").replace("g() {}", "g() { panic!() }"));
-        let selection = app.cfdb(&["run", "affected-tests", "--since", "HEAD", "--format", "nextest"]);
-        selection.exits(0).says("package(=app)").omits("package(=fork)");
-        app.write(".cfdb/config.toml", "exclude = ['fork/']");
-        assert!(!has_body(), "{manifest}");
+        let app = Workspace::new(&(package(".", "app", manifest, "pub fn uses() { fork::f() }") + &fork));
+        app.write("public.cypher", calls_where("b.qname = 'fork::f' AND b.is_extern"));
+        app.cfdb(&["check", "public.cypher"]).exits(1).says("src/lib.rs:1");
+        app.write("inside.cypher", calls_where("b.qname = 'std::process::abort'"));
+        app.cfdb(&["check", "inside.cypher"]).exits(3).says("fork/src/lib.rs:2");
     }
 }

@@ -90,7 +90,7 @@ pub(super) fn declare(s: &mut Schema) {
             key::FRAMEWORK,
             "The library that it is declared with, such as `axum`; `''` for `main` and tests.",
         )
-        .string(key::RUNNER, "For a test, the tool that its runners are built on, such as `cargo` or `node`; `none` if they leave its package out.")
+        .string(key::RUNNER, "For a test, the tool that its runners are built on, such as `cargo` or `node`.")
         .string(key::SCHEDULE, "A job's cron expression, or its interval as written.")
         .flag(key::IS_PAGE, "It is a route that renders a page.")
         .in_code();

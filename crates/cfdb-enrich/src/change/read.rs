@@ -39,8 +39,7 @@ pub(super) fn newer(source: &dyn FactSource, languages: Languages) -> Result<Fac
     declarations(&mut slice, &own, &items)?;
     imports(&mut slice, source, &modules, languages)?;
 
-    let entries =
-        slice.add(L::ENTRY_POINT, None, names![KIND, NAME, RUNNER, FILE, LINE, COL, CRATE, IS_TEST])?;
+    let entries = slice.add(L::ENTRY_POINT, None, names![KIND, NAME, FILE, LINE, COL, CRATE, IS_TEST])?;
     slice.connect(&entries, E::EXPOSES, &own)?;
     let accesses = slice.add(L::DB_ACCESS, None, names![KIND, DB_TABLE, DB_COLUMN, OPERATION])?;
     slice.connect(&own, E::ACCESSES_AT, &accesses)?;

@@ -16,11 +16,7 @@ pub(super) fn affected(dependencies: &DependencyGraph, tests: &[Test]) -> Vec<No
     let loaders = LazyCell::new(|| dependencies.loaders());
     let can_run = |at: At, holder: At| !index.language(holder).runs_only_what_it_loads() || loaders[at];
     let mut by_binary = BTreeMap::<Option<At>, Vec<&Test>>::new();
-    let unrun =
-        index.graph.all(L::ENTRY_POINT).filter(|&entry| index.graph[entry].get(key::RUNNER) == "none");
-    let unrun: BTreeSet<At> = unrun.filter_map(|entry| index.package(entry)).collect();
-    let is_unrun = |at: At| index.package(at).is_some_and(|package| unrun.contains(&package));
-    for test in tests.iter().filter(|test| can_run(test.at, test.holder) && !is_unrun(test.holder)) {
+    for test in tests.iter().filter(|test| can_run(test.at, test.holder)) {
         let package =
             index.package(test.holder).filter(|_| index.language(test.holder).links_tests_statically());
         by_binary.entry(package).or_default().push(test);

@@ -10,7 +10,6 @@ use cfdb_extract::cache::Cache;
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
-use super::members::is_source;
 use super::salvage::{self, NO_PACKAGE};
 use crate::cache::{self, Version};
 
@@ -38,9 +37,7 @@ pub(super) fn find(
     cache: &Arc<Cache>,
 ) -> (Version, Option<Workspace>) {
     let holds = |record: &Record| {
-        let mut unlisted = record.workspace.packages.iter().filter(|it| it.is_unlisted);
         record.folders == folders
-            && unlisted.all(|it| it.is_member == is_source(&it.manifest, request.sources))
             && request.sources.matches(&record.inputs)
             && record.attempt.as_ref().is_none_or(|attempt| *attempt == Attempt::now(request))
             && record.workspace.packages.iter().all(|it| request.sources.root().join(&it.manifest).exists())

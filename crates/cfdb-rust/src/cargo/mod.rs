@@ -3,7 +3,6 @@
 mod command;
 mod inputs;
 mod kept;
-mod members;
 mod salvage;
 mod settings;
 
@@ -13,11 +12,10 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, NodeDep};
 use cfdb_core::extract::Request;
-use cfdb_core::{Error, ErrorKind, Result, Sources, Warning};
+use cfdb_core::{Error, ErrorKind, Result, Warning};
 use serde::{Deserialize, Serialize};
 
 use self::command::Cargo;
-use self::members::{Members, Standing};
 use self::settings::Settings;
 use cfdb_extract::cache::Cache;
 
@@ -36,10 +34,7 @@ pub(crate) struct Package {
     pub name: String,
     pub version: String,
     pub manifest: Utf8PathBuf,
-    /// Its code is the workspace's own.
     pub is_member: bool,
-    /// It is a member only if it is part of the source: see [`Standing::Unlisted`].
-    pub is_unlisted: bool,
     /// It lies in a folder that can change, not in cargo's store.
     pub is_local: bool,
     pub is_published: bool,
@@ -122,13 +117,14 @@ impl Workspace {
     }
 
     fn load_one(request: &Request<'_>, cargo: &Cargo, manifest: Utf8PathBuf) -> Result<Self> {
+        let root = request.sources.root();
         let shown = request.sources.relative(&manifest);
         if let Err(cause) = request.sources.read(&manifest) {
             return Err(Error::new(ErrorKind::Workspace, format!("cannot read {manifest}: {cause}"))
                 .with_hint("run cfdb in a Cargo workspace, or name one with --workspace"));
         }
         let failure = match cargo.locked(&manifest)? {
-            Ok(metadata) => return Ok(Self::from_metadata(&metadata, request.sources)),
+            Ok(metadata) => return Ok(Self::from_metadata(&metadata, root)),
             Err(failure) => failure,
         };
         let members = cargo.without_dependencies(&manifest)?.map_err(|cause| {
@@ -142,7 +138,7 @@ impl Workspace {
             false => cargo.on_a_copy(&members.workspace_root, &manifest)?,
         };
         let mut workspace = match copy {
-            Ok(metadata) => Self::from_metadata(&metadata, request.sources),
+            Ok(metadata) => Self::from_metadata(&metadata, root),
             Err(cause) => return Ok(salvage::workspace(cargo, &members, request.sources, &cause)),
         };
         // With only local packages there are no versions to choose, so a missing lock changes nothing.
@@ -158,31 +154,27 @@ impl Workspace {
         Ok(workspace)
     }
 
-    fn from_metadata(metadata: &Metadata, sources: &Sources) -> Self {
-        let members = Members::new(metadata, &metadata.packages, sources);
+    fn from_metadata(metadata: &Metadata, root: &Utf8Path) -> Self {
         let places: BTreeMap<_, _> = metadata.packages.iter().zip(0..).map(|(p, at)| (&p.id, at)).collect();
         let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
         let nodes: BTreeMap<_, _> = nodes.map(|node| (&node.id, node)).collect();
         let packages = metadata.packages.iter().map(|package| {
             let edges = nodes.get(&package.id).into_iter().flat_map(|node| &node.deps);
             let edges: Vec<_> = edges.filter_map(|edge| Some((edge, *places.get(&edge.pkg)?))).collect();
-            let own = Package::new(package, members.standing(package), sources);
-            // Cargo resolves for an unlisted package only what the members need of it.
-            let namesake = |wanted: &cargo_metadata::Dependency| {
-                let named = metadata.packages.iter().zip(0..).filter(|(it, _)| *it.name == wanted.name);
-                named.max_by_key(|(it, _)| wanted.req.matches(&it.version)).map(|(_, at)| at)
-            };
-            let is_partial = own.is_member && own.is_unlisted;
             let dependencies = package.dependencies.iter().filter_map(|wanted| {
                 let named = edges.iter().filter(|(_, at)| *metadata.packages[*at].name == wanted.name);
-                let resolved = named.max_by_key(|(edge, at)| fit(wanted, edge, &metadata.packages[*at]));
-                let at = resolved.map(|(_, at)| *at).or_else(|| is_partial.then(|| namesake(wanted))?)?;
-                Some(Dependency::new(wanted, Ok(at)))
+                let (_, at) = named.max_by_key(|(edge, at)| fit(wanted, edge, &metadata.packages[*at]))?;
+                Some(Dependency::new(wanted, Ok(*at)))
             });
+            let is_member = is_member(metadata, package, root);
             let is_generated = package.source.is_some() && package.features.len() > MANY_FEATURES;
             let node = nodes.get(&package.id).filter(|_| is_generated);
             let enabled_features = node.map(|node| node.features.iter().map(ToString::to_string).collect());
-            Package { dependencies: dependencies.collect(), enabled_features, ..own }
+            Package {
+                dependencies: dependencies.collect(),
+                enabled_features,
+                ..Package::new(package, is_member)
+            }
         });
         Self { packages: packages.collect(), ..Self::default() }
     }
@@ -201,9 +193,7 @@ impl Workspace {
                 dependency.package = dependency.package.clone().map(|old| moved[old]);
             }
             match self.packages.get_mut(at) {
-                Some(known) if package.is_member && !(known.is_member && package.is_unlisted) => {
-                    *known = package
-                }
+                Some(known) if package.is_member => *known = package,
                 Some(known) => {
                     let both = known.enabled_features.take().zip(package.enabled_features);
                     known.enabled_features = both.map(|(these, those)| &these | &those);
@@ -216,10 +206,8 @@ impl Workspace {
 }
 
 impl Package {
-    fn new(package: &cargo_metadata::Package, standing: Standing, sources: &Sources) -> Self {
-        let (is_local, is_unlisted) = (package.source.is_none(), standing == Standing::Unlisted);
-        let is_member = standing == Standing::Member
-            || is_unlisted && members::is_source(&package.manifest_path, sources);
+    fn new(package: &cargo_metadata::Package, is_member: bool) -> Self {
+        let is_local = package.source.is_none();
         let mut targets: Vec<Target> = package.targets.iter().map(Target::new).collect();
         targets.retain(|target| is_member || target.kind == TargetKind::Lib);
         targets.sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
@@ -229,7 +217,6 @@ impl Package {
             version: package.version.to_string(),
             manifest: package.manifest_path.clone(),
             is_member,
-            is_unlisted,
             is_local,
             is_published: package.publish.as_ref().is_none_or(|registries| !registries.is_empty()),
             targets,
@@ -289,6 +276,12 @@ impl Dependency {
     pub fn manifest_key(&self) -> &str {
         self.rename.as_ref().unwrap_or(&self.package_name)
     }
+}
+
+/// A workspace's members count wherever they lie. If `root` is only a part of one, those in it count.
+fn is_member(metadata: &Metadata, package: &cargo_metadata::Package, root: &Utf8Path) -> bool {
+    metadata.workspace_members.contains(&package.id)
+        && (metadata.workspace_root.starts_with(root) || package.manifest_path.starts_with(root))
 }
 
 /// How well an edge of the resolved graph answers a manifest's entry, among those to packages of its name.

@@ -9,7 +9,6 @@ use cargo_metadata::semver::{Version, VersionReq};
 use cfdb_core::{Sources, Warning};
 
 use super::command::Cargo;
-use super::members::{Members, Standing};
 use super::settings::cargo_home;
 use super::{Dependency, Package, Role, Target, TargetKind, Workspace};
 
@@ -27,13 +26,10 @@ pub(super) fn workspace(cargo: &Cargo, members: &Metadata, sources: &Sources, ca
         packages: Vec::new(),
     };
     for member in &members.packages {
-        salvage.local(member.manifest_path.parent().unwrap_or(&member.manifest_path));
-    }
-    let own = Members::new(members, &salvage.local, sources);
-    for package in &mut salvage.packages {
-        if let Some(local) = salvage.local.iter().find(|local| local.manifest_path == package.manifest) {
-            let dependencies = std::mem::take(&mut package.dependencies);
-            *package = Package { dependencies, ..Package::new(local, own.standing(local), sources) };
+        if let Some(at) = salvage.local(member.manifest_path.parent().unwrap_or(&member.manifest_path)) {
+            let package = &mut salvage.packages[at];
+            package.is_member = super::is_member(members, member, sources.root());
+            package.targets = Package::new(member, package.is_member).targets;
         }
     }
     let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -67,7 +63,7 @@ impl Salvage<'_> {
         }
         let package = self.local.iter().find(|package| package.manifest_path == manifest)?.clone();
         let at = self.packages.len();
-        self.packages.push(Package::new(&package, Standing::Dependency, self.sources));
+        self.packages.push(Package::new(&package, false));
         for wanted in &package.dependencies {
             let found = match (&wanted.path, &wanted.source) {
                 (Some(path), _) => {
@@ -121,7 +117,6 @@ impl Salvage<'_> {
             version: version.to_string(),
             manifest,
             is_member: false,
-            is_unlisted: false,
             is_local: false,
             is_published: true,
             targets: vec![lib],

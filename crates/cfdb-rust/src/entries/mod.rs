@@ -218,13 +218,8 @@ fn emit_entry(emitter: &mut Emitter<'_>, entry: &Entry, ordinals: &mut Ordinals)
     let spot = entry.spot;
     let id = ordinals.next(spot.owner, &["entry", entry.kind, &entry.name]);
     let node = emitter.in_code(Label::ENTRY_POINT, id, spot.def.unit, spot.place, spot.is_test);
-    let mut node =
+    let node =
         node.and(key::KIND, entry.kind).and(key::NAME, &entry.name).and(key::SCHEDULE, &entry.schedule);
-    // Cargo runs only the tests of the members that it lists.
-    let package = emitter.world.info(emitter.world.info(spot.def.unit).host).package;
-    if entry.kind == "test" && package.is_some_and(|at| emitter.world.packages[at].is_unlisted) {
-        node.put(key::RUNNER, "none");
-    }
     emitter.out.facts.add(node.and(key::FRAMEWORK, entry.framework.map_or("", Framework::name)));
 
     let mut handlers: Vec<Id> = entry.handlers.iter().filter_map(|&handler| emitter.id_of(handler)).collect();
