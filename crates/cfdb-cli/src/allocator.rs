@@ -24,9 +24,9 @@ pub fn use_huge_pages() {
     const ADVISED_BYTES: usize = 192 << 20;
 
     set(MINIMAL_PURGE_SIZE, 2048);
-    // So early, any allocation lies at the start of the heap.
-    let mut early = std::hint::black_box(Box::new(0_u8));
-    let start = (&raw mut *early).map_addr(|address| address & !(HUGE_PAGE - 1));
+    // So early, a large block lies at the start of the heap. A small one may share a page from before the heap was mapped.
+    let mut early = std::hint::black_box(Vec::<u8>::with_capacity(HUGE_PAGE / 2));
+    let start = early.as_mut_ptr().map_addr(|address| address & !(HUGE_PAGE - 1));
     // SAFETY: this advice changes no memory's content, and is refused for a range that is not mapped.
     unsafe { libc::madvise(start.cast(), ADVISED_BYTES, libc::MADV_HUGEPAGE) };
 }

@@ -87,7 +87,13 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
     if names.qnames().any(|qname| qname == value) || is_primitive(value) {
         return Ok(Status::Exists);
     }
-    if let Some(node) = names.all().find(|node| spellings(node).any(|path| path == value)) {
+    // A spelling that is not among a node's paths ends as its qname does.
+    let name = last_segment(value);
+    let could_be_it = |node: &&Node| {
+        node.get(key::QNAME).ends_with(name) || node.get(key::PATHS).iter().any(|path| path == value)
+    };
+    if let Some(node) = names.all().filter(could_be_it).find(|node| spellings(node).any(|path| path == value))
+    {
         return Ok(Status::Respelled(node.get(key::QNAME).to_owned()));
     }
     if let Some(plain) = plainer(snapshot, value) {

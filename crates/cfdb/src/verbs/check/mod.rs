@@ -188,13 +188,14 @@ impl<'a> Check<'a> {
         then: Option<&Snapshot<'_>>,
         known: &[String],
     ) -> Result<CheckReply> {
-        for slot in &mut self.questions {
+        self.questions.par_iter_mut().with_max_len(1).try_for_each(|slot| {
             match slot.as_mut().map(|question| question.resolve_names(now)) {
                 Ok(Err(error)) if error.kind == ErrorKind::Snapshot => return Err(error),
                 Ok(Err(error)) => *slot = Err(error),
                 _ => {}
             }
-        }
+            Ok(())
+        })?;
         let queries: Vec<&Vetted> =
             self.questions.iter().flatten().map(|question| &question.vetted).collect();
         // The engine loads on one thread, which leaves room for this.
