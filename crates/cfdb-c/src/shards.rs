@@ -33,7 +33,7 @@ pub(crate) fn of(
         let ((own_shards, output), source, lines) =
             (bound?, source_file(project, file), Lines::new(&file.text).count());
         source.add_to(&mut rest, lines, file.is_test);
-        output.gaps.into_iter().for_each(|gap| gap.add_to(&mut rest, &source, file.is_test));
+        output.gaps.into_iter().for_each(|gap| gap.add_to(&mut rest, &source, file.is_test, &source.path));
         outside.append(&output.outside);
         shards.push(own_shards);
         let size = sizes.entry(file.target).or_insert((0, file.dialect));

@@ -41,7 +41,10 @@ pub(crate) fn of(
     for (file, bound) in workspace.files.iter().zip(bound) {
         let ((own_shards, output), source) = (bound?, workspace.source_file(file));
         source.add_to(&mut rest, file.outline.lines, file.is_test);
-        output.gaps.into_iter().for_each(|gap| gap.add_to(&mut rest, &source, file));
+        output
+            .gaps
+            .into_iter()
+            .for_each(|gap| gap.add_to(&mut rest, &source, file.is_test, file.outline.main_namespace()));
         shards.push(own_shards);
         outside.append(output.outside);
         routing.extend((!output.routing.is_empty()).then_some((source, file.is_test, output.routing)));

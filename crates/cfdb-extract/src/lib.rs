@@ -32,7 +32,7 @@ pub mod writer;
 
 pub use completion::complete;
 pub use fingerprint::Fingerprint;
-pub use gap::names_in;
+pub use gap::{FileGap, names_in};
 pub use lines::Lines;
 pub use ordinals::Ordinals;
 pub use threads::{map_largest_first, on_large_stacks};

@@ -46,7 +46,10 @@ pub(crate) fn of(
     for (file, bound) in workspace.files.iter().zip(bound) {
         let ((own_shards, output), source) = (bound?, source_file(workspace, file));
         source.add_to(&mut rest, file.outline.lines, file.is_test);
-        output.gaps.into_iter().for_each(|gap| gap.add_to(&mut rest, workspace, file));
+        output
+            .gaps
+            .into_iter()
+            .for_each(|gap| gap.add_to(&mut rest, &source, file.is_test, &file.package.path));
         shards.push(own_shards);
         method_sets.append(output.method_sets);
         routing.extend((!output.routing.is_empty()).then_some((source, file.is_test, output.routing)));

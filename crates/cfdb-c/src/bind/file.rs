@@ -3,10 +3,8 @@
 use std::ops::Range;
 
 use cfdb_core::schema::{CallKind, GapKind, ItemKind};
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, key};
-use cfdb_extract::writer::{Position, SourceFile};
-use cfdb_extract::{Fingerprint, names_in};
-use serde::{Deserialize, Serialize};
+use cfdb_core::{EdgeLabel as E, Id, Label as L, Layer, key};
+use cfdb_extract::{FileGap, Fingerprint, names_in};
 
 use super::items::Contents;
 use super::names::{Meaning, Want};
@@ -17,33 +15,6 @@ use crate::project::{Dialect, TargetKind};
 use crate::syntax::{Name, Span, Stmt, text};
 
 pub(super) const TOP_LEVEL: &str = "<top-level>";
-
-/// A gap in a file, which is kept beside the file's shards.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct FileGap {
-    id: Id,
-    kind: String,
-    message: String,
-    place: (u32, u32),
-    end_line: u32,
-    names: Vec<String>,
-}
-
-impl FileGap {
-    pub fn add_to(self, facts: &mut Facts, source: &SourceFile, is_test: bool) {
-        let Self { id, kind, message, place: (line, col), end_line, names } = self;
-        let node = source
-            .node(L::GAP, id, Position { line, col, is_test })
-            .and(key::IS_BLOCKING, !names.is_empty() || kind == GapKind::UnreadableFile.as_str())
-            .and(key::KIND, kind)
-            .and(key::MESSAGE, message)
-            .and(key::NAMES, names)
-            .and(key::END_LINE, end_line)
-            .and(key::MODULE_QPATH, &source.path);
-        facts.add(node.and(key::LANGUAGE, &source.language));
-        facts.link(id, E::IN_FILE, source.file_id);
-    }
-}
 
 impl Binder<'_> {
     pub(super) fn file(&mut self) {

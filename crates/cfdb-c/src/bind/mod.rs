@@ -45,7 +45,6 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 pub(crate) use self::entries::test_of;
-pub(crate) use self::file::FileGap;
 pub(crate) use self::library::FOREIGN;
 use self::names::{Hit, Meaning};
 use self::outside::Outside;
@@ -66,7 +65,7 @@ static NO_LAYERS: BTreeSet<Layer> = BTreeSet::new();
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Output {
     pub outside: Outside,
-    pub gaps: Vec<FileGap>,
+    pub gaps: Vec<cfdb_extract::FileGap>,
 }
 
 struct Binder<'a> {
@@ -160,6 +159,8 @@ enum LocalKind {
     Generic(SmolStr, Rc<Lambda>),
     /// A `using namespace`.
     Directive(Scope),
+    /// As [`Stmt::InScope`](crate::syntax::Stmt::InScope).
+    InScope(SmolStr, bool),
 }
 
 /// What an expression gives, or the type that it names.

@@ -47,7 +47,9 @@ impl Binder<'_> {
         let mut opened = Vec::from_iter(locals.filter_map(|it| {
             if let LocalKind::Directive(scope) = &it.kind { Some(scope.clone()) } else { None }
         }));
-        for scope in start.outward() {
+        // `struct name` may come before its definition.
+        let is_out_of_block = want != Want::Tag && *start == self.cx.scope && self.is_out_of_block(name);
+        for scope in start.outward().skip(usize::from(is_out_of_block)) {
             let mut found = Meaning::default();
             match self.class_at(scope) {
                 Some(class) if sight == Sight::Included => {
@@ -70,6 +72,15 @@ impl Binder<'_> {
             }
         }
         Meaning::default()
+    }
+
+    /// Whether the function declares the name only further on, or in blocks that have ended.
+    fn is_out_of_block(&self, name: &SmolStr) -> bool {
+        let mut marks = self.cx.locals.iter().filter_map(|local| match &local.kind {
+            LocalKind::InScope(marked, is_in) if marked == name => Some(*is_in),
+            _ => None,
+        });
+        marks.next().is_some_and(|first| !first && marks.all(|is_in| !is_in))
     }
 
     /// Also in its inline namespaces, and failing those in the others that it opens.

@@ -97,6 +97,11 @@ impl Binder<'_> {
                 self.operation(*at, OperationKind::Throw, "throw", &[&ty], &Ty::Unknown);
             }
             Stmt::Label(name) => self.local_name(name),
+            Stmt::InScope(name, is_in) => {
+                self.cx
+                    .locals
+                    .push(Local { name: "".into(), kind: LocalKind::InScope(name.clone(), *is_in) });
+            }
         }
     }
 

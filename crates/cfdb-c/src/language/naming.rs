@@ -54,8 +54,12 @@ impl Naming for C {
         (root == "std").then(|| all.map(|entry| entry.qname.to_owned()).collect())
     }
 
+    fn is_standard(&self, qname: &str) -> bool {
+        standard::get(qname).is_some()
+    }
+
     fn standard(&self, qname: &str) -> Standard {
-        if standard::get(qname).is_some() {
+        if self.is_standard(qname) {
             return Standard::Defined;
         }
         // The first segment that is not known may be a slip for one with which the whole name is.

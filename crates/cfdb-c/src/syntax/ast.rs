@@ -204,6 +204,8 @@ pub(crate) enum Stmt {
     Return(Pos, Expr),
     Throw(Pos, Option<Expr>),
     Label(Name),
+    /// From here to the end of the block, whether a type or an enumerator of this name that the function declares is in scope.
+    InScope(SmolStr, bool),
 }
 
 #[derive(Debug, Clone, Hash, Serialize, Deserialize)]

@@ -64,6 +64,8 @@ struct Lowering<'a> {
     parent: Option<u32>,
     /// What the declarations here have without saying so.
     marks: Marks,
+    /// The types and enumerators so far, each with whether the block that declares it has been found.
+    block_names: Vec<(SmolStr, bool)>,
 }
 
 type Identity = (Option<u32>, u32, SmolStr, Discriminant<DeclKind>);
@@ -88,6 +90,7 @@ impl Unit {
                 syntax: &mut syntax,
                 earlier: &earlier,
                 parent: None,
+                block_names: Vec::new(),
                 marks,
             };
             lowering.members(tree.root());
@@ -215,6 +218,9 @@ impl<'a> Lowering<'a> {
 
     /// Adds a declaration, unless an earlier variant has it, and gives its index.
     fn declare(&mut self, parent: Option<u32>, decl: Decl, code: Code) -> u32 {
+        if decl.kind.is_tag() || matches!(decl.kind, DeclKind::Enumerator) {
+            self.block_names.push((decl.name().text.clone(), false));
+        }
         let twin =
             (self.start > 0).then(|| self.earlier.get(&identity(parent, &decl, self.variant, self.start)));
         if let Some(&index) = twin.flatten() {

@@ -9,12 +9,29 @@ impl Lowering<'_> {
     pub(super) fn block(&mut self, node: Option<Node<'_>>) -> Vec<Stmt> {
         let mut out = Vec::new();
         match node {
-            Some(block) if block.kind() == "compound_statement" => {
-                block.children().for_each(|it| self.statement(it, &mut out))
-            }
+            Some(block) if block.kind() == "compound_statement" => return self.compound(block),
             Some(other) => self.statement(other, &mut out),
             None => {}
         }
+        out
+    }
+
+    /// The types and enumerators of a block are listed as its function's, so it marks where each is in scope.
+    fn compound(&mut self, block: Node<'_>) -> Vec<Stmt> {
+        let (mut out, first) = (Vec::new(), self.block_names.len());
+        let is_in_function =
+            self.parent.is_some_and(|it| self.syntax.decls[it as usize].1.kind.signature().is_some());
+        for statement in block.children() {
+            let (start, earlier) = (out.len(), self.block_names.len());
+            self.statement(statement, &mut out);
+            for (name, has_block) in self.block_names[earlier..].iter_mut().filter(|_| is_in_function) {
+                if !std::mem::replace(has_block, true) {
+                    out.insert(start, Stmt::InScope(name.clone(), true));
+                }
+            }
+        }
+        let names = self.block_names[first..].iter().filter(|_| is_in_function);
+        out.splice(0..0, names.map(|(name, _)| Stmt::InScope(name.clone(), false)));
         out
     }
 

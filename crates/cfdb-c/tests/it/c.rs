@@ -133,3 +133,29 @@ int f(struct inner *i) { return square.area(0) + i->n; } // calls - // refers in
     );
     graph.check("refers", L::REFERENCE, |it| graph.use_of(it));
 }
+
+#[test]
+fn an_enumerator_hides_a_function_only_in_the_rest_of_its_block() {
+    check_calls(
+        "
+//- a.c
+int stop(void) { return 0; }
+int f(int n) {
+    stop(); // calls stop
+    if (n) {
+        stop(); // calls stop
+        enum { stop = 2 };
+        n = stop;
+        { n += stop; enum { stop = 3 }; }
+    }
+    return stop(); // calls stop
+}
+//- b.cpp
+int halt(int) { return 0; }
+void g() {
+    { struct halt { halt(int) {} }; halt(1 + 1); } // calls g::halt::halt
+    halt(2); // calls halt
+}
+",
+    );
+}

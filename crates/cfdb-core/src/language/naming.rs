@@ -60,6 +60,11 @@ pub trait Naming {
         Standard::Silent
     }
 
+    /// Whether [`Naming::standard`] says that it is defined. This needs no search for a similar name.
+    fn is_standard(&self, qname: &str) -> bool {
+        self.standard(qname) == Standard::Defined
+    }
+
     /// What the installed declarations of a package say of a qname in it, in a language that gives no path index.
     /// `sources` has found only the workspace's manifests. Work may be kept in `shared_cache`.
     fn installed(

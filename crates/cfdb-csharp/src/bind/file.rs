@@ -1,51 +1,18 @@
 //! What belongs to the bound file as a whole: its top level, imports, comments and gaps.
 
 use cfdb_core::schema::{GapKind, ItemKind};
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, key};
-use cfdb_extract::writer::{Position, SourceFile, Writer};
-use cfdb_extract::{Fingerprint, Ordinals, names_in};
-use serde::{Deserialize, Serialize};
+use cfdb_core::{EdgeLabel as E, Facts, Label as L, Layer, key};
+use cfdb_extract::writer::Writer;
+use cfdb_extract::{FileGap, Fingerprint, Ordinals, names_in};
 
 use super::outside::root;
 use super::scopes::{Imported, Scoped};
 use super::{Binder, Input, Place, Value};
-use crate::LANGUAGE;
 use crate::outline::{Flag, TypeName, type_kind};
 use crate::project::{File, Lookup, module_qname, top_level_id};
 use crate::syntax::{Fault, Node};
 
 const TOP_LEVEL: &str = "<top-level>";
-
-/// A gap in a file, which is kept beside the file's shards.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct FileGap {
-    id: Id,
-    kind: String,
-    message: String,
-    place: (u32, u32),
-    end_line: u32,
-    names: Vec<String>,
-}
-
-impl FileGap {
-    pub fn add_to(self, facts: &mut Facts, source: &SourceFile, file: &File) {
-        let Self { id, kind, message, place: (line, col), end_line, names } = self;
-        let node = source
-            .node(L::GAP, id, Position { line, col, is_test: file.is_test })
-            .and(
-                key::IS_BLOCKING,
-                !names.is_empty() && kind != GapKind::SkippedFile.as_str()
-                    || kind == GapKind::UnreadableFile.as_str(),
-            )
-            .and(key::KIND, kind)
-            .and(key::MESSAGE, message)
-            .and(key::NAMES, names)
-            .and(key::END_LINE, end_line)
-            .and(key::MODULE_QPATH, file.outline.main_namespace());
-        facts.add(node.and(key::LANGUAGE, LANGUAGE));
-        facts.link(id, E::IN_FILE, source.file_id);
-    }
-}
 
 impl<'a> Binder<'a> {
     pub(super) fn file(&mut self, root: Node<'a>) {

@@ -46,7 +46,6 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 pub(crate) use self::calls::CallView;
-pub(crate) use self::file::FileGap;
 pub(crate) use self::items::param_id;
 pub(crate) use self::members::Found;
 use self::outside::Outside;
@@ -72,7 +71,7 @@ static NO_LAYERS: BTreeSet<Layer> = BTreeSet::new();
 pub(crate) struct Output {
     pub outside: Outside,
     pub routing: Routing,
-    pub gaps: Vec<FileGap>,
+    pub gaps: Vec<cfdb_extract::FileGap>,
     #[serde(skip)]
     pub tables: Option<Tables>,
 }

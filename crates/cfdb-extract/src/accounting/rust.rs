@@ -9,9 +9,9 @@ const KEYWORDS: &str = "_ as async await break const continue crate dyn else enu
 /// Keywords only where a word follows them.
 const WEAK_KEYWORDS: &str = "auto default raw safe union";
 const DECLARERS: &str = "enum fn mod struct trait type union";
-/// The compiler's own attributes, whose words name nothing in the program.
+/// The toolchain's own attributes, whose words name nothing in the program.
 const INERT_ATTRIBUTES: &str = "allow cfg cold deny deprecated doc expect feature forbid ignore inline link \
-    macro_export macro_use must_use no_main no_mangle no_std non_exhaustive path recursion_limit repr \
+    macro_export macro_use must_use no_main no_mangle no_std non_exhaustive path recursion_limit repr rustfmt \
     should_panic target_feature track_caller warn windows_subsystem";
 
 pub(super) fn spans(text: &str, mut at: usize) -> Vec<Span> {

@@ -1,44 +1,14 @@
 //! What belongs to the bound file as a whole: its top level, imports, comments and gaps.
 
 use cfdb_core::schema::{GapKind, ItemKind};
-use cfdb_core::{EdgeLabel as E, Facts, Id, Label as L, Layer, key};
-use cfdb_extract::writer::Position;
-use cfdb_extract::{Fingerprint, names_in};
-use serde::{Deserialize, Serialize};
+use cfdb_core::{EdgeLabel as E, Label as L, Layer, key};
+use cfdb_extract::{FileGap, Fingerprint, names_in};
 
-use super::{Binder, Context, source_file};
-use crate::project::{FileRef, Imported, Location, Symbol, Workspace, likely_name};
+use super::{Binder, Context};
+use crate::project::{Imported, Location, Symbol, likely_name};
 use crate::syntax::{DeclKind, File, Import, Span};
 
 pub(super) const TOP_LEVEL: &str = "<top-level>";
-
-/// A gap in a file, which is kept beside the file's shards.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct FileGap {
-    id: Id,
-    kind: String,
-    message: String,
-    place: (u32, u32),
-    end_line: u32,
-    names: Vec<String>,
-}
-
-impl FileGap {
-    pub fn add_to(self, facts: &mut Facts, workspace: &Workspace<'_>, file: &FileRef) {
-        let (Self { id, kind, message, place: (line, col), end_line, names }, source) =
-            (self, source_file(workspace, file));
-        let node = source
-            .node(L::GAP, id, Position { line, col, is_test: file.is_test })
-            .and(key::IS_BLOCKING, !names.is_empty() || kind == GapKind::UnreadableFile.as_str())
-            .and(key::KIND, kind)
-            .and(key::MESSAGE, message)
-            .and(key::NAMES, names)
-            .and(key::END_LINE, end_line)
-            .and(key::MODULE_QPATH, file.package.path.as_str());
-        facts.add(node.and(key::LANGUAGE, "go"));
-        facts.link(id, E::IN_FILE, source.file_id);
-    }
-}
 
 impl Binder<'_> {
     pub(super) fn file(&mut self, file: &File) {

@@ -34,7 +34,6 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 pub(crate) use self::calls::CallView;
-pub(crate) use self::file::FileGap;
 pub(crate) use self::items::param_ids;
 use self::method_sets::MethodSets;
 pub(crate) use self::names::{Kind, Meaning};
@@ -53,7 +52,7 @@ pub(crate) struct Output {
     pub outside: Outside,
     pub method_sets: MethodSets,
     pub routing: Routing,
-    pub gaps: Vec<FileGap>,
+    pub gaps: Vec<cfdb_extract::FileGap>,
     #[serde(skip)]
     pub tables: Tables,
 }
