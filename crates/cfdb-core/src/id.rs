@@ -9,15 +9,13 @@ pub struct Id(u128);
 impl Id {
     /// Hashes a sequence of parts. Their boundaries count: `["ab", "c"]` is not `["a", "bc"]`.
     pub fn of(parts: &[&str]) -> Self {
-        Self::hash(blake3::Hasher::new(), parts)
+        Self::hash(&mut blake3::Hasher::new(), parts)
     }
 
     /// The id of something that belongs to `self`, such as a field or a call site.
     #[must_use]
     pub fn child(self, parts: &[&str]) -> Self {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(&self.0.to_be_bytes());
-        Self::hash(hasher, parts)
+        Self::hash(blake3::Hasher::new().update(&self.0.to_be_bytes()), parts)
     }
 
     /// Reads an id as [`fmt::Display`] writes it. Any other text is hashed, so that an outside
@@ -52,7 +50,7 @@ impl Id {
         Self(u128::from_le_bytes(bytes))
     }
 
-    fn hash(mut hasher: blake3::Hasher, parts: &[&str]) -> Self {
+    fn hash(hasher: &mut blake3::Hasher, parts: &[&str]) -> Self {
         for part in parts {
             hasher.update(part.as_bytes());
             // 0xff occurs in no UTF-8 text.

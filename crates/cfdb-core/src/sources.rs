@@ -87,6 +87,10 @@ impl Sources {
 
     /// A path as facts spell it: relative to the root, with `/`, and with `.` and `..` folded.
     pub fn relative(&self, path: impl AsRef<Utf8Path>) -> String {
+        let path = path.as_ref();
+        if cfg!(unix) && path.as_str().split('/').all(|name| !matches!(name, "" | "." | "..")) {
+            return path.to_string();
+        }
         let full = self.root.join(path);
         let mut parts = Vec::new();
         for component in full.components() {
@@ -126,7 +130,10 @@ impl Sources {
 
     /// Whether each of these inputs still has its hash.
     pub fn matches(&self, inputs: &Inputs) -> bool {
-        inputs.iter().all(|(key, hash)| self.input(key.clone()).hash == *hash)
+        inputs.iter().all(|(key, hash)| {
+            let is_same = self.lock().get(key).map(|input| input.hash == *hash);
+            is_same.unwrap_or_else(|| self.input(key.clone()).hash == *hash)
+        })
     }
 
     fn input(&self, key: String) -> Input {

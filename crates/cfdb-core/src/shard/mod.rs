@@ -4,11 +4,13 @@
 
 mod pack;
 mod read;
+mod sieve;
 mod store;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::read::{Row, Unpacker};
+pub use self::sieve::{Sieve, edge_sum};
 pub use self::store::{FileShards, ShardId, ShardStore};
 use crate::props::Slots;
 use crate::schema::Type;

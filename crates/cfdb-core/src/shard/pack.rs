@@ -1,13 +1,14 @@
 //! Sorts one file's facts into layers, and packs each.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::{Cell, Column, EdgeTable, NodeTable, Shard};
 use crate::facts::split_off_patches;
 use crate::props::Slots;
-use crate::{Edge, Facts, Id, Label, Layer, Node, PropValue, key, schema};
+use crate::{Edge, EdgeLabel, Facts, Id, Label, Layer, Node, PropValue, key, schema};
 
 /// As [`Facts::into_layers`], where an edge may end at a node of another file.
 pub(super) fn into_layers(mut facts: Facts) -> Result<BTreeMap<Layer, Facts>, String> {
@@ -15,10 +16,11 @@ pub(super) fn into_layers(mut facts: Facts) -> Result<BTreeMap<Layer, Facts>, St
     let label_of =
         |id: Id| facts.nodes.binary_search_by_key(&id, |it| it.id).ok().map(|at| facts.nodes[at].label);
     let mut layers = BTreeMap::<Layer, Facts>::new();
-    facts.edges.sort();
-    facts.edges.dedup();
-    for edges in facts.edges.chunk_by(|a, b| a.label == b.label) {
-        let label = edges[0].label;
+    let mut by_label = BTreeMap::<EdgeLabel, Vec<Edge>>::new();
+    facts.edges.iter().for_each(|edge| by_label.entry(edge.label).or_default().push(*edge));
+    for (label, mut edges) in by_label {
+        edges.sort_by_key(|edge| (edge.src, edge.dst));
+        edges.dedup_by_key(|edge| (edge.src, edge.dst));
         let pairs = &schema::table().edge(label).ok_or_else(|| format!("unknown edge {label}"))?.pairs;
         if pairs.iter().all(|pair| pair.layer == pairs[0].layer) {
             layers.entry(pairs[0].layer).or_default().edges.extend(edges);
@@ -28,7 +30,7 @@ pub(super) fn into_layers(mut facts: Facts) -> Result<BTreeMap<Layer, Facts>, St
             let layer = layer_of(pairs, label_of(edge.src), label_of(edge.dst));
             let layer = layer
                 .ok_or_else(|| format!("{label} from {} lacks its start, or cannot end there", edge.src))?;
-            layers.entry(layer).or_default().edges.push(*edge);
+            layers.entry(layer).or_default().edges.push(edge);
         }
     }
     for mut node in facts.nodes {
@@ -38,6 +40,11 @@ pub(super) fn into_layers(mut facts: Facts) -> Result<BTreeMap<Layer, Facts>, St
         }
     }
     Ok(layers)
+}
+
+/// Whether two values are one in memory, as empty ones and the paths of a file's nodes mostly are.
+fn is_shared(a: &PropValue, b: &PropValue) -> bool {
+    std::ptr::eq(a, b) || matches!((a, b), (PropValue::Str(a), PropValue::Str(b)) if Arc::ptr_eq(a, b))
 }
 
 /// An end in another file is a node of the base layer, where the edge allows that.
@@ -102,10 +109,14 @@ impl<'a> Packer<'a> {
         nodes.iter().for_each(|node| _ = self.id(node.id));
         let (mut columns, mut numbers) = (Vec::new(), Vec::with_capacity(nodes.len()));
         for slot in slots.each() {
-            let kind = self.cell(nodes[0].props.value_at(slot)).0;
+            let mut last = nodes[0].props.value_at(slot);
+            let (kind, mut number) = self.cell(last);
             numbers.clear();
             for node in nodes {
-                let (own_kind, number) = self.cell(node.props.value_at(slot));
+                let (value, mut own_kind) = (node.props.value_at(slot), kind);
+                if !is_shared(value, std::mem::replace(&mut last, value)) {
+                    (own_kind, number) = self.cell(value);
+                }
                 if own_kind != kind {
                     return Err(format!("{label}.{} has values of two types", key::ALL[slot].0));
                 }

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Cell, Column, NodeTable, Shard};
+use super::{Cell, Column, NodeTable, Shard, Sieve};
 use crate::key::{self, Flag, Int, Key, Text};
 use crate::props::{Slots, slot_of};
-use crate::store::IdSet;
 use crate::{Edge, EdgeLabel, Facts, Id, Label, Node, PropValue, Props};
 
 /// A node that is still packed.
@@ -68,19 +67,46 @@ impl Shard {
     pub fn edges_among(
         &self,
         label: EdgeLabel,
-        from: Option<&IdSet>,
-        to: Option<&IdSet>,
+        from: Option<&Sieve<'_>>,
+        to: Option<&Sieve<'_>>,
         found: &mut Vec<Edge>,
     ) {
+        let count = |ids: Option<&Sieve<'_>>| ids.map_or(usize::MAX, Sieve::count);
+        let has = |ids: Option<&Sieve<'_>>, id| ids.is_none_or(|ids| ids.has(id));
         for table in self.edges.iter().filter(|table| table.label == label) {
-            let end = |column, at| self.id(self.number(column, at) as usize);
-            for at in 0..table.len {
-                if to.is_none_or(|ids| ids.contains(&end(table.targets, at)))
-                    && from.is_none_or(|ids| ids.contains(&end(table.sources, at)))
-                {
-                    found.push(Edge { label, src: end(table.sources, at), dst: end(table.targets, at) });
+            let (rarer, column) =
+                if count(from) < count(to) { (from, table.sources) } else { (to, table.targets) };
+            self.each_number(column, table.len, |at, number| {
+                if has(rarer, self.id(number as usize)) {
+                    let [src, dst] =
+                        [table.sources, table.targets].map(|it| self.id(self.number(it, at) as usize));
+                    found.extend((has(from, src) && has(to, dst)).then_some(Edge { label, src, dst }));
                 }
+            });
+        }
+    }
+
+    /// Adds the nodes of a label whose ids are among those given, with these attributes; `None` for all.
+    pub fn nodes_among(
+        &self,
+        label: Label,
+        among: Option<&Sieve<'_>>,
+        attributes: Option<&BTreeSet<String>>,
+        found: &mut Vec<Node>,
+    ) {
+        let mut unpacker = None;
+        for table in self.nodes.iter().filter(|table| table.label == label) {
+            for row in self.rows_of(table).filter(|row| among.is_none_or(|ids| ids.has(row.id()))) {
+                found.push(unpacker.get_or_insert_with(|| Unpacker::new(attributes)).node(row));
             }
+        }
+    }
+
+    pub(super) fn each_edge(&self, label: EdgeLabel, mut visit: impl FnMut(Id, Id)) {
+        for table in self.edges.iter().filter(|table| table.label == label) {
+            self.each_number(table.sources, table.len, |at, source| {
+                visit(self.id(source as usize), self.id(self.number(table.targets, at) as usize));
+            });
         }
     }
 
@@ -126,15 +152,14 @@ impl Shard {
             if column.width == 0 && !last.1 {
                 continue;
             }
-            for at in 0..table.len {
-                let number = self.number(column, at);
+            self.each_number(column, table.len, |at, number| {
                 if number != last.0 {
                     last = (number, test(number));
                 }
                 if last.1 {
                     visit(Row { shard: self, table, at });
                 }
-            }
+            });
         }
     }
 
@@ -159,10 +184,23 @@ impl Shard {
         })
     }
 
+    /// Visits the first `len` numbers of a column, each with its position. The common widths get loops of their own.
+    #[inline(always)]
+    fn each_number(&self, column: Column, len: usize, mut visit: impl FnMut(usize, i64)) {
+        let cells = &self.cells[column.start..];
+        let number = |distance: u16| column.least.wrapping_add(distance.into());
+        match column.width {
+            1 => cells[..len].iter().enumerate().for_each(|(at, &cell)| visit(at, number(cell.into()))),
+            2 => (cells.as_chunks().0[..len].iter().enumerate())
+                .for_each(|(at, &cell)| visit(at, number(u16::from_le_bytes(cell)))),
+            _ => (0..len).for_each(|at| visit(at, self.number(column, at))),
+        }
+    }
+
     #[inline]
     fn string(&self, number: i64) -> &str {
-        let [start, end] = [0, 1].map(|step| self.number(self.starts, number as usize + step) as usize);
-        &self.text[start..end]
+        let start = |at: usize| self.number(self.starts, at) as usize;
+        &self.text[start(number as usize)..start(number as usize + 1)]
     }
 
     fn list(&self, start: i64) -> Vec<String> {

@@ -21,6 +21,7 @@ pub(crate) struct Memory {
     /// Whole tables, and the subsets of them that many questions need.
     pub tables: Memo<Facts>,
     path_indexes: Memo<CratePaths>,
+    reading_index: Mutex<()>,
     /// Of the snapshot that was asked last.
     digest: Mutex<String>,
 }
@@ -88,6 +89,8 @@ impl Db {
     pub fn path_index(&self, hash: &str) -> Result<Arc<CratePaths>> {
         let malformed =
             |fault| Error::new(ErrorKind::Snapshot, format!("{}: {fault}", self.object_path(hash)));
+        // Several names are checked at once, and most need the same index.
+        let _turn = self.memory.reading_index.lock().unwrap_or_else(PoisonError::into_inner);
         self.memory
             .path_indexes
             .get_or(Id::of(&[hash]), || serde_json::from_str(&self.get(hash)?).map_err(malformed))
@@ -95,7 +98,7 @@ impl Db {
 
     /// Frees what was read for earlier snapshots and not for this one, so that a long-lived process stays flat.
     pub fn move_on_to(&self, manifest: &Manifest) {
-        let Memory { layers, tables, path_indexes, digest } = &self.memory;
+        let Memory { layers, tables, path_indexes, digest, .. } = &self.memory;
         let mut digest = digest.lock().unwrap_or_else(PoisonError::into_inner);
         if !manifest.digest.is_empty() && *digest != manifest.digest {
             digest.clone_from(&manifest.digest);

@@ -125,8 +125,8 @@ impl Manifest {
 impl StoredLayer {
     /// Names its facts, as they are stored.
     pub fn content(&self) -> Id {
-        let shards: Vec<u8> = self.shards.iter().flat_map(|shard| shard.0.bits().to_le_bytes()).collect();
-        Id::of(&Vec::from_iter(self.objects())).child(&[&blake3::hash(&shards).to_hex()])
+        let shards = Vec::from_iter(self.shards.iter().map(|shard| shard.0.bits().to_le_bytes()));
+        Id::of(&Vec::from_iter(self.objects())).child(&[&blake3::hash(shards.as_flattened()).to_hex()])
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &str> {

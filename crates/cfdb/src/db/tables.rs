@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cfdb_core::key::{Flag, Key, Text};
-use cfdb_core::shard::{Row, Shard, ShardId, Unpacker};
-use cfdb_core::store::{IdSet, is_among};
+use cfdb_core::shard::{Row, Shard, ShardId, Sieve};
+use cfdb_core::store::IdSet;
 use cfdb_core::{Edge, EdgeLabel, Facts, Id, Label, Node, key, schema};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -53,7 +53,7 @@ impl Tables {
         test: impl Fn(&str) -> bool + Sync,
         read: impl Fn(Row<'a>) -> Option<T> + Sync,
     ) -> Vec<T> {
-        self.gather_each(|shard, found| {
+        self.gather_each(&|shard, found| {
             shard.rows_where(label, key, &test, &mut |row| found.extend(read(row)))
         })
     }
@@ -66,7 +66,7 @@ impl Tables {
         value: bool,
         read: impl Fn(Row<'a>) -> Option<T> + Sync,
     ) -> Vec<T> {
-        self.gather_each(|shard, found| {
+        self.gather_each(&|shard, found| {
             shard.rows_flagged(label, key, value, &mut |row| found.extend(read(row)))
         })
     }
@@ -82,13 +82,11 @@ impl Tables {
         if among.is_some_and(IdSet::is_empty) {
             return;
         }
-        nodes.append(&mut self.gather_each(|shard, found| {
-            let mut unpacker = None;
-            let rows = shard.rows(label).filter(|row| is_among(row.id(), among));
-            rows.for_each(|row| {
-                found.push(unpacker.get_or_insert_with(|| Unpacker::new(attributes)).node(row))
-            });
-        }));
+        let among = among.map(Sieve::new);
+        nodes.append(
+            &mut self
+                .gather_each(&|shard, found| shard.nodes_among(label, among.as_ref(), attributes, found)),
+        );
     }
 
     /// An edge that several shards have comes once for each.
@@ -96,7 +94,8 @@ impl Tables {
         if [from, to].iter().flatten().any(|ids| ids.is_empty()) {
             return Vec::new();
         }
-        self.gather_each(|shard, found| shard.edges_among(label, from, to, found))
+        let [from, to] = [from, to].map(|ids| ids.map(Sieve::new));
+        self.gather_each(&|shard, found| shard.edges_among(label, from.as_ref(), to.as_ref(), found))
     }
 
     /// All the nodes of a label, in the order of [`Facts::canonicalize`].
@@ -134,7 +133,7 @@ impl Tables {
     }
 
     /// All that `add` adds for each shard, in the shards' order.
-    fn gather_each<'a, T: Send>(&'a self, add: impl Fn(&'a Shard, &mut Vec<T>) + Sync) -> Vec<T> {
+    fn gather_each<'a, T: Send>(&'a self, add: &(dyn Fn(&'a Shard, &mut Vec<T>) + Sync)) -> Vec<T> {
         let add = |mut found: Vec<T>, shard: &'a Shard| {
             add(shard, &mut found);
             found

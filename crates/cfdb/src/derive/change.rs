@@ -1,6 +1,7 @@
 //! The layer that `--since` adds to a query.
 
 use std::collections::BTreeSet;
+use std::thread::{self, JoinHandle};
 
 use camino::Utf8Path;
 use cfdb_core::store::Needs;
@@ -13,11 +14,25 @@ use crate::snapshot::{Origin, Snapshot, Wants};
 use crate::workspace::git;
 use crate::workspace::languages;
 
+/// The files that differ from a commit's, which git is still listing.
+pub(crate) type Listing = JoinHandle<Result<git::Changes>>;
+
+/// Has git compare the working tree while that is being extracted, if the query will need it.
+pub(crate) fn start_listing(now: &Snapshot<'_>, then: &Snapshot<'_>, query: &Needs) -> Option<Listing> {
+    let (Origin::WorkingTree(_), Origin::Revision(revision, _)) = (&now.origin, &then.origin) else {
+        return None;
+    };
+    let (root, commit) = (now.context.workspace().to_owned(), revision.commit.clone());
+    (selects_tests(query) && revision.remote_name.is_none())
+        .then(|| thread::spawn(move || git::Changes::between(&root, &commit, None)))
+}
+
 /// Gives `now` the change layer, for these queries only.
 pub(crate) fn add<'a>(
     now: &mut Snapshot<'_>,
     then: &mut Snapshot<'_>,
     queries: impl IntoIterator<Item = &'a Needs>,
+    listing: Option<Listing>,
 ) -> Result<()> {
     let (compared, queries) = (change::compared(), Vec::from_iter(queries));
     let is_review = queries.iter().copied().any(reviews);
@@ -27,7 +42,7 @@ pub(crate) fn add<'a>(
     ))?;
     let mut warnings = Vec::new();
     let (files, needs) = if queries.into_iter().any(selects_tests) {
-        (Some(changed_files(now, then, &mut warnings)?), change::followed(true))
+        (Some(changed_files(now, then, listing, &mut warnings)?), change::followed(true))
     } else {
         (None, compared.clone())
     };
@@ -71,6 +86,7 @@ pub(crate) fn add<'a>(
 fn changed_files(
     now: &Snapshot<'_>,
     then: &Snapshot<'_>,
+    listing: Option<Listing>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<String>> {
     let (new, old) = (&now.manifest, &then.manifest);
@@ -87,7 +103,10 @@ fn changed_files(
         .map(|(path, _)| path.clone())
         .collect();
     if (is_known || is_commit(then)) && (is_worktree || is_commit(now)) {
-        let changes = git::Changes::between(root, &old.rev, (!is_worktree).then_some(&new.rev))?;
+        let changes = match listing {
+            Some(listing) => listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+            None => git::Changes::between(root, &old.rev, (!is_worktree).then_some(&new.rev))?,
+        };
         files.extend(changes.tracked);
         files.extend(changes.untracked.into_iter().filter(|path| !is_generated(root, Utf8Path::new(path))));
     } else {

@@ -1,8 +1,7 @@
 //! Names a snapshot by its facts, however they are split into shards.
 
-use cfdb_core::{Facts, Id, Label, jsonl, key};
+use cfdb_core::{Facts, Label, jsonl, key, shard};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::db::{Tables, merged};
 
@@ -27,16 +26,8 @@ fn outline(base: &Tables) -> Facts {
     Facts { nodes, edges: Vec::new() }
 }
 
-/// A sum over the distinct edges, so that their order does not count. Ids are hashes already.
 fn edge_sum(base: &Tables) -> u128 {
-    let of_label = |label: cfdb_core::EdgeLabel| {
-        let salt = Id::of(&[label.as_str()]).bits();
-        let edges = base.shards().flat_map(|shard| shard.edges(label));
-        let hashes = edges
-            .map(|edge| ((edge.src.bits() ^ salt) | 1).wrapping_mul(edge.dst.bits().rotate_left(64) | 1));
-        let counts = base.shards().flat_map(|shard| shard.edge_counts()).filter(|it| it.0 == label);
-        let mut seen = FxHashSet::with_capacity_and_hasher(counts.map(|it| it.1).sum(), Default::default());
-        hashes.filter(|hash| seen.insert((hash >> 64) as u64)).fold(0, u128::wrapping_add)
-    };
-    base.edge_labels().into_par_iter().map(of_label).reduce(|| 0, u128::wrapping_add)
+    let shards = Vec::from_iter(base.shards());
+    let sums = base.edge_labels().into_par_iter().map(|label| shard::edge_sum(&shards, label));
+    sums.reduce(|| 0, u128::wrapping_add)
 }

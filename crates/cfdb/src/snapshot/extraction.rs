@@ -72,14 +72,18 @@ pub(super) fn run_with(
         let shards = files.iter().filter_map(|file| file.0.get(&layer).copied()).collect();
         (layer, StoredLayer { shards, ..StoredLayer::default() })
     };
-    let mut manifest = describe(context, layers.iter().map(of_layer).collect())?;
+    let (manifest, indexes) = rayon::join(
+        || describe(context, layers.iter().map(of_layer).collect()),
+        || standard.store(lock, &mut paths, wants.roots.as_ref()),
+    );
+    let mut manifest = manifest?;
     manifest.replaced_shards = Vec::from_iter(replaced);
     manifest.hir = context.options.hir;
     manifest.lacks_dependencies = lacks_dependencies;
     manifest.is_partial = lacks_source || leaves_repository;
     manifest.lacks_files = tree.absent_files().next().is_some();
     manifest.warnings = [tree.warnings.clone(), warnings].concat();
-    manifest.paths = standard.store(lock, &mut paths, wants.roots.as_ref())?;
+    manifest.paths = indexes?;
     if wants.roots.is_none() {
         manifest.paths.extend(index_all_paths(context, lock, tree, &request)?);
     }

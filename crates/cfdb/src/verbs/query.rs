@@ -155,11 +155,13 @@ impl Cfdb {
         let answer = |snapshot: &mut Snapshot<'_>| {
             let (mut question, mut warnings) = (question.clone(), warnings.clone());
             let then = ask.since.as_deref().map(|since| snapshot.open_since(since)).transpose()?;
+            let listing =
+                then.as_ref().and_then(|it| change::start_listing(snapshot, it, &question.vetted.needs));
             snapshot.ensure_for(&question)?;
             models::require_facts(&snapshot.layer_warnings(&question.layers()))?;
             warnings.extend(nearest::bind(snapshot, &mut question, &config)?);
             if let Some(mut then) = then.filter(|_| question.layers().contains(&Layer::Change)) {
-                change::add(snapshot, &mut then, [&question.vetted.needs])?;
+                change::add(snapshot, &mut then, [&question.vetted.needs], listing)?;
                 warnings.extend(then.baseline_warning());
             } else if ask.since.is_some() {
                 warnings.push(Warning::new(

@@ -82,9 +82,7 @@ fn status_in(
         _ if modules.iter().any(|it| it.strip_prefix(value).is_some_and(|rest| rest.starts_with('.'))) => {
             Status::Exists
         }
-        _ if value == root && language.standard(&in_prelude) == Standard::Defined => {
-            Status::Respelled(in_prelude)
-        }
+        _ if value == root && language.is_standard(&in_prelude) => Status::Respelled(in_prelude),
         _ if value == root => return Ok(language.standard_qnames(root).map(|_| Status::Exists)),
         _ if roots.contains(&root) && gaps.nodes.iter().filter(is_its).any(may_hide_it) => Status::Unverified,
         _ if roots.contains(&root) => missing(slip_in_facts(names, value).or_else(|| nearest(names, value))),

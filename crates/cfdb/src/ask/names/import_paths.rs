@@ -40,7 +40,7 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
         packages.iter().filter(|it| is_under(it.get(key::NAME), &['.', '/']) || it.get(key::NAME) == value);
     let package = holders.max_by_key(|package| package.get(key::NAME).len());
     let missing = |scope: &str, nearest| Status::Missing { scope: format!("`{scope}`"), nearest };
-    let is_another_standards = || languages::all().any(|other| other.standard(value) == Standard::Defined);
+    let is_another_standards = || languages::all().any(|other| other.is_standard(value));
 
     let own = module.or(package.filter(|it| !it.get(key::IS_EXTERN)).map(|it| it.get(key::NAME)));
     let root = language.root_of(value);

@@ -154,8 +154,7 @@ fn plainer(snapshot: &Snapshot<'_>, value: &str) -> Option<String> {
         return Some(tidied(value).to_owned());
     }
     // `time.Now` is another language's own name, and no slip for a path in the crate `time`.
-    let is_standard =
-        || languages::all().any(|it| it.standard(value) == cfdb_core::language::Standard::Defined);
+    let is_standard = || languages::all().any(|it| it.is_standard(value));
     languages::all()
         .find_map(|language| language.respelled(value, &snapshot.manifest.roots))
         .filter(|_| !is_standard())

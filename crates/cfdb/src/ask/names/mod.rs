@@ -20,7 +20,8 @@ use cfdb_core::language::Spec;
 use cfdb_core::paths::Lookup;
 use cfdb_core::schema::ItemKind;
 use cfdb_core::{Error, ErrorKind, Label, Node, Result, key, suggest};
-use cfdb_store::Vetted;
+use cfdb_store::{Symbol, Vetted};
+use rayon::prelude::*;
 
 use self::known::{Names, ends_with, spellings};
 pub(crate) use self::values::unread_languages;
@@ -175,23 +176,10 @@ pub(crate) fn problems(
     resolved: &BTreeSet<String>,
 ) -> Result<Vec<Diagnostic>> {
     let mut found = Vec::new();
-    for symbol in vetted.symbols.iter().filter(|symbol| !symbol.value.is_empty()) {
-        let mut problem = None;
-        if !resolved.contains(&symbol.value) {
-            problem = lookup::check(snapshot, symbol)?;
-        }
-        if problem.is_none() && !symbol.is_negated && !resolved.contains(&symbol.value) {
-            problem = edges::never_joined(snapshot, vetted, symbol)?;
-        }
-        if problem.is_none() && !symbol.is_negated {
-            problem = edges::ignores_implementations(snapshot, vetted, symbol)?;
-        }
-        if problem.is_none() && !symbol.is_negated {
-            problem = edges::is_operator(symbol);
-        }
-        // An exception that names nothing lets no violation through.
-        let problem = problem.filter(|it| !symbol.is_negated || it.code != lookup::UNVERIFIED);
-        found.extend(problem.map(|problem| problem.at(rule.place(symbol.span.clone()))));
+    let symbols = Vec::from_iter(vetted.symbols.iter().filter(|symbol| !symbol.value.is_empty()));
+    let check = |symbol: &&Symbol| problem_with(snapshot, vetted, symbol, resolved.contains(&symbol.value));
+    for (symbol, problem) in symbols.iter().zip(symbols.par_iter().map(check).collect::<Vec<_>>()) {
+        found.extend(problem?.map(|problem| problem.at(rule.place(symbol.span.clone()))));
     }
     for filter in vetted.filters.iter().filter(|filter| !filter.value.is_empty()) {
         let problem = match filter.attribute.as_str() {
@@ -208,6 +196,26 @@ pub(crate) fn problems(
     found.extend(values::newer_than_facts(snapshot, rule, vetted));
     found.dedup_by(|a, b| a.message == b.message);
     Ok(found)
+}
+
+fn problem_with(
+    snapshot: &Snapshot<'_>,
+    vetted: &Vetted,
+    symbol: &Symbol,
+    is_resolved: bool,
+) -> Result<Option<Diagnostic>> {
+    let mut problem = if is_resolved { None } else { lookup::check(snapshot, symbol)? };
+    if symbol.is_negated {
+        // An exception that names nothing lets no violation through.
+        return Ok(problem.filter(|it| it.code != lookup::UNVERIFIED));
+    }
+    if problem.is_none() && !is_resolved {
+        problem = edges::never_joined(snapshot, vetted, symbol)?;
+    }
+    if problem.is_none() {
+        problem = edges::ignores_implementations(snapshot, vetted, symbol)?;
+    }
+    Ok(problem.or_else(|| edges::is_operator(symbol)))
 }
 
 fn did_you_mean(severity: Severity, code: &str, message: String, nearest: Option<&str>) -> Diagnostic {

@@ -15,7 +15,7 @@ use crate::workspace::languages::{self, last_segment, qualifier};
 /// The qname of something that a standard defines, for any spelling of it.
 pub(super) fn canonical(meant: &[&dyn Language], symbol: &str) -> Option<String> {
     meant.iter().find_map(|&language| {
-        Some(canonical_in(language, symbol)).filter(|qname| language.standard(qname) == Standard::Defined)
+        Some(canonical_in(language, symbol)).filter(|qname| language.is_standard(qname))
     })
 }
 
@@ -122,9 +122,7 @@ fn as_written_in_code(language: &dyn Language, names: &Names, value: &str) -> Op
     let readings =
         [dotted.replacen('.', ":", 1), format!("{}:{dotted}", language.spec().prelude.unwrap_or_default())];
     let readings = readings.map(|it| canonical_in(language, &it));
-    let exists = |qname: &&String| {
-        language.standard(qname) == Standard::Defined || names.qnames().any(|it| it == *qname)
-    };
+    let exists = |qname: &&String| language.is_standard(qname) || names.qnames().any(|it| it == *qname);
     if let Some(qname) = readings.iter().filter(|qname| qname.contains(':')).find(exists) {
         return Some(Status::Respelled(qname.clone()));
     }

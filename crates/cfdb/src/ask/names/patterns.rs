@@ -29,7 +29,7 @@ pub(super) fn check(snapshot: &Snapshot<'_>, filter: &Filter) -> Result<Option<D
         let Some(path) = text.strip_suffix('.').or(is_whole.then_some(text.as_str())) else { return false };
         let mut unlisted = languages::all()
             .filter(|it| it.spec().notation == cfdb_core::language::Notation::Dotted && it.spec().has_paths);
-        unlisted.any(|it| it.standard(path) == cfdb_core::language::Standard::Defined)
+        unlisted.any(|it| it.is_standard(path))
     };
     let is_selecting = names.qnames().any(matches)
         || beginnings.iter().any(is_standard)

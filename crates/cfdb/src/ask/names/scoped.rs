@@ -23,9 +23,7 @@ pub(super) fn status(snapshot: &Snapshot<'_>, names: &Names, value: &str) -> Res
     let is_qualified = value.contains("::");
     if !names.modules.nodes.iter().any(|module| is_its(&module)) {
         // Rules are shared, so the names of a language that the workspace lacks are no fault.
-        return Ok(
-            (is_qualified && language.standard(value) == Standard::Defined).then_some(Status::Foreign(None))
-        );
+        return Ok((is_qualified && language.is_standard(value)).then_some(Status::Foreign(None)));
     }
     let standard = language.standard(value);
     if standard == Standard::Defined {

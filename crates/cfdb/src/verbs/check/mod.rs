@@ -176,6 +176,7 @@ impl<'a> Check<'a> {
                     now,
                     then,
                     self.questions.iter().flatten().map(|question| &question.vetted.needs),
+                    None,
                 )?;
             }
         }

@@ -195,8 +195,7 @@ fn examples(cfdb: &Cfdb, ban: &Ban) -> Option<Vec<(String, String)>> {
     let described = look_up(cfdb, &qname).ok()?;
     let kind = described.map(|it| it.0).or(matches!(ban.target, Banned::Type(_)).then_some(ItemKind::Struct));
     // Several languages spell paths alike, and a standard that defines the name tells which is meant.
-    let definers =
-        languages::all().filter(|it| it.standard(&qname) == cfdb_core::language::Standard::Defined);
+    let definers = languages::all().filter(|it| it.is_standard(&qname));
     let languages = described.map(|it| it.1).into_iter().chain(definers).chain(languages::all());
     languages.map(|language| language.example_of_use(&qname, kind)).find(|files| !files.is_empty())
 }

@@ -21,7 +21,14 @@ impl Changes {
         let others = ["ls-files", "--others", "--exclude-standard", "--exclude=node_modules/", "-z"];
         let untracked =
             || if new.is_none() { output(command(folder).args(others)) } else { Ok(String::new()) };
-        let (differing, untracked) = rayon::join(|| differing(folder, old, new), untracked);
+        // They only wait for git, so they take no thread of the pool.
+        let (differing, untracked) = std::thread::scope(|scope| {
+            let untracked = scope.spawn(untracked);
+            (
+                differing(folder, old, new),
+                untracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            )
+        });
         let untracked = untracked?.split_terminator('\0').map(str::to_owned).collect();
         let mut changes = Self { tracked: differing?, untracked };
 
