@@ -7,7 +7,7 @@
 // param include_tests = false -- Whether to list the exports of test code too.
 // param path = '' -- Only files whose path starts with this.
 MATCH (item:Item)-[:IN_CRATE]->(package:Crate)
-WHERE item.is_exported AND NOT item.is_extern AND NOT item.kind IN ['Impl', 'Namespace']
+WHERE item.is_exported AND NOT item.is_extern AND NOT package.is_vendored AND NOT item.kind IN ['Impl', 'Namespace']
   AND item.expanded_from = '' AND ($include_tests OR NOT item.is_test) AND item.file STARTS WITH $path
   AND NOT item.in_trait_impl AND NOT EXISTS { MATCH (:Item)-[:HAS_METHOD]->(item) }
   AND NOT EXISTS { MATCH (:EntryPoint)-[:EXPOSES]->(item) }

@@ -33,7 +33,10 @@ pub fn run(Args { command, shared }: Args, console: &mut Console) -> Result<u8> 
     let (mut options, ask) = (shared.options(), shared.ask()?);
     options.progress = console.progress();
     if shared.hir {
-        let _ = writeln!(std::io::stderr(), "note: --hir runs the workspace's build scripts and proc macros");
+        let _ = writeln!(
+            std::io::stderr(),
+            "note: for Rust, --hir runs the workspace's build scripts and proc macros"
+        );
     }
     // Never dropped: the process ends next, which frees a loaded graph faster.
     let cfdb = &*Box::leak(Box::new(Cfdb::open(options)?));

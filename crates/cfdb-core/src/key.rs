@@ -102,6 +102,7 @@ keys! {
     IS_TYPED = "is_typed": Flag,
     IS_UNSAFE = "is_unsafe": Flag,
     IS_USED = "is_used": Flag,
+    IS_VENDORED = "is_vendored": Flag,
     KEY = "key": Text,
     KEYS = "keys": List,
     KIND = "kind": Text,

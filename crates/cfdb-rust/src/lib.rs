@@ -41,18 +41,18 @@ mod units;
 mod workspace;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use camino::Utf8Path;
 use cfdb_core::extract::{Extraction, Request, Sharded};
 use cfdb_core::language::PutPaths;
 use cfdb_core::shard::ShardStore;
 use cfdb_core::{ErrorKind, Id, Layer, Result};
+use cfdb_extract::cache::Cache;
 
 pub use self::language::Rust;
 use self::workspace::path_index;
 
-/// Enough for the deepest code that is accepted. Only the part that is used takes memory.
-const STACK_SIZE: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
 /// Each thread works out again what it needs of the dependencies, so more would gain little.
 const MAX_THREADS: usize = 8;
 
@@ -86,25 +86,49 @@ pub fn extract_shards_at(
     (request.progress)("asking cargo for the packages");
     on_large_stacks(|| {
         let (own, shared) = (cache::open(request.workspace_cache), cache::open(request.shared_cache));
-        rayon::spawn(model::std_index::preload);
-        let workspace = match cargo::Workspace::load(request, manifest_dirs, &own) {
-            Err(error) if error.kind == ErrorKind::Tool => {
-                return Ok(workspace::without_cargo(request.sources, manifest_dirs, &error.message));
-            }
-            loaded => loaded?,
-        };
-        (request.progress)("reading Rust declarations");
-        let units = units::Units::new(&workspace, own, shared);
-        let world = model::World::new(&workspace, request.sources, &units, None);
-        units.refresh(&world);
-        let mut sharded = workspace::extraction(&names::Names::new(&world, &units), request, store)?;
-        emit::complete(&mut sharded.rest.facts);
-        let definitions = world.release();
-        rayon::spawn(move || drop((definitions, units)));
-        sharded.rest.lacks_dependencies = workspace.lacks_dependencies();
-        sharded.rest.warnings.splice(0..0, workspace.warnings);
+        // The standard library needs nothing from cargo, so it is read while that runs.
+        let (sharded, std_paths) = rayon::join(
+            || extract_workspace(request, manifest_dirs, store, own, Arc::clone(&shared)),
+            || {
+                model::std_index::preload();
+                path_index::of_std(request, Arc::clone(&shared))
+            },
+        );
+        let mut sharded = sharded?;
+        let paths = &mut sharded.rest.paths;
+        if let Some(index) = std_paths.filter(|_| paths.roots.contains(path_index::STD)) {
+            paths.crates.entry(path_index::STD.to_owned()).or_insert(index);
+        }
         Ok(sharded)
     })?
+}
+
+/// All but the path index of the standard library.
+fn extract_workspace(
+    request: &Request<'_>,
+    manifest_dirs: &[String],
+    store: &ShardStore,
+    own: Arc<Cache>,
+    shared: Arc<Cache>,
+) -> Result<Sharded> {
+    let workspace = match cargo::Workspace::load(request, manifest_dirs, &own) {
+        Err(error) if error.kind == ErrorKind::Tool => {
+            return Ok(workspace::without_cargo(request.sources, manifest_dirs, &error.message));
+        }
+        loaded => loaded?,
+    };
+    (request.progress)("reading Rust declarations");
+    let units = units::Units::new(&workspace, own, shared);
+    let world = model::World::new(&workspace, request.sources, &units, None);
+    units.reading_ahead(&world, false, || units.refresh(&world));
+    let bind = || workspace::extraction(&names::Names::new(&world, &units), request, store);
+    let mut sharded = units.reading_ahead(&world, true, bind)?;
+    emit::complete(&mut sharded.rest.facts);
+    let definitions = world.release();
+    rayon::spawn(move || drop((definitions, units)));
+    sharded.rest.lacks_dependencies = workspace.lacks_dependencies();
+    sharded.rest.warnings.splice(0..0, workspace.warnings);
+    Ok(sharded)
 }
 
 /// Gives `put` the index of each root that the workspaces in these folders can name.
@@ -137,5 +161,5 @@ pub fn build_std_index(library: &Utf8Path) -> Result<Vec<u8>> {
 
 /// syn keeps the text behind its spans for as long as a thread lives, so these threads end with the work.
 fn on_large_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    cfdb_extract::on_large_stacks(MAX_THREADS, STACK_SIZE, work)
+    cfdb_extract::on_large_stacks(MAX_THREADS, syntax::bridge::STACK_SIZE, work)
 }

@@ -174,6 +174,8 @@ fn without_cargo_rust_is_a_gap_and_the_other_languages_are_checked() {
     assert_eq!(verdicts(&without), json!(["fail", "unknown", "pass", "unknown"]));
     let rust = &without.json()["coverage"]["rust"];
     assert_eq!((&rust["files_read"], &rust["files_unread"]), (&json!(0), &json!(2)));
+    let unused = crate::support::repository().join("rules/unused-dependencies.cypher");
+    mixed.shell(&format!("PATH=/nowhere \"$CFDB\" check '{}'", unused.display())).exits(3).says("Cargo.toml");
     // Nothing of that answer is reused once cargo is there.
     assert_eq!(verdicts(&check("\"$PATH\"").omits("cargo is not")), json!(["fail", "fail", "pass", "fail"]));
 

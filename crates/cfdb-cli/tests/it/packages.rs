@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Workspace, calls_where, column};
+use crate::support::{Run, Workspace, calls_where, column};
 
 fn package(folder: &str, name: &str, rest: &str, source: &str) -> String {
     format!(
@@ -103,18 +103,62 @@ fn a_nightly_manifest_is_read_and_a_newer_one_names_the_toolchain() {
     app.cfdb(&["dump"]).exits(2).says("rust-toolchain.toml").says("RUSTUP_TOOLCHAIN");
 }
 
-#[test]
-fn a_package_that_cargo_does_not_list_is_a_dependency_and_keeps_its_public_names() {
-    let source = "mod inner { pub fn f() {\nstd::process::abort() } }\npub use inner::f;";
+/// An application whose test calls `fork::f`, which calls `fork::Tool::run`, which aborts.
+fn with_fork(manifest: &str) -> Workspace {
+    let source = "mod inner { pub fn f() { Tool.run() }\npub struct Tool; impl Tool { pub fn run(&self) {\n\
+        std::process::abort() } } }\npub use inner::{Tool, f};\n#[test] fn own() { Tool.run() }";
     let fork = package("fork", "fork", "version = '1.0.0'", source);
-    for manifest in [
-        "[workspace]\n[dependencies]\nfork = '1'\n[patch.crates-io]\nfork.path = 'fork'",
-        "[dependencies]\nfork.path = 'fork'",
-    ] {
-        let app = Workspace::new(&(package(".", "app", manifest, "pub fn uses() { fork::f() }") + &fork));
-        app.write("public.cypher", calls_where("b.qname = 'fork::f' AND b.is_extern"));
-        app.cfdb(&["check", "public.cypher"]).exits(1).says("src/lib.rs:1");
-        app.write("inside.cypher", calls_where("b.qname = 'std::process::abort'"));
-        app.cfdb(&["check", "inside.cypher"]).exits(3).says("fork/src/lib.rs:2");
+    Workspace::new(
+        &(package(".", "app", manifest, "pub fn uses() { fork::f() }\n#[test] fn t() { uses() }") + &fork),
+    )
+}
+
+const VENDORING: [&str; 2] = [
+    "[workspace]\n[dependencies]\nfork = '1'\n[patch.crates-io]\nfork.path = 'fork'",
+    "[dependencies]\nfork.path = 'fork'",
+];
+
+fn ban(app: &Workspace, condition: &str) -> Run {
+    app.write("ban.cypher", calls_where(condition));
+    app.cfdb(&["check", "ban.cypher"])
+}
+
+#[test]
+fn a_vendored_package_is_read_and_stays_a_dependency_with_its_public_names() {
+    for app in VENDORING.map(with_fork) {
+        ban(&app, "b.qname = 'fork::f' AND b.is_extern").exits(1).says(" src/lib.rs:1");
+        ban(&app, "b.qname = 'std::process::abort'").exits(1).says("fork/src/lib.rs:3");
+        ban(&app, "b.qname = 'fork::Tool::run'").exits(1).says("fork/src/lib.rs:1");
+        ban(&app, "b.qname = 'std::process::exit'").exits(0);
+        app.cfdb(&["run", "dead-exports"]).exits(0).omits("fork::");
+        let is_vendored = "MATCH (c:Crate) WHERE c.is_vendored RETURN c.name AS name";
+        assert_eq!(column(&app.rows(is_vendored), "name"), json!(["fork"]));
+
+        app.write(".cfdb/config.toml", "exclude = ['fork/']");
+        assert_eq!(app.rows(is_vendored), json!([]));
+        ban(&app, "b.qname = 'std::process::abort'").exits(0);
+        ban(&app, "b.qname = 'fork::f' AND b.is_extern").exits(1);
     }
+}
+
+#[test]
+fn an_edit_to_a_vendored_package_selects_the_tests_of_its_users_and_not_its_own() {
+    let edits = [("fork/src/lib.rs", "abort()", "exit(1)"), ("fork/Cargo.toml", "2021", "2018")];
+    for app in VENDORING.map(with_fork) {
+        app.commit();
+        for (file, old, new) in edits {
+            let before = app.read(file);
+            app.write(file, before.replace(old, new));
+            let selection = app.cfdb(&["run", "affected-tests", "--since", "HEAD", "--format", "nextest"]);
+            selection.exits(0).says("package(=app)").omits("package(=fork)");
+            app.write(file, before);
+        }
+    }
+}
+
+#[test]
+fn a_path_dependency_that_cargo_is_told_to_leave_out_is_a_gap() {
+    let app = with_fork("[workspace]\nexclude = ['fork']\n[dependencies]\nfork.path = 'fork'");
+    ban(&app, "b.qname = 'fork::f' AND b.is_extern").exits(1);
+    ban(&app, "b.qname = 'std::process::abort'").exits(3).says("fork/src/lib.rs:3");
 }

@@ -207,6 +207,20 @@ fn generated_code_is_a_warning_where_it_could_matter() {
 }
 
 #[test]
+fn what_a_macro_of_the_workspace_quotes_is_a_warning_for_a_ban_on_it() {
+    let quoting = "pub fn derive() { quote! {\nfn id() { std::process::exit(#code) } }; }\n\
+        #[test] fn t() { quote! { std::process::abort() }; }";
+    let manifest = "//- Cargo.toml\n[package]\nname = 'ids'\nedition = '2021'\n[lib]\n";
+    let exit = "b.qname = 'std::process::exit' AND a.crate <> 'ids'";
+    expect_outcomes(
+        &Workspace::new(&format!("{manifest}proc-macro = true\n//- src/lib.rs\n{quoting}")),
+        &[],
+        &[(exit, "pass generated_code@src/lib.rs:2"), ("b.qname = 'std::process::abort'", "pass")],
+    );
+    expect_outcomes(&Workspace::new(&format!("{manifest}//- src/lib.rs\n{quoting}")), &[], &[(exit, "pass")]);
+}
+
+#[test]
 fn a_method_that_is_called_without_a_site_cannot_be_cleared() {
     let shop = Workspace::shop("pub struct Guard;\nimpl Drop for Guard { fn drop(&mut self) {} }\n");
     expect_outcomes(

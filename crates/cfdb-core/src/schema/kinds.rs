@@ -75,6 +75,7 @@ vocabulary! {
         ParseError = "parse_error", MissingFile = "missing_file", UnreadableFile = "unreadable_file",
         MissingDependency = "missing_dependency", UnexpandedMacro = "unexpanded_macro",
         GeneratedFile = "generated_file", SkippedFile = "skipped_file", Limit = "limit",
+        QuotedCode = "quoted_code",
     }
 }
 

@@ -23,6 +23,7 @@ fn containers(s: &mut Schema) {
         .string(key::VERSION, "As in its manifest. An npm dependency has one only if it is installed.")
         .flag(key::IS_EXTERN, "It is a dependency, not part of the workspace.")
         .flag(key::IS_PUBLISHED, "Its manifest allows publishing, so others may use its public items.")
+        .flag(key::IS_VENDORED, "It holds the code of a Cargo dependency that lies in the workspace. Its users lead to an external package of the same name.")
         .list(key::ALL_DEPENDENCIES, "For a Cargo package of the workspace, the packages that its code can come by, directly or not.")
         .position(key::LOC, "Lines in its files.")
         .checksum("For a workspace package, a hash of its manifest, the lock file, the settings and cfdb's version.")

@@ -42,7 +42,13 @@ pub(super) fn add(
 ) {
     let index = dependencies.index;
     let (owners, manifests) = (Owners::new(index), Manifests::new(index));
-    let code: BTreeSet<&str> = code_files(index).chain(code_files(old)).map(|(_, path)| path).collect();
+    // A vendored package's code counts as data, which any package may depend on.
+    let is_vendored = |version: &Index, file: At| {
+        index.packages_named(version.graph[file].get(key::CRATE)).iter().any(|&it| index.is_vendored(it))
+    };
+    let mut code = BTreeSet::new();
+    code.extend(code_files(index).filter(|&(file, _)| !is_vendored(index, file)).map(|(_, path)| path));
+    code.extend(code_files(old).filter(|&(file, _)| !is_vendored(old, file)).map(|(_, path)| path));
     let (mut data, folders) = (Vec::new(), LazyCell::new(|| code_folders(index)));
     for file in files.iter().map(Utf8Path::new) {
         if code.contains(file.as_str()) {
@@ -153,9 +159,8 @@ impl<'a> Owners<'a> {
     fn new(index: &'a Index<'a>) -> Self {
         let (graph, mut folders) = (index.graph, BTreeMap::<_, Vec<At>>::new());
         let is_in_folder = |at: At| graph[at].label == L::FILE && graph[at].get(key::PATH).contains('/');
-        for package in
-            graph.own(L::CRATE).filter(|&package| graph.sources(package, E::IN_CRATE).any(is_in_folder))
-        {
+        let packages = graph.own(L::CRATE).filter(|&package| !index.is_vendored(package));
+        for package in packages.filter(|&package| graph.sources(package, E::IN_CRATE).any(is_in_folder)) {
             let folder = Utf8Path::new(index.file(package)).parent().unwrap_or(Utf8Path::new(""));
             folders.entry(folder).or_default().push(package);
         }

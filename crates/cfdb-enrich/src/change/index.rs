@@ -89,6 +89,12 @@ impl<'a> Index<'a> {
         })
     }
 
+    /// Whether it is, or is in, a vendored package. No edge leads there from its users, and no runner builds its tests.
+    pub fn is_vendored(&self, at: At) -> bool {
+        let package = if self.graph[at].label == L::CRATE { Some(at) } else { self.package(at) };
+        package.is_some_and(|package| self.graph[package].get(key::IS_VENDORED))
+    }
+
     /// The kind of target that an item or a module is part of.
     pub fn target_kind(&self, at: At) -> &'a str {
         self.graph.node(self.graph.out(at, E::IN_MODULE).next().unwrap_or(at)).get(key::TARGET_KIND)

@@ -105,6 +105,7 @@ fn affected(
     touched.iter().for_each(|&item| dependencies.start(item, Source::Core));
     let mut tests = suite::find(&mut dependencies, &gaps);
     tests.extend(doc_tests::find(&mut dependencies, comparison, now));
+    tests.retain(|test| !index.is_vendored(test.holder));
     code::add(&mut dependencies, &tests);
     tables::add(&mut dependencies, &tests);
     binaries::add(&mut dependencies);

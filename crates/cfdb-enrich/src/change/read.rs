@@ -12,7 +12,7 @@ use cfdb_core::{EdgeLabel as E, Facts, Label as L, Result, key};
 use super::loads::names_script;
 use crate::slice::{Nodes, Slice, names};
 
-const CRATE: &[&str] = names![NAME, FILE, IS_EXTERN, LANGUAGE];
+const CRATE: &[&str] = names![NAME, FILE, IS_EXTERN, IS_VENDORED, LANGUAGE];
 const FILE: &[&str] = names![PATH, CRATE, IS_TEST, CHECKSUM, LANGUAGE];
 const MODULE: &[&str] = names![QNAME, NAME, DOC_TEXT, TARGET_KIND, LANGUAGE, FILE, LINE, COL, CRATE, IS_TEST];
 const GAP: &[&str] = names![KIND, IS_BLOCKING, NAMES, LANGUAGE, FILE, LINE, COL, CRATE, IS_TEST];

@@ -20,7 +20,7 @@ pub(super) struct Manifests<'a> {
 impl<'a> Manifests<'a> {
     pub fn new(index: &'a Index<'a>) -> Self {
         let mut packages = BTreeMap::<_, Vec<At>>::new();
-        for package in index.graph.own(L::CRATE) {
+        for package in index.graph.own(L::CRATE).filter(|&package| !index.is_vendored(package)) {
             packages.entry(Utf8Path::new(index.file(package))).or_default().push(package);
         }
         Self { index, packages }

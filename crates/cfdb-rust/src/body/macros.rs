@@ -12,6 +12,7 @@ use syn::{Expr, Stmt};
 use super::implicit::Method;
 use super::pattern::Borrow;
 use super::{Access, MacroBody, Site, Walker, position};
+use crate::cargo::TargetKind;
 use crate::macros::{self, Failure};
 use crate::model::{DefId, Gap, builtin, files};
 use crate::syntax::signature::Path;
@@ -60,7 +61,7 @@ impl Walker<'_, '_> {
                 return ty.unwrap_or_default();
             }
             _ if !is_own && QUOTING.contains(&name) => {
-                self.quote(name, call.input);
+                self.quote(name, call.at, call.input);
                 return self.std_result(name, &[]);
             }
             _ if is_std && name == "include" => {
@@ -144,7 +145,7 @@ impl Walker<'_, '_> {
     }
 
     /// Of quoted input, only the type and fields in `offset_of!` and what follows a `#` can be uses.
-    fn quote(&mut self, name: &str, input: Range<usize>) {
+    fn quote(&mut self, name: &str, at: usize, input: Range<usize>) {
         if name == "offset_of" {
             return self.ledger.searched.push(input);
         }
@@ -154,6 +155,7 @@ impl Walker<'_, '_> {
         self.ledger.consumed.push(input.clone());
         if name.contains("quote") {
             constants.into_iter().for_each(|at| self.scan(at..at + 1));
+            self.note_quoted(at, input.clone());
         }
         // The span before the `=>` is code.
         let tokens = &self.body.tokens[..input.end];
@@ -162,6 +164,19 @@ impl Walker<'_, '_> {
             .filter(|_| name.ends_with("_spanned"))
             .into_iter()
             .for_each(|arrow| self.scan(input.start..arrow));
+    }
+
+    /// What a procedural macro or a build script quotes is compiled as part of other code.
+    fn note_quoted(&mut self, at: usize, input: Range<usize>) {
+        let (owner, place) = (self.infer.env.owner, self.place(at));
+        let (info, is_test) =
+            (self.world.info(owner.unit), self.world.def(owner).cfg.is_test || place.is_test);
+        let message = "a macro or a build script puts this quoted code elsewhere";
+        let gap = Gap::new("quoted_code", message, place, false).over(&self.body.tokens[input]);
+        let writes_code = (info.is_proc_macro || info.kind == TargetKind::Build) && !is_test;
+        self.body
+            .gaps
+            .extend((writes_code && !place.is_foreign && !gap.region.names.is_empty()).then_some(gap));
     }
 
     fn macro_site(&mut self, path: &Path, open: usize) -> Call {

@@ -9,8 +9,8 @@ use cfdb_core::{Inputs, Sources};
 use cfdb_extract::cache::Cache;
 use serde::{Deserialize, Serialize};
 
-use super::Workspace;
 use super::salvage::{self, NO_PACKAGE};
+use super::{Workspace, vendored};
 use crate::cache::{self, Version};
 
 #[derive(Serialize, Deserialize)]
@@ -37,10 +37,13 @@ pub(super) fn find(
     cache: &Arc<Cache>,
 ) -> (Version, Option<Workspace>) {
     let holds = |record: &Record| {
+        let packages = &record.workspace.packages;
+        let mut seconds = packages.iter().filter(|it| it.is_vendored);
         record.folders == folders
+            && seconds.all(|it| it.is_member == vendored::is_read(it, packages, request.sources))
             && request.sources.matches(&record.inputs)
             && record.attempt.as_ref().is_none_or(|attempt| *attempt == Attempt::now(request))
-            && record.workspace.packages.iter().all(|it| request.sources.root().join(&it.manifest).exists())
+            && packages.iter().all(|it| request.sources.root().join(&it.manifest).exists())
     };
     let (version, record) = cache::find(cache, &format!("{}.packages", cache::WORKSPACE), holds);
     (version, record.map(|record| record.workspace))
@@ -82,7 +85,8 @@ impl Workspace {
             package.manifest = sources.relative(&package.manifest).into();
             package.targets.iter_mut().for_each(|target| target.root = sources.relative(&target.root).into());
             if package.is_local {
-                package.key = package.manifest.to_string();
+                let suffix = if package.is_vendored { vendored::KEY_SUFFIX } else { "" };
+                package.key = format!("{}{suffix}", package.manifest);
             }
         }
         let mut hasher = DefaultHasher::new();

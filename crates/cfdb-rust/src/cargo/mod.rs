@@ -5,6 +5,7 @@ mod inputs;
 mod kept;
 mod salvage;
 mod settings;
+mod vendored;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, NodeDep};
 use cfdb_core::extract::Request;
-use cfdb_core::{Error, ErrorKind, Result, Warning};
+use cfdb_core::{Error, ErrorKind, Result, Sources, Warning};
 use serde::{Deserialize, Serialize};
 
 use self::command::Cargo;
@@ -35,6 +36,8 @@ pub(crate) struct Package {
     pub version: String,
     pub manifest: Utf8PathBuf,
     pub is_member: bool,
+    /// It is the second package of a [vendored] dependency.
+    pub is_vendored: bool,
     /// It lies in a folder that can change, not in cargo's store.
     pub is_local: bool,
     pub is_published: bool,
@@ -102,6 +105,7 @@ impl Workspace {
             let cargo = Cargo { offline: request.offline, settings };
             workspace.absorb(Self::load_one(request, &cargo, folder.join("Cargo.toml"))?);
         }
+        vendored::leave_out_unread(&mut workspace.packages, sources);
         workspace.packages.iter().filter(|package| package.is_local).for_each(|p| watcher.package(p));
         if workspace.lacks_dependencies() {
             watcher.absent_manifests();
@@ -117,14 +121,13 @@ impl Workspace {
     }
 
     fn load_one(request: &Request<'_>, cargo: &Cargo, manifest: Utf8PathBuf) -> Result<Self> {
-        let root = request.sources.root();
         let shown = request.sources.relative(&manifest);
         if let Err(cause) = request.sources.read(&manifest) {
             return Err(Error::new(ErrorKind::Workspace, format!("cannot read {manifest}: {cause}"))
                 .with_hint("run cfdb in a Cargo workspace, or name one with --workspace"));
         }
         let failure = match cargo.locked(&manifest)? {
-            Ok(metadata) => return Ok(Self::from_metadata(&metadata, root)),
+            Ok(metadata) => return Ok(Self::from_metadata(&metadata, request.sources)),
             Err(failure) => failure,
         };
         let members = cargo.without_dependencies(&manifest)?.map_err(|cause| {
@@ -138,7 +141,7 @@ impl Workspace {
             false => cargo.on_a_copy(&members.workspace_root, &manifest)?,
         };
         let mut workspace = match copy {
-            Ok(metadata) => Self::from_metadata(&metadata, root),
+            Ok(metadata) => Self::from_metadata(&metadata, request.sources),
             Err(cause) => return Ok(salvage::workspace(cargo, &members, request.sources, &cause)),
         };
         // With only local packages there are no versions to choose, so a missing lock changes nothing.
@@ -154,7 +157,7 @@ impl Workspace {
         Ok(workspace)
     }
 
-    fn from_metadata(metadata: &Metadata, root: &Utf8Path) -> Self {
+    fn from_metadata(metadata: &Metadata, sources: &Sources) -> Self {
         let places: BTreeMap<_, _> = metadata.packages.iter().zip(0..).map(|(p, at)| (&p.id, at)).collect();
         let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
         let nodes: BTreeMap<_, _> = nodes.map(|node| (&node.id, node)).collect();
@@ -166,7 +169,7 @@ impl Workspace {
                 let (_, at) = named.max_by_key(|(edge, at)| fit(wanted, edge, &metadata.packages[*at]))?;
                 Some(Dependency::new(wanted, Ok(*at)))
             });
-            let is_member = is_member(metadata, package, root);
+            let is_member = is_member(metadata, package, sources.root());
             let is_generated = package.source.is_some() && package.features.len() > MANY_FEATURES;
             let node = nodes.get(&package.id).filter(|_| is_generated);
             let enabled_features = node.map(|node| node.features.iter().map(ToString::to_string).collect());
@@ -176,7 +179,9 @@ impl Workspace {
                 ..Package::new(package, is_member)
             }
         });
-        Self { packages: packages.collect(), ..Self::default() }
+        let mut packages = Vec::from_iter(packages);
+        packages.extend(vendored::second_packages(metadata, &packages, sources));
+        Self { packages, ..Self::default() }
     }
 
     /// Adds another workspace's packages; one that both have is kept once.
@@ -217,6 +222,7 @@ impl Package {
             version: package.version.to_string(),
             manifest: package.manifest_path.clone(),
             is_member,
+            is_vendored: false,
             is_local,
             is_published: package.publish.as_ref().is_none_or(|registries| !registries.is_empty()),
             targets,

@@ -117,6 +117,7 @@ impl Salvage<'_> {
             version: version.to_string(),
             manifest,
             is_member: false,
+            is_vendored: false,
             is_local: false,
             is_published: true,
             targets: vec![lib],

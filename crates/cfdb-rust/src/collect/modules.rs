@@ -83,11 +83,17 @@ fn prefetch_file<'s>(
         // Files that name each other are left to the unit's own check for cycles.
         let Some((file, folders)) = found.filter(|_| depth < 8) else { return };
         let decls = texts[texts.push(file.text())].decls();
-        let declared =
-            decls.decls.iter().filter(|decl| decl.kind == DefKind::Module && decl.extent.body.is_none());
-        for module in declared.filter(|module| depth == 0 || module.attrs.paths.is_empty()) {
-            for candidate in folders.candidates(module) {
-                prefetch_file(world, info, candidate.files, depth + 1, texts, scope);
+        let mut pending = vec![(&decls.decls, folders)];
+        while let Some((decls, folders)) = pending.pop() {
+            let modules = decls.iter().filter(|decl| decl.kind == DefKind::Module);
+            for module in modules.filter(|module| depth == 0 || module.attrs.paths.is_empty()) {
+                if module.extent.body.is_some() {
+                    pending.push((&module.children, folders.inside(module)));
+                    continue;
+                }
+                for candidate in folders.candidates(module) {
+                    prefetch_file(world, info, candidate.files, depth + 1, texts, scope);
+                }
             }
         }
     });

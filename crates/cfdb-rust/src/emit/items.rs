@@ -254,6 +254,9 @@ impl Emitter<'_> {
             return Vec::new();
         }
         let mut paths = BTreeSet::from([format!("{}{suffix}", self.qname(named))]);
+        if self.world.is_vendored(named) && self.world.info(named.unit).within.is_none() {
+            paths.insert(format!("{}{suffix}", self.names.definition_path(named)));
+        }
         if self.world.def(named).visibility == Visibility::Public {
             paths.extend(self.exported(named).iter().map(|(_, path)| format!("{path}{suffix}")));
         }

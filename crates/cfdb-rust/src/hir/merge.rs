@@ -114,8 +114,9 @@ impl Merge<'_> {
         let expanded: BTreeSet<_> = macros.map(line).filter(|line| !failed.contains(line)).collect();
         let mut open = BTreeSet::new();
         for gap in self.syn.own(Label::GAP) {
-            if matches!(gap.get(key::KIND), "unexpanded_macro" | "generated_file")
-                && expanded.contains(&line(gap))
+            if gap.get(key::KIND) == "quoted_code"
+                || matches!(gap.get(key::KIND), "unexpanded_macro" | "generated_file")
+                    && expanded.contains(&line(gap))
             {
                 self.changes.removed.insert(gap.id);
             } else {

@@ -28,6 +28,9 @@ use crate::model::lookups::digest;
 use crate::model::{DefId, DefKind, DefRef, Origin, PlacedGap, UnitId, World};
 use crate::names::Names;
 
+/// An edit counts as small if it has at most this many jobs run.
+const FEW_JOBS: usize = 8;
+
 struct Job {
     unit: UnitId,
     /// `""` for the root module, and for definitions that are not written anywhere.
@@ -67,6 +70,7 @@ struct Runner<'a> {
     kept: Kept,
     /// The units of which a job has been run.
     changed: BTreeSet<UnitId>,
+    jobs_run: usize,
 }
 
 /// The result of every job, each with its unit, in an order that depends only on the source.
@@ -82,12 +86,16 @@ pub(crate) fn run(
             jobs.push(Job { unit, path: path.clone(), text: digest((world.graph, text)), rules: None });
         }
     }
-    let mut runner = Runner { names, request, store, kept: Kept::load(names), changed: BTreeSet::new() };
+    let mut runner =
+        Runner { names, request, store, kept: Kept::load(names), changed: BTreeSet::new(), jobs_run: 0 };
     let mut done = runner.complete(jobs)?;
     done.extend(runner.complete(rules::jobs(names, &done))?);
     runner.kept.store(names, &runner.changed, &done);
     if !runner.changed.is_empty() {
         names.units.trim(world);
+    }
+    if (1..=FEW_JOBS).contains(&runner.jobs_run) {
+        names.units.note_asked(world);
     }
     Ok(done.into_iter().map(|(job, mut versions)| (job.unit, versions.remove_first())).collect())
 }
@@ -109,6 +117,7 @@ impl Runner<'_> {
         if stale.is_empty() {
             return Ok(all);
         }
+        self.jobs_run += stale.len();
         let jobs = stale.iter().map(|(_, job, _)| *job);
         self.changed.extend(jobs.clone().map(|job| job.unit));
         let files = BTreeSet::from_iter(jobs.clone().filter(|job| job.rules.is_none()).map(|job| &*job.path));
@@ -119,9 +128,13 @@ impl Runner<'_> {
         }
         let defs = definitions(world, jobs.map(|job| job.unit).collect());
         let defs = |job: &Job| defs[&job.unit].get(&*job.path).map_or(&[][..], Vec::as_slice);
-        // Unit by unit, whose files look up the same names. The largest come first, so that the threads finish together.
+        // Unit by unit, whose files look up the same names. So that the threads finish together, very large files come
+        // first, and the end is the small files of the largest unit, whose dependencies have been read by then.
+        let share =
+            stale.iter().map(|(_, job, _)| defs(job).len()).sum::<usize>() / rayon::current_num_threads();
         stale.sort_by_cached_key(|(_, job, _)| {
-            Reverse((world.unit(job.unit).defs.len(), job.unit, defs(job).len()))
+            let size = defs(job).len();
+            (size < share / 4, world.unit(job.unit).defs.len(), job.unit, Reverse(size))
         });
         let dependencies =
             imported_dependencies(world, stale.iter().flat_map(|(_, job, _)| defs(job)).copied());

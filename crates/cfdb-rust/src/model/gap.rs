@@ -80,6 +80,8 @@ impl PlacedGap {
         let starts_above = (1..line).contains(&gap.region.line);
         let message =
             if starts_above { format!("{} (at {path}:{line}:{col})", gap.message) } else { gap.message };
+        // Quoted code may end up in any package.
+        let is_here = gap.kind != "quoted_code";
         Self {
             path,
             line: if starts_above { gap.region.line } else { line },
@@ -88,8 +90,8 @@ impl PlacedGap {
             is_remainder: gap.is_remainder,
             is_test: gap.is_test || gap.place.is_test,
             message,
-            package: world.package_name(unit).to_owned(),
-            module,
+            package: if is_here { world.package_name(unit).to_owned() } else { String::new() },
+            module: if is_here { module } else { String::new() },
             end_line: line.max(gap.region.end_line),
             names: gap.region.names.into_iter().collect(),
         }

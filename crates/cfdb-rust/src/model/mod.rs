@@ -23,7 +23,7 @@ pub(crate) use self::gap::{Gap, PlacedGap};
 pub(crate) use self::lazy::LazySignature;
 use self::lookups::Lookup;
 use self::packed_sources::LazySource;
-pub(crate) use self::world::{Loader, Origin, UnitInfo, World};
+pub(crate) use self::world::{GlobTargets, Loader, Origin, UnitInfo, World};
 use crate::syntax::cfg::Cfg;
 pub(crate) use crate::syntax::decl::DefKind;
 pub(crate) use crate::syntax::header::Header;

@@ -10,6 +10,7 @@ use super::lookups::{Lookup, Question};
 use super::{Def, DefId, DefRef, Unit, UnitId, builtin, std_index};
 use crate::cargo::{Package, Role, Target, TargetKind, Workspace};
 use crate::macros::Stamp;
+use crate::syntax::cfg::Cfg;
 use crate::syntax::{Name, Place};
 
 /// Provides the unit of a target.
@@ -78,9 +79,19 @@ pub(crate) struct Extern {
     pub is_cyclic: bool,
 }
 
+/// By the index of a glob import: each scope that it names, with its condition and whether it is hidden.
+pub(crate) type GlobTargets = FxHashMap<u32, Vec<(DefId, Cfg, bool)>>;
+
 struct Slot {
     info: UnitInfo,
     unit: OnceLock<Arc<Unit>>,
+    globs: OnceLock<GlobTargets>,
+}
+
+impl Slot {
+    fn new(info: UnitInfo) -> Self {
+        Self { info, unit: OnceLock::new(), globs: OnceLock::new() }
+    }
 }
 
 impl<'a> World<'a> {
@@ -122,7 +133,7 @@ impl<'a> World<'a> {
             graph: workspace.digest,
             loader,
             by_key: infos.iter().map(|info| (info.key.clone(), info.host)).collect(),
-            targets: infos.into_iter().map(|info| Slot { info, unit: OnceLock::new() }).collect(),
+            targets: infos.into_iter().map(Slot::new).collect(),
             blocks: boxcar::Vec::new(),
             expansions: boxcar::vec![Expansion::Made(builtin::OUTSIDE)],
         }
@@ -150,6 +161,10 @@ impl<'a> World<'a> {
         slot.unit.get_or_init(|| self.loader.load(self, &slot.info))
     }
 
+    pub fn glob_targets(&self, unit: UnitId, resolve: impl FnOnce() -> GlobTargets) -> &GlobTargets {
+        self.slot(unit).globs.get_or_init(resolve)
+    }
+
     pub fn def(&self, id: DefId) -> &Def {
         &self.unit(id.unit).defs[id.index as usize]
     }
@@ -173,6 +188,12 @@ impl<'a> World<'a> {
 
     pub fn is_member(&self, id: DefId) -> bool {
         self.info(id.unit).origin == Origin::Member
+    }
+
+    /// Whether it is in the library of a dependency that is also read as a member.
+    pub fn is_vendored(&self, id: DefId) -> bool {
+        let info = self.info(id.unit);
+        info.kind == TargetKind::Lib && info.package.is_some_and(|at| self.packages[at].is_vendored)
     }
 
     pub fn is_std(&self, id: DefId) -> bool {
@@ -210,7 +231,7 @@ impl<'a> World<'a> {
     pub fn add_block(&self, scope: DefId, owner: DefId, collect: impl FnOnce(UnitId) -> Unit) -> DefId {
         let host = self.info(self.info(scope.unit).host);
         let info = UnitInfo { within: Some((scope, owner)), externs: Vec::new(), ..host.clone() };
-        let number = self.blocks.push(Slot { info, unit: OnceLock::new() });
+        let number = self.blocks.push(Slot::new(info));
         let id = UnitId((self.targets.len() + number) as u32);
         self.slot(id).unit.get_or_init(|| collect(id).into());
         DefId::root(id)

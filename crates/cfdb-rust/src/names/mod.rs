@@ -170,6 +170,14 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// An item of a vendored library has the qname under which its users know it, so that one ban covers all calls.
+    fn vendored_path(&self, id: DefId) -> Option<String> {
+        let is_item = self.world.is_vendored(id)
+            && !matches!(self.world.def(id).kind, DefKind::Module | DefKind::Variant);
+        let def = is_item.then(|| self.world.stable(id))??;
+        Some(self.public_paths(id.unit).get(Some(def)).next()?.text.to_string())
+    }
+
     fn table(&self, unit: UnitId) -> &Table {
         self.targets[unit.0 as usize].table.get_or_init(|| Table::new(self, unit))
     }
@@ -191,7 +199,7 @@ impl<'a> Names<'a> {
             Some(_) if self.world.is_member(id) => {
                 self.own(id).map(|named| named.qname.to_string()).unwrap_or_default()
             }
-            _ => self.definition_path(id),
+            _ => self.vendored_path(id).unwrap_or_else(|| self.definition_path(id)),
         };
         let mut all: Vec<Named> = Vec::new();
         for (id, def) in self.world.defs(unit) {
@@ -205,7 +213,7 @@ impl<'a> Names<'a> {
                 _ if in_impl && self.world.def(id.sibling(def.parent)).signature.paths.is_empty() => {
                     format!("{}::{}", holder(types, id).map_or_else(|| around.to_owned(), &plain), def.name)
                 }
-                _ => format!("{around}::{}", def.name),
+                _ => self.vendored_path(id).unwrap_or_else(|| format!("{around}::{}", def.name)),
             };
             let is_foreign = def.source.as_ref().is_some_and(|source| source.place.is_foreign);
             let is_node = match def.kind {

@@ -1,6 +1,7 @@
 //! An index for a module with many glob imports, such as a prelude that re-exports every other module.
 //! Without it, each module that imports the prelude would search all the others for each of its names.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -46,12 +47,12 @@ pub(super) struct Hub {
     units: BTreeSet<UnitId>,
 }
 
-impl Resolver<'_> {
+impl<'w> Resolver<'w> {
     /// The glob imports of a scope that can lead to what is wanted, in their order.
-    pub(super) fn globs_towards(&mut self, module: DefId, wanted: Wanted<'_>) -> Vec<u32> {
+    pub(super) fn globs_towards(&mut self, module: DefId, wanted: Wanted<'_>) -> Cow<'w, [u32]> {
         let globs = self.def(module).scope.as_ref().map_or(&[][..], |scope| &scope.globs);
         let hub = if matches!(wanted, Wanted::Everything) { None } else { self.hub(module) };
-        let Some(hub) = hub else { return globs.to_vec() };
+        let Some(hub) = hub else { return globs.into() };
         let mut pending = hub.outside.clone();
         if let Wanted::Name(name) | Wanted::Supplier(name) = wanted {
             hub.units.iter().for_each(|&unit| self.note(unit, Question::Anywhere(name)));

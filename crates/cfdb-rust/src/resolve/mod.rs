@@ -4,6 +4,7 @@ mod exports;
 mod hub;
 mod macros;
 mod scope;
+mod settled;
 mod sought;
 mod trace;
 
@@ -58,6 +59,8 @@ pub(crate) struct Resolver<'w> {
     pub world: &'w World<'w>,
     /// The unit that is being built, which the world cannot hand out yet.
     building: Option<(UnitId, &'w Unit)>,
+    /// The unit whose globs it is [settling](settled).
+    settling: Option<UnitId>,
     /// An answer found in the middle of another question is kept only if no cycle cut it short, or
     /// results would depend on the order of the questions. The flag tells the two sorts apart.
     memo: FxHashMap<(DefId, Name, Namespace, Reach, bool), Answer>,
@@ -129,6 +132,7 @@ impl<'w> Resolver<'w> {
         Self {
             world,
             building: None,
+            settling: None,
             memo: FxHashMap::default(),
             imports: FxHashMap::default(),
             hubs: FxHashMap::default(),

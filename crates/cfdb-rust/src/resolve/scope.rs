@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hub::Wanted;
-use super::{Answer, Found, Hits, Namespace, Reach, Resolver};
+use super::{Answer, Found, Hits, Memo, Namespace, Reach, Resolver};
 use crate::model::lookups::Question;
 use crate::model::{DefId, DefKind, UnitId, World, builtin};
 use crate::syntax::Name;
@@ -228,7 +228,7 @@ impl Resolver<'_> {
             }
             self.note_in(from.module, Question::Globs);
             for glob in
-                self.globs_towards(from.module, wanted).into_iter().map(|index| from.module.sibling(index))
+                self.globs_towards(from.module, wanted).iter().map(|&index| from.module.sibling(index))
             {
                 if !self.can_import(glob, &from) {
                     continue;
@@ -329,6 +329,10 @@ impl Resolver<'_> {
     pub(super) fn glob_targets(&mut self, glob: DefId) -> Rc<Hits> {
         if let Some(known) = self.imports.get(&(glob, Namespace::Type)) {
             return self.recall(known.clone());
+        }
+        if let Some(targets) = self.settled_glob(glob) {
+            self.imports.insert((glob, Namespace::Type), (Rc::clone(&targets), Memo::default()));
+            return targets;
         }
         // What follows is for globs that need each other, whose answers hold for this question only.
         let is_outermost = !self.search.is_running();

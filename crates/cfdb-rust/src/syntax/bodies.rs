@@ -49,8 +49,9 @@ impl Bodies {
             Kind::Ident if !last.is_keyword() && !last.is("_") => match before(1) {
                 "fn" => self.head = Some(Head::Function),
                 "macro" => self.head = Some(Head::Macro),
+                "static" => self.head = self.head.or(Some(Head::Value)),
                 // Not a const parameter, nor a pointer's type.
-                "static" | "const" if !matches!(before(2), "<" | "," | "*" | "]") => {
+                "const" if !matches!(before(2), "<" | "," | "*" | "]") => {
                     self.head = self.head.or(Some(Head::Value));
                 }
                 _ => {}
@@ -72,6 +73,7 @@ mod tests {
             "fn f<const N: usize>(a: [u8; N]) -> u8 where u8: Copy, {«let s = \"}\"; { ('}', [s]) } // }\n»} struct S { a: u8 }",
             "trait T { fn f(); fn g() {«h()»} type A; } impl T for u8 { const C: S = S { a: 1 }; fn f() {«1»} }",
             "static T: &[u8] = &[«1, 2»]; const U: [u8; 2] = [«1; 2»]; const P: *const u8 = {«p()»};",
+            "#[cfg(a)] static T: [u8; 2] = [«1, b']', r#\"]\"#, 0x1F»]; fn f<'a>() {«'a: { br\"\\\"; é/1 }»}",
             "type A<const N: usize> = [u8; N]; type F = fn(u8); enum E { A }",
             "const _: () = { impl T for u8 { fn f() {«1»} } };",
             "fn never() -> ! { loop {} } impl S { fn f() {«1»} }",

@@ -15,6 +15,9 @@ use super::{Kind, Token, Tokens, attrs};
 /// How deep a tree may be, so that neither syn nor a walk nor a drop overflows the stack.
 pub(crate) const MAX_DEPTH: usize = 2000;
 
+/// Enough for the deepest code that is accepted. Only the part that is used takes memory.
+pub(crate) const STACK_SIZE: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
+
 pub(crate) fn parse<T: Parse>(tokens: &[Token], range: Range<usize>) -> Result<T, SyntaxError> {
     parse_with(tokens, range, &[], T::parse)
 }

@@ -18,8 +18,7 @@ const PLATFORMS: [[&str; 4]; 3] = [
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Cfg {
     /// All of these hold.
-    #[serde(deserialize_with = "shared_if_empty")]
-    terms: Arc<[Name]>,
+    terms: Terms,
     /// It cannot hold outside tests.
     pub is_test: bool,
     /// It fails on 64-bit Linux with all features on. Among twins, such a one is tried last.
@@ -37,7 +36,7 @@ impl Cfg {
     pub fn parse(predicate: &[Token]) -> Self {
         let outside_tests = evaluate(predicate, 0, &|key, _| (key == "test").then_some(false));
         Self {
-            terms: [print::code(predicate).into()].into(),
+            terms: Terms::from_iter([print::code(predicate).into()]),
             is_test: outside_tests == Some(false),
             is_unusual: evaluate(predicate, 0, &usual) == Some(false),
             holds_outside_tests: outside_tests == Some(true),
@@ -78,7 +77,9 @@ impl Cfg {
         let text = self.text();
         let is_about_tests = self.is_test || self.holds_outside_tests;
         Self {
-            terms: [opposite(&text).map_or_else(|| format!("not({text})").into(), Name::new)].into(),
+            terms: Terms::from_iter([
+                opposite(&text).map_or_else(|| format!("not({text})").into(), Name::new)
+            ]),
             is_test: self.holds_outside_tests,
             is_unusual: !self.is_unusual && !is_about_tests,
             holds_outside_tests: self.is_test,
@@ -92,7 +93,7 @@ impl Cfg {
         if self.terms.len() <= 2 && self.terms.iter().all(|term| term.len() <= 24) {
             return self.clone();
         }
-        let digest = Name::from(format!("{:x}", FxBuildHasher.hash_one(&self.terms)));
+        let digest = Name::from(format!("{:x}", FxBuildHasher.hash_one(&*self.terms)));
         let families = self.terms.iter().filter(|term| matches!(term.as_str(), "unix" | "windows")).cloned();
         Self { terms: families.chain([digest]).collect(), ..self.clone() }
     }
@@ -156,10 +157,35 @@ pub(crate) fn branches(input: &[Token]) -> Option<Vec<(Cfg, std::ops::Range<usiz
     Some(branches)
 }
 
-/// Most definitions have no condition, and so need no allocation for one.
-fn shared_if_empty<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Arc<[Name]>, D::Error> {
-    Vec::<Name>::deserialize(deserializer)
-        .map(|terms| if terms.is_empty() { Arc::default() } else { terms.into() })
+/// Most definitions have no condition. Theirs is no shared list, whose count all threads would contend for.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(from = "Vec<Name>")]
+struct Terms(Option<Arc<[Name]>>);
+
+impl From<Vec<Name>> for Terms {
+    fn from(terms: Vec<Name>) -> Self {
+        Self((!terms.is_empty()).then(|| terms.into()))
+    }
+}
+
+impl FromIterator<Name> for Terms {
+    fn from_iter<I: IntoIterator<Item = Name>>(terms: I) -> Self {
+        Vec::from_iter(terms).into()
+    }
+}
+
+impl std::ops::Deref for Terms {
+    type Target = [Name];
+
+    fn deref(&self) -> &[Name] {
+        self.0.as_deref().unwrap_or_default()
+    }
+}
+
+impl Serialize for Terms {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        <[Name]>::serialize(self, serializer)
+    }
 }
 
 fn opposite(term: &str) -> Option<&str> {

@@ -52,11 +52,11 @@ pub(crate) fn lex_interface(text: &str, edition: u16) -> Lexed {
 fn run<'a>(text: &'a str, settings: Lexer<'a>) -> Lexed {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let mut lexer = Lexer { text, line: 1, col: 1, ..settings };
-    lexer.out.tokens.reserve(text.len() / 8);
+    lexer.out.tokens.reserve(text.len() / if lexer.bodies.is_some() { 64 } else { 8 });
     if text.strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with(['[', '/'])) {
         lexer.at = text.find('\n').unwrap_or(text.len());
     }
-    while lexer.at < text.len() {
+    while lexer.advance() {
         if let Err(error) = lexer.step() {
             lexer.out.error.get_or_insert(error);
         }
@@ -97,6 +97,27 @@ struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
+    /// Moves on to what needs a step, and says whether there is any. In a body that is left out, only
+    /// brackets count, and the literals and comments that could hide one.
+    fn advance(&mut self) -> bool {
+        let rest = self.text.as_bytes().get(self.at..).unwrap_or_default();
+        if self.skipped == 0 {
+            self.at += rest.iter().take_while(|byte| matches!(byte, b' ' | b'\n')).count();
+        } else {
+            let counts =
+                |byte: &u8| matches!(byte, b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'"' | b'\'' | b'/');
+            let mut end = rest.iter().position(counts).unwrap_or(rest.len());
+            // A string may have a prefix, as in `br#"`.
+            if rest.get(end) == Some(&b'"') {
+                let is_in_prefix =
+                    |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'#' | 0x80..);
+                end -= rest[..end].iter().rev().take_while(is_in_prefix).count();
+            }
+            self.at += end;
+        }
+        self.at < self.text.len()
+    }
+
     fn step(&mut self) -> Result<(), SyntaxError> {
         let start = self.at;
         let (first, second) = (self.byte(start), self.byte(start + 1));
@@ -329,9 +350,10 @@ impl<'a> Lexer<'a> {
         }
         let place = self.place(start);
         let text = &self.text[text_start..self.at];
-        let text = match kind == Kind::Literal && text.contains('\r') {
-            true => text.replace("\r\n", "\n").into(),
-            false => SmolStr::new(text),
+        let text = match text.len() {
+            _ if kind == Kind::Literal && text.contains('\r') => text.replace("\r\n", "\n").into(),
+            1 => SmolStr::new_inline(text),
+            _ => SmolStr::new(text),
         };
         self.out.tokens.push(Token { text, kind, place });
         self.skipped = self.bodies.as_mut().map_or(0, |bodies| bodies.opens_body(&self.out.tokens).into());

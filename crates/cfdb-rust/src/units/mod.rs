@@ -3,6 +3,7 @@
 //! A unit that can change is collected again only if one of its files has changed, or a macro that it uses.
 //! Otherwise a run reads its [`Outline`], and its definitions only if a name leads into it.
 
+mod ahead;
 pub(crate) mod fingerprints;
 mod outline;
 mod stored;
@@ -29,6 +30,8 @@ pub(crate) struct Units {
     /// For work on what never changes.
     pub shared: Arc<Cache>,
     slots: Vec<Slot>,
+    /// Those that the world has asked for, in that order.
+    asked: boxcar::Vec<UnitId>,
 }
 
 #[derive(Default)]
@@ -36,6 +39,7 @@ struct Slot {
     /// A stored outline whose files are unchanged.
     candidate: Mutex<Option<(Version, Outline)>>,
     current: OnceLock<Current>,
+    unit: OnceLock<Arc<Unit>>,
 }
 
 struct Current {
@@ -63,7 +67,8 @@ pub(crate) fn build_std_index(library: &Utf8Path) -> Result<Vec<u8>> {
 
 impl Units {
     pub fn new(workspace: &Workspace, own: Arc<Cache>, shared: Arc<Cache>) -> Self {
-        Self { own, shared, slots: (0..World::target_count(workspace)).map(|_| Slot::default()).collect() }
+        let slots = (0..World::target_count(workspace)).map(|_| Slot::default()).collect();
+        Self { own, shared, slots, asked: boxcar::Vec::new() }
     }
 
     /// Brings the outlines of the members up to date, using every thread of the current pool. So it does those
@@ -142,18 +147,23 @@ impl Units {
             unit.into()
         })
     }
-}
 
-impl Loader for Units {
-    fn load(&self, world: &World<'_>, info: &UnitInfo) -> Arc<Unit> {
-        match info.origin {
+    fn read(&self, world: &World<'_>, info: &UnitInfo) -> Arc<Unit> {
+        Arc::clone(self.slot(info.host).unit.get_or_init(|| match info.origin {
             _ if info.host == builtin::UNIT => builtin::unit().into(),
             Origin::Std if info.root == "" => std_index::load(&info.name).unwrap_or_else(|| {
                 Unit { defs: vec![Def::new(DefKind::Module, info.name.clone())], ..Unit::default() }.into()
             }),
             _ if info.can_change => self.load_changing(world, info.host),
             _ => self.shared.get_or_make(&world.shared_name(info.host), || collect_fixed(world, info)).into(),
-        }
+        }))
+    }
+}
+
+impl Loader for Units {
+    fn load(&self, world: &World<'_>, info: &UnitInfo) -> Arc<Unit> {
+        self.asked.push(info.host);
+        self.read(world, info)
     }
 }
 

@@ -99,6 +99,7 @@ fn add_package(facts: &mut Facts, world: &World<'_>, at: usize, package: &Packag
         .at(&path, line, col)
         .and(key::NAME, &package.name)
         .and(key::VERSION, &package.version)
+        .and(key::IS_VENDORED, package.is_vendored)
         .and(key::ALL_DEPENDENCIES, all_dependencies(world.packages, package));
     facts.add(
         node.and(key::IS_PUBLISHED, package.is_published).and(key::LOC, lines).and(key::LANGUAGE, "rust"),

@@ -1,12 +1,13 @@
 //! The code that was not understood, and the files that no target reaches.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 use cfdb_core::language::Packaging;
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, key};
 use cfdb_extract::Ordinals;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::Rust;
 use crate::cache;
@@ -15,7 +16,7 @@ use crate::jobs::Done;
 use crate::model::lookups::digest;
 use crate::model::{PlacedGap, UnitId, World};
 use crate::names::Names;
-use crate::syntax::Region;
+use crate::syntax::{Name, Region};
 use crate::units::Outline;
 
 const TEST_FOLDERS: [&str; 6] = ["tests", "test", "benches", "fixtures", "testdata", "test_data"];
@@ -65,7 +66,7 @@ pub(super) fn gap_node(id: Id, kind: &str, message: &str, package: &str) -> Node
 
 /// Nothing is broken where a macro is not expanded, a build writes code, or no target has a file.
 fn is_blocking(kind: &str) -> bool {
-    !matches!(kind, "unexpanded_macro" | "generated_file" | "skipped_file")
+    !matches!(kind, "unexpanded_macro" | "generated_file" | "quoted_code" | "skipped_file")
 }
 
 /// They are read again only if one of them has changed, or a manifest.
@@ -84,7 +85,7 @@ fn unreached_files(names: &Names<'_>, paths: &[&String]) -> Vec<PlacedGap> {
     kept.unwrap_or_else(read).1
 }
 
-/// None for a file of a vendored dependency.
+/// None for a file that `cargo vendor` has copied.
 fn unreached_file(world: &World<'_>, path: &str) -> Option<PlacedGap> {
     let (sources, file) = (world.files.sources, Utf8Path::new(path));
     let has_manifest = |folder: &&Utf8Path| {
@@ -92,7 +93,8 @@ fn unreached_file(world: &World<'_>, path: &str) -> Option<PlacedGap> {
     };
     let manifest =
         file.ancestors().skip(1).find(has_manifest).map(|it| sources.root().join(it).join("Cargo.toml"));
-    let package = world.packages.iter().find(|package| Some(&package.manifest) == manifest.as_ref());
+    let package = world.packages.iter().filter(|package| Some(&package.manifest) == manifest.as_ref());
+    let package = package.max_by_key(|package| package.is_member);
     if package.is_some_and(|package| !package.is_local) {
         return None;
     }
@@ -122,19 +124,19 @@ fn unreached_file(world: &World<'_>, path: &str) -> Option<PlacedGap> {
 #[derive(Default)]
 struct Meanings<'a> {
     /// From the alias of an import to the name that it imports.
-    originals: BTreeMap<&'a str, BTreeSet<&'a str>>,
+    originals: FxHashMap<&'a str, Vec<&'a Name>>,
     /// From the name of a macro to the words of its rules.
-    rules: BTreeMap<&'a str, BTreeSet<&'a str>>,
+    rules: FxHashMap<&'a str, Vec<&'a Name>>,
 }
 
 impl<'a> Meanings<'a> {
     fn of(outlines: &[&'a Outline]) -> Self {
         let mut meanings = Self::default();
         for (alias, original) in outlines.iter().flat_map(|outline| &outline.aliases) {
-            meanings.originals.entry(alias).or_default().insert(original);
+            meanings.originals.entry(alias).or_default().push(original);
         }
         for (name, words) in outlines.iter().flat_map(|outline| &outline.macro_words) {
-            meanings.rules.entry(name).or_default().extend(words.iter().map(|word| word.as_str()));
+            meanings.rules.entry(name).or_default().extend(words);
         }
         meanings
     }
@@ -144,9 +146,10 @@ impl<'a> Meanings<'a> {
         let meant = |name: &str| {
             self.originals.get(name).into_iter().chain(self.rules.get(name).filter(|_| with_rules)).flatten()
         };
-        let mut pending: Vec<&&str> = names.iter().flat_map(|name| meant(name)).collect();
+        let mut pending: Vec<&&Name> = names.iter().flat_map(|name| meant(name)).collect();
         while let Some(&name) = pending.pop() {
-            if names.insert(name.to_owned()) {
+            if !names.contains(name.as_str()) {
+                names.insert(name.to_string());
                 pending.extend(meant(name));
             }
         }

@@ -1,19 +1,22 @@
 //! The indexes of public paths that are asked for, kept between runs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use cfdb_core::Result;
 use cfdb_core::extract::Request;
 use cfdb_core::language::PutPaths;
 use cfdb_core::paths::{CratePaths, Entry, PathIndex, Scope};
+use cfdb_extract::cache::Cache;
 use rayon::prelude::*;
 
 use crate::cache;
+use crate::cargo::Workspace;
 use crate::emit::Emitter;
 use crate::model::lookups::digest;
 use crate::model::{UnitId, World, builtin};
 use crate::names::Names;
+use crate::units::Units;
 
 /// [`CratePaths`] in a form that needs no field names: for each scope its qname, its names and whether it is open.
 type Stored = Vec<(String, Vec<(String, Vec<(String, String, bool, u32)>)>, bool)>;
@@ -21,9 +24,23 @@ type Stored = Vec<(String, Vec<(String, Vec<(String, String, bool, u32)>)>, bool
 /// Once the crates that have been read hold this many definitions, they are let go before more are indexed.
 const MOST_DEFINITIONS: usize = 60_000;
 
+pub(crate) const STD: &str = "std";
+
+/// That of the standard library, if it is asked for. It is the same for every workspace.
+pub(crate) fn of_std(request: &Request<'_>, shared: Arc<Cache>) -> Option<CratePaths> {
+    request.path_roots.is_none_or(|roots| roots.contains(STD)).then(|| {
+        let workspace = Workspace::default();
+        let units = Units::new(&workspace, cache::open(None), shared);
+        let world = World::new(&workspace, request.sources, &units, None);
+        restore(stored(&Names::new(&world, &units), STD, &[World::STD]))
+    })
+}
+
+/// Without what [`of_std`] gives.
 pub(super) fn of(names: &Names<'_>, request: &Request<'_>) -> PathIndex {
-    let (roots, direct) = (roots(names.world), direct_roots(names.world));
-    let wanted = roots.par_iter().filter(|(name, _)| request.path_roots.unwrap_or(&direct).contains(**name));
+    let roots = roots(names.world);
+    let asked = request.path_roots.cloned().unwrap_or_else(|| direct_roots(names.world));
+    let wanted = roots.par_iter().filter(|(name, units)| asked.contains(**name) && **units != [World::STD]);
     PathIndex {
         crates: wanted
             .map(|(name, units)| ((*name).to_owned(), restore(stored(names, name, units))))

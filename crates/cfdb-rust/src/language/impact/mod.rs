@@ -127,9 +127,9 @@ impl Impact for Rust {
         }
     }
 
-    /// A file that no target reaches is compiled into nothing.
+    /// A file that no target reaches is compiled into nothing. Quoted code is part of the function that quotes it.
     fn is_built(&self, gap: &Node) -> bool {
-        gap.get(key::KIND) != GapKind::SkippedFile
+        !matches!(GapKind::of(gap), Some(GapKind::SkippedFile | GapKind::QuotedCode))
     }
 
     fn names_in_file(&self, source: &str) -> Option<BTreeSet<String>> {

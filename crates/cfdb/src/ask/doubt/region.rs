@@ -72,10 +72,11 @@ impl Region {
         let language = languages::named(&family);
         let may_declare = match kind {
             "unexpanded_macro" => language.may_declare(&words),
-            "missing_dependency" => false,
+            "missing_dependency" | "quoted_code" => false,
             _ => true,
         };
         let prefix = match (gap.get(key::MODULE_QPATH), gap.get(key::CRATE)) {
+            _ if kind == GapKind::QuotedCode => String::new(),
             // A method is named after its type, wherever in the crate its impl stands.
             (module, package) if language.spec().needs_declared_dependencies => {
                 let root = language.root_of(module).unwrap_or(module);
@@ -105,7 +106,7 @@ impl Region {
     }
 
     pub fn is_generated(&self) -> bool {
-        self.node.get(key::KIND) == GapKind::GeneratedFile
+        matches!(GapKind::of(&self.node), Some(GapKind::GeneratedFile | GapKind::QuotedCode))
     }
 
     pub fn spells(&self, name: &str) -> bool {
@@ -154,7 +155,7 @@ impl Region {
             Label::CALL_SITE | Label::REFERENCE | Label::ARGUMENT | Label::LITERAL => true,
             Label::FILE => self.is_whole_file,
             Label::MODULE => self.is_whole_file || self.may_declare && self.could_nest(),
-            Label::CRATE => self.names.is_none() && self.node.get(key::CRATE).is_empty(),
+            Label::CRATE | Label::DEPENDENCY => self.names.is_none() && self.node.get(key::CRATE).is_empty(),
             _ => self.may_declare && is_in_code(label),
         }
     }
@@ -209,7 +210,7 @@ impl Region {
             ("file", _) if !gap.get(key::SOUGHT).is_empty() && self.is_generated() => {
                 Known::Prefix(folder_of(gap.get(key::SOUGHT)))
             }
-            ("file", _) if ELSEWHERE.contains(&gap.get(key::KIND)) => Known::Nothing,
+            ("file", _) if ELSEWHERE.contains(&gap.get(key::KIND)) || self.is_generated() => Known::Nothing,
             // It may be a folder.
             ("file", _) if languages::family_of_file(gap.get(key::FILE)).is_none() => {
                 Known::Prefix(gap.get(key::FILE))
