@@ -221,6 +221,15 @@ fn what_a_macro_of_the_workspace_quotes_is_a_warning_for_a_ban_on_it() {
 }
 
 #[test]
+fn a_name_of_another_language_is_no_fault_in_a_list_but_is_one_alone() {
+    let shop = Workspace::shop("");
+    shop.write("list.cypher", calls_where("b.qname IN ['std::time', 'std::time::SystemTime::now']"));
+    shop.cfdb(&["check", "list.cypher"]).exits(0).omits("never match");
+    shop.write("alone.cypher", calls_where("b.qname = 'std::time'"));
+    shop.cfdb(&["check", "alone.cypher"]).exits(2).says("it is a module");
+}
+
+#[test]
 fn a_method_that_is_called_without_a_site_cannot_be_cleared() {
     let shop = Workspace::shop("pub struct Guard;\nimpl Drop for Guard { fn drop(&mut self) {} }\n");
     expect_outcomes(

@@ -38,6 +38,10 @@ pub(super) fn never_joined(
             }
         }
     }
+    // A list for several languages may hold a name that is right in another, as C++'s `std::time` is.
+    if severity == Severity::Warning && is_for_another_language(snapshot, &symbol.value)? {
+        return Ok(None);
+    }
     let message = format!("`{}` can never match here", symbol.value);
     Ok(Some(Diagnostic::new(severity, "never_matches", message).with_help(help)))
 }
@@ -72,6 +76,13 @@ pub(super) fn is_operator(symbol: &Symbol) -> Option<Diagnostic> {
         Diagnostic::new(Severity::Warning, "no_call_site", message)
             .with_help("an operator has one on a known type that is not primitive; a conversion, formatting or a loop only for an impl in the workspace")
     })
+}
+
+/// Whether the standard of a language defines it, and what it names here is of another.
+fn is_for_another_language(snapshot: &Snapshot<'_>, qname: &str) -> Result<bool> {
+    let named = [in_facts(snapshot, qname)?, in_index(snapshot, qname)?].into_iter().flatten();
+    let families = BTreeSet::from_iter(named.map(|it| languages::named(&it.language).spec().family()));
+    Ok(languages::all().any(|it| !families.contains(it.spec().family()) && it.is_standard(qname)))
 }
 
 fn places<'a>(vetted: &'a Vetted, qname: &'a str) -> impl Iterator<Item = (&'a Pattern, Variable)> {
