@@ -153,7 +153,7 @@ int f(int n) {
 //- b.cpp
 int halt(int) { return 0; }
 void g() {
-    { struct halt { halt(int) {} }; halt(1 + 1); } // calls g::halt::halt
+    { struct halt { halt(int) {} }; halt(1 + 1); } // calls b.cpp:g::halt::halt
     halt(2); // calls halt
 }
 ",

@@ -35,6 +35,7 @@ mod python;
 mod renames;
 mod review;
 mod scip;
+mod script_proof;
 mod server;
 mod snapshots;
 mod support;
