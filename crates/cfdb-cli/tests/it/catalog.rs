@@ -90,6 +90,9 @@ fn files_lists_what_was_indexed_with_its_gaps() {
 #[test]
 fn what_is_emitted_and_the_schema_table_agree() {
     let sample = Workspace::copy_of("fixtures/everything");
+    let patched = "[patch.crates-io]\nfork.path = 'fork'\n[dependencies]\nfork = '1'";
+    sample.write("Cargo.toml", sample.read("Cargo.toml").replace("[dependencies]", patched));
+    sample.add("//- fork/Cargo.toml\n[package]\nname = 'fork'\nversion = '1.0.0'\n//- fork/src/lib.rs\n");
     sample.commit();
     let backdate =
         "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git -c user.name=test -c user.email=test@example.invalid";

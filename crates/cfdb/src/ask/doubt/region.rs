@@ -72,7 +72,7 @@ impl Region {
         let language = languages::named(&family);
         let may_declare = match kind {
             "unexpanded_macro" => language.may_declare(&words),
-            "missing_dependency" | "quoted_code" => false,
+            "missing_dependency" => false,
             _ => true,
         };
         let prefix = match (gap.get(key::MODULE_QPATH), gap.get(key::CRATE)) {
