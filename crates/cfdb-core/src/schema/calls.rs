@@ -35,7 +35,7 @@ pub(super) fn declare(s: &mut Schema) {
     .int(key::ARG_COUNT, "Its arguments, not counting the receiver of a method call.")
     .flag(key::COUNTS_RECEIVER, "If the callee takes a receiver, that is the first argument, as in `Vec::len(&list)`.")
     .flag(key::HAS_SPREAD,
-        "`arg_count` may not be how many are passed: an argument is spread, or in Rust it or a parameter is under a `cfg`.",
+        "`arg_count` may not be how many are passed: an argument is spread, the language passes them as to a bare decorator, or in Rust one is under a `cfg`.",
     )
     .string(key::RESOLVER, "Who bound it: `syn`, `hir`, `scip`, `tree-sitter` or `go`; `''` if nobody did.")
     .string(key::EXPANDED_FROM, "The qname of the macro whose expansion holds it.")

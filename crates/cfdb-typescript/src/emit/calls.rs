@@ -68,8 +68,10 @@ impl Emitter<'_> {
         let is_named =
             summary.last_name(callee).is_some() || matches!(summary[callee].kind, ExprKind::Index { .. });
         let site = self.site(id, if is_named { callee } else { id }, kind, &callees);
+        // What a decorator is passed depends on what it stands on, and it may take less.
+        let is_uncounted = call.kind == CallKind::Decorator || call.args.iter().any(|it| it.is_spread);
         let site = site
-            .and(key::HAS_SPREAD, call.args.iter().any(|argument| argument.is_spread))
+            .and(key::HAS_SPREAD, is_uncounted)
             .and(key::ARG_COUNT, arg_count)
             .and(key::RECEIVER_TYPE, receiver_type.unwrap_or_default());
         self.add_site(id, site, callees);

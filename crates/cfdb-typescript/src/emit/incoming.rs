@@ -157,6 +157,7 @@ impl Emitter<'_> {
 
     fn called_property(&mut self, at: DeclId, id: Id) {
         let (decl, owner) = (&self.summary[at], self.summary[at].parent);
+        let (min_args, max_args) = self.arity(decl);
         let node = self
             .placed(L::ITEM, id, decl.pos, at)
             .and(key::QNAME, self.qname(at))
@@ -166,6 +167,8 @@ impl Emitter<'_> {
             .and(key::START_LINE, decl.pos.line)
             .and(key::END_LINE, decl.pos.line)
             .and(key::LOC, 1u32)
+            .and(key::MIN_ARGS, min_args)
+            .and(key::MAX_ARGS, max_args)
             .and(key::SIGNATURE, decl.annotation.as_ref().map_or("", |annotation| &annotation.text))
             .and(key::MODULE_QPATH, &self.path);
         self.out.add_item(self.module, node);

@@ -230,7 +230,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// The fewest and the most arguments that a call may pass.
-    fn arity(&self, decl: &Decl) -> (i64, i64) {
+    pub(super) fn arity(&self, decl: &Decl) -> (i64, i64) {
         let summary = self.summary;
         let is_plain = decl.annotation.is_none()
             && decl.kind != DeclKind::Accessor

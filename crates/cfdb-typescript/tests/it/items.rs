@@ -83,6 +83,29 @@ fn an_item_tells_its_signature_documentation_and_arity() {
 }
 
 #[test]
+fn no_count_of_arguments_is_claimed_that_the_source_does_not_give() {
+    let text = r#"
+        //- a.ts
+        interface Host { bridge: {
+            open: (path: string) => void // => 0 to -1
+            close(path: string, force?: boolean): void // => 1 to 2
+        } }
+        export function run(host: Host) { host.bridge.open("a"); host.bridge.close("a") }
+    "#;
+    check(text, L::ITEM, |_, item| format!("{} to {}", item.int("min_args"), item.int("max_args")));
+    let text = r#"
+        //- a.ts
+        function Field(target: object, key: string) {}
+        function Sized(limit: number) { return Field }
+        class User {
+            @Field name = "" // => true
+            @Sized(3) code = "" // => false
+        }
+    "#;
+    check(text, L::CALL_SITE, |_, site| site.get(cfdb_core::key::HAS_SPREAD).to_string());
+}
+
+#[test]
 fn an_edit_changes_the_hash_of_its_own_item_alone() {
     let text = "import { x } from 'x'\nclass C { f = 1; a() { return 2 } b() { return 3 } }\nconst o = { m() { 4 } }\n\
         describe('s', () => { beforeEach(() => 5); it('t', () => 6) })\nfunction g() { const [, y] = x; return `7${y}` }";
