@@ -1,6 +1,5 @@
 //! The things that one use edge of a pattern could lead to, by the names that would lead there.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use cfdb_core::schema::{GapKind, ItemKind};
@@ -40,8 +39,6 @@ pub(super) struct Candidates<'a> {
     whole: BTreeSet<&'a str>,
     /// Those of them whose names a standard lists.
     standard: &'a BTreeSet<String>,
-    /// For each package, module or file that was asked about, the files whose imports lead there.
-    importers: RefCell<BTreeMap<String, Option<BTreeSet<String>>>>,
 }
 
 impl<'a> Candidates<'a> {
@@ -104,7 +101,6 @@ impl<'a> Candidates<'a> {
             nameless,
             whole,
             standard,
-            importers: RefCell::default(),
         }
     }
 
@@ -309,12 +305,7 @@ impl<'a> Candidates<'a> {
             || self.reaches(file, package)
     }
 
-    /// Whether the imports of a file lead to another, to an outside package or to a module of one.
     fn reaches(&self, file: &str, source: &str) -> bool {
-        let (world, mut known) = (self.world, self.importers.borrow_mut());
-        if !known.contains_key(source) {
-            known.insert(source.to_owned(), world.imports.files_reaching(source, world.snapshot));
-        }
-        known[source].as_ref().is_none_or(|files| files.contains(file))
+        self.world.imports.reaches(file, source, self.world.snapshot)
     }
 }

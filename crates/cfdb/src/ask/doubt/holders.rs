@@ -4,7 +4,7 @@
 //! only takes members out of it by name, `x.log()` is not `console.log`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cfdb_core::schema::ItemKind;
 use cfdb_core::store::IdSet;
@@ -15,9 +15,13 @@ use super::unbound::Use;
 use super::words::column_of;
 use crate::workspace::languages::{Language, last_segment, qualifier};
 
-/// By qname, whether each holder that was asked about is handed on.
 #[derive(Default)]
-pub(super) struct Holders(Mutex<BTreeMap<String, bool>>);
+pub(super) struct Holders {
+    /// By qname, whether each holder that was asked about is handed on.
+    verdicts: Mutex<BTreeMap<String, bool>>,
+    /// The structs and enums, once they are needed.
+    types: OnceLock<Vec<Node>>,
+}
 
 impl World<'_> {
     /// Whether a module or an object on the way to an outside item is used as a value.
@@ -34,12 +38,14 @@ impl World<'_> {
     /// Whether another package could have a value of a method's type, other than behind a trait.
     pub(super) fn may_leave_package(&self, method: &Node) -> bool {
         let has_public_type = |qname: &str| {
-            let mut types = self.snapshot.nodes_where(Label::ITEM, key::NAME, |it| qname.contains(it))?;
-            types.retain(|it| {
-                matches!(ItemKind::of(it), Some(ItemKind::Struct | ItemKind::Enum))
-                    && it.get(key::CRATE) == method.get(key::CRATE)
-                    && column_of(it.get(key::NAME), qname).is_some()
-            });
+            // Reading runs on the thread pool, whose other jobs may come here too, so nothing waits for it.
+            if self.holders.types.get().is_none() {
+                let is_type = |kind: &str| kind == ItemKind::Struct || kind == ItemKind::Enum;
+                let _ = self.holders.types.set(self.snapshot.nodes_where(Label::ITEM, key::KIND, is_type)?);
+            }
+            let types = Vec::from_iter(self.holders.types.get().into_iter().flatten().filter(|it| {
+                it.get(key::CRATE) == method.get(key::CRATE) && column_of(it.get(key::NAME), qname).is_some()
+            }));
             Ok(types.is_empty() || types.iter().any(|it| it.get(key::VISIBILITY) == "pub"))
         };
         !method.get(key::IN_TRAIT_IMPL)
@@ -49,7 +55,7 @@ impl World<'_> {
 
     /// Facts that cannot be read rule nothing out.
     fn ask(&self, holder: String, judge: impl FnOnce(&str) -> Result<bool>) -> bool {
-        let known = || self.holders.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || self.holders.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
         let earlier = known().get(&holder).copied();
         earlier.unwrap_or_else(|| {
             let verdict = judge(&holder).unwrap_or(true);

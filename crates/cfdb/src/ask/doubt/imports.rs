@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use cfdb_core::{EdgeLabel, Label, Layer, Node, Result, key};
 
 use super::packages::Packages;
+use super::use_graph::UseGraph;
 use crate::snapshot::Snapshot;
 use crate::workspace::languages::{self, Language};
 
@@ -19,9 +20,8 @@ pub(super) struct Imports {
     package_importers: BTreeMap<String, BTreeSet<String>>,
     /// The same by each module of one, as it is written.
     module_importers: BTreeMap<String, BTreeSet<String>>,
-    /// By file, outside package and outside module, the files that use its items, with an import or without, as
-    /// of a global or an auto-import. It is read when first needed, and is `None` if it cannot be.
-    users: OnceLock<Option<BTreeMap<String, BTreeSet<String>>>>,
+    /// It is read when first needed, and is `None` if it cannot be.
+    graph: OnceLock<Option<UseGraph>>,
     /// The outside packages that are exported again, or are loaded as a value.
     passed_on: BTreeSet<String>,
     /// The files with an import of a package that is chosen as they run.
@@ -113,24 +113,44 @@ impl Imports {
         self.between_packages.contains(&(from.to_owned(), to.to_owned()))
     }
 
-    /// The files whose imports lead to a file, an outside package or a module of one. `None` if any may.
-    pub fn files_reaching(&self, source: &str, snapshot: &Snapshot<'_>) -> Option<BTreeSet<String>> {
+    /// Whether the imports of a file lead to another, to an outside package or to a module of one.
+    /// Facts that cannot be read rule nothing out.
+    pub fn reaches(&self, file: &str, source: &str, snapshot: &Snapshot<'_>) -> bool {
         // Reading runs on the thread pool, whose other jobs may come here too, so nothing waits for it.
-        if self.users.get().is_none() {
-            let _ = self.users.set(users(snapshot).ok());
+        if self.graph.get().is_none() {
+            let _ = self.graph.set(self.read_graph(snapshot).ok());
         }
-        let users = self.users.get()?.as_ref()?;
-        let modules = self.module_importers.iter().filter(|(module, _)| {
-            module.strip_prefix(source).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.']))
-        });
-        let direct = modules.map(|(_, files)| files).chain(self.package_importers.get(source));
-        let of = |source: &str| [users, &self.importers].map(|it| it.get(source)).into_iter().flatten();
-        let mut pending: Vec<&str> = direct.chain(of(source)).flatten().map(String::as_str).collect();
-        let mut found = BTreeSet::from_iter(pending.iter().copied());
-        while let Some(file) = pending.pop() {
-            pending.extend(of(file).flatten().map(String::as_str).filter(|importer| found.insert(importer)));
+        let Some(Some(graph)) = self.graph.get() else { return true };
+        graph.leads(file, source, || {
+            let modules = self.module_importers.iter().filter(|(module, _)| {
+                module
+                    .strip_prefix(source)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '.']))
+            });
+            modules.map(|(_, files)| files).chain(self.package_importers.get(source)).flatten().collect()
+        })
+    }
+
+    /// A file may use an item without an import, as it does a global or an auto-import.
+    fn read_graph(&self, snapshot: &Snapshot<'_>) -> Result<UseGraph> {
+        let (table, mut graph) = (snapshot.nodes(Label::ITEM)?, UseGraph::default());
+        let (items, mut pairs) = (table.by_id(), BTreeSet::new());
+        for (layer, label) in [(Layer::Base, EdgeLabel::CALLS), (Layer::References, EdgeLabel::USES)] {
+            for edge in &snapshot.edges(layer, label)?.edges {
+                let (Some(user), Some(used)) = (items.get(&edge.src), items.get(&edge.dst)) else { continue };
+                let sources = match used.get(key::IS_EXTERN) {
+                    true => [used.get(key::CRATE), used.get(key::MODULE_QPATH)],
+                    false => [used.get(key::FILE); 2],
+                };
+                pairs.extend(sources.map(|source| (user.get(key::FILE), source)));
+            }
         }
-        Some(found.into_iter().map(str::to_owned).collect())
+        for (source, files) in &self.importers {
+            pairs.extend(files.iter().map(|file| (file.as_str(), source.as_str())));
+        }
+        pairs.into_iter().for_each(|(file, source)| graph.link(file, source));
+        self.package_importers.values().flatten().for_each(|file| _ = graph.add(file));
+        Ok(graph)
     }
 
     fn close_between_packages(&mut self) {
@@ -145,24 +165,4 @@ impl Imports {
             }
         }
     }
-}
-
-fn users(snapshot: &Snapshot<'_>) -> Result<BTreeMap<String, BTreeSet<String>>> {
-    let (table, mut pairs) = (snapshot.nodes(Label::ITEM)?, BTreeSet::new());
-    let items = table.by_id();
-    for (layer, label) in [(Layer::Base, EdgeLabel::CALLS), (Layer::References, EdgeLabel::USES)] {
-        for edge in &snapshot.edges(layer, label)?.edges {
-            let (Some(user), Some(used)) = (items.get(&edge.src), items.get(&edge.dst)) else { continue };
-            let sources = match used.get(key::IS_EXTERN) {
-                true => [used.get(key::CRATE), used.get(key::MODULE_QPATH)],
-                false => [used.get(key::FILE); 2],
-            };
-            pairs.extend(sources.map(|source| (source, user.get(key::FILE))));
-        }
-    }
-    let mut users = BTreeMap::<String, BTreeSet<String>>::new();
-    for (source, file) in pairs {
-        users.entry(source.to_owned()).or_default().insert(file.to_owned());
-    }
-    Ok(users)
 }

@@ -23,6 +23,7 @@ mod search;
 mod stand_ins;
 mod suspects;
 mod unbound;
+mod use_graph;
 mod words;
 mod world;
 

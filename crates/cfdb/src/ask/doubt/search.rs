@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, Result, key};
 use cfdb_store::Vetted;
 use cfdb_store::outline::{Known, Pattern, Step, Variable};
+use rayon::prelude::*;
 
 use super::candidates::Candidates;
 use super::gap_links::{self, End};
@@ -22,8 +23,8 @@ const SET_BY_BINDING: [&str; 7] =
 
 /// `indexed` are the roots whose path indexes were read for the query.
 pub(crate) fn search(world: &World<'_>, vetted: &Vetted, indexed: &BTreeSet<String>) -> Result<Suspicion> {
-    let mut suspicion = Suspicion::default();
-    for pattern in searched(world, vetted) {
+    let of_pattern = |pattern: &Pattern| {
+        let mut suspicion = Suspicion::default();
         let is_about_fit = is_about_fit(vetted, pattern);
         let regions = counted_regions(world, is_about_fit);
         let stand_ins =
@@ -31,6 +32,13 @@ pub(crate) fn search(world: &World<'_>, vetted: &Vetted, indexed: &BTreeSet<Stri
         let surroundings = stand_ins::surroundings(world, &stand_ins.all);
         let search = Search { world, pattern, regions, stand_ins: &stand_ins, surroundings: &surroundings };
         search.run(!is_about_fit, &mut suspicion);
+        Ok(suspicion)
+    };
+    let patterns = searched(world, vetted).into_par_iter().with_max_len(1);
+    let mut suspicion = Suspicion::default();
+    for part in patterns.map(of_pattern).collect::<Result<Vec<_>>>()? {
+        suspicion.settled.extend(part.settled);
+        suspicion.uses.extend(part.uses);
     }
     if super::reach::is_asked_for(vetted) {
         suspicion.uses.extend(Some(super::reach::suppositions(world)?).filter(|it| !it.is_empty()));
