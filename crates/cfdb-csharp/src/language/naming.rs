@@ -54,8 +54,7 @@ impl Naming for CSharp {
         }
         let longer =
             LIBRARY.named(root(&plain)).map(|entry| format!("{}.{plain}", qname_of_key(entry.container)));
-        let readings =
-            longer.chain([plain.clone()]).filter(|qname| self.standard(qname) == Standard::Defined);
+        let readings = longer.chain([plain.clone()]).filter(|qname| self.is_standard(qname));
         readings.min_by_key(String::len).filter(|qname| qname != path)
     }
 }

@@ -80,7 +80,7 @@ impl Naming for Go {
         let longer = standard::paths()
             .filter(|known| likely_name(known) == name)
             .map(|known| format!("{known}.{rest}"));
-        longer.into_iter().find(|qname| self.standard(qname) == Standard::Defined)
+        longer.into_iter().find(|qname| self.is_standard(qname))
     }
 }
 
@@ -104,7 +104,7 @@ pub(super) fn split(qname: &str) -> (&str, &str) {
 /// A module with one use of a function, a method or a type.
 pub(super) fn example_of_use(qname: &str, kind: Option<ItemKind>) -> Option<Vec<(String, String)>> {
     let (path, name) = split(qname);
-    let is_standard = Go.standard(qname) == Standard::Defined;
+    let is_standard = Go.is_standard(qname);
     if name.is_empty() || !is_standard && (Go.root_of(qname).is_none() || standard::has_package(path)) {
         return None;
     }

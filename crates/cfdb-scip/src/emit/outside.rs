@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cfdb_core::language::{Languages, Notation, Standard};
+use cfdb_core::language::{Languages, Notation};
 use cfdb_core::schema::ItemKind;
 use cfdb_core::{EdgeLabel as E, Facts, Id, Label, Node, key};
 use cfdb_extract::writer;
@@ -80,15 +80,14 @@ impl Emitter<'_, '_> {
                 && table.of(it.symbol, self.number).next().is_none()
         });
         let qname = qnames::in_module(language, prelude, &code.path(at));
-        (is_outside && !code.is_member(start) && language.standard(&qname) == Standard::Defined)
-            .then_some(qname)
+        (is_outside && !code.is_member(start) && language.is_standard(&qname)).then_some(qname)
     }
 
     fn outside_item(&mut self, id: SymbolId, qname: &str, kind: ItemKind) -> Target {
         let (language, family, symbol) =
             (self.file.language, family(self.file), &self.program.table.symbols[id]);
         let qname = language.canonical(qname).unwrap_or_else(|| qname.to_owned());
-        let is_standard = language.standard(&qname) == Standard::Defined;
+        let is_standard = language.is_standard(&qname);
         let indexed = if symbol.package.is_empty() { UNNAMED } else { &symbol.package };
         let package = language.root_of(&qname).filter(|_| is_standard).unwrap_or(indexed);
         // The index puts it in the workspace, which does not define it.
