@@ -24,15 +24,13 @@ const SET_BY_BINDING: [&str; 7] =
 /// `indexed` are the roots whose path indexes were read for the query.
 pub(crate) fn search(world: &World<'_>, vetted: &Vetted, indexed: &BTreeSet<String>) -> Result<Suspicion> {
     let of_pattern = |pattern: &Pattern| {
-        let mut suspicion = Suspicion::default();
         let is_about_fit = is_about_fit(vetted, pattern);
         let regions = counted_regions(world, is_about_fit);
         let stand_ins =
             if is_about_fit { StandIns::default() } else { stand_ins::make(world, pattern, indexed)? };
         let surroundings = stand_ins::surroundings(world, &stand_ins.all);
         let search = Search { world, pattern, regions, stand_ins: &stand_ins, surroundings: &surroundings };
-        search.run(!is_about_fit, &mut suspicion);
-        Ok(suspicion)
+        Ok(search.run(!is_about_fit))
     };
     let patterns = searched(world, vetted).into_par_iter().with_max_len(1);
     let mut suspicion = Suspicion::default();
@@ -87,7 +85,8 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn run(&self, joins_uses: bool, suspicion: &mut Suspicion) {
+    fn run(&self, joins_uses: bool) -> Suspicion {
+        let mut suspicion = Suspicion::default();
         let (world, steps) = (self.world, &self.pattern.steps);
         let mut nodes = BTreeMap::<Variable, Vec<&Node>>::new();
         let mut admitted =
@@ -117,7 +116,7 @@ impl<'a> Search<'a> {
         let seeks_receivers =
             self.pattern.nodes.keys().any(|&it| !self.pattern.tests(it, "receiver_type").is_empty());
         if suspects.is_empty() && self.regions.is_empty() && !seeks_receivers {
-            return;
+            return suspicion;
         }
         self.pattern.nodes.keys().for_each(|&variable| drop(admitted(variable)));
 
@@ -150,6 +149,7 @@ impl<'a> Search<'a> {
         let uses: Vec<Supposition> = kept.into_iter().map(|at| self.suppose(&suspects[at])).collect();
         suspicion.settled.extend(self.unknown_receivers(&domains));
         suspicion.uses.extend((!uses.is_empty()).then_some(uses));
+        suspicion
     }
 
     /// The facts and stand-ins that the variable could be, by its own conditions.
