@@ -1,5 +1,6 @@
 //! Quick tests of ids, for scans in which few rows match.
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
 use super::Shard;
@@ -13,7 +14,7 @@ pub struct Sieve<'a> {
 }
 
 /// One bit for each of some numbers, which are as good as random. Several numbers may share a bit.
-struct Bits(Vec<u64>);
+struct Bits(FixedBitSet);
 
 impl<'a> Sieve<'a> {
     pub fn new(ids: &'a IdSet) -> Self {
@@ -66,25 +67,23 @@ pub fn edge_sum(shards: &[&Shard], label: EdgeLabel) -> u128 {
 
 impl Bits {
     fn for_count(count: usize) -> Self {
-        Self(vec![0; (count / 4).next_power_of_two().max(64)])
+        Self(FixedBitSet::with_capacity((count / 4).next_power_of_two().max(64) * 64))
     }
 
     #[inline]
     fn has(&self, number: usize) -> bool {
-        self.0[self.word(number)] >> (number % 64) & 1 == 1
+        self.0.contains(self.bit(number))
     }
 
     /// False if its bit was set already.
     #[inline]
     fn insert(&mut self, number: usize) -> bool {
-        let (word, is_new) = (self.word(number), !self.has(number));
-        self.0[word] |= 1 << (number % 64);
-        is_new
+        !self.0.put(self.bit(number))
     }
 
     #[inline]
-    fn word(&self, number: usize) -> usize {
-        (number / 64) & (self.0.len() - 1)
+    fn bit(&self, number: usize) -> usize {
+        number & (self.0.len() - 1)
     }
 }
 
